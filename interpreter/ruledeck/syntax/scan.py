@@ -1,0 +1,135 @@
+"""Tokens, one at a time from any offset, and the spans of offsets.
+
+The scanner keeps no position of its own, so the parser can go back and read a word another way.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from ruledeck.errors import Diagnostic, Source, Span
+from ruledeck.syntax import tables
+
+# Every other keyword is a name wherever a name fits.
+RESERVED = frozenset({"and", "or", "not", "if", "else", "for", "in", "is", "true", "false", "none"})
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = frozenset(BRACKETS.values())
+# Each opening quote, with those that may close it.
+QUOTES = {'"': '"', "“": '”"', "”": '”"', "„": '“”"'}
+
+_NEXT_LINE = re.compile(r"^([ \t]*)[^ \t\n#]", re.MULTILINE)
+_PLAIN_STRING = re.compile(r'"[^"{\\\n]*"')
+_JOINERS = "\u200c\u200d"
+
+
+class Mistake(Exception):
+    """Something that is wrong although the grammar allows it."""
+
+    def __init__(self, code: str, message: str, span: Span, fix: str = "") -> None:
+        self.diagnostic = Diagnostic(code, message, span, fix)
+
+
+class Token(NamedTuple):
+    """`kind` is a symbol's own text, NAME, NUMBER, STRING, _NEWLINE, UNCLOSED or STRAY."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+class Line(NamedTuple):
+    indent: str
+    start: int
+
+
+@functools.cache
+def _token_pattern() -> re.Pattern[str]:
+    grammar = tables.load()
+    symbols = sorted((s for s in grammar["literals"] if not s.isalpha()), key=len, reverse=True)
+    return re.compile(
+        r"[ \t]*(?:"
+        rf"(?P<STRING>[{''.join(QUOTES)}])"
+        rf"|(?P<NAME>{grammar['patterns']['NAME']})"
+        rf"|(?P<symbol>{'|'.join(map(re.escape, symbols))})"
+        rf"|(?P<NUMBER>{grammar['patterns']['NUMBER']})"
+        r"|(?P<_NEWLINE>(?:#[^\n]*)?(?:\n|\Z))"
+        r"|(?P<STRAY>.))"
+    )
+
+
+class Scanner:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self._match = _token_pattern().match
+        self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def span(self, start: int, end: int) -> Span:
+        starts = self._line_starts
+        first = bisect_right(starts, start)
+        last = bisect_right(starts, end, first)
+        return Span(
+            self.source, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1
+        )
+
+    def next_line(self, offset: int) -> Line | None:
+        """The first line from `offset` on that holds more than a comment."""
+        found = _NEXT_LINE.search(self.text, offset)
+        return Line(found[1], found.end(1)) if found else None
+
+    def line_end(self, offset: int) -> int:
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
+    def token(self, offset: int, limit: int) -> Token:
+        found = self._match(self.text, offset, limit)
+        assert found and found.lastgroup
+        kind = found.lastgroup
+        text = found[kind]
+        start, end = found.span(kind)
+        if kind == "symbol":
+            kind = text
+        elif kind == "NAME" and not text.isascii():
+            size = _name_length(text)
+            kind, end = ("NAME", start + size) if size else ("STRAY", start + 1)
+            text = self.text[start:end]
+        elif kind == "STRING":
+            end = string_end(self.text, start, limit)
+            if end < 0:
+                kind, end = "UNCLOSED", min(limit, self.line_end(start))
+            text = self.text[start:end]
+        return Token(kind, text, start, end)
+
+
+def _name_length(text: str) -> int:
+    if not text[0].isidentifier():
+        return 0
+    for size, character in enumerate(text):
+        if not (f"_{character}".isidentifier() or character in _JOINERS):
+            return size
+    return len(text)
+
+
+def string_end(text: str, start: int, limit: int) -> int:
+    """The offset after the string or the braces that open at `start`; -1 if the line ends first."""
+    if plain := _PLAIN_STRING.match(text, start, limit):
+        return plain.end()
+    awaited = [QUOTES.get(text[start], "}")]
+    at = start + 1
+    while at < limit and (character := text[at]) != "\n":
+        at += 1
+        if character in awaited[-1]:
+            awaited.pop()
+            if not awaited:
+                return at
+        elif character == "\\" and text[at : at + 1] != "\n":
+            at += 1
+        elif character == "{":
+            awaited.append("}")
+        elif character in QUOTES and awaited[-1] == "}":
+            awaited.append(QUOTES[character])
+    return -1
