@@ -10,7 +10,7 @@ import functools
 import re
 from typing import Any
 
-from ruledeck.syntax import nodes, tables
+from ruledeck.syntax import lalr, nodes
 from ruledeck.syntax.build_expressions import number
 from ruledeck.syntax.explain import explain
 from ruledeck.syntax.machine import SPOILED, Machine, Stack
@@ -28,13 +28,13 @@ _STRING_NESTING = 16
 
 @functools.cache
 def _keywords() -> frozenset[str]:
-    return frozenset(word for word in tables.load()["literals"] if word.isalpha())
+    return frozenset(word for word in lalr.load()["literals"] if word.isalpha())
 
 
 @functools.cache
 def _raw_states() -> dict[int, tuple[str, re.Pattern[str]]]:
     """The states in which raw text comes next, with its kind and pattern."""
-    grammar = tables.load()
+    grammar = lalr.load()
     return {
         state: (kind, re.compile(grammar["patterns"][kind]))
         for kind in _RAW

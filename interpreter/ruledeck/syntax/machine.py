@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ruledeck import limits
 from ruledeck.errors import Diagnostic
-from ruledeck.syntax import build_declarations, build_expressions, build_statements, tables
+from ruledeck.syntax import build_declarations, build_expressions, build_statements, lalr
 from ruledeck.syntax.scan import Mistake, Scanner
 
 # State, the entry below, value, start offset, end offset, and the depth of the value's tree.
@@ -49,7 +49,7 @@ class _Many(NamedTuple):
 def _reductions() -> list[_Reduction]:
     builders = vars(build_expressions) | vars(build_statements) | vars(build_declarations)
     found = []
-    for rule in tables.load()["productions"]:
+    for rule in lalr.load()["productions"]:
         style = rule["builder"]
         if style == "same" and rule["size"] == 1 and rule["children"] == [0]:
             style = "rename"
@@ -61,7 +61,7 @@ def _reductions() -> list[_Reduction]:
 class Machine:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
-        self.grammar = tables.load()
+        self.grammar = lalr.load()
         self.actions = self.grammar["actions"]
         self.reductions = _reductions()
         self.mistakes: list[Diagnostic] = []

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from ruledeck.errors import Diagnostic, Source, Span
-from ruledeck.syntax import tables
+from ruledeck.syntax import lalr
 
 # Every other keyword is a name wherever a name fits.
 RESERVED = frozenset({"and", "or", "not", "if", "else", "for", "in", "is", "true", "false", "none"})
@@ -48,7 +48,7 @@ class Line(NamedTuple):
 
 @functools.cache
 def _token_pattern() -> re.Pattern[str]:
-    grammar = tables.load()
+    grammar = lalr.load()
     symbols = sorted((s for s in grammar["literals"] if not s.isalpha()), key=len, reverse=True)
     return re.compile(
         r"[ \t]*(?:"
@@ -61,11 +61,12 @@ def _token_pattern() -> re.Pattern[str]:
     )
 
 
-class Scanner:
+class Places:
+    """Turns offsets into lines and columns."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text
-        self._match = _token_pattern().match
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
 
     def span(self, start: int, end: int) -> Span:
@@ -75,6 +76,12 @@ class Scanner:
         return Span(
             self.source, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1
         )
+
+
+class Scanner(Places):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._match = _token_pattern().match
 
     def next_line(self, offset: int) -> Line | None:
         """The first line from `offset` on that holds more than a comment."""
