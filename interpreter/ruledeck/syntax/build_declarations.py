@@ -49,6 +49,12 @@ def player_names(span: Span, names: tuple[n.Name, ...]) -> n.Players:
     return n.Players(span, len(names), len(names), names)
 
 
+def setup(
+    span: Span, label: n.Name | None, reason: n.String, clauses: _Clauses | None, condition: n.Expr
+) -> n.Setup:
+    return n.Setup(span, n.Require(span, label, reason, condition), clauses or ())
+
+
 def var(
     span: Span,
     name: n.Name,
@@ -209,7 +215,6 @@ variant_header = n.VariantHeader
 use = n.Use
 option = n.Option
 set_option = n.Set
-setup = n.Setup
 tag = n.Tag
 enum_member = n.EnumMember
 field = n.Field

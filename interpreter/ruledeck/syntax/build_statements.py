@@ -74,6 +74,11 @@ def conceal(span: Span, what: n.Expr, viewers: n.Expr | None) -> n.Sight:
     return n.Sight(span, "conceal", what, viewers)
 
 
+def say(span: Span, text: n.Expr, viewers: n.Expr | None) -> n.Say:
+    shown = text if isinstance(text, n.String) else n.String(text.span, (text,))
+    return n.Say(span, shown, viewers)
+
+
 def bare_assert(span: Span, condition: n.Expr) -> n.Assert:
     return n.Assert(span, None, condition)
 
@@ -120,7 +125,6 @@ word = n.Word
 return_ = n.Return
 end = n.End
 command = n.Command
-say = n.Say
 assert_ = n.Assert
 require = n.Require
 cost = n.Cost

@@ -66,9 +66,13 @@ def _not_a_number(written: str) -> str:
     if written.startswith("="):
         return f"{shown} is a formula, not a number; export the values instead"
     if _GROUPED.fullmatch(written):
-        return f"{shown} has a mark between its digits; write thousands as `1200`, decimals as `1.2`"
+        return (
+            f"{shown} has a mark between its digits; write thousands as `1200`, decimals as `1.2`"
+        )
     if _DECIMAL_COMMA.fullmatch(written):
-        return f"{shown} has a comma; write a decimal with a point, as `{written.replace(',', '.')}`"
+        return (
+            f"{shown} has a comma; write a decimal with a point, as `{written.replace(',', '.')}`"
+        )
     if any(map(str.isdigit, written)):
         return f"{shown} is not a plain number; write the number alone, such as `3`"
     return f"{shown} is not a number"

@@ -483,9 +483,10 @@ class Set(Declaration):
 
 @frozen
 class Setup(Declaration):
-    """A top-level `require`."""
+    """A top-level `require`; `clauses` as in an invariant, for `for p in players`."""
 
     requirement: Require
+    clauses: tuple[Clause, ...] = ()
 
 
 @frozen

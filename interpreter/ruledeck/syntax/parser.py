@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import re
+from typing import Any
 
 from ruledeck.errors import CheckError, Diagnostic, Source
 from ruledeck.syntax import nodes
@@ -34,6 +35,8 @@ _HEADERS = {
 }
 # Stand-ins for any other faulty line. The first that fits is used.
 _LINES = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW")
+_SIGNS_OF_LOST_INDENT = ("outside-rule", "misplaced-step", "stray-else", "unexpected")
+_LONG_COMMENT = re.compile(r'/\*.*?\*/|""".*?"""', re.DOTALL)
 _DECLARES = re.compile(
     r"(?:def|to|phase|action|kind|record|enum|var|zone|option|tag|card|let|function|class)[ \t]+"
 )
@@ -94,36 +97,46 @@ class _BlockParser:
         self.mistakes = self.machine.mistakes
         self.line = self.scanner.next_line(0)
         self._indent_character = ""
-        self._last_failure = ("", -1)  # its code, and the offset of the line after it
+        self._indent_lost = False  # a run of lines that lost their indent is one mistake
 
     def reported(self) -> list[Diagnostic]:
         return sorted(dict.fromkeys(self.mistakes), key=lambda d: (d.span.line, d.span.column))
 
-    def read(self, start: str) -> tuple[nodes.Node, ...] | None:
+    def read(self, start: str) -> tuple[Any, ...] | None:
         """One declaration, or all the statements; None if they hold a mistake."""
         assert self.line
-        known = len(self.mistakes)
         margin = len(self.line.indent)
         levels = [margin]
         stack: Stack | None = self.machine.begin(start)
-        while stack and self.line:
+        while stack and (line := self.line):
             if len(self.mistakes) >= MOST_MISTAKES:
                 self._report("too-many-errors", "the rest was not read", "mend the errors above")
                 self.line = None
                 return None
-            header = self.line
-            stack = self._read_line(stack, header)
-            ended = start == "file" and (not self.line or len(self.line.indent) <= margin)
-            stack = stack and self._change_level(stack, levels, header, ended)
-            if ended:
+            stack = self._read_line(stack, line)
+            stack = stack and self._open_block(stack, levels, line)
+            if start == "file" and self._width() <= margin:
+                stack = stack and self._close_blocks(stack, levels, margin)
                 break
+            stack = stack and self._close_blocks(stack, levels, self._width())
         if stack is None:
             self._skip_deeper_than(margin)
             return None
         whole = self.machine.finish(stack, start)
-        return whole[2] if whole and len(self.mistakes) == known and whole[5] < SPOILED else None
+        if whole is None or whole[5] >= SPOILED:
+            return None
+        self._indent_lost = False
+        read: tuple[Any, ...] = whole[2]
+        return read
+
+    def _width(self) -> int:
+        """The indent of the next line; the end of the text closes every block."""
+        return len(self.line.indent) if self.line else -1
 
     def _read_line(self, stack: Stack, line: Line) -> Stack | None:
+        if line.indent and not self._indents_alike(line):
+            self._skip_line()
+            return None
         known = len(self.mistakes)
         read = self.lines.line(stack, line.start, len(self.scanner.text))
         if not isinstance(read, Stuck):
@@ -131,25 +144,27 @@ class _BlockParser:
             return read[0]
         del self.mistakes[known:]
         problem = explain(read)
-        self.line = self.scanner.next_line(read.end)
-        # A run of lines that lost their indent is one mistake.
-        if problem.code != "outside-rule" or self._last_failure[1] != line.start:
+        if not (self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT):
             self.mistakes.append(problem)
-        fed = self._stand_in(stack, line, read)
-        while self.line and self.scanner.text[self.line.start] in CLOSERS:
-            self._skip_line()
-        self._last_failure = (problem.code, self.line.start if self.line else -1)
-        return fed
+        self._indent_lost |= problem.code == "outside-rule"
+        end = read.end
+        if long_comment := _LONG_COMMENT.match(self.scanner.text, line.start):
+            end = self.scanner.line_end(long_comment.end())
+        self.line = self.scanner.next_line(end)
+        return self._stand_in(stack, line, read)
 
     def _stand_in(self, stack: Stack, line: Line, stuck: Stuck) -> Stack | None:
         headers = _HEADERS.get(stuck.first, ())
-        if self.line and len(self.line.indent) > len(line.indent):
+        if self._width() > len(line.indent):
             # Without a colon, what is under a faulty line may be the rest of that line.
-            is_block = stuck.words[-1] == ":" or stuck.accepts(":", "_NEWLINE", "_INDENT")
+            is_block = stuck.words[-1] == ":" or (
+                stuck.token.kind == "_NEWLINE" and stuck.accepts(":", "_NEWLINE", "_INDENT")
+            )
             if is_block and (fed := self._feed_first(stack, headers)):
                 return fed
-            self._skip_deeper_than(len(line.indent))
-        branches = (f"{header} NAME" for header in headers if "if" in header)
+        self._skip_deeper_than(len(line.indent))
+        # A line that may have been an `if` can still be followed by its `else`.
+        branches = [f"{header} NAME" for header in (*headers, "if NAME :") if "if " in header]
         return self._feed_first(stack, (*branches, *_LINES))
 
     def _feed_first(self, stack: Stack, stand_ins: tuple[str, ...]) -> Stack | None:
@@ -164,41 +179,48 @@ class _BlockParser:
     def _feed_layout(self, stack: Stack, kind: str, depth: int = 0) -> Stack | None:
         return self.machine.feed(stack, kind, None, stack[4], stack[4], depth)
 
-    def _change_level(
-        self, stack: Stack, levels: list[int], header: Line, ended: bool
-    ) -> Stack | None:
-        """Opens or closes blocks between the line `header` and the next."""
-        line = None if ended else self.line
-        if line and line.indent and not self._indents_alike(line):
-            return None
-        width = len(line.indent) if line else levels[0]
-        if width > levels[-1]:
+    def _open_block(self, stack: Stack, levels: list[int], header: Line) -> Stack | None:
+        """Opens a block after the line `header`, if the next line's indent or the grammar asks."""
+        if self.line and self._width() > levels[-1]:
+            if not self._indents_alike(self.line):
+                return None
             if opened := self._feed_layout(stack, "_INDENT"):
-                levels.append(width)
+                levels.append(self._width())
                 return opened
-            self._report_indent(header)
+            self._report_indent()
             self._skip_deeper_than(levels[-1])
-            ended = not self.line or (len(self.line.indent) <= levels[0] and len(levels) > 1)
+            return (*stack[:5], SPOILED)
+        if self.machine.actions[stack[0]].keys() != {"_INDENT"}:
+            return stack
+        if self.line and self.line.indent and not self._indents_alike(self.line):
             return None
-        if self.machine.actions[stack[0]].keys() == {"_INDENT"}:
-            self._report_empty_block(header)
-            return None
+        self._report(
+            "empty-block",
+            "this line opens a block, but nothing is indented under it",
+            "indent the lines that belong to it; a block that does nothing says `nothing`",
+            header,
+        )
+        self._indent_lost = len(levels) == 1
+        return None
+
+    def _close_blocks(self, stack: Stack, levels: list[int], width: int) -> Stack | None:
         while width < levels[-1] and len(levels) > 1:
             levels.pop()
             closed = self._feed_layout(stack, "_DEDENT")
             assert closed
             stack = closed
-        if width != levels[-1]:
+        if self.line is None or width == levels[-1]:
+            return stack
+        if self._indents_alike(self.line):
             self._report(
                 "bad-indent",
                 "this line's indent matches no block above it",
                 "line it up with the other lines of its block",
             )
-            return None
-        return stack
+        return None
 
     def _indents_alike(self, line: Line) -> bool:
-        self._indent_character = self._indent_character or line.indent[0]
+        self._indent_character = self._indent_character or line.indent[:1]
         if not line.indent.strip(self._indent_character):
             return True
         if all(mistake.code != "mixed-indent" for mistake in self.mistakes):
@@ -210,21 +232,13 @@ class _BlockParser:
             )
         return False
 
-    def _report_indent(self, header: Line) -> None:
+    def _report_indent(self) -> None:
         self._report(
             "unexpected-indent",
             "this line is indented, but the line above opens no block",
-            "line it up with the line above; a long line may break only inside brackets",
+            "line it up with the line above, or end that with `:`; "
+            "a long line may break only inside brackets",
         )
-
-    def _report_empty_block(self, header: Line) -> None:
-        self._report(
-            "empty-block",
-            "this line opens a block, but nothing is indented under it",
-            "indent the lines that belong to it",
-            header,
-        )
-        self._last_failure = ("empty-block", self.line.start if self.line else -1)
 
     def _report(self, code: str, message: str, fix: str, line: Line | None = None) -> None:
         line = line or self.line

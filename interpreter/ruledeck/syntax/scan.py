@@ -17,6 +17,7 @@ from ruledeck.syntax import lalr
 RESERVED = frozenset({"and", "or", "not", "if", "else", "for", "in", "is", "true", "false", "none"})
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(BRACKETS.values())
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "in"})
 # Each opening quote, with those that may close it.
 QUOTES = {'"': '"', "“": '”"', "”": '”"', "„": '“”"'}
 

@@ -71,6 +71,27 @@ class Stuck:
         return [token for token in self.tokens if token.start < self.token.start]
 
     @cached_property
+    def open_brackets(self) -> list[Token]:
+        """Those that the offending token stands inside, outermost first."""
+        opened: list[Token] = []
+        for token in self.before:
+            if token.kind in BRACKETS:
+                opened.append(token)
+            elif token.kind in CLOSERS and opened:
+                opened.pop()
+        return opened
+
+    @property
+    def brackets(self) -> list[str]:
+        return [token.kind for token in self.open_brackets]
+
+    @cached_property
+    def place(self) -> str:
+        """The kind of block that the line is in: file, members, test, rule or other."""
+        signs = {"game": "file", "shown": "members", "seed": "test", "shuffle": "rule"}
+        return next((place for word, place in signs.items() if self.could_begin(word)), "other")
+
+    @cached_property
     def words(self) -> list[str]:
         return [token.text for token in self.tokens]
 

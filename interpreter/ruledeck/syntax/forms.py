@@ -1,0 +1,78 @@
+"""A sample of each kind of line, by its first word, for messages to show. The tests parse them."""
+
+DECLARATION_FORMS = {
+    "ruledeck": "ruledeck 1",
+    "game": 'game "Title"',
+    "variant": 'variant "Title" of hearts',
+    "players": "players 2..4",
+    "use": 'use "cards.rules"',
+    "option": "option steal = remainder | full",
+    "set": "set hand_size = 7",
+    "tag": "tag Main, Response",
+    "enum": 'enum Suit: clubs, hearts "Hearts"',
+    "record": "record Square:",
+    "kind": "kind Virus is Card:",
+    "card": 'card "Spike": Virus, 4 copies',
+    "cards": 'cards Card from "cards.csv"',
+    "each": "each player:",
+    "zone": "zone deck: Card hidden quiet = cards(Card)",
+    "var": "var bid: Int private quiet in 0..5 = 0",
+    "def": "def double(n: Int) = n * 2",
+    "to": "to draw(p: Player, n: Int = 1):",
+    "phase": "phase turn(p: Player):",
+    "action": "action play(card in me.hand) is Main:",
+    "play": "play:",
+    "before": "before draw(p, _) if p.out named label priority 1:",
+    "after": "after draw(p, _) if p.out named label priority 1:",
+    "instead": "instead of draw(p, _) if p.out named label priority 1:",
+    "modify": "modify hand_limit(p) if p.out: it + 1",
+    "restrict": 'restrict draw "reason": condition',
+    "waive": "waive label of draw if condition",
+    "whenever": 'whenever "name" for p in players if p.life == 0:',
+    "invariant": 'invariant "name" for p in players: p.life >= 0',
+    "show": 'show "Title": value',
+    "test": 'test "name":',
+    "replace": "replace def hand_limit(p) = 9",
+    "extend": "extend kind Card:",
+    "remove": "remove action draw",
+    "changes": 'changes test "name"',
+}
+
+STATEMENT_FORMS = {
+    "let": "let x = 1",
+    "if": "if condition:",
+    "for": "for p in players:",
+    "while": "while condition:",
+    "repeat": "repeat 3 times:",
+    "return": "return value",
+    "end": "end turn",
+    "finish": 'finish "ending": winners [p]',
+    "move": "move deck.top to p.hand",
+    "shuffle": "shuffle deck",
+    "create": "create Token() in p.field",
+    "destroy": "destroy piece",
+    "reveal": "reveal card to p",
+    "conceal": "conceal card from p",
+    "say": 'say "text" to p',
+    "assert": 'assert "message": condition',
+    "require": 'require "reason": condition',
+    "cost": "cost spend(me, 1)",
+    "offer": 'offer p "prompt": Main, pass',
+    "pick": 'pick p "prompt": Main, pass',
+    "pay": "pay chosen",
+    "perform": "perform chosen",
+}
+
+TEST_FORMS = {
+    "players": "players A, B",
+    "seed": "seed 3",
+    "given": "given:",
+    "start": "start at turn(A)",
+    "others": "others decline, no",
+    "chance": "chance 6, 1",
+    "expect": "expect A.life == 3",
+}
+
+FORMS = DECLARATION_FORMS | STATEMENT_FORMS | {"else": "else if condition:"}
+STATEMENT_WORDS = frozenset(STATEMENT_FORMS)
+TOP_LEVEL_WORDS = frozenset(DECLARATION_FORMS)

@@ -1,0 +1,221 @@
+"""Diagnostics for what is right in other languages or in prose, with Ruledeck's spelling of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from ruledeck.errors import Diagnostic
+from ruledeck.syntax.scan import COMPARISONS
+from ruledeck.syntax.stuck import Stuck
+
+_BRACKETS_TO_BREAK = "put brackets round the whole value; a line may break only inside them"
+
+# A pattern, then the code, the message (where `{}` is the match) and the fix.
+_SPELLINGS = (
+    (r"&&?", "foreign-operator", "`{}` is written as a word", "write `and`"),
+    (r"\|\|", "foreign-operator", "`{}` is written as a word", "write `or`"),
+    (r"===", "foreign-operator", "there is no `{}`", "write `==`"),
+    (r"!==|<>|≠|~=|=/=", "foreign-operator", "there is no `{}`", "write `!=`"),
+    (r"!(?!=)", "foreign-operator", "`{}` is written as a word", "write `not`"),
+    (r"=<|≤", "foreign-operator", "there is no `{}`", "write `<=`"),
+    (r"≥", "foreign-operator", "there is no `{}`", "write `>=`"),
+    (r"=>", "foreign-operator", "there is no `{}`", "write `>=` to compare, or `->` before a type"),
+    (r":=", "foreign-operator", "there is no `{}`", "write `=`; a new name is `let x = 1`"),
+    (r"\+\+", "foreign-operator", "there is no `{}`", "write `+= 1`"),
+    (r"--(?=\s*$)", "foreign-operator", "there is no `{}`", "write `-= 1`"),
+    (r"//?=|%=", "foreign-operator", "there is no `{}`", "write it in full, as in `x = x // 2`"),
+    (r"\*\*|\^", "foreign-operator", "there is no `{}`", "multiply instead, as in `x * x`"),
+    (r"\?\?", "foreign-operator", "`{}` is written as a word", "write `otherwise`"),
+    (r"\?\.", "foreign-operator", "there is no `{}`", "test `x != none`, then write `x.field`"),
+    (r"\.\.[.<=]|…", "foreign-operator", "there is no `{}`", "a range is `1..6`, with both ends"),
+    (r"[−–—]", "foreign-operator", "`{}` is a typographer's dash", "write `-`"),
+    (r"×", "foreign-operator", "there is no `{}`", "write `*`"),
+    (r"÷", "foreign-operator", "there is no `{}`", "write `/`, or `//` to round down"),
+    (r";", "semicolon", "`{}` is not used", "drop it: one statement a line, commas in a list"),
+    (r"\\$", "broken-line", "`{}` does not join lines", _BRACKETS_TO_BREAK),
+    (
+        r"/\*",
+        "foreign-comment",
+        "`{}` does not start a comment",
+        "start each of its lines with `#`",
+    ),
+    (r'"""', "foreign-comment", "`{}` is not used", "write a `#` comment above the declaration"),
+    (r'f(?=")', "foreign-text", "a text needs no `{}`", "drop it; braces work in every text"),
+    (r"[0-9]+(?:_[0-9]+)+", "bad-number", "`{}` is not a number", "write digits only"),
+    (r"(?<![\w.)\]])\.[0-9]+", "bad-number", "`{}` needs a digit first", "write `0.5`, not `.5`"),
+)
+
+_FUNCTION = "write `def` for a value, or `to` for something that happens"
+_FIRST_WORDS = {
+    **dict.fromkeys(("elif", "elsif", "elseif"), "write `else if`"),
+    **dict.fromkeys(("function", "func", "fn", "fun", "proc", "procedure", "void"), _FUNCTION),
+    **dict.fromkeys(("class", "struct", "type"), "write `kind` for pieces, `record` for values"),
+    **dict.fromkeys(("import", "include"), 'write `use decks` or `use "file.rules"`'),
+    **dict.fromkeys(("const", "int", "local"), "write `let` in a rule, or `def` outside one"),
+    **dict.fromkeys(("switch", "match", "case"), "write `if` and `else if`"),
+    **dict.fromkeys(("print", "echo", "log"), 'write `say "text"`'),
+    **dict.fromkeys(("loop", "do", "forever"), "write `repeat:`"),
+    **dict.fromkeys(("when", "on"), "write `after` for an event, or `whenever` for a condition"),
+    "foreach": "write `for x in xs:`",
+    "unless": "write `if not`",
+    "until": "write `while not`",
+    "otherwise": "write `else`",
+}
+
+
+def habit(stuck: Stuck) -> Diagnostic | None:
+    return next((found for check in _CHECKS if (found := check(stuck))), None)
+
+
+def _comment(stuck: Stuck) -> Diagnostic | None:
+    if not stuck.tokens:
+        return None
+    first = stuck.tokens[0]
+    if stuck.scanner.text.startswith("--", first.start):
+        place = (first.start, first.start + 2)
+        return stuck.report("foreign-comment", "`--` does not start a comment", "write `#`", place)
+    # After a value, `// two words` reads as a division until its second word.
+    slashes = [token for token in (*stuck.before[-2:], stuck.token) if token.kind == "//"]
+    in_prose = stuck.token.kind == "//" or (stuck.token.text[:1].isalpha() and len(slashes) == 1)
+    if slashes and in_prose and not stuck.rest.startswith("//=") and ":" not in stuck.words[-1:]:
+        message = "`//` divides; it does not start a comment"
+        return stuck.report("foreign-comment", message, "write `#`", slashes[0])
+    return None
+
+
+def _spelling(stuck: Stuck) -> Diagnostic | None:
+    text, at = stuck.scanner.text, stuck.token.start
+    nearby = [token for token in (*stuck.before[-2:], stuck.token) if token.kind != "_NEWLINE"]
+    for token in nearby:
+        end = min(stuck.limit, stuck.scanner.line_end(token.start))
+        for pattern, code, message, fix in _SPELLINGS:
+            found = re.compile(pattern).match(text, token.start, end)
+            if found and (at <= found.end() or not text[found.end() : at].strip()):
+                return stuck.report(code, message.format(found[0]), fix, found.span())
+    return None
+
+
+def _single_quotes(stuck: Stuck) -> Diagnostic | None:
+    if quoted := re.match(r"['‘’`]([^'‘’`]{0,60})['‘’`]", stuck.rest):
+        place = (stuck.token.start, stuck.token.start + quoted.end())
+        message = "a text goes between double quotes"
+        return stuck.report("single-quotes", message, f'write `"{quoted[1]}"`', place)
+    return None
+
+
+def _first_word(stuck: Stuck) -> Diagnostic | None:
+    if stuck.first in _FIRST_WORDS and len(stuck.before) <= 1:
+        word = stuck.first
+        message = f"`{word}` is not how a line begins in Ruledeck"
+    elif stuck.first == "elif":  # `elif (x):` gets further, as a call
+        word, message = "elif", "`elif` is not how a line begins in Ruledeck"
+    else:
+        return None
+    return stuck.report("foreign-keyword", message, _FIRST_WORDS[word], stuck.tokens[0])
+
+
+def _braces(stuck: Stuck) -> Diagnostic | None:
+    brace = stuck.token.kind == "{" and stuck.accepts(":")
+    if brace or (stuck.token.kind == "}" and not stuck.before):
+        fix = "end the line that opens it with `:`, indent the block, and drop the braces"
+        return stuck.report("braces", "a block is marked by its indent, not by braces", fix)
+    return None
+
+
+def _equals(stuck: Stuck) -> Diagnostic | None:
+    if stuck.token.kind == "==" and stuck.accepts("="):
+        return stuck.report("double-equals", "`==` compares; it gives no value", "write `=`")
+    if stuck.token.kind != "=" or not stuck.accepts("=="):
+        return None
+    opener = stuck.before[-2].kind if len(stuck.before) > 1 else ""
+    if opener in ("(", ",", "{") and stuck.accepts(":") and stuck.brackets:
+        fix = f"write `{stuck.previous}: value`, or `==` to compare"
+        return stuck.report("single-equals", "a name takes its value after a colon here", fix)
+    return stuck.report("single-equals", "`=` gives a value; it does not compare", "write `==`")
+
+
+def _loops(stuck: Stuck) -> Diagnostic | None:
+    words = [token.text for token in stuck.before[-2:]]
+    if words[-1:] == ["for"] and stuck.token.kind == "(":
+        fix = "write `for x in xs:`, or `for i in 1..n:` to count"
+        return stuck.report("foreign-loop", "`for` takes no brackets", fix)
+    if words[:1] != ["for"] or len(words) < 2:
+        return None
+    if stuck.token.kind == ",":
+        fix = "go over a map's keys and look each up: `for key in m`, then `m[key]`"
+        return stuck.report("foreign-loop", "`for` names one item at a time", fix)
+    name = stuck.token.text if words[1] in ("each", "every", "all") else words[1]
+    if stuck.token.kind in ("NAME", "=", ":"):
+        message = "a loop is `for`, a name, `in` and a list"
+        return stuck.report("foreign-loop", message, f"write `for {name} in ...`")
+    return None
+
+
+def _operators(stuck: Stuck) -> Diagnostic | None:
+    word = stuck.token.text
+    if word in COMPARISONS and stuck.accepts("and") and not stuck.accepts("=="):
+        fix = "write `a < b and b < c`, or `n in 1..6`"
+        return stuck.report("chained-comparison", "comparisons do not chain", fix)
+    negated = [token.text for token in stuck.before[-2:]] == ["is", "not"]
+    if (negated or stuck.previous == "is") and stuck.accepts("STRING"):
+        message = "`is` tests a kind, a card's name or an action"
+        if word == "in":
+            return stuck.report("misused-is", message, "drop the `is`")
+        if word in ("none", "true", "false") or stuck.token.kind == "NUMBER":
+            return stuck.report("misused-is", message, f"write `{'!' if negated else '='}= {word}`")
+    if not stuck.accepts("*"):
+        return None
+    if word == "?":
+        return stuck.report("foreign-operator", "there is no `? :`", "write `a if c else b`")
+    if word == "|":
+        return stuck.report("foreign-operator", "`|` is written as a word here", "write `or`")
+    if word in ("AND", "OR", "And", "Or", "IN", "mod"):
+        fix = f"write `{'%' if word == 'mod' else word.lower()}`"
+        return stuck.report("foreign-operator", f"there is no `{word}`", fix)
+    if word in ("then", "do") and stuck.accepts(":"):
+        return stuck.report("foreign-keyword", f"a block does not open with `{word}`", "write `:`")
+    if word == "(" and stuck.before[-2:-1] and stuck.before[-2].kind == ".":
+        fix = f"write `{stuck.previous}(x, ...)` for a function, or drop the brackets for a field"
+        return stuck.report("method-call", "a value has fields, but no methods to call", fix)
+    return None
+
+
+def _slice(stuck: Stuck) -> Diagnostic | None:
+    if stuck.token.kind == ":" and stuck.brackets[-1:] == ["["] and not stuck.unclosed:
+        fix = "write `take(xs, n)` or `drop(xs, n)`; a map goes between braces"
+        return stuck.report("slice", "`:` has no meaning in square brackets", fix)
+    return None
+
+
+def _type_brackets(stuck: Stuck) -> Diagnostic | None:
+    if stuck.token.kind in ("[", "<", "(") and stuck.accepts("of") and stuck.accepts("?"):
+        fix = "write `List of Card` or `Map of Player to Int`"
+        return stuck.report("type-brackets", "a type's parts follow the word `of`", fix)
+    return None
+
+
+def _broken_line(stuck: Stuck) -> Diagnostic | None:
+    joiners = ("and", "or", "+", "-", "*", "/", ".", "..", "otherwise", *COMPARISONS)
+    if not stuck.before and stuck.token.text in joiners:
+        message = f"a line cannot begin with `{stuck.token.text}`"
+        return stuck.report("broken-line", message, _BRACKETS_TO_BREAK)
+    if stuck.token.kind == "_NEWLINE" and stuck.previous in joiners and not stuck.brackets:
+        message = f"the line ends with nothing after `{stuck.previous}`"
+        return stuck.report("broken-line", message, f"finish it, or {_BRACKETS_TO_BREAK}")
+    return None
+
+
+_CHECKS: tuple[Callable[[Stuck], Diagnostic | None], ...] = (
+    _comment,
+    _first_word,
+    _loops,
+    _spelling,
+    _single_quotes,
+    _braces,
+    _equals,
+    _operators,
+    _slice,
+    _type_brackets,
+    _broken_line,
+)
