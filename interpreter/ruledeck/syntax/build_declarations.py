@@ -15,6 +15,7 @@ _Parameters = tuple[n.Parameter, ...]
 _Clauses = tuple[n.Clause, ...]
 
 _CELL = re.compile(r"\|((?:\\\||[^|])*)")
+_BLANK_OR_COMMENT = re.compile(r"(?:#+(?:\s.*)?)?")
 _HOOK_WORDS: dict[str, Literal["before", "after", "instead", "modify"]] = {
     "before": "before",
     "after": "after",
@@ -103,8 +104,7 @@ def cards_inline(span: Span, kind: n.Name, *rows: tuple[n.Cell, ...]) -> n.Cards
 
 def row(span: Span, text: str) -> tuple[n.Cell, ...]:
     pieces = list(_CELL.finditer(text))
-    after_last_bar = pieces[-1][1].strip()
-    if len(pieces) > 1 and (not after_last_bar or after_last_bar.startswith("#")):
+    if len(pieces) > 1 and _BLANK_OR_COMMENT.fullmatch(pieces[-1][1].strip()):
         pieces.pop()
     cells = []
     for piece in pieces:

@@ -21,6 +21,7 @@ from ruledeck.syntax.scan import Mistake
 _Cells = tuple[Cell, ...]
 
 _HEADER_WITHIN = 30
+_MOST_PROBLEMS = 50
 _TOTAL = re.compile(r"(?:grand |sub ?)?totals?:?|sum:", re.IGNORECASE)
 
 
@@ -56,24 +57,26 @@ def inline_table(
     header = rows[0]
     names, problems = _read_header(header, columns, required)
     if any(problem.severity == "error" for problem in problems):
-        return [], problems
+        return [], fewest(problems)
+    width = max((place + 1 for place, cell in enumerate(header) if cell.text), default=0)
+    unnamed = {place for place in range(width) if not header[place].text}
     table = []
     for cells in rows[1:]:
         filled = [place for place, cell in enumerate(cells) if cell.text]
         if not filled or _repeats(cells, header):
             continue
-        if strays := [at for at in filled if at >= len(header) or not header[at].text]:
-            if _is_surplus(header, strays[-1]):
-                problems.append(_surplus(cells[strays[-1]]))
-                continue
-            if not any(problem.code == "unnamed-column" for problem in problems):
-                problems.append(_unnamed(cells[strays[0]]))
+        if filled[-1] >= width:
+            problems.append(_surplus(cells[filled[-1]]))
+            continue
+        for place in sorted(unnamed.intersection(filled)):
+            unnamed.remove(place)
+            problems.append(_unnamed(cells[place]))
         known = {names[place]: cells[place] for place in filled if place in names}
         if is_total(cells[filled[0]]) and known.get("name", cells[filled[0]]) is cells[filled[0]]:
             problems.append(total_warning(cells[filled[0]]))
         elif known:
             table.append(Row(row_span(cells), known))
-    return table, problems
+    return table, fewest(problems)
 
 
 def from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None:
@@ -96,6 +99,13 @@ def from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None
         message = f"too many items: this table has over {limits.ITEMS:,} rows"
         raise Mistake("too-many-items", message, row_span(found[-1]), "use a `copies` column")
     return found
+
+
+def fewest(problems: list[Diagnostic]) -> list[Diagnostic]:
+    """Enough of them to act on, errors first if some must go."""
+    if len(problems) <= _MOST_PROBLEMS:
+        return problems
+    return sorted(problems, key=lambda problem: problem.severity != "error")[:_MOST_PROBLEMS]
 
 
 def column_key(heading: str) -> str:
@@ -129,8 +139,8 @@ def _read_header(
             names[place] = column
     absent = [column for column in columns if column not in names.values()]
     missing = [column for column in required if column not in names.values()]
-    for cell in unknown:
-        meant = nearest(cell.text, absent)
+    for cell in unknown[:_MOST_PROBLEMS]:
+        meant = nearest(cell.text[:100], absent)
         if meant in missing:
             missing.remove(meant)
             message, fix = f"there is no `{meant}` column", f"rename `{cell.text}` to `{meant}`"
@@ -148,12 +158,9 @@ def _read_header(
 
 def _repeats(cells: _Cells, header: _Cells) -> bool:
     """Whether this is the header again, as at the top of each printed page."""
-    return len(header) > 1 and [cell.text for cell in cells] == [cell.text for cell in header]
-
-
-def _is_surplus(header: _Cells, place: int) -> bool:
-    """Past the last heading, a cell means that a comma has shifted the row."""
-    return not any(cell.text for cell in header[place:])
+    return len(cells) == len(header) > 1 and all(
+        cell.text == heading.text for cell, heading in zip(cells, header, strict=True)
+    )
 
 
 def _surplus(cell: Cell) -> Diagnostic:

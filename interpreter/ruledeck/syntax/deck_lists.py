@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import re
+from collections.abc import Collection
 
 from ruledeck import limits
 from ruledeck.errors import Diagnostic, Source, Span
 from ruledeck.syntax.card_tables import (
     column_key,
+    fewest,
     from_header,
     inline_table,
     is_total,
@@ -20,7 +22,9 @@ from ruledeck.syntax.nodes import Cell
 from ruledeck.syntax.scan import Mistake
 
 # The cell that gives the copies, if any, and the card's name.
-_Entry = tuple[Cell | None, Cell]
+_Counted = tuple[Cell | None, Cell]
+# That, or a typed line that holds both.
+_Entry = _Counted | Cell
 
 _NAME_HEADINGS = ("name", "card", "cardname", "cards", "title")
 _COUNT_HEADINGS = ("copies", "count", "quantity", "qty", "amount", "number")
@@ -30,8 +34,13 @@ _COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})(?:\s?[xX×*])?\s++(?P<name>.+)"
 _COUNT_LAST = re.compile(rf"(?P<name>.*\S)\s++[xX×]\s?(?P<count>{_COUNT})")
 
 
-def read_deck_list(source: Source) -> tuple[list[tuple[int, Cell]], list[Diagnostic]]:
-    """The entries in the order written. Whether such cards exist is the caller's to check."""
+def read_deck_list(
+    source: Source, names: Collection[str] = ()
+) -> tuple[list[tuple[int, Cell]], list[Diagnostic]]:
+    """The entries in the order written. Whether such cards exist is the caller's to check.
+
+    `names` are the cards that do, so that `7 of Clubs` is not read as seven of `of Clubs`.
+    """
     problems: list[Diagnostic] = []
     try:
         entries = _with_header(source, problems)
@@ -39,9 +48,11 @@ def read_deck_list(source: Source) -> tuple[list[tuple[int, Cell]], list[Diagnos
         return [], [mistake.diagnostic]
     if entries is None:
         entries = _without_header(source) or _typed_lines(source)
+    known = {name.casefold() for name in names}
     deck = []
     size = 0
-    for count, name in entries:
+    for entry in entries:
+        count, name = _typed(entry, known) if isinstance(entry, Cell) else entry
         if is_total(name):
             problems.append(total_warning(name))
             continue
@@ -55,7 +66,7 @@ def read_deck_list(source: Source) -> tuple[list[tuple[int, Cell]], list[Diagnos
             message = f"too many items: this deck has over {limits.ITEMS:,} cards"
             return [], [Diagnostic("too-many-items", message, name.span, "check the counts")]
         deck.append((copies, name))
-    return deck, problems
+    return deck, fewest(problems)
 
 
 def _copies(count: Cell | None) -> int:
@@ -72,15 +83,16 @@ def _copies(count: Cell | None) -> int:
 
 def _with_header(source: Source, problems: list[Diagnostic]) -> list[_Entry] | None:
     rows = from_header(source, _NAME_HEADINGS + _COUNT_HEADINGS)
-    if rows is None:
+    if rows is None or any(cell.text.isdigit() for cell in rows[0]):
         return None
+    rows[1:] = [cells for cells in rows[1:] if not _COMMENT.match(cells[0].text)]
     headings = {column_key(cell.text): cell.text for cell in rows[0]}
     name = next((headings[key] for key in _NAME_HEADINGS if key in headings), None)
     count = next((headings[key] for key in _COUNT_HEADINGS if key in headings), None)
     if len(rows[0]) == 1:
         if any(len(cells) > 1 for cells in rows) or rows[0][0].span.line > 1:
             return None  # a card that happens to be called `Count`, or a typed list
-        return [_typed(cells[0]) for cells in rows[1:]] if name else None
+        return [cells[0] for cells in rows[1:]] if name else None
     if name is None:
         fix = "head the column of cards `name`"
         raise Mistake("missing-column", "there is no `name` column", row_span(rows[0]), fix)
@@ -114,7 +126,7 @@ def _without_header(source: Source) -> list[_Entry]:
                 if pair is None and len(filled) > 1:
                     break
                 paired = paired or len(cells) > 1
-                entries.append(pair or _typed(filled[0]))
+                entries.append(pair or filled[0])
             else:
                 if paired:
                     return entries
@@ -130,15 +142,17 @@ def _pair(cells: list[Cell]) -> _Entry | None:
 
 
 def _typed_lines(source: Source) -> list[_Entry]:
-    entries = []
+    entries: list[_Entry] = []
     for number, line in enumerate(source.text.split("\n"), 1):
         whole = Cell(Span(source, number, 1, number, len(line) + 1), line)
         if written := re.search(r"\S(?:.*\S)?", _COMMENT.sub("", line)):
-            entries.append(_typed(_part(whole, *written.span())))
+            entries.append(_part(whole, *written.span()))
     return entries
 
 
-def _typed(line: Cell) -> _Entry:
+def _typed(line: Cell, known: set[str]) -> _Counted:
+    if line.text.casefold() in known:
+        return None, line
     # The marked count is tried first, for `7 of Clubs x2`.
     found = _COUNT_LAST.fullmatch(line.text) or _COUNT_FIRST.fullmatch(line.text)
     count = _part(line, *found.span("count")) if found else None

@@ -29,6 +29,11 @@ _IN_WORDS = {
     "MOVE_LIST": "a move",
     "_NEWLINE": "the end of the line",
 }
+_QUOTED = {
+    **dict.fromkeys(("require", "restrict"), "a reason"),
+    **dict.fromkeys(("game", "variant", "show"), "a title"),
+    **dict.fromkeys(("card", "invariant", "whenever", "test", "finish"), "a name"),
+}
 _EFFECTS = ("offer", "pick", "create")
 
 
@@ -54,7 +59,7 @@ def _stray_character(stuck: Stuck) -> Diagnostic | None:
 def _unclosed_quote(stuck: Stuck) -> Diagnostic | None:
     if not stuck.tokens or (last := stuck.tokens[-1]).kind != "UNCLOSED":
         return None
-    if brace := re.search(r'(?<!\\)\{[^{}]*"[^{}]*$', last.text):
+    if brace := re.search(r'(?<!\\)\{[^{}"]*"[^{}]*$', last.text):
         at = last.start + brace.start()
         fix = "close it with `}`, or write `\\{` for the brace itself"
         return stuck.report("unclosed-bracket", "this `{` is never closed", fix, (at, at + 1))
@@ -155,7 +160,8 @@ def _bad_name(stuck: Stuck) -> Diagnostic | None:
         return stuck.report("bad-name", "a name cannot hold a hyphen", fix, hyphened.span())
     spaced = re.compile(r"\w+(?: \w+)+(?= *[=:(])").match(stuck.scanner.text, start, stuck.limit)
     declares = len(stuck.before) == 2 and stuck.first in ("to", "def", "action", "phase", "let")
-    if token.kind == "NAME" and declares and spaced:
+    lacks_equals = stuck.first in ("def", "let") and not {"=", ":"} & {*stuck.words}
+    if token.kind == "NAME" and declares and spaced and not lacks_equals:
         fix = f"write `{spaced[0].replace(' ', '_')}`; parameters go in brackets"
         return stuck.report("bad-name", "a name cannot hold a space", fix, spaced.span())
     return None
@@ -196,6 +202,7 @@ def _conditional(stuck: Stuck) -> Diagnostic | None:
 def _missing_part(stuck: Stuck) -> Diagnostic | None:
     token, first = stuck.token, stuck.first
     at_end = token.kind == "_NEWLINE"
+    starts_value = token.kind in ("NAME", "NUMBER", "STRING")
     fix = _form(stuck)
     if first == "def" and stuck.accepts("=") and not stuck.brackets and "=" not in stuck.words:
         return stuck.report("missing-equals", "a def needs `=` before its value", fix)
@@ -204,11 +211,9 @@ def _missing_part(stuck: Stuck) -> Diagnostic | None:
         return stuck.report("missing-value", f"`{stuck.words[1]}` needs {what}", fix)
     if first == "zone" and stuck.accepts(":") and not stuck.brackets:
         return stuck.report("missing-kind", "a zone must say what kind of piece it holds", fix)
-    if first in ("require", "restrict", "invariant", "whenever", "test", "show", "finish"):
-        if not any(t.kind == "STRING" for t in stuck.before) and stuck.place != "test":
-            what = "a reason" if first in ("require", "restrict") else "a name"
-            if stuck.accepts("STRING") or first == "require":
-                return stuck.report("missing-text", f"`{first}` needs {what} in quotes", fix)
+    unquoted = all(t.kind != "STRING" for t in stuck.before) and stuck.could_begin(first)
+    if first in _QUOTED and unquoted and (stuck.accepts("STRING") or first == "require"):
+        return stuck.report("missing-text", f"`{first}` needs {_QUOTED[first]} in quotes", fix)
     if first == "else" and len(stuck.before) == 1 and stuck.words[-1] == ":":
         return stuck.report("missing-if", "`else` takes no condition", "write `else if`")
     if stuck.accepts(":") and not stuck.brackets:
@@ -216,16 +221,14 @@ def _missing_part(stuck: Stuck) -> Diagnostic | None:
             hint = "add `:` at the end of the line" if stuck.accepts(":", "_NEWLINE") else fix
             return stuck.report("missing-colon", "this line needs a colon", hint)
         has_colon = any(t.kind == ":" and t.start > token.start for t in stuck.tokens)
-        starts_value = token.kind in ("NAME", "NUMBER", "STRING")
         if starts_value and not has_colon and (first in FORMS or stuck.place == "test"):
             message = f"a colon is missing before {_shown(token)}"
             return stuck.report("missing-colon", message, fix or "a move is written `A: move`")
-    if token.kind in ("NAME", "NUMBER", "STRING") and stuck.accepts(",", token.kind):
-        if stuck.brackets or not stuck.accepts("*"):
-            message = f"a comma is missing before {_shown(token)}"
-            hint = "put `,` between items, or an operator between values"
-            return stuck.report("missing-comma", message, hint if stuck.brackets else fix or hint)
-    if len(stuck.before) == 1 and stuck.accepts("(") and token.kind in ("NAME", "NUMBER", "STRING"):
+    if starts_value and stuck.accepts(",", token.kind):
+        message = f"a comma is missing before {_shown(token)}"
+        hint = "put `,` between items, or an operator between values"
+        return stuck.report("missing-comma", message, fix or hint)
+    if starts_value and len(stuck.before) == 1 and stuck.accepts("("):
         message = f"`{first}` needs brackets round its arguments"
         return stuck.report("missing-brackets", message, f"write `{first}({token.text[:40]}, ...)`")
     return None

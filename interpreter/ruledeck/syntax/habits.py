@@ -9,7 +9,8 @@ from ruledeck.errors import Diagnostic
 from ruledeck.syntax.scan import COMPARISONS
 from ruledeck.syntax.stuck import Stuck
 
-_BRACKETS_TO_BREAK = "put brackets round the whole value; a line may break only inside them"
+JOINERS = COMPARISONS | {"and", "or", "+", "-", "*", "/", "..", "otherwise"}
+BRACKETS_TO_BREAK = "put brackets round the whole value; a line may break only inside them"
 
 # A pattern, then the code, the message (where `{}` is the match) and the fix.
 _SPELLINGS = (
@@ -33,7 +34,7 @@ _SPELLINGS = (
     (r"×", "foreign-operator", "there is no `{}`", "write `*`"),
     (r"÷", "foreign-operator", "there is no `{}`", "write `/`, or `//` to round down"),
     (r";", "semicolon", "`{}` is not used", "drop it: one statement a line, commas in a list"),
-    (r"\\$", "broken-line", "`{}` does not join lines", _BRACKETS_TO_BREAK),
+    (r"\\$", "broken-line", "`{}` does not join lines", BRACKETS_TO_BREAK),
     (
         r"/\*",
         "foreign-comment",
@@ -196,13 +197,12 @@ def _type_brackets(stuck: Stuck) -> Diagnostic | None:
 
 
 def _broken_line(stuck: Stuck) -> Diagnostic | None:
-    joiners = ("and", "or", "+", "-", "*", "/", ".", "..", "otherwise", *COMPARISONS)
-    if not stuck.before and stuck.token.text in joiners:
+    if not stuck.before and stuck.token.text in JOINERS:
         message = f"a line cannot begin with `{stuck.token.text}`"
-        return stuck.report("broken-line", message, _BRACKETS_TO_BREAK)
-    if stuck.token.kind == "_NEWLINE" and stuck.previous in joiners and not stuck.brackets:
+        return stuck.report("broken-line", message, BRACKETS_TO_BREAK)
+    if stuck.token.kind == "_NEWLINE" and stuck.previous in JOINERS and not stuck.brackets:
         message = f"the line ends with nothing after `{stuck.previous}`"
-        return stuck.report("broken-line", message, f"finish it, or {_BRACKETS_TO_BREAK}")
+        return stuck.report("broken-line", message, f"finish it, or {BRACKETS_TO_BREAK}")
     return None
 
 

@@ -10,6 +10,7 @@ import functools
 import re
 from typing import Any
 
+from ruledeck import limits
 from ruledeck.syntax import lalr, nodes
 from ruledeck.syntax.build_expressions import number
 from ruledeck.syntax.explain import explain
@@ -48,6 +49,7 @@ class LineParser:
         self.scanner = scanner
         self.machine = Machine(scanner)
         self._nesting = 0
+        self._reread = 0  # characters, in all
         self._strings: dict[int, tuple[nodes.String, int] | Mistake] = {}
 
     def line(self, stack: Stack, start: int, limit: int) -> tuple[Stack, int] | Stuck:
@@ -74,8 +76,9 @@ class LineParser:
                 if furthest is None or token.start > furthest.token.start:
                     furthest = Stuck(machine, opening, stack, token, start, limit)
                 retries += 1
-                if not untried or retries > _SECOND_READINGS:
+                if not untried or retries > _SECOND_READINGS or self._reread > limits.FILE_BYTES:
                     return furthest
+                self._reread += token.start - untried[-1][1].start
                 stack, token, kind, brackets, known = untried.pop()
                 del mistakes[known:]
             stack, at = fed, token.end
@@ -93,7 +96,8 @@ class LineParser:
             return word, None
         if word not in row:
             return "NAME", None
-        if "NAME" not in row or word == "given":  # or a faulty `given: x` would pass for a move
+        # A faulty `given: x` must not pass for the move of a player called `given`.
+        if "NAME" not in row or (word == "given" and self.machine.accepts(stack, word)):
             return word, None
         if word not in _FIRM and _USED_AS_NAME.match(self.scanner.text, token.end):
             return "NAME", word

@@ -13,12 +13,14 @@ from typing import Any
 from ruledeck.errors import CheckError, Diagnostic, Source
 from ruledeck.syntax import nodes
 from ruledeck.syntax.explain import explain
+from ruledeck.syntax.habits import BRACKETS_TO_BREAK, JOINERS
 from ruledeck.syntax.lines import LineParser
 from ruledeck.syntax.machine import SPOILED, Stack
 from ruledeck.syntax.scan import CLOSERS, Line, Mistake, Scanner
 from ruledeck.syntax.stuck import Stuck
 
-MOST_MISTAKES = 50
+_MOST_MISTAKES = 50
+_MOST_FAULTY_LINES = 500
 
 # Stand-ins for a faulty line with a block under it, by its first word.
 _HEADERS = {
@@ -97,6 +99,7 @@ class _BlockParser:
         self.mistakes = self.machine.mistakes
         self.line = self.scanner.next_line(0)
         self._indent_character = ""
+        self._faulty_lines = 0
         self._indent_lost = False  # a run of lines that lost their indent is one mistake
 
     def reported(self) -> list[Diagnostic]:
@@ -109,7 +112,7 @@ class _BlockParser:
         levels = [margin]
         stack: Stack | None = self.machine.begin(start)
         while stack and (line := self.line):
-            if len(self.mistakes) >= MOST_MISTAKES:
+            if len(self.mistakes) >= _MOST_MISTAKES or self._faulty_lines >= _MOST_FAULTY_LINES:
                 self._report("too-many-errors", "the rest was not read", "mend the errors above")
                 self.line = None
                 return None
@@ -125,7 +128,6 @@ class _BlockParser:
         whole = self.machine.finish(stack, start)
         if whole is None or whole[5] >= SPOILED:
             return None
-        self._indent_lost = False
         read: tuple[Any, ...] = whole[2]
         return read
 
@@ -135,14 +137,17 @@ class _BlockParser:
 
     def _read_line(self, stack: Stack, line: Line) -> Stack | None:
         if line.indent and not self._indents_alike(line):
+            self._faulty_lines += 1
             self._skip_line()
             return None
         known = len(self.mistakes)
         read = self.lines.line(stack, line.start, len(self.scanner.text))
         if not isinstance(read, Stuck):
+            self._indent_lost = False
             self.line = self.scanner.next_line(read[1])
             return read[0]
         del self.mistakes[known:]
+        self._faulty_lines += 1
         problem = explain(read)
         if not (self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT):
             self.mistakes.append(problem)
@@ -184,10 +189,10 @@ class _BlockParser:
         if self.line and self._width() > levels[-1]:
             if not self._indents_alike(self.line):
                 return None
-            if opened := self._feed_layout(stack, "_INDENT"):
+            if opened := self._feed_layout(stack, "_INDENT") or self._supply_colon(stack):
                 levels.append(self._width())
                 return opened
-            self._report_indent()
+            self._report_indent(self.line)
             self._skip_deeper_than(levels[-1])
             return (*stack[:5], SPOILED)
         if self.machine.actions[stack[0]].keys() != {"_INDENT"}:
@@ -232,13 +237,33 @@ class _BlockParser:
             )
         return False
 
-    def _report_indent(self) -> None:
-        self._report(
-            "unexpected-indent",
-            "this line is indented, but the line above opens no block",
-            "line it up with the line above, or end that with `:`; "
-            "a long line may break only inside brackets",
+    def _report_indent(self, line: Line) -> None:
+        word = self.scanner.token(line.start, len(self.scanner.text)).text
+        if word in JOINERS:
+            self._report("broken-line", f"a line cannot begin with `{word}`", BRACKETS_TO_BREAK)
+        else:
+            self._report(
+                "unexpected-indent",
+                "this line is indented, but the line above opens no block",
+                "line it up with the line above; a long line may break only inside brackets",
+            )
+
+    def _supply_colon(self, stack: Stack) -> Stack | None:
+        """Opens the block under a line that is whole without one, such as `action draw`."""
+        stack = stack[1]  # before the line's end
+        if not self.machine.accepts(stack, ":", "_NEWLINE", "_INDENT"):
+            return None
+        self.mistakes.append(
+            Diagnostic(
+                "missing-colon",
+                "this line needs a colon, since a block is indented under it",
+                self.scanner.span(stack[4], stack[4]),
+                "add `:` at the end of the line",
+            )
         )
+        for kind in (":", "_NEWLINE", "_INDENT"):
+            stack = self._feed_layout(stack, kind, SPOILED) or stack
+        return stack
 
     def _report(self, code: str, message: str, fix: str, line: Line | None = None) -> None:
         line = line or self.line

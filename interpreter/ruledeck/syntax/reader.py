@@ -31,9 +31,10 @@ _FORMATS = (
     (b"{\\rtf", "a rich text (RTF) document", _AS_TEXT),
     (b"\x1f\x8b", "a compressed (gzip) file", "unpack it first"),
 )
-_LINE_ENDS = re.compile("\r*\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_LINE_ENDS = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
+_MOST_ACCENTS = 100
 _FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -69,7 +70,7 @@ def decode(data: bytes, name: str) -> tuple[Source, list[Diagnostic]]:
     # Old DOS tools end a file with Ctrl-Z.
     text = _LINE_ENDS.sub("\n", text).removesuffix("\x1a")
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
+        text = _composed(_SPACES.sub(" ", _INVISIBLE.sub("", text)), name)
     if found := _FORBIDDEN.search(text):
         raise _forbidden(name, text, found.start())
     if not text.strip():
@@ -92,6 +93,19 @@ def _characters(data: bytes, name: str) -> tuple[str, bool]:
             pass
     message = f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or it is damaged"
     raise _refusal(name, "not-text", message, _AS_TEXT, line)
+
+
+def _composed(text: str, name: str) -> str:
+    # Normalising a pile of accents takes time by the square of its height.
+    for run in re.finditer(r"[^\w\x00-\x7f]+", text):
+        if len(run[0]) > _MOST_ACCENTS and sum(map(_is_mark, run[0])) > _MOST_ACCENTS:
+            message = f"{name} has over {_MOST_ACCENTS} accents in a row"
+            raise _refusal(name, "not-text", message, "delete them", *_place(text, run.start()))
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
 
 
 def _guess_warning(source: Source) -> Diagnostic:

@@ -101,10 +101,11 @@ class Scanner(Places):
         start, end = found.span(kind)
         if kind == "symbol":
             kind = text
-        elif kind == "NAME" and not text.isascii():
-            size = _name_length(text)
-            kind, end = ("NAME", start + size) if size else ("STRAY", start + 1)
-            text = self.text[start:end]
+        elif kind == "NAME":
+            if self.text[end : end + 1] > "\x7f":
+                while end < limit and _continues_name(self.text[end]):
+                    end += 1
+                text = self.text[start:end]
         elif kind == "STRING":
             end = string_end(self.text, start, limit)
             if end < 0:
@@ -113,13 +114,8 @@ class Scanner(Places):
         return Token(kind, text, start, end)
 
 
-def _name_length(text: str) -> int:
-    if not text[0].isidentifier():
-        return 0
-    for size, character in enumerate(text):
-        if not (f"_{character}".isidentifier() or character in _JOINERS):
-            return size
-    return len(text)
+def _continues_name(character: str) -> bool:
+    return f"_{character}".isidentifier() or character in _JOINERS
 
 
 def string_end(text: str, start: int, limit: int) -> int:
