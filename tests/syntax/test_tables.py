@@ -1,9 +1,11 @@
 """Card tables, their cells and deck lists, as spreadsheets and people write them."""
 
+import re
 from fractions import Fraction
 
 import pytest
 
+from ruledeck import paths
 from ruledeck.errors import Source
 from ruledeck.syntax import (
     cell_bool,
@@ -34,6 +36,8 @@ def texts(rows):
     ("text", "warnings"),
     [
         (PLAIN, []),
+        (f"```csv\n{PLAIN}```\n", []),
+        ('|name|hit_points|text|\n|---|--:|:-|\n|007|3|a, "b"; c|\n|NA|1||\n', []),
         ('name;hit_points;text\n007;3;"a, ""b""; c"\nNA;1', []),
         ('name\thit_points\ttext\n007\t3\ta, "b"; c\nNA\t1\t\n', []),
         ('sep=;\nname;hit_points;text\n007;3;"a, ""b""; c"\nNA;1;\n', []),
@@ -63,6 +67,7 @@ def test_same_cards(text, warnings):
         ('name,hit_points\n"a,1\nb,2\n', "unclosed-quote", 2, "never closed"),
         ('name,hit_points\n"a,1\n"b",2\n', "unclosed-quote", 2, "never closed"),
         ('name,hit_points\n"a" b,1\n', "unclosed-quote", 2, "after its closing quote"),
+        pytest.param("name\n" + "," * 20_000, "too-many-items", 2, "16,384", id="wide"),
         ("a,1\n", "missing-header", 1, "`name`, `hit_points`, `text`"),
     ],
 )
@@ -97,7 +102,9 @@ def test_an_inline_table_reads_like_a_file():
 
 def test_cells_are_read_by_type():
     assert [cell_int(text) for text in ("3", "3.0", "−3", " +3 ", "007")] == [3, 3, -3, 3, 7]
-    assert {cell_number(text) for text in ("0.5", ".50", "1/2")} == {Fraction(1, 2)}
+    assert {cell_number(text) for text in ("0.5", ".50", "1/2", "5E-01", "０．５")} == {
+        Fraction(1, 2)
+    }
     assert [cell_bool(text) for text in ("TRUE", "Yes", "false", "NO")] == [
         True,
         True,
@@ -119,6 +126,7 @@ def test_cells_are_read_by_type():
         (cell_int, "9" * 101, "too large"),
         (cell_number, "2,5", "`2.5`"),
         (cell_number, "1e5000000", "not a plain number"),
+        (cell_number, "99e99", "too large"),
         (cell_number, "NaN", "not a number"),
         (cell_number, "1/0", "zero"),
         (cell_bool, "maybe", "`yes`, `no`"),
@@ -178,8 +186,20 @@ def test_a_name_in_a_deck_knows_its_place():
         ("name,copies\n,2\n", "empty-cell"),
         ("thing,copies\nPing,2\n", "missing-column"),
         ("name,copies\nTotal,2\n", "total-row"),
+        pytest.param("Ping\n" * 100_001, "too-many-items", id="long"),
         ("60000 Ping\n60000 Pong\n", "too-many-items"),
     ],
 )
 def test_refused_decks(text, code):
     assert deck(text) == ([], [code])
+
+
+def test_the_examples_in_the_manual():
+    page = (paths.ROOT / "docs" / "files.md").read_text(encoding="utf-8")
+    faulty, message, sheet, inline, typed = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
+    assert [f"{problem}\n" for problem in parse(Source("duel.rules", faulty))[1]] == [message]
+    [cards] = parse(Source("t", inline))[0].declarations
+    rows, problems = table(sheet)
+    assert (len(rows), problems) == (2, [])
+    assert texts(inline_table(cards.rows, COLUMNS, REQUIRED)[0]) == texts(rows)
+    assert deck(typed) == ([(3, "Alpha Probe"), (2, "Firewall"), (4, "Ping"), (1, "Rootkit")], [])

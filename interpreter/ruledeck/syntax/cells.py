@@ -10,23 +10,27 @@ from fractions import Fraction
 
 from ruledeck import limits
 
-_MINUS_SIGNS = str.maketrans("−–‒‐‑", "-----")
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+_PLAIN = str.maketrans("−–‒‐‑－．０１２３４５６７８９", "------.0123456789")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _FRACTION = re.compile(r"([-+]?[0-9]+) ?/ ?([0-9]+)")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '’.][0-9]{3})+(?:[.,][0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
 _DOT_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _SPREADSHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]?|#+)|Err:[0-9]+")
+_TOO_LARGE = f"number too large; keep to {limits.DIGITS} digits"
 _BOOLS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def cell_number(text: str) -> Fraction:
-    """`3`, `2.5` or `7/2`, exactly."""
-    written = text.strip().translate(_MINUS_SIGNS)
+    """`3`, `2.5`, `2.5E+03` or `7/2`, exactly."""
+    written = text.strip().translate(_PLAIN)
     if sum(map(str.isdigit, written)) > limits.DIGITS:
-        raise ValueError(f"number too large; keep to {limits.DIGITS} digits")
+        raise ValueError(_TOO_LARGE)
     if _DECIMAL.fullmatch(written):
-        return Fraction(written)
+        value = Fraction(written)
+        if max(abs(value.numerator), value.denominator) >= 10**limits.DIGITS:
+            raise ValueError(_TOO_LARGE)
+        return value
     if parts := _FRACTION.fullmatch(written):
         if not int(parts[2]):
             raise ValueError(f"{_shown(text)} divides by zero")
@@ -36,7 +40,7 @@ def cell_number(text: str) -> Fraction:
 
 def cell_int(text: str) -> int:
     """A whole number. Spreadsheets write `3` as `3.0`, so that counts."""
-    written = text.strip().translate(_MINUS_SIGNS)
+    written = text.strip().translate(_PLAIN)
     if _DOT_GROUPED.fullmatch(written):
         raise ValueError(
             f"{_shown(text)} could be {written.replace('.', '')} or a decimal; "

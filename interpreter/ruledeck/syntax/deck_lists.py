@@ -17,7 +17,7 @@ from ruledeck.syntax.card_tables import (
     total_warning,
 )
 from ruledeck.syntax.cells import cell_int
-from ruledeck.syntax.delimited import delimiters, row_span, split_rows
+from ruledeck.syntax.delimited import DECORATION, delimiters, row_span, split_rows
 from ruledeck.syntax.nodes import Cell
 from ruledeck.syntax.scan import Mistake
 
@@ -41,6 +41,10 @@ def read_deck_list(
 
     `names` are the cards that do, so that `7 of Clubs` is not read as seven of `of Clubs`.
     """
+    if source.text.count("\n") > limits.ITEMS:
+        message = f"too many items: this deck list has over {limits.ITEMS:,} lines"
+        span = Span(source, limits.ITEMS + 1, 1, limits.ITEMS + 1, 1)
+        return [], [Diagnostic("too-many-items", message, span, "give each card a count")]
     problems: list[Diagnostic] = []
     try:
         entries = _with_header(source, problems)
@@ -145,7 +149,8 @@ def _typed_lines(source: Source) -> list[_Entry]:
     entries: list[_Entry] = []
     for number, line in enumerate(source.text.split("\n"), 1):
         whole = Cell(Span(source, number, 1, number, len(line) + 1), line)
-        if written := re.search(r"\S(?:.*\S)?", _COMMENT.sub("", line)):
+        written = re.search(r"\S(?:.*\S)?", _COMMENT.sub("", line))
+        if written and not DECORATION.fullmatch(written[0]):
             entries.append(_part(whole, *written.span()))
     return entries
 

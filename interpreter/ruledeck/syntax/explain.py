@@ -34,6 +34,7 @@ _QUOTED = {
     **dict.fromkeys(("game", "variant", "show"), "a title"),
     **dict.fromkeys(("card", "invariant", "whenever", "test", "finish"), "a name"),
 }
+_COLON_OPTIONAL = ("option", "var", "let", "cost", "cards")
 _EFFECTS = ("offer", "pick", "create")
 
 
@@ -76,7 +77,11 @@ def _unclosed_quote(stuck: Stuck) -> Diagnostic | None:
 def _brackets(stuck: Stuck) -> Diagnostic | None:
     token = stuck.token
     if token.kind in CLOSERS and not stuck.brackets:
-        return stuck.report("unmatched-bracket", f"this `{token.text}` closes nothing", "delete it")
+        return stuck.report(
+            "unmatched-bracket",
+            f"this `{token.text}` closes nothing",
+            "delete it, or add the bracket that opens it",
+        )
     if token.kind in CLOSERS and BRACKETS[stuck.brackets[-1]] != token.kind:
         opener = stuck.open_brackets[-1]
         fix = f"write `{BRACKETS[opener.kind]}` before the `{token.text}`, or in its place"
@@ -122,7 +127,7 @@ def _misplaced_line(stuck: Stuck) -> Diagnostic | None:
         return stuck.report("outside-rule", "outside a rule, a name must be declared", fix, first)
     if place == "file" or (place == "members" and is_statement):
         message = "this line is not a declaration, and is inside no rule"
-        fix = "indent it under `play:`, a `to`, a `phase`, an `action` or a hook"
+        fix = "indent it under the `play:`, `to`, `phase`, `action`, hook or test it belongs to"
         return stuck.report("outside-rule", message, fix, first)
     return None
 
@@ -216,7 +221,7 @@ def _missing_part(stuck: Stuck) -> Diagnostic | None:
         return stuck.report("missing-text", f"`{first}` needs {_QUOTED[first]} in quotes", fix)
     if first == "else" and len(stuck.before) == 1 and stuck.words[-1] == ":":
         return stuck.report("missing-if", "`else` takes no condition", "write `else if`")
-    if stuck.accepts(":") and not stuck.brackets:
+    if stuck.accepts(":") and not stuck.brackets and (at_end or first not in _COLON_OPTIONAL):
         if at_end and (first in FORMS or first in TEST_FORMS):
             hint = "add `:` at the end of the line" if stuck.accepts(":", "_NEWLINE") else fix
             return stuck.report("missing-colon", "this line needs a colon", hint)
@@ -238,6 +243,8 @@ def _general(stuck: Stuck) -> Diagnostic:
     expected = set(stuck.expected) - {"_INDENT", "_DEDENT", "$END"}
     if {"NUMBER", "("} <= expected:
         wanted = ["a value"] if stuck.before or stuck.place != "rule" else ["a statement"]
+    elif "Map" in expected:
+        wanted = ["a type"]
     else:
         if "*" in expected:
             expected -= _OPERATORS | {"+=", "-=", "*="}
@@ -256,6 +263,14 @@ def _general(stuck: Stuck) -> Diagnostic:
         fix = f"did you mean `{close[0]}`?"
     elif token.kind == "_NEWLINE":
         fix = _form(stuck) or "finish the line"
+    elif (
+        token.kind in ("NAME", "NUMBER", "STRING")
+        and wanted == [_IN_WORDS["_NEWLINE"]]
+        and "*" in stuck.expected
+    ):
+        fix = "put an operator such as `and` or `+` between the two values, or start a new line"
+    elif token.kind in CLOSERS:
+        fix = _form(stuck) or f"add what is missing before the {_shown(token)}"
     else:
         fix = _form(stuck) or f"delete {_shown(token)}, or add what is missing before it"
     return stuck.report(

@@ -58,6 +58,10 @@ def _reductions() -> list[_Reduction]:
     return found
 
 
+def _is_rule(symbol: str) -> bool:
+    return symbol[0] == "<" and symbol[-1] == ">"
+
+
 class Machine:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
@@ -114,9 +118,12 @@ class Machine:
         return True
 
     def expected(self, stack: Stack) -> frozenset[str]:
-        row = self.actions[stack[0]]
-        tokens = (kind for kind in row if not (kind[0] == "<" and kind[-1] == ">"))
+        tokens = (kind for kind in self.actions[stack[0]] if not _is_rule(kind))
         return frozenset(kind for kind in tokens if self.accepts(stack, kind))
+
+    def awaits_block(self, stack: Stack) -> bool:
+        """Whether only an indented block can come next."""
+        return all(kind == "_INDENT" or _is_rule(kind) for kind in self.actions[stack[0]])
 
     def _reduce(self, stack: Stack, reduction: _Reduction) -> Stack:
         symbol, size, children, style, build = reduction

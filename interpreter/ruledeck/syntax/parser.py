@@ -128,6 +128,7 @@ class _BlockParser:
         whole = self.machine.finish(stack, start)
         if whole is None or whole[5] >= SPOILED:
             return None
+        self._indent_lost = False
         read: tuple[Any, ...] = whole[2]
         return read
 
@@ -143,7 +144,6 @@ class _BlockParser:
         known = len(self.mistakes)
         read = self.lines.line(stack, line.start, len(self.scanner.text))
         if not isinstance(read, Stuck):
-            self._indent_lost = False
             self.line = self.scanner.next_line(read[1])
             return read[0]
         del self.mistakes[known:]
@@ -151,7 +151,7 @@ class _BlockParser:
         problem = explain(read)
         if not (self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT):
             self.mistakes.append(problem)
-        self._indent_lost |= problem.code == "outside-rule"
+        self._indent_lost |= problem.code == "outside-rule" and read.place == "file"
         end = read.end
         if long_comment := _LONG_COMMENT.match(self.scanner.text, line.start):
             end = self.scanner.line_end(long_comment.end())
@@ -191,11 +191,13 @@ class _BlockParser:
                 return None
             if opened := self._feed_layout(stack, "_INDENT") or self._supply_colon(stack):
                 levels.append(self._width())
+                self._indent_lost = False
                 return opened
-            self._report_indent(self.line)
+            if not self._indent_lost:
+                self._report_indent(self.line)
             self._skip_deeper_than(levels[-1])
             return (*stack[:5], SPOILED)
-        if self.machine.actions[stack[0]].keys() != {"_INDENT"}:
+        if not self.machine.awaits_block(stack):
             return stack
         if self.line and self.line.indent and not self._indents_alike(self.line):
             return None
@@ -205,7 +207,7 @@ class _BlockParser:
             "indent the lines that belong to it; a block that does nothing says `nothing`",
             header,
         )
-        self._indent_lost = len(levels) == 1
+        self._indent_lost = self._width() <= levels[0]
         return None
 
     def _close_blocks(self, stack: Stack, levels: list[int], width: int) -> Stack | None:
