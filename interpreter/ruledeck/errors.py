@@ -8,6 +8,8 @@ from typing import Literal
 
 from attrs import field, frozen
 
+_WIDEST = 200  # characters of a source line in a message
+
 
 @frozen(eq=False)
 class Source:
@@ -45,7 +47,14 @@ class Span:
         """The place, then its first source line with the span marked."""
         line = self.source.line(self.line)
         end = self.end_column if self.end_line == self.line else len(line) + 1
-        indent = "".join(c if c == "\t" else " " for c in line[: self.column - 1])
+        start = self.column - 1
+        if len(line) > _WIDEST:
+            skipped = max(0, start - _WIDEST // 2)
+            line, start = line[skipped : skipped + _WIDEST], start - skipped
+            end = min(end, self.column + len(line) - start)
+        if not line.strip():
+            return f" --> {self}:{self.column}"
+        indent = "".join(c if c == "\t" else " " for c in line[:start])
         gutter = " " * len(str(self.line))
         return (
             f"{gutter}--> {self}:{self.column}\n"
@@ -91,6 +100,14 @@ class CheckError(RuledeckError):
 class SetupError(UsageError):
     """A top-level `require` refused these options or this player count."""
 
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(tuple(diagnostics))
+        self.diagnostics = tuple(diagnostics)
+
+    def __str__(self) -> str:
+        reasons = (f"{found.message} ({found.span})" for found in self.diagnostics)
+        return "\n  ".join(["the rules refuse this set-up:", *reasons])
+
 
 class IllegalMove(RuledeckError):
     """The move is not allowed now. The message is the reason; nothing has changed."""
@@ -107,8 +124,15 @@ class RuleError(RuledeckError):
         self.message = message
         self.span = span
         self.kind = kind
+        self.at = span  # how far out the stack has been traced
         self.stack: list[tuple[str, Span]] = []
         self.values: list[tuple[str, str]] = []  # expressions and what they were worth
+
+    def called_from(self, rule: str, site: Span | None) -> None:
+        """Adds the rule that is being left to the stack; `site` is where it was called."""
+        if self.at:
+            self.stack.append((rule, self.at))
+        self.at = site
 
     def __str__(self) -> str:
         lines = [self.message]

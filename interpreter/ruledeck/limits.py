@@ -1,5 +1,7 @@
 """The budgets that make any rules file safe to open and run."""
 
+import sys
+
 FILE_BYTES = 1_000_000
 TREE_DEPTH = 200
 CALL_DEPTH = 200
@@ -7,3 +9,8 @@ DIGITS = 100
 ITEMS = 100_000
 STEPS = 1_000_000
 PLAYERS = 26
+
+
+def deep_recursion() -> None:
+    """Makes room for `CALL_DEPTH` calls of a def. Much more could overflow a 1 MB stack."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))

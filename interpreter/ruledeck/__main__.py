@@ -1,0 +1,6 @@
+"""`python -m ruledeck` is the `ruledeck` command."""
+
+from ruledeck.cli import main
+
+if __name__ == "__main__":
+    main()

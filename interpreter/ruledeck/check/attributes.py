@@ -1,0 +1,114 @@
+"""Checks `x.field`: declared fields first, then those that every piece, zone or move has."""
+
+from __future__ import annotations
+
+from ruledeck.check import expressions, ir, model
+from ruledeck.check import types as t
+from ruledeck.check.convert import as_list, item_type, primitive, quoted, raw, unassumed, unwrapped
+from ruledeck.check.scope import BROKEN, Scope, article, unknown
+from ruledeck.errors import Span, did_you_mean
+from ruledeck.syntax import nodes
+
+_AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}
+
+
+def place(scope: Scope, span: Span, holder: ir.Expr | None, declared: model.Place) -> ir.Expr:
+    scope.checker.resolve(declared, span)
+    if isinstance(declared, model.Var):
+        return ir.Read(span, declared.type, holder, declared)
+    assert isinstance(declared, model.Zone)
+    return ir.ZoneOf(span, declared.type, holder, declared)
+
+
+def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
+    name, span = node.name.text, node.span
+    if isinstance(node.target, nodes.Name) and node.target.text not in scope.locals:
+        enum = scope.lookup(node.target.text)
+        if isinstance(enum, t.EnumType) and name in enum.members:
+            return ir.Const(span, enum, enum.members[name])
+        if isinstance(enum, t.EnumType):
+            message, fix = f"{enum} has no member `{name}`", did_you_mean(name, enum.members)
+            return scope.error("unknown-field", message, node.name.span, fix)
+    target = unwrapped(expressions.infer(scope, node.target))
+    certain = unwrapped(unassumed(target))
+    if name in _declared_fields(certain.type) or name not in _declared_fields(target.type):
+        target = certain
+    if target.type in (t.ERROR, t.NEVER):
+        return unknown(span)
+    if target.type is t.PLAYER:
+        member = scope.lookup(f".{name}")
+    else:
+        member = _declared_fields(target.type).get(name)
+    if isinstance(member, model.Place):
+        return place(scope, span, target, member)
+    if isinstance(member, model.Field):
+        return ir.FieldOf(span, member.type, target, member)
+    if isinstance(target.type, t.MoveType) and (action := target.type.action):
+        scope.checker.resolve(action, span)
+        for index, parameter in enumerate(action.parameters):
+            if parameter.name == name:
+                return primitive(span, parameter.type, "argument", target, raw(span, index))
+    if name in ("top", "bottom") and t.listed(target.type):
+        items = as_list(scope, target)
+        return primitive(span, item_type(items), f".{name}", items)
+    built_in = _built_in_fields(scope, target.type)
+    if name in built_in:
+        owner = "zone" if isinstance(target.type, t.ZoneType) else ""
+        return primitive(span, built_in[name], f"{owner}.{name}", target)
+    return _missing(scope, node, target)
+
+
+def _declared_fields(type: t.Type) -> dict[str, model.Rule]:
+    match type:
+        case t.Kind():
+            return dict(type.members())
+        case t.RecordType():
+            return dict(type.fields)
+        case t.DesignType(t.Kind() as kind):
+            return {n: m for n, m in kind.members().items() if isinstance(m, model.Field)}
+    return {}
+
+
+def _built_in_fields(scope: Scope, type: t.Type) -> dict[str, t.Type]:
+    piece = scope.checker.rules.piece
+    match type:
+        case t.Kind() | t.Variable():
+            return {
+                "name": t.TEXT,
+                "text": t.TEXT,
+                "design": t.DesignType(type),
+                "zone": t.ZoneType(piece),
+                "owner": t.Optional(t.PLAYER),
+                "holder": t.Optional(piece),
+                "exists": t.BOOL,
+            }
+        case t.DesignType():
+            return {"name": t.TEXT, "text": t.TEXT}
+        case t.ZoneType():
+            return {"owner": t.Optional(t.PLAYER)}
+        case t.MoveType():
+            return {"name": t.TEXT, "actor": t.PLAYER}
+    return {"name": t.TEXT, "seat": t.INT} if type is t.PLAYER else {}
+
+
+def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
+    name, type, text = node.name.text, target.type, quoted(target.span)[1:-1]
+    if scope.checker.incomplete or scope.lookup(f".{name}") is BROKEN:
+        return unknown(node.span)
+    known = [*_declared_fields(type), *_built_in_fields(scope, type)]
+    if type is t.PLAYER:
+        known += [word[1:] for word in scope.declared() if word.startswith(".")]
+    if t.listed(type):
+        known += ["top", "bottom"]
+    kind = type.item if isinstance(type, t.DesignType) else type
+    below = [k for k in scope.checker.rules.kinds if name in k.own and kind in k.lineage()[:-1]]
+    if below:
+        fix = f"{article(below[0])} has: test `is {below[0]}` first, or write `({text} as {below[0]})`"
+    elif name in _AS_FUNCTION and t.listed(type):
+        fix = f"write `{_AS_FUNCTION[name]}({text})`"
+    elif isinstance(type, t.MoveType):
+        fix = f"to read an action's parameter, test `{text} is ACTION` first"
+    else:
+        fix = did_you_mean(name, known) or (f"it has {', '.join(known)}" if known else "")
+    message = f"`{text}` is {article(type)}, which has no `{name}`"
+    return scope.error("unknown-field", message, node.name.span, fix)

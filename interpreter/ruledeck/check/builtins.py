@@ -1,0 +1,231 @@
+"""The types of the built-in functions. The engine's `primitives` module gives their values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from attrs import evolve
+
+from ruledeck.check import calls, expressions, ir, model, operators
+from ruledeck.check import types as t
+from ruledeck.check.convert import (
+    as_list,
+    converted,
+    fit,
+    item_type,
+    primitive,
+    quoted,
+    unified,
+    unwrapped,
+)
+from ruledeck.check.scope import Scope, article, unknown
+from ruledeck.syntax import nodes
+
+Function = Callable[[Scope, nodes.Call, t.Type | None], ir.Expr]
+T, K = t.Variable("T"), t.Variable("K")
+ITEMS, MAP = t.ListType(T), t.MapType(K, T)
+
+
+def _signature(result: t.Type, **parameters: t.Type) -> Function:
+    """A function that a generic signature describes. A `T?` parameter may be left out."""
+
+    def check(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+        absent = ir.Const(call.span, t.NONE, None)
+        declared = [
+            model.Parameter(name, call.span, type, absent if isinstance(type, t.Optional) else None)
+            for name, type in parameters.items()
+        ]
+        values, type = calls.arguments(scope, call, declared, result)
+        return primitive(call.span, type, call.name.text, *values)
+
+    return check
+
+
+def _only(scope: Scope, call: nodes.Call, name: str = "items") -> nodes.Expr | None:
+    given = calls.paired(scope, call, [name], [name])
+    return given[name] if given else None
+
+
+def _of_list(check: Callable[[Scope, nodes.Call, ir.Expr], ir.Expr]) -> Function:
+    def function(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+        node = _only(scope, call)
+        return check(scope, call, expressions.items(scope, node)) if node else unknown(call.span)
+
+    return function
+
+
+def _plain(result: t.Type | None) -> Function:
+    """A function of any list, giving `result`, or with None a list of the same type."""
+    return _of_list(lambda _, call, xs: primitive(call.span, result or xs.type, call.name.text, xs))
+
+
+def _sum(scope: Scope, call: nodes.Call, values: ir.Expr) -> ir.Expr:
+    values = fit(scope, values, t.ListType(t.NUMBER), "`sum`")
+    return primitive(call.span, t.NUMBER if item_type(values) is t.NUMBER else t.INT, "sum", values)
+
+
+def _search(scope: Scope, call: nodes.Call, values: ir.Expr) -> ir.Expr:
+    """`any`, `all` and `find`, which stop at the item that settles the answer."""
+    collectors: dict[str, ir.Collector] = {"any": "any", "all": "all", "find": "find"}
+    collector = collectors[call.name.text]
+    if not (isinstance(values, ir.Loop) and values.collector == "list"):
+        slot, span = scope.slot(), values.span
+        item = ir.Local(span, item_type(values), slot)
+        values = ir.Loop(span, values.type, "list", (ir.Clause(span, "for", values, slot),), item)
+    if collector == "find":
+        return evolve(values, span=call.span, type=t.optional(values.item.type), collector="find")
+    test = fit(scope, values.item, t.BOOL, f"`{collector}`")
+    return ir.Loop(call.span, t.BOOL, collector, values.clauses, test)
+
+
+def _extreme(scope: Scope, call: nodes.Call, hint: t.Type | None) -> ir.Expr:
+    name, span = call.name.text, call.span
+    if len(call.arguments) > 1 and not any(argument.name for argument in call.arguments):
+        given = [expressions.infer(scope, argument.value, hint) for argument in call.arguments]
+        shared, values = unified(scope, [converted(v, t.NUMBER) or unwrapped(v) for v in given])
+        operators.require_order(scope, shared, span)
+        return primitive(span, shared, f"{name}_of", *values)
+    named = calls.paired(scope, call, ["items", "default"], ["items"])
+    if named is None:
+        return unknown(span)
+    items = expressions.items(scope, named["items"])
+    items = fit(scope, items, t.ListType(t.present(item_type(items))))
+    shared = item_type(items)
+    operators.require_order(scope, shared, span)
+    if "default" not in named:
+        return primitive(span, shared, name, items)
+    default = expressions.infer(scope, named["default"], shared)
+    shared = t.common(shared, default.type) or shared
+    return primitive(span, shared, f"{name}_or", items, fit(scope, default, shared))
+
+
+def _ranked(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    """`highest`, `lowest` and `sorted`. With `by`, they work on pairs of key and item."""
+    name, span, node = call.name.text, call.span, _only(scope, call)
+    if node is None:
+        return unknown(span)
+    if isinstance(node, nodes.Comprehension) and node.key:
+        inner, clauses = expressions.clauses(scope, node.clauses)
+        item, key = expressions.infer(inner, node.item), expressions.infer(inner, node.key)
+        key = converted(key, t.NUMBER) or unwrapped(key)
+        operators.require_order(scope, key.type, key.span)
+        pairs = ir.Loop(node.span, t.VOID, "list", clauses, expressions.pair(key, item))
+        result = t.ListType(item.type) if name == "sorted" else item.type
+        return primitive(span, result, f"{name}_by", pairs)
+    items = expressions.items(scope, node)
+    if not t.is_ordered(item_type(items)):
+        fix = f"say what to compare: `{name}(x in {quoted(node.span)[1:-1]} by ...)`"
+        return scope.error("wrong-type", f"{article(items.type)} has no order", node.span, fix)
+    if name == "sorted":
+        return primitive(span, items.type, name, items)
+    return primitive(span, item_type(items), "max" if name == "highest" else "min", items)
+
+
+def _abs(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    node = _only(scope, call, "number")
+    number = expressions.expect(scope, node, t.NUMBER) if node else unknown(call.span)
+    return primitive(call.span, number.type, "abs", number)
+
+
+def _join(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    given = calls.paired(scope, call, ["items", "separator"], ["items", "separator"])
+    if given is None:
+        return unknown(call.span)
+    separator = expressions.expect(scope, given["separator"], t.TEXT)
+    return primitive(call.span, t.TEXT, "join", expressions.items(scope, given["items"]), separator)
+
+
+def _of_kind(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    node = _only(scope, call, "kind")
+    if node and not isinstance(node, nodes.Name):
+        return scope.error("wrong-sort", "this needs the name of a kind", node.span)
+    kind = node and scope.find(node, t.Kind, "kind")
+    if kind is None:
+        return unknown(call.span)
+    if call.name.text == "every":
+        return ir.Every(call.span, t.ListType(kind), kind)
+    return ir.CardsOf(call.span, t.ListType(t.DesignType(kind)), kind)
+
+
+def _where(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    piece = t.Optional(scope.checker.rules.piece)
+    return _signature(t.Optional(K), piece=piece, zones=t.FamilyType(K, T))(scope, call, None)
+
+
+def _sees(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    return _signature(t.BOOL, player=t.PLAYER, piece=scope.checker.rules.piece)(scope, call, None)
+
+
+def _position(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    given = calls.paired(scope, call, ["items", "item"], ["items", "item"])
+    if given is None:
+        return unknown(call.span)
+    items = as_list(scope, expressions.infer(scope, given["items"]))
+    item = operators.comparable(scope, given["item"], item_type(items))
+    return primitive(call.span, t.INT, "position", items, item)
+
+
+def _moves(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    name = call.name.text
+    if len(call.arguments) < 2:
+        message = f"`{name}` needs a player, then actions or tags"
+        return scope.error("wrong-arguments", message, call.span, f"write `{name}(p, Main)`")
+    player = expressions.expect(scope, call.arguments[0].value, t.PLAYER)
+    selectors = calls.selectors(scope, [argument.value for argument in call.arguments[1:]])
+    result = t.BOOL if name == "can" else t.ListType(t.MOVE)
+    return ir.MovesOf(call.span, result, player, selectors, name == "can")
+
+
+def _legal(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    node = _only(scope, call, "move")
+    move = expressions.expect(scope, node, t.MOVE) if node else unknown(call.span)
+    return ir.Legal(call.span, t.BOOL, move)
+
+
+def _allowed(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    node = _only(scope, call, "call")
+    if not isinstance(node, nodes.Name | nodes.Call):
+        fix = "write it like `allowed(spend(p, 2))`"
+        return scope.error("wrong-sort", "`allowed` needs a procedure's call", call.span, fix)
+    routine = calls.procedure(scope, calls.as_call(node))
+    if routine is None:
+        return unknown(call.span)
+    values, _ = calls.arguments(scope, calls.as_call(node), routine.parameters)
+    return ir.Allowed(call.span, t.BOOL, routine, values)
+
+
+FUNCTIONS: dict[str, Function] = {
+    "count": _plain(t.INT),
+    "empty": _plain(t.BOOL),
+    "reversed": _plain(None),
+    "unique": _plain(None),
+    "sum": _of_list(_sum),
+    "any": _of_list(_search),
+    "all": _of_list(_search),
+    "find": _of_list(_search),
+    "max": _extreme,
+    "min": _extreme,
+    "highest": _ranked,
+    "lowest": _ranked,
+    "sorted": _ranked,
+    "take": _signature(ITEMS, items=ITEMS, n=t.INT),
+    "drop": _signature(ITEMS, items=ITEMS, n=t.INT),
+    "top": _signature(ITEMS, items=ITEMS, n=t.INT),
+    "position": _position,
+    "subsets": _signature(t.ListType(ITEMS), items=ITEMS, size=t.Optional(t.INT)),
+    "get": _signature(t.Optional(T), map=MAP, key=K),
+    "values": _signature(ITEMS, map=MAP),
+    "without": _signature(MAP, map=MAP, key=K),
+    "abs": _abs,
+    "floor": _signature(t.INT, number=t.NUMBER),
+    "ceil": _signature(t.INT, number=t.NUMBER),
+    "join": _join,
+    "cards": _of_kind,
+    "every": _of_kind,
+    "where": _where,
+    "sees": _sees,
+    "can": _moves,
+    "moves": _moves,
+    "legal": _legal,
+    "allowed": _allowed,
+}

@@ -1,0 +1,193 @@
+"""Checks calls: matches arguments to parameters, and fills in generic types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ruledeck import paths
+from ruledeck.check import builtins, expressions, ir, model
+from ruledeck.check import types as t
+from ruledeck.check.convert import fit
+from ruledeck.check.scope import BROKEN, Scope, article, describe, is_piece, unknown
+from ruledeck.errors import Span, did_you_mean
+from ruledeck.syntax import nodes
+
+EFFECTS = ("roll", "random", "choose", "start_clock")
+_CALLABLE = (model.Def, model.Routine, t.Kind, t.RecordType)
+
+
+def as_call(node: nodes.Name | nodes.Call) -> nodes.Call:
+    return node if isinstance(node, nodes.Call) else nodes.Call(node.span, node, ())
+
+
+def callee(scope: Scope, name: str) -> object:
+    """What a call's name means. Only what can be called shadows a built-in function."""
+    meaning = scope.lookup(name)
+    is_built_in = name in builtins.FUNCTIONS or name in EFFECTS
+    if is_built_in and isinstance(meaning, model.Routine) and meaning.word == "action":
+        return None
+    return meaning if isinstance(meaning, _CALLABLE) or meaning is BROKEN else None
+
+
+def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
+    name, span = node.name.text, node.span
+    match meaning := callee(scope, name):
+        case model.Def():
+            scope.checker.resolve(meaning, span)
+            values, result = arguments(scope, node, meaning.parameters, meaning.returns)
+            return ir.CallDef(span, result, meaning, values)
+        case t.RecordType():
+            values, _ = arguments(scope, node, _as_parameters(scope, list(meaning.fields.values())))
+            return ir.MakeRecord(span, meaning, meaning, values)
+        case t.Kind():
+            return _design(scope, node, meaning)
+        case model.Routine():
+            return expressions.effect_in_expression(scope, span, f"{describe(meaning)}, `{name}`,")
+    if meaning is BROKEN:
+        return unknown(span)
+    if name in builtins.FUNCTIONS:
+        return builtins.FUNCTIONS[name](scope, node, hint)
+    if name in EFFECTS:
+        return expressions.effect_in_expression(scope, span, f"`{name}`")
+    if name in scope.locals or scope.lookup(name):
+        return scope.error("wrong-sort", f"`{name}` cannot be called", span, "drop the brackets")
+    return expressions.unknown_name(scope, node.name)
+
+
+def printed_fields(kind: t.Kind) -> list[model.Field]:
+    return [member for member in kind.members().values() if isinstance(member, model.Field)]
+
+
+def _as_parameters(scope: Scope, fields: list[model.Field]) -> list[model.Parameter]:
+    for field in fields:
+        scope.checker.resolve(field, field.span)
+    return [model.Parameter(f.name, f.span, f.type, f.default) for f in fields]
+
+
+def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
+    scope.checker.constructed.add(kind)
+    blank = ir.Const(node.span, t.TEXT, "")
+    extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
+    parameters = _as_parameters(scope, printed_fields(kind)) + extras
+    (*values, name, text), _ = arguments(scope, node, parameters)
+    return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, tuple(values))
+
+
+def paired(
+    scope: Scope, call: nodes.Call, names: Sequence[str], required: Sequence[str]
+) -> dict[str, nodes.Expr] | None:
+    """The call's arguments by parameter name; None, once reported, if they do not match."""
+    usage = f"it is called as `{call.name.text}({', '.join(names)})`"
+    found: dict[str, nodes.Expr] = {}
+
+    def refuse(message: str, span: Span, fix: str = "") -> None:
+        scope.error("wrong-arguments", f"`{call.name.text}` {message}", span, fix or usage)
+
+    for index, argument in enumerate(call.arguments):
+        if argument.name is None and index >= len(names):
+            count = f"{len(names)} argument{'' if len(names) == 1 else 's'}"
+            return refuse(f"takes {count}, not {len(call.arguments)}", argument.span)
+        name = argument.name.text if argument.name else names[index]
+        if name not in names:
+            return refuse(f"has no `{name}`", argument.span, did_you_mean(name, names))
+        if name in found:
+            return refuse(f"is given `{name}` twice", argument.span)
+        found[name] = argument.value
+    if missing := [f"`{name}`" for name in required if name not in found]:
+        return refuse(f"needs {' and '.join(missing)}", call.span)
+    return found
+
+
+def arguments(
+    scope: Scope, call: nodes.Call, parameters: Sequence[model.Parameter], result: t.Type = t.VOID
+) -> tuple[tuple[ir.Expr, ...], t.Type]:
+    """A value for each parameter, and the type of the result."""
+    required = [parameter.name for parameter in parameters if parameter.default is None]
+    given = paired(scope, call, [parameter.name for parameter in parameters], required)
+    if given is None:
+        return tuple(unknown(call.span) for _ in parameters), t.ERROR
+    bindings: dict[t.Type, t.Type] = {}
+    values: dict[str, ir.Expr] = {}
+    for parameter in parameters:
+        if parameter.name in given:
+            hint = t.filled(parameter.type, bindings, t.ERROR)
+            values[parameter.name] = value = expressions.infer(scope, given[parameter.name], hint)
+            t.learn(parameter.type, value.type, bindings)
+    failed = any(t.ERROR in t.parts(value.type) for value in values.values())
+    fitted = []
+    for parameter in parameters:
+        wanted = t.filled(parameter.type, bindings, t.ERROR if failed else t.NEVER)
+        place = f"`{parameter.name}` of `{call.name.text}`"
+        if parameter.name in values:
+            fitted.append(fit(scope, values[parameter.name], wanted, place))
+        else:
+            fitted.append(parameter.default or unknown(call.span))
+        for part in t.parts(wanted):
+            if isinstance(part, t.ZoneType | t.DesignType) and not is_piece(part.item):
+                message = f"{place} needs pieces, not {article(part.item)}"
+                scope.error("wrong-type", message, call.span)
+    return tuple(fitted), t.filled(result, bindings, t.ERROR if failed else t.NEVER)
+
+
+def procedure(scope: Scope, node: nodes.Call) -> model.Routine | None:
+    """The procedure or phase that a call names."""
+    routine: model.Routine | None = scope.find(node.name, model.Routine, "procedure")
+    if routine and routine.word == "action":
+        message = f"`{routine.name}` is an action, which only a player can take"
+        fix = f"write `offer p: {routine.name}`, or move its body into a procedure"
+        scope.error("wrong-sort", message, node.name.span, fix)
+        return None
+    if routine:
+        scope.checker.resolve(routine, node.span)
+    return routine
+
+
+def selectors(scope: Scope, given: Sequence[nodes.Expr]) -> tuple[ir.Selector, ...]:
+    """The actions that an offer names, tags expanded, each once."""
+    found: dict[tuple[model.Routine, tuple[str, ...]], ir.Selector] = {}
+    for node in given:
+        if not isinstance(node, nodes.Name | nodes.Call):
+            scope.error("wrong-sort", "this needs the name of an action or tag", node.span)
+            continue
+        call = as_call(node)
+        meaning = scope.find(call.name, (model.Routine, model.Tag), "action or tag")
+        if isinstance(meaning, model.Routine) and meaning.word != "action":
+            message = f"`{meaning.name}` is {describe(meaning)}, and only actions can be offered"
+            scope.error("wrong-sort", message, node.span, "declare it with `action`")
+        elif meaning:
+            is_tag = isinstance(meaning, model.Tag)
+            for action in meaning.actions if is_tag else [meaning]:
+                selector = _selector(scope, call, action, is_tag)
+                if not action.removed:
+                    key = action, tuple(value.span.text for value in selector.given)
+                    found.setdefault(key, selector)
+            if is_tag and not meaning.actions:
+                for argument in call.arguments:
+                    expressions.infer(scope, argument.value)
+    return tuple(found.values())
+
+
+def _selector(scope: Scope, call: nodes.Call, action: model.Routine, by_tag: bool) -> ir.Selector:
+    parameters = action.parameters[1 : action.given]
+    # An action may ignore the context that its tag is offered with.
+    taken = call.arguments[: len(parameters)] if by_tag else call.arguments
+    name = nodes.Name(call.name.span, action.name)
+    values, _ = arguments(scope, nodes.Call(call.span, name, taken), parameters)
+    return ir.Selector(call.span, action, values)
+
+
+@cache
+def _library_names() -> dict[str, str]:
+    declaration = re.compile(r"^(?:def|to|phase|action|tag|kind|enum|record) (\w+)", re.MULTILINE)
+    return {
+        name: module
+        for module, path in paths.stdlib_modules().items()
+        for name in declaration.findall(path.read_text(encoding="utf-8"))
+    }
+
+
+def module_hint(name: str) -> str:
+    module = _library_names().get(name)
+    return f"it is in the library: add `use {module}`" if module else ""

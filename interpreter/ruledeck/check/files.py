@@ -1,0 +1,106 @@
+"""Finds and reads the files that a game names, from the disk or from a saved copy of them.
+
+Bundled files are called `@games/...` and `@stdlib/...` wherever they are installed, so messages and
+saved games are the same on every machine.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from ruledeck import paths
+from ruledeck.errors import Diagnostic, Source, UsageError, did_you_mean
+from ruledeck.syntax import read_source
+
+BUNDLED = ("@games/", "@stdlib/")
+RULES, TABLES = (".rules",), (".csv", ".tsv")
+DECK_LISTS = (*TABLES, ".txt")
+
+
+def location(name: str) -> Path:
+    """Where the file of this name is on the disk."""
+    return paths.ROOT / name[1:] if name.startswith(BUNDLED) else Path(name)
+
+
+def identity(name: str) -> str:
+    """The same for two names of one file."""
+    return os.path.realpath(location(name))
+
+
+def beside(name: str, relative: str) -> str:
+    joined = os.path.join(os.path.dirname(name), relative.replace("\\", "/"))
+    return Path(os.path.normpath(joined)).as_posix()
+
+
+def bundled_game(word: str) -> str | None:
+    for name, path in paths.bundled_games().items():
+        if _loose(name) == _loose(word):
+            return "@" + path.relative_to(paths.ROOT).as_posix()
+    return None
+
+
+def _loose(word: str) -> str:
+    return "".join(letter for letter in word.casefold() if letter not in " -_")
+
+
+def game_file(given: str | os.PathLike[str]) -> str:
+    """The file name for what a user gave as a game or variant: a path or a bundled name."""
+    text = os.fspath(given)
+    if os.path.isfile(text):
+        return Path(text).as_posix()
+    if isinstance(given, str) and (bundled := bundled_game(text)):
+        return bundled
+    if os.path.isdir(text):
+        inside = sorted(path.name for path in Path(text).glob("*.rules"))
+        main = f"{Path(text).resolve().name}.rules"
+        example = os.path.join(text, main if main in inside else inside[0]) if inside else None
+        hint = f", such as {example}" if example else ""
+        raise UsageError(f"`{text}` is a folder. Name a .rules file{hint}.")
+    if os.path.exists(text):
+        return text  # the reader says what it is
+    folder = os.path.dirname(text)
+    nearby = [os.path.join(folder, path.name) for path in Path(folder).glob("*.rules")]
+    hint = did_you_mean(text, [*paths.bundled_games(), *nearby])
+    raise UsageError(
+        f"there is no file or bundled game called `{text}`; "
+        + (hint or "`ruledeck games` lists the bundled ones.")
+    )
+
+
+class Files:
+    """Reads each file once and keeps it. Given `saved` texts, it never touches the disk."""
+
+    def __init__(self, saved: dict[str, str] | None = None) -> None:
+        self.saved = saved
+        self.sources: dict[str, Source] = {}
+        self.warnings: list[Diagnostic] = []
+
+    def read(self, name: str, suffixes: tuple[str, ...] = ()) -> Source:
+        """`suffixes` limits what may be opened, even through a link."""
+        if name in self.sources:
+            return self.sources[name]
+        if self.saved is not None:
+            if name not in self.saved:
+                raise UsageError(f"`{name}` is not among the saved files")
+            source = Source(name, self.saved[name])
+        else:
+            if "\0" in name:
+                raise UsageError("a file's name cannot hold a NUL character")
+            if suffixes and not all(n.lower().endswith(suffixes) for n in (name, identity(name))):
+                raise UsageError(self._wrong_suffix(name, suffixes))
+            source, warnings = read_source(location(name), name)
+            self.warnings += warnings
+        self.sources[name] = source
+        return source
+
+    def key(self, name: str) -> str:
+        return name if self.saved is not None else identity(name)
+
+    @staticmethod
+    def _wrong_suffix(name: str, suffixes: tuple[str, ...]) -> str:
+        if os.path.isdir(location(name)):
+            return f"`{name}` is a folder, not a {suffixes[0]} file"
+        if name.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+            return f"`{name}` is a spreadsheet's own format; save it as CSV and name that file"
+        return f"only a {' or '.join(suffixes)} file can be read here, and `{name}` is not one"

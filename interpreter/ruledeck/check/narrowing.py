@@ -1,0 +1,60 @@
+"""What a condition proves about local names: `x is Binary`, `x != none`, `m is draw`."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from ruledeck.check import model
+from ruledeck.check import types as t
+from ruledeck.check.scope import Binding, Scope
+from ruledeck.syntax import nodes
+
+
+def narrowed(scope: Scope, condition: nodes.Expr, truth: bool) -> Scope:
+    """A child scope in which the condition is known to be `truth`."""
+    return scope.child(proven(scope, condition, truth))
+
+
+def proven(scope: Scope, condition: nodes.Expr, truth: bool) -> dict[str, Binding]:
+    match condition:
+        case nodes.Unary(operator="not"):
+            return proven(scope, condition.operand, not truth)
+        case nodes.Binary(operator="and" | "or", left=left, right=right):
+            first = proven(scope, left, truth)
+            if (condition.operator == "and") == truth:
+                return first | proven(scope.child(first), right, truth)
+            second = proven(scope, right, truth)
+            return {
+                name: evolve(first[name], type=shared)
+                for name in first
+                if name in second and (shared := t.common(first[name].type, second[name].type))
+            }
+        case nodes.Binary(left=nodes.Name(text=name), right=nodes.Constant(value=None)):
+            if condition.operator == ("!=" if truth else "=="):
+                return _to(scope, name, None)
+        case nodes.Is(value=nodes.Name(text=name), what=what) if condition.negated != truth:
+            return _to(scope, name, _tested(scope, what))
+    return {}
+
+
+def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
+    if isinstance(what, nodes.String):
+        card = scope.checker.rules.cards.get(what.plain or "")
+        return card.kind if card else None
+    meaning = scope.lookup(what.text)
+    if isinstance(meaning, model.Routine):
+        return t.MoveType(meaning)
+    return meaning if isinstance(meaning, t.Kind) else None
+
+
+def _to(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding]:
+    binding = scope.locals.get(name)
+    if binding is None or binding.mutable:
+        return {}
+    known = t.present(binding.type)
+    if isinstance(known, t.DesignType) and tested:
+        tested = t.DesignType(tested)
+    narrower = tested if tested and t.fits(tested, known) and known is not t.ERROR else known
+    if narrower == binding.type:
+        return {}
+    return {name: evolve(binding, type=narrower)}

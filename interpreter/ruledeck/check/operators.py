@@ -1,0 +1,237 @@
+"""Checks operators, and picks the primitive that each one means for its operands' types."""
+
+from __future__ import annotations
+
+from ruledeck.check import expressions, ir, model
+from ruledeck.check import types as t
+from ruledeck.check.convert import (
+    as_list,
+    converted,
+    fit,
+    item_type,
+    listing,
+    primitive,
+    quoted,
+    raw,
+    unassumed,
+    unified,
+    unwrapped,
+)
+from ruledeck.check.narrowing import narrowed
+from ruledeck.check.scope import Scope, article, is_piece, unknown
+from ruledeck.errors import Span
+from ruledeck.syntax import nodes
+
+
+def unary(scope: Scope, node: nodes.Unary) -> ir.Expr:
+    if node.operator == "not":
+        return primitive(node.span, t.BOOL, "not", expressions.condition(scope, node.operand))
+    operand = expressions.expect(scope, node.operand, t.NUMBER)
+    if isinstance(operand, ir.Const) and operand.type is not t.ERROR:
+        return ir.Const(node.span, operand.type, -operand.value)
+    return primitive(node.span, operand.type, "negate", operand)
+
+
+def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
+    operator, span = node.operator, node.span
+    if operator in ("and", "or"):
+        left = expressions.condition(scope, node.left)
+        right = expressions.condition(narrowed(scope, node.left, operator == "and"), node.right)
+        return ir.Logic(span, t.BOOL, "and" if operator == "and" else "or", left, right)
+    if operator == "otherwise":
+        left = expressions.infer(scope, node.left, hint)
+        right = expressions.infer(scope, node.right, hint or t.present(left.type))
+        shared = t.common(t.present(left.type), right.type) or t.present(left.type)
+        return ir.Logic(span, shared, "otherwise", left, fit(scope, right, shared))
+    if operator == "..":
+        ends = (expressions.expect(scope, end, t.INT) for end in (node.left, node.right))
+        return primitive(span, t.ListType(t.INT), "range", *ends)
+    if operator in ("in", "not in"):
+        test = _membership(scope, node)
+        return test if operator == "in" else primitive(span, t.BOOL, "not", test)
+    if operator in ("==", "!=", "<", "<=", ">", ">="):
+        return _comparison(scope, node)
+    list_hint = hint if hint and isinstance(t.present(hint), t.ListType) else None
+    left = expressions.infer(scope, node.left, list_hint)
+    right = expressions.infer(scope, node.right, list_hint or operand_hint(left.type))
+    return arithmetic(scope, span, operator, left, right)
+
+
+def operand_hint(left: t.Type) -> t.Type | None:
+    item = t.listed(left)
+    return t.ListType(item) if item else None
+
+
+def arithmetic(scope: Scope, span: Span, operator: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    left, right = unwrapped(left), unwrapped(right)
+    if t.ERROR in (left.type, right.type):
+        return unknown(span)
+    if t.listed(left.type) and operator in ("+", "-", "*"):
+        left = as_list(scope, left)
+        if operator == "*":
+            return primitive(span, left.type, "repeat", left, fit(scope, right, t.INT))
+        right = listing(right) or fit(scope, right, left.type, f"`{operator}` on a list")
+        shared, both = unified(scope, [left, right])
+        if operator == "+":
+            return primitive(span, shared, "concatenate", *both)
+        return primitive(span, left.type, "remove", *both)
+    if operator == "+" and left.type is t.TEXT:
+        return primitive(span, t.TEXT, "phrase", left, fit(scope, right, t.TEXT, "`+` on a text"))
+    wanted = t.INT if operator == "%" else t.NUMBER
+    left, right = (fit(scope, side, wanted, f"`{operator}`") for side in (left, right))
+    if t.ERROR in (left.type, right.type):
+        return unknown(span)
+    whole = operator == "//" or (operator != "/" and t.NUMBER not in (left.type, right.type))
+    # Adding a literal cannot make a whole number run away, so it is not tested against the limit.
+    is_step = whole and any(isinstance(side, ir.Const) for side in (left, right))
+    name = f"bounded{operator}" if operator in ("+", "-") and not is_step else operator
+    return primitive(span, t.INT if whole else t.NUMBER, name, left, right)
+
+
+def _needs_hint(scope: Scope, node: nodes.Expr) -> bool:
+    """Whether the node is a word or quoted name whose meaning the other operand settles."""
+    if isinstance(node, nodes.Name):
+        return node.text not in scope.locals and scope.lookup(node.text) is None
+    return isinstance(node, nodes.String)
+
+
+def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
+    if _needs_hint(scope, node.left) and not _needs_hint(scope, node.right):
+        right = expressions.infer(scope, node.right)
+        left = expressions.infer(scope, node.left, right.type)
+    else:
+        left = expressions.infer(scope, node.left)
+        right = expressions.infer(scope, node.right, t.optional(left.type))
+    if node.operator in ("==", "!="):
+        left, right = _alike(scope, node.span, unassumed(left), unassumed(right))
+        _note_name_test(scope, left, right)
+        if t.present(left.type) is t.TEXT and right.type is not t.NONE:
+            same = primitive(node.span, t.BOOL, "same_text", left, right)
+            return same if node.operator == "==" else primitive(node.span, t.BOOL, "not", same)
+        return primitive(node.span, t.BOOL, node.operator, left, right)
+    sides = [converted(side, t.NUMBER) or unwrapped(side) for side in (left, right)]
+    shared, sides = unified(scope, sides)
+    require_order(scope, shared, node.span)
+    return primitive(node.span, t.BOOL, node.operator, *sides)
+
+
+def require_order(scope: Scope, type: t.Type, span: Span) -> None:
+    if not t.is_ordered(type):
+        fix = "compare a number, such as a `count` or one of its fields"
+        scope.error("wrong-type", f"{article(type)} is not greater or less than another", span, fix)
+
+
+def _may_be_equal(a: t.Type, b: t.Type) -> bool:
+    a, b = t.present(a), t.present(b)
+    for one, other in ((a, b), (b, a)):
+        if isinstance(one, t.Choice) and one.numeric and other is t.INT:
+            return True
+        if isinstance(one, t.Variable) and is_piece(other):
+            return True
+    return t.common(a, b) is not None
+
+
+def _alike(scope: Scope, span: Span, left: ir.Expr, right: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
+    if _may_be_equal(left.type, right.type):
+        return left, right
+    lists = listing(left), listing(right)
+    if lists[0] and lists[1] and _may_be_equal(lists[0].type, lists[1].type):
+        return lists[0], lists[1]
+    message = (
+        f"{quoted(left.span)} is {article(left.type)} and {quoted(right.span)} is "
+        f"{article(right.type)}, so they are never equal"
+    )
+    fix = ""
+    if right.type is t.TEXT and isinstance(t.present(left.type), t.Kind):
+        fix = f"write `{left.span.text} is {right.span.text}`"
+    elif right.type is t.TEXT and isinstance(t.present(left.type), t.Choice | t.EnumType):
+        fix = "write the word without quotes"
+    scope.error("wrong-type", message, span, fix)
+    return left, right
+
+
+def _note_name_test(scope: Scope, left: ir.Expr, right: ir.Expr) -> None:
+    """Notes `card.name == "..."`, to check the spelling once all the cards are known."""
+    if isinstance(left, ir.Primitive) and left.name == ".name":
+        owner = left.arguments[0].type
+        kind = owner.item if isinstance(owner, t.DesignType) else owner
+        for name in right.items if isinstance(right, ir.MakeList) else [right]:
+            if isinstance(kind, t.Kind) and isinstance(name, ir.Const) and name.type is t.TEXT:
+                scope.checker.name_tests.append((kind, name.value, name.span))
+
+
+def comparable(scope: Scope, node: nodes.Expr, other: t.Type) -> ir.Expr:
+    """A value that could equal one of the type `other`: a key or an item to look for."""
+    value = unassumed(expressions.infer(scope, node, other))
+    return value if _may_be_equal(value.type, other) else fit(scope, value, other)
+
+
+def _membership(scope: Scope, node: nodes.Binary) -> ir.Expr:
+    span = node.span
+    hint = None
+    if isinstance(node.right, nodes.ListOf) and not _needs_hint(scope, node.left):
+        hint = t.ListType(t.optional(expressions.infer(scope, node.left).type))
+    within = unwrapped(expressions.infer(scope, node.right, hint))
+    match within:
+        case ir.Expr(type=t.ZoneType(item) | t.FamilyType(_, item)):
+            piece = comparable(scope, node.left, item)
+            name = "in_zone" if isinstance(within.type, t.ZoneType) else "in_family"
+            return primitive(span, t.BOOL, name, piece, within)
+        case ir.Expr(type=t.MapType(key, _)):
+            return primitive(span, t.BOOL, "in", comparable(scope, node.left, key), within)
+        case ir.Primitive(name="range"):
+            number = expressions.expect(scope, node.left, t.INT)
+            return primitive(span, t.BOOL, "between", number, *within.arguments)
+    if within.type is t.TEXT:
+        part = expressions.expect(scope, node.left, t.TEXT)
+        return primitive(span, t.BOOL, "in_text", part, within)
+    within = as_list(scope, within)
+    value = comparable(scope, node.left, item_type(within))
+    _note_name_test(scope, value, within)
+    return primitive(span, t.BOOL, "in", value, within)
+
+
+def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
+    test = matches(scope, unassumed(expressions.infer(scope, node.value)), node.what, node.span)
+    return primitive(node.span, t.BOOL, "not", test) if node.negated else test
+
+
+def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span: Span) -> ir.Expr:
+    known = t.present(value.type)
+    if known is t.ERROR:
+        return unknown(span)
+    if isinstance(known, t.MoveType) and isinstance(what, nodes.Name):
+        found = scope.find(what, (model.Routine, model.Tag), "action or tag")
+        if isinstance(found, model.Routine) and found.word != "action":
+            return scope.error("wrong-sort", f"`{what.text}` is not an action", what.span)
+        actions = found.actions if isinstance(found, model.Tag) else [found]
+        return primitive(span, t.BOOL, "is_action", value, raw(what.span, frozenset(actions)))
+    if isinstance(what, nodes.Name) and what.text == "none":
+        return primitive(span, t.BOOL, "==", value, ir.Const(what.span, t.NONE, None))
+    held = known.item if isinstance(known, t.DesignType) else known
+    if not is_piece(held):
+        message = f"`is` tests a piece or a move, and {quoted(value.span)} is {article(known)}"
+        return scope.error("wrong-type", message, span, "compare with `==`")
+    if isinstance(what, nodes.String):
+        found = scope.card(what.plain or "", what.span)
+        kind = found and found.kind
+    else:
+        found = kind = scope.find(what, t.Kind, "kind")
+    if kind is None:
+        return unknown(span)
+    if isinstance(held, t.Kind) and not (t.fits(kind, held) or t.fits(held, kind)):
+        message = f"{quoted(value.span)} is {article(held)}, so it is never {what.span.text}"
+        return scope.error("wrong-type", message, span)
+    name = "is_card" if isinstance(what, nodes.String) else "is_kind"
+    return primitive(span, t.BOOL, name, value, raw(what.span, found))
+
+
+def cast(scope: Scope, node: nodes.As) -> ir.Expr:
+    value = unwrapped(expressions.infer(scope, node.value))
+    if isinstance(value.type, t.MoveType):
+        return scope.error("wrong-type", "`as` narrows a piece", node.span, "test a move with `is`")
+    if matches(scope, value, node.kind, node.span).type is t.ERROR:
+        return unknown(node.span)
+    kind = scope.lookup(node.kind.text)
+    type = t.DesignType(kind) if isinstance(value.type, t.DesignType) else kind
+    return primitive(node.span, type, "as", value, raw(node.span, kind))

@@ -1,0 +1,309 @@
+"""Checks the bodies of procedures, phases, actions and hooks, and turns a def's into one value."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from ruledeck.check import calls, effects, expressions, ir, model, operators
+from ruledeck.check import types as t
+from ruledeck.check.convert import fit, item_type, primitive, quoted, unified, unwrapped
+from ruledeck.check.expressions import condition, expect, infer
+from ruledeck.check.narrowing import narrowed, proven
+from ruledeck.check.scope import Binding, Scope, article, describe
+from ruledeck.errors import Span
+from ruledeck.syntax import nodes
+
+_PLAYERS = t.ListType(t.PLAYER)
+
+
+def block(scope: Scope, body: nodes.Block) -> ir.Block:
+    """Checks in `scope` itself, so pass a child if the block's names must not outlive it."""
+    return tuple(checked for node in body for checked in statement(scope, node))
+
+
+def header_length(body: nodes.Block) -> int:
+    """How many opening lines are requirements, costs and the `let`s among them."""
+    length = 0
+    for index, node in enumerate(body):
+        if isinstance(node, nodes.Require | nodes.Cost):
+            length = index + 1
+        elif not isinstance(node, nodes.Let) or node.mutable:
+            break
+    return length
+
+
+def header(scope: Scope, lines: nodes.Block) -> ir.Block:
+    checked: list[ir.Statement] = []
+    for node in lines:
+        if isinstance(node, nodes.Let):
+            checked += _let(scope, node, [], infer(scope, node.value, _declared_type(scope, node)))
+        elif isinstance(node, nodes.Require):
+            label = node.label.text if node.label else None
+            test = condition(scope, node.condition)
+            checked.append(ir.Require(node.span, label, infer(scope, node.reason), test))
+            for name, binding in proven(scope, node.condition, True).items():
+                certain = binding.certain or (scope.locals[name].type if label else None)
+                scope.locals[name] = evolve(binding, certain=certain)
+        elif isinstance(node, nodes.Cost):
+            call = calls.as_call(node.call)
+            if routine := calls.procedure(scope, call):
+                values, _ = calls.arguments(scope, call, routine.parameters)
+                label = node.label.text if node.label else routine.name
+                checked.append(ir.Cost(node.span, label, routine, values))
+    return tuple(checked)
+
+
+def leaves(body: nodes.Block) -> bool:
+    """Whether the line after this block can never run."""
+    for node in body:
+        match node:
+            case nodes.Return() | nodes.Finish() | nodes.End():
+                return True
+            case nodes.Word(word="break" | "continue"):
+                return True
+            case nodes.If() if leaves(node.then) and leaves(node.otherwise):
+                return True
+            case nodes.Repeat(times=None) | nodes.While(condition=nodes.Constant(value=True)):
+                if not _breaks(node.body):
+                    return True
+    return False
+
+
+def _breaks(body: nodes.Block) -> bool:
+    return any(
+        _breaks(node.then + node.otherwise)
+        if isinstance(node, nodes.If)
+        else isinstance(node, nodes.Word) and node.word == "break"
+        for node in body
+    )
+
+
+def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
+    span = node.span
+    match node:
+        case nodes.Let():
+            hint = _declared_type(scope, node)
+            return _let(scope, node, *effects.right_side(scope, node.value, hint))
+        case nodes.Assign():
+            return _assign(scope, node)
+        case nodes.Do():
+            return _do(scope, node)
+        case nodes.If():
+            test = condition(scope, node.condition)
+            then = block(narrowed(scope, node.condition, True), node.then)
+            otherwise = block(narrowed(scope, node.condition, False), node.otherwise)
+            if leaves(node.then) != leaves(node.otherwise):
+                scope.locals |= proven(scope, node.condition, leaves(node.otherwise))
+            return [ir.If(span, test, then, otherwise)]
+        case nodes.For() | nodes.While() | nodes.Repeat():
+            return [_loop(scope.loop(), node)]
+        case nodes.Word():
+            if node.word in ("break", "continue") and not scope.in_loop:
+                scope.error("misplaced", f"`{node.word}` belongs in a loop", span)
+            return [ir.Word(span, node.word)]
+        case nodes.Return():
+            return _return(scope, node)
+        case nodes.End():
+            routine = scope.find(node.name, model.Routine, "phase, procedure or action")
+            return [ir.End(span, routine)] if routine else []
+        case nodes.Finish():
+            scores = node.scores and expect(scope, node.scores, t.MapType(t.PLAYER, t.NUMBER))
+            winners = node.winners and expect(scope, node.winners, _PLAYERS, "`winners`")
+            return [ir.Finish(span, infer(scope, node.ending), scores, winners)]
+        case nodes.Move():
+            what, kind = effects.pieces(scope, node.what)
+            zone = effects.destination(scope, node.zone, kind, what.span)
+            return [ir.Move(span, what, zone, node.to_bottom, scope.slot())]
+        case nodes.Command(verb="shuffle"):
+            return [ir.Effect(span, "shuffle", (effects.zone_of(scope, node.operand),))]
+        case nodes.Command(verb="destroy"):
+            return [ir.Effect(span, "destroy", (_piece_list(scope, node.operand),))]
+        case nodes.Command(verb="pay" | "perform" as verb):
+            return [ir.UseMove(span, verb, expect(scope, node.operand, t.MOVE, f"`{verb}`"))]
+        case nodes.Sight():
+            viewers = _viewers(scope, node.viewers, span)
+            return [ir.Effect(span, node.verb, (_piece_list(scope, node.what), viewers))]
+        case nodes.Say():
+            viewers = _viewers(scope, node.viewers, span)
+            return [ir.Effect(span, "say", (infer(scope, node.text), viewers))]
+        case nodes.Assert():
+            message = node.message and infer(scope, node.message)
+            checked = ir.Assert(span, message, condition(scope, node.condition))
+            scope.locals |= proven(scope, node.condition, True)
+            return [checked]
+        case nodes.Require() | nodes.Cost():
+            text = "`require` and `cost` belong at the top of an action or procedure"
+            scope.error("misplaced", text, span, "move it above the other lines, or use `assert`")
+        case _:
+            scope.error("misplaced", "this line belongs directly in a `test`", span)
+    return []
+
+
+def _declared_type(scope: Scope, node: nodes.Let) -> t.Type | None:
+    return scope.type(node.type) if node.type else None
+
+
+def storable(scope: Scope, name: str, value: ir.Expr) -> t.Type:
+    """The type of a variable that starts with this value."""
+    if any(part in (t.NONE, t.NEVER) for part in t.parts(value.type)):
+        examples = {t.ListType: "List of Card", t.MapType: "Map of Player to Int"}
+        example = examples.get(type(value.type), "Player?")
+        message = f"{quoted(value.span)} does not say what `{name}` will hold"
+        fix = f"give it a type, as in `var {name}: {example} = {value.span.text}`"
+        return scope.error("needs-type", message, value.span, fix).type
+    return t.MOVE if isinstance(value.type, t.MoveType) else value.type
+
+
+def _let(
+    scope: Scope, node: nodes.Let, before: list[ir.Statement], value: ir.Expr
+) -> list[ir.Statement]:
+    name, type = node.name.text, _declared_type(scope, node)
+    if type:
+        value = fit(scope, value, type, f"`{name}`")
+    else:
+        type = storable(scope, name, value) if node.mutable else value.type
+    if before and isinstance(value, ir.Local):
+        scope.locals[name] = Binding(value.slot, type, node.mutable)
+        return before
+    return [*before, ir.SetLocal(node.span, scope.bind(name, type, node.mutable), value)]
+
+
+def _assign(scope: Scope, node: nodes.Assign) -> list[ir.Statement]:
+    if isinstance(node.target, nodes.Name) and not (
+        node.target.text in scope.locals or scope.lookup(node.target.text)
+    ):
+        fix = f"declare it first: `var {node.target.text} = ...`"
+        expressions.unknown_name(scope, node.target, fix)
+        return []
+    target = infer(scope, node.target)
+    before, value = effects.right_side(scope, node.value, target.type)
+    if target.type is t.ERROR:
+        return []
+    if isinstance(target.type, t.ZoneType) and isinstance(target, ir.ZoneOf):
+        return _store(scope, node, target, value)
+    if node.operator != "=":
+        value = operators.arithmetic(scope, node.span, node.operator[0], target, value)
+    value = fit(scope, value, target.type, quoted(target.span))
+    return before + _store(scope, node, target, value)
+
+
+def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) -> list[ir.Statement]:
+    fix = ""
+    match target:
+        case ir.Read():
+            return [ir.SetVar(node.span, target.holder, target.var, value)]
+        case ir.Local() if Binding(target.slot, target.type, True) in scope.locals.values():
+            return [ir.SetLocal(node.span, target.slot, value)]
+        case ir.Primitive(name="item" | "entry", arguments=(whole, key)):
+            changed = primitive(node.span, whole.type, f"with_{target.name}", whole, key, value)
+            return _store(scope, node, whole, changed)
+        case ir.Local():
+            fix = "declare it with `var`"
+        case ir.ZoneOf() | ir.Primitive(name="contents"):
+            fix = "a zone changes by `move ... to ...`"
+        case ir.FieldOf():
+            fix = f"it is printed; declare `var {target.field.name}` for a value that changes"
+        case ir.Setting():
+            fix = "an option is fixed for the game; start a `var` from it"
+        case ir.CallDef():
+            fix = "a def is worked out afresh each time; change it with `modify`"
+    scope.error("read-only", f"{quoted(target.span)} cannot be assigned", target.span, fix)
+    return []
+
+
+def _do(scope: Scope, node: nodes.Do) -> list[ir.Statement]:
+    if effects.is_effect(scope, node.value):
+        return effects.effect(scope, node.value)[0]
+    value = infer(scope, node.value)
+    if value.type is not t.ERROR:
+        fix = "use its value, as in `let x = ...`"
+        if isinstance(value, ir.Primitive) and value.name == "==":
+            fix = "assign with a single `=`"
+        what = describe(value.definition) if isinstance(value, ir.CallDef) else article(value.type)
+        message = f"{quoted(node.span)} is {what}, so this line does nothing"
+        scope.error("no-effect", message, node.span, fix)
+    return []
+
+
+def _loop(scope: Scope, node: nodes.For | nodes.While | nodes.Repeat) -> ir.Statement:
+    span = node.span
+    if isinstance(node, nodes.While):
+        test = condition(scope, node.condition)
+        return ir.While(span, test, block(narrowed(scope, node.condition, True), node.body))
+    if isinstance(node, nodes.For):
+        source = expressions.items(scope, node.source)
+        slot = scope.bind(node.name.text, item_type(source))
+        filter = node.condition and condition(scope, node.condition)
+        scope = narrowed(scope, node.condition, True) if node.condition else scope
+    elif node.times:
+        ends = ir.Const(span, t.INT, 1), expect(scope, node.times, t.INT)
+        source = primitive(node.times.span, t.ListType(t.INT), "range", *ends)
+        slot, filter = scope.slot(), None
+    else:
+        return ir.While(span, None, block(scope, node.body))
+    cursor, _ = scope.slot(), scope.slot()
+    return ir.For(span, slot, source, filter, block(scope, node.body), cursor)
+
+
+def _return(scope: Scope, node: nodes.Return) -> list[ir.Statement]:
+    wanted = scope.body.returns
+    if node.value is None:
+        if not (wanted in (t.VOID, t.ERROR) or isinstance(wanted, t.Optional)):
+            scope.error("no-value", f"this must return {article(wanted)}", node.span)
+        return [ir.Return(node.span, None)]
+    before, value = effects.right_side(scope, node.value, wanted)
+    if wanted is t.VOID:
+        fix = f"add `-> {value.type}` before the colon of its first line"
+        scope.error("wrong-type", "this rule is not declared to give a value", node.span, fix)
+        return []
+    return [*before, ir.Return(node.span, fit(scope, value, wanted, "`return`"))]
+
+
+def _piece_list(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    what, kind = effects.pieces(scope, node)
+    is_list = isinstance(what.type, t.ListType)
+    return what if is_list else ir.MakeList(what.span, t.ListType(kind), (what,))
+
+
+def _viewers(scope: Scope, node: nodes.Expr | None, span: Span) -> ir.Expr:
+    if node is None:
+        return ir.Players(span, _PLAYERS)
+    viewers = unwrapped(infer(scope, node))
+    if viewers.type is t.PLAYER:
+        return ir.MakeList(viewers.span, _PLAYERS, (viewers,))
+    return fit(scope, viewers, _PLAYERS)
+
+
+def value_of(scope: Scope, body: nodes.Block, wanted: t.Type | None, span: Span) -> ir.Expr:
+    """The one expression that a def's `let`, `if` and `return` lines amount to."""
+    if not body:
+        return scope.error(
+            "no-value", "this can end without giving a value", span, "add a `return`"
+        )
+    node, rest = body[0], body[1:]
+    match node:
+        case nodes.Return(value=value) | nodes.Do(value=value) if value and (
+            isinstance(node, nodes.Return) or not rest
+        ):
+            return expect(scope, value, wanted, "the result") if wanted else infer(scope, value)
+        case nodes.Let(mutable=False):
+            scope = scope.child()
+            (bind,) = _let(scope, node, [], infer(scope, node.value, _declared_type(scope, node)))
+            assert isinstance(bind, ir.SetLocal)
+            result = value_of(scope, rest, wanted, span)
+            return ir.LetIn(node.span, result.type, bind.slot, bind.value, result)
+        case nodes.If():
+            if rest and not (leaves(node.then) or leaves(node.otherwise)):
+                message = "in a def, one side of each `if` must end in `return`"
+                return scope.error("no-value", message, node.span, "join the tests with `and`")
+            test = condition(scope, node.condition)
+            branches = [
+                value_of(narrowed(scope, node.condition, truth), side + after, wanted, node.span)
+                for truth, side in ((True, node.then), (False, node.otherwise))
+                for after in [() if leaves(side) else rest]
+            ]
+            shared, branches = unified(scope, branches)
+            return ir.Conditional(node.span, shared, test, *branches)
+    message = "a def or `modify` only works out a value: it may hold `let`, `if` and `return`"
+    fix = "use a comprehension for a loop, or a procedure (`to ...`) to change the game"
+    return scope.error("impure", message, node.span, fix)

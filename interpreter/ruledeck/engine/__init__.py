@@ -1,0 +1,1 @@
+"""Runs a checked game: state, evaluation, hooks, choices, chance, views and records."""

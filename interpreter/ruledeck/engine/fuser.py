@@ -1,0 +1,3 @@
+from ruledeck.engine.walker import Walker as Fuser
+
+__all__ = ["Fuser"]

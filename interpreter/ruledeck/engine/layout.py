@@ -1,0 +1,111 @@
+"""Where each variable, zone and list of hooks lives in the heap."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ruledeck.check import model
+from ruledeck.check.types import Kind, may_hold_pieces
+from ruledeck.engine.values import FIXED_SLOTS, PIECE_SLOTS, Design, Heap, Piece
+
+Entries = tuple[tuple[model.Hook, Piece | None], ...]
+
+
+class Shape:
+    """The slots of one holder: the game, a player, or a piece of one kind."""
+
+    def __init__(self, places: Sequence[model.Place], first: int, kind: Kind | None = None) -> None:
+        self.kind = kind
+        self.lineage = kind.lineage() if kind else []
+        self.kinds = frozenset(self.lineage)
+        self.offsets = {place: first + index for index, place in enumerate(places)}
+        self.vars = [place for place in places if isinstance(place, model.Var)]
+        self.zones = [place for place in places if isinstance(place, model.Zone)]
+        self.width = first + len(places)
+        self.references = [self.offsets[var] for var in self.vars if may_hold_pieces(var.type)]
+        members = kind.members().values() if kind else ()
+        self.fields = [member for member in members if isinstance(member, model.Field)]
+        self.refers = bool(self.references) or any(may_hold_pieces(f.type) for f in self.fields)
+        self.shown = next((each.shown for each in reversed(self.lineage) if each.shown), None)
+
+
+class Roster:
+    """The hooks of one sort on one rule.
+
+    Those in force are listed in the heap, in the order they run, and a piece's are added as it
+    arrives where they work. Hooks that match their own piece as an argument are found through that
+    argument. Either way, cards that are out of play cost nothing.
+    """
+
+    __slots__ = ("arguments", "hooks", "slot")
+
+    def __init__(self, slot: int, hooks: list[model.Hook]) -> None:
+        self.slot, self.hooks = slot, hooks
+        matched = {hook.bearer_slot for hook in hooks if hook.bearer_slot is not None}
+        self.arguments = tuple((index, (slot, index)) for index in sorted(matched))
+
+    def entries(self, heap: Heap, arguments: Sequence[Any]) -> Entries:
+        found: Entries = heap[self.slot]
+        for index, key in self.arguments:
+            piece = arguments[index]
+            if type(piece) is Piece and (own := piece.design.own_hooks.get(key)):
+                for hook in own:
+                    found = enlisted(found, hook, piece)
+        return found
+
+
+def enlisted(entries: Entries, hook: model.Hook, piece: Piece | None) -> Entries:
+    index = len(entries)
+    while index and entries[index - 1][0].order > hook.order:
+        index -= 1
+    return (*entries[:index], (hook, piece), *entries[index:])
+
+
+class Layout:
+    def __init__(self, rules: model.Rules) -> None:
+        grouped: dict[tuple[Any, str], list[model.Hook]] = {}
+        for hook in sorted(rules.hooks, key=lambda hook: hook.order):
+            grouped.setdefault((hook.target, hook.word), []).append(hook)
+        self.rosters = {
+            key: Roster(slot, hooks)
+            for slot, (key, hooks) in enumerate(grouped.items(), FIXED_SLOTS)
+        }
+        self.first_variable = FIXED_SLOTS + len(grouped)
+        self.game = Shape([p for p in rules.places if p.holder == "game"], self.first_variable)
+        self.player = Shape([p for p in rules.places if p.holder == "player"], 0)
+        self.kinds = {
+            kind: Shape(
+                [m for m in kind.members().values() if isinstance(m, model.Place)],
+                PIECE_SLOTS,
+                kind,
+            )
+            for kind in (rules.piece, *rules.kinds)
+        }
+        shapes = (self.game, self.player, *self.kinds.values())
+        self.offsets = {place: at for shape in shapes for place, at in shape.offsets.items()}
+        self.zone_index = {zone: i for shape in shapes for i, zone in enumerate(shape.zones)}
+        self._borne: dict[Kind | model.Card, list[model.Hook]] = {}
+        for hook in rules.hooks:
+            if hook.bearer:
+                self._borne.setdefault(hook.bearer, []).append(hook)
+
+    def bare_heap(self) -> Heap:
+        """A heap with only the hooks that no piece bears."""
+        listed = (
+            tuple((hook, None) for hook in roster.hooks if hook.bearer is None)
+            for roster in self.rosters.values()
+        )
+        return [0, 0, (), (), False, *listed]
+
+    def equip(self, design: Design) -> None:
+        """Tells a design which hooks its pieces bear."""
+        for bearer in (*design.shape.lineage, design.card):
+            for hook in self._borne.get(bearer, ()) if bearer else ():
+                slot = self.rosters[hook.target, hook.word].slot
+                if hook.bearer_slot is not None:
+                    design.own_hooks.setdefault((slot, hook.bearer_slot), []).append(hook)
+                elif hook.zone:
+                    design.watched.setdefault(hook.zone, []).append((slot, hook))
+                else:
+                    design.standing.append((slot, hook))

@@ -1,0 +1,139 @@
+"""The answers to one question, their texts, and the matching of typed text against them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ruledeck.engine.failures import reading
+from ruledeck.engine.text import Reader, chosen_arguments
+from ruledeck.engine.tidy import Likeness
+from ruledeck.engine.values import Heap, Piece, Skip, is_move
+
+if TYPE_CHECKING:
+    from ruledeck.engine.program import Program
+
+
+class Menu:
+    """It keeps the heap as it was, so a move's text is worked out only if wanted, however late."""
+
+    __slots__ = ("_words", "answers", "heap", "program", "seat")
+
+    def __init__(self, program: Program, heap: Heap, seat: int, answers: Sequence[Any]) -> None:
+        self.program, self.heap, self.seat, self.answers = program, heap, seat, answers
+        self._words: list[tuple[str, ...]] | None = None
+
+    @property
+    def words(self) -> list[tuple[str, ...]]:
+        if self._words is None:
+            with reading(self.program, self.heap):
+                self._words = _distinct(self._name_all())
+        return self._words
+
+    def _name_all(self) -> list[tuple[str, ...]]:
+        reader = Reader(self.program, self.heap, self.seat)
+        rows = [[a[0].name, *chosen_arguments(a)] if is_move(a) else [a] for a in self.answers]
+        rivals: dict[Any, dict[Piece, None]] = {}  # the pieces that one argument can be
+
+        def column(row: list[Any], index: int) -> Any:
+            return (row[0], index) if index else None
+
+        for row in rows:
+            for index, value in enumerate(row):
+                if type(value) is Piece:
+                    rivals.setdefault(column(row, index), {})[value] = None
+        names = {key: self._piece_names(reader, list(pieces)) for key, pieces in rivals.items()}
+
+        def word(row: list[Any], index: int) -> str:
+            value = row[index]
+            text = (
+                names[column(row, index)][value] if type(value) is Piece else reader.argument(value)
+            )
+            return " ".join(text.split())
+
+        return [tuple(word(row, index) for index in range(len(row))) for row in rows]
+
+    def _piece_names(self, reader: Reader, pieces: list[Piece]) -> dict[Piece, str]:
+        """Namesakes are told apart by their zone, and then by a number."""
+        names = {piece: reader.text(piece) for piece in pieces}
+        if len(set(names.values())) == len(names):
+            return names
+        heap, likeness = self.heap, Likeness(self.program, self.heap, 1 << self.seat)
+        zones: dict[str, set[Any]] = {}
+        for piece, name in names.items():
+            zones.setdefault(name, set()).add(heap[piece.at])
+        sorts: dict[str, dict[Any, int]] = {}
+        for piece, name in list(names.items()):
+            if len(zones[name]) > 1 and heap[piece.at]:
+                name = f"{name}@{reader.zone(heap[piece.at])}"
+            alike = sorts.setdefault(name, {})
+            number = alike.setdefault(likeness.of(piece), len(alike) + 1)
+            names[piece] = name if number == 1 else f"{name}#{number}"
+        return names
+
+    def find(self, text: str) -> int | None:
+        """The answer with this text; failing that, the one that matches in any letter case."""
+        texts = [" ".join(words) for words in self.words]
+        if text in texts:
+            return texts.index(text)
+        matches = [index for index, other in enumerate(texts) if folded(other) == folded(text)]
+        return matches[0] if len(matches) == 1 else None
+
+
+def folded(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
+def _distinct(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    seen: set[str] = set()
+    for index, row in enumerate(rows):
+        words, number = (row if any(row) else ("nothing",)), 1
+        while " ".join(words) in seen:
+            number += 1
+            words = (*row[:-1], f"{row[-1]}#{number}")
+        seen.add(" ".join(words))
+        rows[index] = words
+    return rows
+
+
+class Move(tuple[Menu, int]):
+    """One legal answer. `str(move)` is its text, which is what `apply` and saved games use."""
+
+    __slots__ = ()
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The action's name and each argument; for a `choose`, the one answer."""
+        return self[0].words[self[1]]
+
+    @property
+    def value(self) -> Any:
+        """The answer as the rules see it. For tools: it may name pieces that the player does not know."""
+        return self[0].answers[self[1]]
+
+    @property
+    def action(self) -> str | None:
+        return self.value[0].name if is_move(self.value) else None
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(tag.name for tag in self.value[0].tags) if is_move(self.value) else ()
+
+    @property
+    def is_skip(self) -> bool:
+        return type(self.value) is Skip
+
+    def __str__(self) -> str:
+        return " ".join(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Move {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Move | str) and str(self) == str(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(str(self))

@@ -1,0 +1,77 @@
+"""Puts values into words for one reader, who is never told the name of a piece they do not know."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ruledeck.check import model
+from ruledeck.engine.primitives import plain, spend
+from ruledeck.engine.values import KNOWN, Heap, Phrase, Piece, Player, Record, Zone, is_move
+
+if TYPE_CHECKING:
+    from ruledeck.engine.program import Program
+
+
+class Reader:
+    """`seat` is None for one who sees everything. `vague` says "a card" for an unknown piece."""
+
+    def __init__(self, program: Program, heap: Heap, seat: int | None, vague: bool = False) -> None:
+        self.program, self.heap, self.seat, self.vague = program, heap, seat, vague
+
+    def knows(self, piece: Piece) -> bool:
+        return self.seat is None or bool(self.heap[piece.at + KNOWN] >> self.seat & 1)
+
+    def text(self, value: Any) -> str:
+        words = plain(value)
+        if words is not None:
+            return words
+        match value:
+            case Piece():
+                return self.name(value) if self.knows(value) else self.place(value)
+            case Zone():
+                return self.zone(value)
+            case Phrase():
+                return "".join(map(self.text, spend(self.heap, value)))
+            case Record() if value.declared.shown:
+                return self._shown(value.declared.shown, value)
+            case Record():
+                return "/".join(map(self.text, spend(self.heap, value)))
+            case dict():
+                entries = spend(self.heap, tuple(value.items()))
+                return ", ".join(f"{self.text(k)}: {self.text(v)}" for k, v in entries) or "nothing"
+        if is_move(value):
+            return " ".join([value[0].name, *map(self.argument, chosen_arguments(value))])
+        return ", ".join(map(self.argument, spend(self.heap, value))) or "nothing"
+
+    def argument(self, value: Any) -> str:
+        """Like `text`, but a list is one word."""
+        if type(value) is tuple and not is_move(value):
+            return "+".join(map(self.argument, spend(self.heap, value))) or "nothing"
+        return self.text(value)
+
+    def name(self, piece: Piece) -> str:
+        shown = piece.design.shape.shown
+        return self._shown(shown, piece) if shown else piece.design.name
+
+    def place(self, piece: Piece) -> str:
+        zone = self.heap[piece.at]
+        if self.vague or zone is None:
+            return "a card"
+        contents = self.heap[zone.at]
+        if zone.declared.keys and len(contents) == 1:
+            return self.zone(zone)
+        return f"{self.zone(zone)}[{contents.index(piece) + 1}]"
+
+    def zone(self, zone: Zone) -> str:
+        holder: Player | Piece | None = zone.holder
+        name = zone.declared.name + (f"[{self.text(zone.key)}]" if zone.declared.keys else "")
+        return f"{self.text(holder)}.{name}" if holder else name
+
+    def _shown(self, shown: model.Def, value: Any) -> str:
+        return self.text(self.program.defs[shown](self.heap, value))
+
+
+def chosen_arguments(move: tuple[Any, ...]) -> list[Any]:
+    """The arguments that are in a move's text."""
+    action = move[0]
+    return [a for a in move[action.given + 1 : len(action.parameters) + 1] if a is not None]

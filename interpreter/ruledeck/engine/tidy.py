@@ -1,0 +1,161 @@
+"""Makes a list of answers fit to show: one for interchangeable copies, in an order that tells nothing.
+
+Two pieces are interchangeable if the chooser knows both, they share a design, a zone and every
+variable, and no variable names either of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ruledeck.check import ir, model
+from ruledeck.check.types import Kind, may_hold_pieces
+from ruledeck.engine.tracing import Function
+from ruledeck.engine.values import KNOWN, PIECE_SLOTS, REFERRERS, TWINS, Heap, Piece, zones_of
+
+if TYPE_CHECKING:
+    from ruledeck.engine.program import Program
+
+Row = tuple[Any, ...]
+
+
+class Likeness:
+    """Gives equal keys to values that one player has no reason to tell apart."""
+
+    def __init__(self, program: Program, heap: Heap, bit: int) -> None:
+        self.heap, self.bit = heap, bit
+        self.named: set[Piece] = set()
+        for address in program.references:
+            self._note(heap[address])
+        for piece in heap[REFERRERS]:
+            self._note(piece.printed)
+            for offset in piece.design.shape.references:
+                if (value := heap[piece.at + offset]) is not None:
+                    self._note(value)
+
+    def _note(self, value: Any) -> None:
+        if type(value) is Piece:
+            self.named.add(value)
+        elif isinstance(value, tuple | dict):
+            for item in value.items() if isinstance(value, dict) else value:
+                self._note(item)
+
+    def of(self, value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple([self.of(item) for item in value])
+        heap = self.heap
+        if type(value) is not Piece or value in self.named or not heap[value.at + KNOWN] & self.bit:
+            return value
+        return heap[value.at], self._inside(value)
+
+    def _inside(self, piece: Piece) -> Any:
+        heap, at, design = self.heap, piece.at, piece.design
+        if not piece.zones:
+            return design, *heap[at + PIECE_SLOTS : at + design.shape.width]
+        held = tuple(
+            tuple([p if self.of(p) is p else self._inside(p) for p in heap[zone.at]])
+            for zone in zones_of(piece.zones)
+        )
+        return design, held, *[heap[at + design.shape.offsets[var]] for var in design.shape.vars]
+
+
+def _pieces_in(rows: Sequence[Row], slots: Sequence[int]) -> set[Piece]:
+    found: set[Piece] = set()
+    pending = [row[slot] for row in rows for slot in slots]
+    while pending:
+        value = pending.pop()
+        if type(value) is Piece:
+            found.add(value)
+        elif type(value) is tuple:
+            pending += value
+    return found
+
+
+def tidied(
+    program: Program, heap: Heap, bit: int, rows: Sequence[Row], slots: Sequence[int]
+) -> Sequence[Row]:
+    """`slots` are the positions in each row that may hold pieces."""
+    pieces = _pieces_in(rows, slots)
+    known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
+    if len(known) < len(pieces):
+        rows = _by_place(heap, bit, rows)
+    if len({piece.design for piece in known}) == len(known):
+        return rows
+    likeness = Likeness(program, heap, bit)
+    keys = {piece: likeness.of(piece) for piece in pieces}
+    kept: dict[Any, Row] = {}
+    for row in rows:
+        key = list(row)
+        for slot in slots:
+            value = row[slot]
+            # Where a piece first stands in the row says which arguments are one and the same.
+            is_piece = type(value) is Piece
+            key[slot] = (keys[value], row.index(value)) if is_piece else likeness.of(value)
+        first = kept.setdefault(tuple(key), row)
+        if first is not row and _fame(heap, row, slots) > _fame(heap, first, slots):
+            kept[tuple(key)] = row  # playing the other would show that there were two
+    return list(kept.values())
+
+
+def _fame(heap: Heap, row: Row, slots: Sequence[int]) -> int:
+    return sum([heap[row[s].at + KNOWN].bit_count() for s in slots if type(row[s]) is Piece])
+
+
+def _by_place(heap: Heap, bit: int, rows: Sequence[Row]) -> list[Row]:
+    seen: dict[tuple[int, Any], int] = {}
+
+    def rank(slot: int, value: Any) -> tuple[int, int]:
+        if type(value) is Piece and not heap[value.at + KNOWN] & bit and (zone := heap[value.at]):
+            return zone.at, heap[zone.at].index(value)
+        return 0, seen.setdefault((slot, value), len(seen))
+
+    return sorted(rows, key=lambda row: [rank(slot, value) for slot, value in enumerate(row)])
+
+
+def _is_zone_in_sight(source: ir.Expr | None) -> bool:
+    """Whether an action's parameter is drawn straight from a zone that its player sees."""
+    match source:
+        case ir.Primitive(name="contents", arguments=(ir.ZoneOf(zone=zone, holder=holder),)):
+            is_own = isinstance(holder, ir.Local) and holder.slot == 0
+            levels = {zone.visibility.level, zone.visibility.otherwise or zone.visibility.level}
+            return levels <= ({"public", "private"} if is_own else {"public"})
+    return False
+
+
+def for_action(program: Program, action: model.Routine, listing: Function) -> Function:
+    """The action's listing, tidied only as far as its parameters call for."""
+    chosen = list(enumerate(action.parameters, 1))[action.given :]
+    slots = [slot for slot, parameter in chosen if may_hold_pieces(parameter.type)]
+    in_sight = all(_is_zone_in_sight(parameter.source) for _, parameter in chosen)
+    if not chosen:
+        return listing
+    single = (
+        slots[0]
+        if len(slots) == 1 and isinstance(action.parameters[slots[0] - 1].type, Kind)
+        else 0
+    )
+
+    def tidy_listing(heap: Heap, player: Any, *given: Any) -> Sequence[Row]:
+        moves: Sequence[Row] = listing(heap, player, *given)
+        if len(moves) < 2:
+            return moves
+        if in_sight and (
+            not heap[TWINS] or (single and len({m[single].design for m in moves}) == len(moves))
+        ):
+            return moves
+        if not in_sight:
+            moves = list(dict.fromkeys(moves))
+        return tidied(program, heap, player.bit, moves, slots) if slots else moves
+
+    return tidy_listing
+
+
+def for_choice(program: Program, heap: Heap, bit: int, items: Sequence[Any]) -> list[Any]:
+    distinct = list(dict.fromkeys(items))
+    if len(distinct) < 2:
+        return distinct
+    designs = {p.design for p in distinct if type(p) is Piece and heap[p.at + KNOWN] & bit}
+    if len(designs) == len(distinct):
+        return distinct
+    return [row[0] for row in tidied(program, heap, bit, [(item,) for item in distinct], (0,))]
