@@ -1,0 +1,65 @@
+"""The kinds of bot, by the names that `--seats` uses."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from random import Random
+
+from ruledeck.bots.search import Search
+from ruledeck.engine.menu import Move
+from ruledeck.engine.state import State
+from ruledeck.errors import UsageError, did_you_mean
+
+KINDS = ("random", "mcts")
+DEFAULT_BUDGET = 40
+
+
+class Bot(ABC):
+    def choose(self, state: State) -> Move:
+        """A move for `state.player`. The state is left as it was."""
+        if not state.options:
+            raise UsageError("nobody is asked for a move: the game is over")
+        return Move((state.menu(), self.choose_index(state)))
+
+    @abstractmethod
+    def choose_index(self, state: State) -> int:
+        """The same, as what `State.apply_index` takes."""
+
+
+class RandomBot(Bot):
+    """Every legal move is as likely as any other."""
+
+    def __init__(self, seed: int | None) -> None:
+        self._random = Random(None if seed is None else f"random {seed}").random
+
+    def choose_index(self, state: State) -> int:
+        return int(self._random() * len(state.options))
+
+
+class SearchBot(Bot):
+    """It keeps nothing between moves, so one position always gets one answer."""
+
+    def __init__(self, seed: int | None, budget: int) -> None:
+        self._seed = Random().getrandbits(64) if seed is None else seed
+        self._budget = budget
+
+    def choose_index(self, state: State) -> int:
+        if len(state.options) == 1:
+            return 0
+        return Search(state, Random(f"mcts {self._seed} {state.moves_made}")).best(self._budget)
+
+
+def check_kind(kind: str) -> str:
+    if kind not in KINDS:
+        hint = did_you_mean(str(kind), KINDS) or f"the bots are {' and '.join(KINDS)}"
+        raise UsageError(f"there is no bot called `{kind}`; {hint}")
+    return kind
+
+
+def make_bot(kind: str, seed: int | None = None, budget: int | None = None) -> Bot:
+    """`budget` is how many times `mcts` plays ahead for each decision."""
+    if budget is not None and (type(budget) is not int or budget < 1):
+        raise UsageError(f"a budget is a whole number of at least 1, not {budget!r}")
+    if check_kind(kind) == "random":
+        return RandomBot(seed)
+    return SearchBot(seed, budget or DEFAULT_BUDGET)
