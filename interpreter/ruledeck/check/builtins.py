@@ -61,7 +61,9 @@ def _plain(result: t.Type | None) -> Function:
 
 def _sum(scope: Scope, call: nodes.Call, values: ir.Expr) -> ir.Expr:
     values = fit(scope, values, t.ListType(t.NUMBER), "`sum`")
-    return primitive(call.span, t.NUMBER if item_type(values) is t.NUMBER else t.INT, "sum", values)
+    if item_type(values) is t.NUMBER:
+        return primitive(call.span, t.NUMBER, "fraction_sum", values)
+    return primitive(call.span, t.INT, "sum", values)
 
 
 def _search(scope: Scope, call: nodes.Call, values: ir.Expr) -> ir.Expr:

@@ -123,3 +123,5 @@ def _shown_as(scope: Scope, type: t.Type, shown: model.Def, node: nodes.ShownAs)
     shown.parameters = [model.Parameter("this", node.span, type)]
     shown.value = expressions.expect(scope, node.text, t.TEXT)
     shown.size = scope.body.size
+    if isinstance(type, t.RecordType) and not t.may_hold_pieces(type):
+        scope.checker.constants.append(("how a record is shown", shown.value))

@@ -1,13 +1,14 @@
 """The functions that rules are made of: defs with their `modify` hooks, guards, and legality.
 
 This says what calls what, and compiles each function when it is first needed. How one expression is
-evaluated is left to a subclass: `walker` defines it, and `fuser` does the same faster.
+evaluated is left to a subclass: `walker` defines it, and `fusing` does the same faster.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruledeck import limits
@@ -15,7 +16,7 @@ from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.engine import legality, tidy
 from ruledeck.engine.primitives import PURE, WITH_HEAP, Fault
-from ruledeck.engine.text import Reader
+from ruledeck.engine.text import Reader, join, phrase
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import DEPTH, PIECES, Heap
 from ruledeck.errors import RuleError
@@ -60,10 +61,6 @@ class Evaluator(ABC):
     def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
         """Evaluates an expression in a frame of its own, whose first slots are the arguments."""
 
-    @abstractmethod
-    def safely(self, get: Callable[[Evaluator], Function]) -> Function:
-        """One of these functions, made fit to be called from outside any expression."""
-
     def offer(self, node: ir.Offer) -> Eval:
         """Gives the player of an offer, and their legal moves."""
         player = self.expression(node.player)
@@ -99,7 +96,7 @@ class Evaluator(ABC):
         function = self._traced(definition, self.function(definition.value, count, definition.size))
         if definition.hooks:
             function = self._modified(definition, function)
-        return _depth_limited(definition, function) if definition.recursive else function
+        return depth_limited(definition, function) if definition.recursive else function
 
     def _modified(self, definition: model.Def, base: Function) -> Function:
         entries = self.program.layout.rosters[definition, "modify"].entries
@@ -129,7 +126,13 @@ class Evaluator(ABC):
 
     def _listing(self, action: model.Routine) -> Function:
         listing = self._of(action, legality.listing(action), action.given)
-        return tidy.for_action(self.program, action, listing)
+        tidier = tidy.tidier(self.program, action)
+
+        def tidy_listing(heap: Heap, player: Any, *given: Any) -> Any:
+            moves = listing(heap, player, *given)
+            return tidier(heap, player, moves) if tidier and len(moves) > 1 else moves
+
+        return tidy_listing
 
     def _completion(self, action: model.Routine) -> Function:
         expr = legality.with_lets(action)
@@ -169,6 +172,8 @@ class Evaluator(ABC):
         match node:
             case ir.Primitive(name="same_text" | "in_text" as name):
                 return _text_test(program, name), node.arguments, True
+            case ir.Primitive(name="phrase" | "join" as name):
+                return partial(phrase if name == "phrase" else join, program), node.arguments, True
             case ir.Primitive(name=name):
                 return PURE.get(name) or WITH_HEAP[name], node.arguments, name in WITH_HEAP
             case ir.MakeDesign(kind=kind):
@@ -236,7 +241,7 @@ def too_deep(name: str) -> Fault:
     return Fault(message, kind="loop")
 
 
-def _depth_limited(definition: model.Def, function: Function) -> Function:
+def depth_limited(definition: model.Def, function: Function) -> Function:
     def limited(heap: Heap, *arguments: Any) -> Any:
         if heap[DEPTH] >= limits.CALL_DEPTH:
             raise too_deep(definition.name)

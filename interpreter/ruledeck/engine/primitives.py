@@ -17,7 +17,6 @@ from ruledeck.engine.values import (
     Design,
     Heap,
     Map,
-    Phrase,
     Piece,
     Player,
     Zone,
@@ -99,7 +98,7 @@ def _as_number(value: Any) -> Any:
     return value
 
 
-def _sum(items: Items) -> Any:
+def _fraction_sum(items: Items) -> Any:
     total = 0
     for item in items:
         total = bounded(total + item)
@@ -207,24 +206,6 @@ def number_text(number: int | Fraction) -> str:
     return str(number)
 
 
-def phrase(*parts: Any) -> str | Phrase:
-    flat: list[Any] = []
-    for part in parts:
-        if type(part) is Phrase:
-            flat += part
-        else:
-            text = part if type(part) is str else plain(part)
-            flat.append(part if text is None else text)
-    texts = [part for part in flat if type(part) is str]
-    if len(flat) + sum(map(len, texts)) > limits.ITEMS:
-        raise Fault(f"this text is too long: the limit is {limits.ITEMS:,} characters")
-    return "".join(texts) if len(texts) == len(flat) else Phrase(flat)
-
-
-def _join(items: Items, separator: Any) -> str | Phrase:
-    return phrase(*[part for item in items for part in (separator, item)][1:])
-
-
 def _zone(heap: Heap, piece: Piece) -> Zone:
     if heap[piece.at] is None:
         raise Fault(piece, " has been destroyed, so it is in no zone")
@@ -287,7 +268,8 @@ PURE: dict[str, Callable[..., Any]] = {
     "in": lambda item, items: item in items,
     "count": len,
     "empty": operator.not_,
-    "sum": _sum,
+    "sum": lambda items: bounded(sum(items)),
+    "fraction_sum": _fraction_sum,
     "max": lambda items: max(_filled(items)),
     "min": lambda items: min(_filled(items)),
     "max_or": lambda items, default: max(items, default=default),
@@ -315,8 +297,6 @@ PURE: dict[str, Callable[..., Any]] = {
     "keys": tuple,
     "values": lambda entries: tuple(entries.values()),
     "without": lambda entries, key: Map({k: v for k, v in entries.items() if k != key}),
-    "phrase": phrase,
-    "join": _join,
     "argument": lambda move, index: move[index + 1],
     ".actor": lambda move: move[1],
     ".name": lambda value: (value[0] if type(value) is tuple else design_of(value)).name,

@@ -7,6 +7,7 @@ worked out when first needed.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -73,16 +74,13 @@ class Program:
 
     def _use(self, evaluator: Evaluator) -> None:
         """The functions that the engine and tools call from outside any expression."""
-        self.evaluator, safely = evaluator, evaluator.safely
-        self.defs = Lazy(lambda rule: safely(lambda e: e.defs[rule]))
-        self.guards = Lazy(lambda hook: safely(lambda e: e.guards[hook]))
-        self.completions = Lazy(lambda action: safely(lambda e: e.completions[action]))
-        self.firings = Lazy(lambda hook: safely(lambda e: settling.firings(e, hook)))
-        self.initials = Lazy(lambda p: safely(lambda e: e.function(p.initial, 1, p.size)))
-        self.panels = Lazy(lambda p: safely(lambda e: e.function(p.value, 1, p.size)))
-        self.invariants = Lazy(
-            lambda i: safely(lambda e: e.function(settling.invariant_test(i), 0, i.size))
-        )
+        self.evaluator, function = evaluator, evaluator.function
+        self.defs, self.guards = evaluator.defs, evaluator.guards
+        self.completions = evaluator.completions
+        self.firings = Lazy(partial(settling.firings, evaluator))
+        self.initials = Lazy(lambda place: function(place.initial, 1, place.size))
+        self.panels = Lazy(lambda panel: function(panel.value, 1, panel.size))
+        self.invariants = Lazy(lambda rule: function(settling.invariant_test(rule), 0, rule.size))
 
     def constant(self, expr: ir.Expr) -> Any:
         """The value of an expression that reads no state and no local."""
@@ -185,7 +183,7 @@ class Program:
             for player in self.players:
                 pieces.fill(self, heap, layout.player, player)
         if fused:
-            from ruledeck.engine.fuser import Fuser
+            from ruledeck.engine.fusing import Fuser
 
             self._use(Fuser(self))
         return heap

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ruledeck import limits
 from ruledeck.check import model
-from ruledeck.engine.primitives import plain, spend
+from ruledeck.engine.primitives import Fault, plain, spend
 from ruledeck.engine.values import KNOWN, Heap, Phrase, Piece, Player, Record, Zone, is_move
 
 if TYPE_CHECKING:
@@ -69,6 +70,37 @@ class Reader:
 
     def _shown(self, shown: model.Def, value: Any) -> str:
         return self.text(self.program.defs[shown](self.heap, value))
+
+
+def _is_seen_alike(value: Any) -> bool:
+    """Whether every reader would be given the same words for it, now and later."""
+    if isinstance(value, dict):
+        value = tuple(value.items())
+    if isinstance(value, tuple):
+        return all(map(_is_seen_alike, value))
+    return not isinstance(value.holder if type(value) is Zone else value, Piece)
+
+
+def phrase(program: Program, heap: Heap, *parts: Any) -> str | Phrase:
+    """A text with braces. It is a plain string unless it mentions a piece."""
+    flat: list[Any] = []
+    for part in parts:
+        if type(part) is str:
+            flat.append(part)
+        elif type(part) is Phrase:
+            flat += part
+        elif type(part) is not Piece and _is_seen_alike(part):
+            flat.append(Reader(program, heap, None).text(part))
+        else:
+            flat.append(part)
+    texts = [part for part in flat if type(part) is str]
+    if len(flat) + sum(map(len, texts)) > limits.ITEMS:
+        raise Fault(f"this text is too long: the limit is {limits.ITEMS:,} characters")
+    return "".join(texts) if len(texts) == len(flat) else Phrase(flat)
+
+
+def join(program: Program, heap: Heap, items: tuple[Any, ...], separator: Any) -> str | Phrase:
+    return phrase(program, heap, *[part for item in items for part in (separator, item)][1:])
 
 
 def chosen_arguments(move: tuple[Any, ...]) -> list[Any]:

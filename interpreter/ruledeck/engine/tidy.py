@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ruledeck.check import ir, model
 from ruledeck.check.types import Kind, may_hold_pieces
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import KNOWN, PIECE_SLOTS, REFERRERS, TWINS, Heap, Piece, zones_of
+from ruledeck.engine.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, zones_of
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
@@ -123,32 +123,30 @@ def _is_zone_in_sight(source: ir.Expr | None) -> bool:
     return False
 
 
-def for_action(program: Program, action: model.Routine, listing: Function) -> Function:
-    """The action's listing, tidied only as far as its parameters call for."""
+def is_in_sight(action: model.Routine) -> bool:
+    """If so, the action's moves need tidying only where two pieces share a design."""
+    return all(_is_zone_in_sight(p.source) for p in action.parameters[action.given :])
+
+
+def tidier(program: Program, action: model.Routine) -> Function | None:
+    """Tidies two or more of the action's moves, only as far as its parameters call for."""
     chosen = list(enumerate(action.parameters, 1))[action.given :]
     slots = [slot for slot, parameter in chosen if may_hold_pieces(parameter.type)]
-    in_sight = all(_is_zone_in_sight(parameter.source) for _, parameter in chosen)
-    if not chosen:
-        return listing
-    single = (
-        slots[0]
-        if len(slots) == 1 and isinstance(action.parameters[slots[0] - 1].type, Kind)
-        else 0
-    )
+    only = slots[0] if len(slots) == 1 else 0
+    is_one_piece = only and isinstance(action.parameters[only - 1].type, Kind)
+    in_sight = is_in_sight(action)
 
-    def tidy_listing(heap: Heap, player: Any, *given: Any) -> Sequence[Row]:
-        moves: Sequence[Row] = listing(heap, player, *given)
-        if len(moves) < 2:
-            return moves
-        if in_sight and (
-            not heap[TWINS] or (single and len({m[single].design for m in moves}) == len(moves))
-        ):
-            return moves
+    def tidy(heap: Heap, player: Player, moves: Sequence[Row]) -> Sequence[Row]:
         if not in_sight:
             moves = list(dict.fromkeys(moves))
-        return tidied(program, heap, player.bit, moves, slots) if slots else moves
+        bit = player.bit
+        if is_one_piece:
+            pieces = {move[only] for move in moves}
+            if len({p.design for p in pieces if heap[p.at + KNOWN] & bit}) == len(pieces):
+                return moves
+        return tidied(program, heap, bit, moves, slots) if slots else moves
 
-    return tidy_listing
+    return tidy if chosen else None
 
 
 def for_choice(program: Program, heap: Heap, bit: int, items: Sequence[Any]) -> list[Any]:

@@ -26,9 +26,6 @@ class Walker(Evaluator):
         body, padding = self.expression(expr), (None,) * (size - parameters)
         return lambda heap, *arguments: body(heap, [*arguments, *padding])
 
-    def safely(self, get: Callable[[Evaluator], Function]) -> Function:
-        return get(self)
-
     def expression(self, expr: ir.Expr) -> Eval:
         walk, layout = self.expression, self.program.layout
         match expr:

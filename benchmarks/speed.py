@@ -1,0 +1,222 @@
+"""Measures Ruledeck against its peers, and prints each result as a ratio within this one run.
+
+    python benchmarks/speed.py [MEASURE...] [--rounds N]
+
+The two sides of a ratio run turn about, and the median over the rounds is reported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+import ruledeck
+
+RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
+SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
+MOST_MOVES = 5000  # in one game
+WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
+
+Rate = Callable[[], float]
+Row = tuple[str, float, str]  # what, the ratio, its target
+
+
+def ratio(ours: Rate, theirs: Rate, rounds: int) -> float:
+    return statistics.median(ours() / theirs() for _ in range(rounds))
+
+
+def per_second(work: Callable[[], int], seconds: float = SLICE) -> float:
+    done, start = 0, time.process_time()
+    while (elapsed := time.process_time() - start) < seconds:
+        done += work()
+    return done / elapsed
+
+
+def our_play(game: ruledeck.Game, batch: int = 1) -> Rate:
+    seeds = itertools.count()
+
+    def play() -> int:
+        moves = 0
+        for _ in range(batch):
+            state, last = game.start(seed=next(seeds)), moves + MOST_MOVES
+            while not state.over and moves < last:
+                state.apply(random.choice(state.moves()))
+                moves += 1
+        return moves
+
+    per_second(play, WARM_UP)
+    return lambda: per_second(play)
+
+
+def peer_step(state: Any) -> int:
+    """One action of an OpenSpiel game; 1 if it was a player's. Its chance here is all uniform."""
+    is_decision = not state.is_chance_node()
+    state.apply_action(random.choice(state.legal_actions()))
+    return int(is_decision)
+
+
+def peer_play(name: str, batch: int = 1) -> Rate:
+    game = pyspiel.load_game(name)
+
+    def play() -> int:
+        moves = 0
+        for _ in range(batch):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if state.is_chance_node():
+                    state.apply_action(random.choice(state.chance_outcomes())[0])
+                else:
+                    state.apply_action(random.choice(state.legal_actions()))
+                    moves += 1
+        return moves
+
+    return lambda: per_second(play)
+
+
+def play(rounds: int) -> Iterator[Row]:
+    hearts = peer_play("hearts")
+    yield (
+        "hearts : OpenSpiel hearts",
+        ratio(our_play(ruledeck.load("hearts")), hearts, rounds),
+        ">= 0.30",
+    )
+    ours, theirs = our_play(ruledeck.load("leduc"), 50), peer_play("leduc_poker", 50)
+    yield "leduc : OpenSpiel leduc_poker", ratio(ours, theirs, rounds), ">= 0.15"
+    for name in RULEBOOKS:
+        yield (
+            f"{name} : OpenSpiel hearts",
+            ratio(our_play(ruledeck.load(name)), hearts, rounds),
+            ">= 0.03",
+        )
+
+
+def clones(state: Any) -> Rate:
+    return lambda: per_second(lambda: len([state.clone() and None for _ in range(500)]))
+
+
+def after(game: ruledeck.Game, moves: int) -> ruledeck.State:
+    """A game that is still going after this many random moves."""
+    for seed in itertools.count():
+        state, choices = game.start(seed), random.Random(seed)
+        while not state.over and state.moves_made < moves:
+            state.apply(choices.choice(state.moves()))
+        if not state.over:
+            break
+    return state
+
+
+def clone(rounds: int) -> Iterator[Row]:
+    peer, decisions = pyspiel.load_game("hearts").new_initial_state(), 0
+    while decisions < 30:
+        decisions += peer_step(peer)
+    ours = after(ruledeck.load("hearts"), 30)
+    yield "cost of clone, hearts : OpenSpiel", ratio(clones(peer), clones(ours), rounds), "<= 10"
+    game = ruledeck.load("terminal01")
+    early, late = after(game, 20), after(game, 500)
+    yield (
+        "cost of clone, terminal01 move 500 : 20",
+        ratio(clones(early), clones(late), rounds),
+        "about 1",
+    )
+
+
+def command(*words: str) -> tuple[float, float, float]:
+    """A whole process's wall seconds, CPU seconds, and peak megabytes of its largest member."""
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(words)}")
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def check(rounds: int) -> Iterator[Row]:
+    def size(name: str) -> int:
+        return sum(map(len, ruledeck.load(name).rules.sources.texts.values()))
+
+    largest = max(RULEBOOKS, key=size)
+    cost = ratio(
+        lambda: command("-m", "ruledeck", "check", largest)[1],
+        lambda: command("-c", "import lark, attrs, cattrs, typer, rich.console")[1],
+        rounds,
+    )
+    yield f"ruledeck check {largest} : importing the libraries", cost, "<= 5"
+
+
+def fuzz_command(name: str, games: int, jobs: int) -> tuple[float, float, float]:
+    return command(
+        "-m", "ruledeck", "fuzz", name, "--games", str(games), "--jobs", str(jobs), "--json"
+    )
+
+
+def workers(rounds: int) -> Iterator[Row]:
+    one, two = (lambda jobs=jobs: fuzz_command("harddrive", 1600, jobs)[0] for jobs in (1, 2))
+    yield "fuzz speed, two workers : one", ratio(one, two, min(rounds, 3)), ">= 1.7"
+
+
+def memory(_rounds: int) -> Iterator[Row]:
+    few, many = (fuzz_command("cpu", games, 1)[2] for games in (200, 2000))
+    yield "peak memory, 2,000 games of cpu : 200", many / few, "<= 1.5"
+    yield "peak memory of that worker, MB", many, "< 300"
+
+
+def with_cards(folder: str, count: int) -> Path:
+    """A game of 40 cards, among `count` that each have a trigger and a continuous effect."""
+    cards = "".join(
+        f'card "Card {n}": {"Used" if n < 40 else "Card"}\n'
+        f"    power = {n % 7}\n"
+        f"    after arrive(this): this.owner.score += {n % 3}\n"
+        "    while this in this.owner.field:\n"
+        "        modify strength(c) if c.owner == this.owner: it + 1\n"
+        for n in range(count)
+    )
+    path = Path(folder, f"cards-{count}.rules")
+    path.write_text(Path(__file__).with_name("many-cards.rules").read_text() + cards)
+    return path
+
+
+def cards(rounds: int) -> Iterator[Row]:
+    def load_time(path: Path) -> float:
+        # A new last line each time, so that nothing is remembered from an earlier load.
+        path.write_text(f"{path.read_text()}\n")
+        start = time.process_time()
+        ruledeck.load(path)
+        return time.process_time() - start
+
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = with_cards(folder, 100), with_cards(folder, 1000)
+        growth = ratio(lambda: load_time(many), lambda: load_time(few), rounds)
+        yield "load time, 1,000 card definitions : 100", growth, "about 10"
+        slowdown = ratio(our_play(ruledeck.load(few)), our_play(ruledeck.load(many)), rounds)
+        yield "time a move, 1,000 card definitions : 100", slowdown, "<= 1.5"
+
+
+MEASURES = {each.__name__: each for each in (play, clone, check, workers, memory, cards)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Ruledeck's speed, as ratios.")
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES))
+    parser.add_argument("--rounds", type=int, default=9)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.measures) - set(MEASURES):
+        parser.error(f"there is no measure called {unknown.pop()}")
+    for name in arguments.measures or MEASURES:
+        for what, value, target in MEASURES[name](arguments.rounds):
+            print(f"{what:56}{value:9.3f}   {target}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

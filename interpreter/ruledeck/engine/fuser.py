@@ -1,3 +1,0 @@
-from ruledeck.engine.walker import Walker as Fuser
-
-__all__ = ["Fuser"]

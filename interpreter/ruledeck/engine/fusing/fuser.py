@@ -1,0 +1,227 @@
+"""The evaluator that fuses: it walks an expression until that has run often, then swaps in Python."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Callable
+from functools import cache
+from types import CodeType, FunctionType
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from ruledeck.check import ir, model
+from ruledeck.check.purity import nodes_of
+from ruledeck.engine import legality
+from ruledeck.engine.evaluator import Eval, Evaluator, Lazy, depth_limited
+from ruledeck.engine.fusing import inlining
+from ruledeck.engine.fusing.builder import Builder, call, name
+from ruledeck.engine.fusing.emitter import Emitter, Names
+from ruledeck.engine.tracing import Function
+from ruledeck.engine.values import Heap
+
+if TYPE_CHECKING:
+    from ruledeck.engine.program import Program
+
+Emit = Callable[[Emitter], ast.expr]
+Memory = tuple[dict[Any, Any], Function]
+
+WARM_UP = 25  # walks before an expression is worth the time that fusing takes
+_REMEMBERED = 20_000  # results kept for one def
+_CALL_WEIGHT = 10  # what a loop or a call of another rule counts for, in nodes
+
+
+def _parameters(count: int) -> list[str]:
+    return ["h", *(f"a{slot}" for slot in range(count))]
+
+
+def _names(count: int) -> Names:
+    return {slot: (name(f"a{slot}"), 0) for slot in range(count)}
+
+
+@frozen
+class Summary:
+    slots: frozenset[int]  # the locals that it reads
+    size: int
+    weight: int
+
+
+class Inner(Evaluator):
+    """Fused functions for other fused code to call. They raise whatever Python raises."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.requirements = Lazy(lambda routine: legality.test(routine, False, True))
+        self.move_lists = Lazy(legality.listing)
+        self.untidy_listings = Lazy(lambda a: self.function(self.move_lists[a], a.given, a.size))
+        self.memories = Lazy(self._memory)
+        self._summaries = Lazy(self._summarise)
+        self._repeatable: dict[model.Def, bool] = {}
+
+    def code(
+        self,
+        namespace: dict[str, Any],
+        parameters: list[str],
+        emit: Emit,
+        fallback: Function | None,
+    ) -> CodeType | None:
+        """None for an expression that is nested more deeply than Python allows."""
+        emitter = Emitter(self, namespace)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", SyntaxWarning)  # about literals, as in `None[0]`
+                result = emit(emitter)
+                if fallback is None:
+                    inlining.charge_for_calls(emitter)
+                return emitter.code(parameters, result, fallback and emitter.constant(fallback))
+        except (SyntaxError, RecursionError, MemoryError):
+            return None
+
+    def _fused(self, count: int, emit: Emit, walked: Callable[[], Function]) -> Function:
+        namespace: dict[str, Any] = {}
+        code = self.code(namespace, _parameters(count), emit, None)
+        return FunctionType(code, namespace) if code else walked()
+
+    def expression(self, expr: ir.Expr) -> Eval:
+        return self.program.walker.expression(expr)
+
+    def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
+        return self._fused(
+            parameters,
+            lambda emitter: emitter.value(expr, _names(parameters)),
+            lambda: self.program.walker.function(expr, parameters, size),
+        )
+
+    def _definition(self, definition: model.Def) -> Function:
+        if self.watches(definition):
+            return super()._definition(definition)
+        count = len(definition.parameters)
+        function = self._fused(
+            count,
+            lambda emitter: inlining.def_value(emitter, definition, _names(count)),
+            lambda: self.program.walker.defs[definition],
+        )
+        return depth_limited(definition, function) if definition.recursive else function
+
+    def _memory(self, definition: model.Def) -> Memory:
+        results: dict[Any, Any] = {}
+
+        def work_out(heap: Heap, *arguments: Any) -> Any:
+            if len(results) >= _REMEMBERED:
+                results.clear()
+            value = self.defs[definition](heap, *arguments)
+            if not isinstance(value, tuple | dict | str) or len(value) <= 500:
+                results[arguments[0] if len(arguments) == 1 else arguments] = value
+            return value
+
+        return results, work_out
+
+    def watches(self, rule: model.Def | model.Hook) -> bool:
+        return self.program.tracer is not None and self.program.tracer.watches(rule)
+
+    def is_repeatable(self, definition: model.Def) -> bool:
+        """Whether a result can stand for the call: nothing changes it, and nobody is watching."""
+        if definition not in self._repeatable:
+            self._repeatable[definition] = False  # which settles it for a recursive def
+            callees = (n.definition for n in nodes_of(definition) if isinstance(n, ir.CallDef))
+            self._repeatable[definition] = (
+                definition.stateless
+                and not any(map(self.watches, [definition, *definition.hooks]))
+                and all(map(self.is_repeatable, callees))
+            )
+        return self._repeatable[definition]
+
+    def weight(self, definition: model.Def) -> int:
+        parts = [
+            definition.value,
+            *(p for h in definition.hooks if not h.bearer for p in (h.guard, h.value)),
+        ]
+        return sum(self.summary(part).weight for part in parts if part)
+
+    def summary(self, node: ir.Node) -> Summary:
+        return self._summaries[node]
+
+    def _summarise(self, node: ir.Node) -> Summary:
+        if isinstance(node, ir.Local):
+            return Summary(frozenset([node.slot]), 1, 0)
+        parts = [self.summary(child) for child in ir.children(node)]
+        slots = frozenset[int]().union(*(part.slots for part in parts))
+        own = 0 if isinstance(node, ir.Const) else 1
+        if isinstance(
+            node, ir.Loop | ir.CallDef | ir.Every | ir.MovesOf | ir.Allowed | ir.MakeRecord
+        ):
+            own = _CALL_WEIGHT
+        return Summary(
+            frozenset() if isinstance(node, ir.Closed) else slots,
+            1 + sum(part.size for part in parts),
+            own + sum(part.weight for part in parts),
+        )
+
+
+@cache
+def _cold_code(parameters: tuple[str, ...]) -> CodeType:
+    result = call(name("cold"), [name(parameter) for parameter in parameters])
+    return Builder({}).code(list(parameters), result, None)
+
+
+class Fuser(Evaluator):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.inner = Inner(program)
+
+    def _warming(
+        self, parameters: list[str], emit: Emit, walked: Callable[[], Function]
+    ) -> Function:
+        """Callers hold the function itself, so warming up swaps its code, at no cost per call."""
+        walked, calls = cache(walked), 0
+
+        def walk(*arguments: Any) -> Any:
+            return walked()(*arguments)
+
+        def cold(*arguments: Any) -> Any:
+            nonlocal calls
+            calls += 1
+            if calls == WARM_UP + 1 and (
+                code := self.inner.code(namespace, parameters, emit, walk)
+            ):
+                function.__code__ = code
+                return function(*arguments)
+            return walked()(*arguments)
+
+        namespace: dict[str, Any] = {"cold": cold}
+        function = FunctionType(_cold_code(tuple(parameters)), namespace)
+        return function
+
+    def expression(self, expr: ir.Expr) -> Eval:
+        walker = self.program.walker
+        if isinstance(expr, ir.Local | ir.Const):
+            return walker.expression(expr)
+        return self._warming(
+            ["h", "f"], lambda e: e.value(expr, {}), lambda: walker.expression(expr)
+        )
+
+    def offer(self, node: ir.Offer) -> Eval:
+        walker = self.program.walker
+        return self._warming(
+            ["h", "f"], lambda e: inlining.offer(e, node), lambda: walker.offer(node)
+        )
+
+    def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
+        return self._warming(
+            _parameters(parameters),
+            lambda emitter: emitter.value(expr, _names(parameters)),
+            lambda: self.program.walker.function(expr, parameters, size),
+        )
+
+    def _definition(self, definition: model.Def) -> Function:
+        span, count = definition.span, len(definition.parameters)
+        arguments = tuple(
+            ir.Local(span, p.type, slot) for slot, p in enumerate(definition.parameters)
+        )
+        use = ir.CallDef(span, definition.returns, definition, arguments)
+        return self._warming(
+            _parameters(count),
+            lambda emitter: emitter.value(use, _names(count)),
+            lambda: self.program.walker.defs[definition],
+        )

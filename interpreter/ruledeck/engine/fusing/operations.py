@@ -1,0 +1,157 @@
+"""Python forms of the commonest primitives. Any other is a call of the walker's own function."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from ruledeck import limits
+from ruledeck.check import ir
+from ruledeck.check import types as t
+from ruledeck.check.purity import reads_state
+from ruledeck.engine.failures import FAILURES
+from ruledeck.engine.fusing.builder import call, name, py
+from ruledeck.engine.primitives import bounded
+from ruledeck.engine.values import KNOWN, Piece, owner_of
+
+if TYPE_CHECKING:
+    from ruledeck.engine.fusing.emitter import Emitter, Names
+
+# Each mentions its operands once, and raises wherever the primitive would.
+_FORMS = {
+    "not": "not a", "empty": "not a", "negate": "-a", "count": "len(a)", "abs": "abs(a)",
+    "+": "a + b", "-": "a - b", "%": "a % b", "bounded+": "a + b", "bounded-": "a - b",
+    "*": "a * b", "//": "a // b", "sum": "sum(a)",
+    "<": "a < b", "<=": "a <= b", ">": "a > b", ">=": "a >= b", "==": "a == b", "!=": "a != b",
+    "in": "a in b", "max": "max(a)", "min": "min(a)", "item": "a[b]", "entry": "a[b]",
+    "get": "a.get(b)", ".top": "a[-1]", ".bottom": "a[0]", "keys": "tuple(a)",
+    "values": "tuple(a.values())", "reversed": "a[::-1]", ".actor": "a[1]", ".seat": "a.seat",
+    ".design": "a.design", "contents": "h[a.at]", ".exists": "h[a.at] is not None",
+}  # fmt: skip
+_CAN_GROW = ("bounded+", "bounded-", "*", "//", "sum")
+_TAKE_ANY_SEQUENCE = (
+    "count", "empty", "sum", "max", "min", "max_or", "min_or", "highest_by", "lowest_by",
+    "sorted_by", "sorted", "unique", "map",
+)  # fmt: skip
+_LOOK_INSIDE = (".seat", ".design", ".exists", ".owner", ".top", ".bottom", "item", "count")
+_BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
+
+
+def items(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
+    """A list that will only be read, so it need not be made a tuple."""
+    if isinstance(node, ir.Loop) and node.collector == "list":
+        if len(emitter.loops) <= max(emitter.floor, emitter.depth(node, names)):
+            return emitter.collected(node, names)
+    return emitter.value(node, names)
+
+
+def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
+    word, (first, *others) = node.name, node.arguments or (None,)
+    if first is None:
+        return applied(emitter, node, [])
+    if word == "contents" and isinstance(first, ir.ZoneOf):
+        return emitter.slot_of(first.holder, emitter.program.layout.offsets[first.zone], names)
+    if word in _TAKE_ANY_SEQUENCE and isinstance(first, ir.Loop):
+        leading = items(emitter, first, names)
+    else:
+        leading = (emitter.subject if word in _LOOK_INSIDE else emitter.value)(first, names)
+    values = [leading, *(emitter.value(other, names) for other in others)]
+    return (
+        _folded(emitter, node, values)
+        or _of_pieces(emitter, node, values)
+        or _of_values(emitter, node, values)
+        or applied(emitter, node, values)
+    )
+
+
+def applied(emitter: Emitter, node: ir.Expr, values: list[ast.expr]) -> ast.expr:
+    function, _, takes_heap = emitter.inner.as_call(node)
+    return call(emitter.constant(function), [name("h")] * takes_heap + values)
+
+
+def _folded(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    known = [emitter.known(value) for value in values]
+    if all(known) and not reads_state(node):
+        function, _, takes_heap = emitter.inner.as_call(node)
+        heap = [limits.STEPS, *emitter.program.first_heap[1:]]
+        with suppress(*FAILURES):
+            return emitter.constant(function(*[heap] * takes_heap, *(k[0] for k in known if k)))
+    return None
+
+
+def _unless_none(
+    emitter: Emitter, node: ir.Expr, value: ast.expr, form: str, **given: ast.expr
+) -> ast.expr:
+    if isinstance(node.type, t.Optional | t.Variable) or node.type is t.NONE:
+        return py(f"a is not None and {form}", a=emitter.atom(value), **given)
+    return py(form, a=value, **given)
+
+
+def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    first, last, a, b = node.arguments[0], node.arguments[-1], values[0], values[-1]
+    is_piece = isinstance(t.present(first.type), t.Kind)
+    match node.name:
+        case "in_zone":
+            return _unless_none(emitter, first, a, "h[a.at] is b", b=emitter.atom(b))
+        case "is_kind" if is_piece:
+            return _unless_none(emitter, first, a, "b in a.design.kinds", b=b)
+        case "is_card" if is_piece:
+            return _unless_none(emitter, first, a, "a.design.card is b", b=b)
+        case "is_action":
+            return _unless_none(emitter, first, a, "a[0] in b", b=b)
+        case "argument" if known := emitter.known(b):
+            return py("a[i]", a=a, i=emitter.constant(known[0] + 1))
+        case "as" | "assumed" if is_piece:
+            a = emitter.atom(a)
+            emitter.do("if b not in a.design.kinds: raise ValueError", a=a, b=b)
+            return a
+        case "sees":
+            return py("h[b.at + i] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
+        case ".owner":
+            zone = emitter.store(py("h[a.at]", a=a))
+            form = "z.holder if z and z.holder.__class__ is not piece else owner(h, z)"
+            return py(form, z=zone, piece=emitter.constant(Piece), owner=emitter.constant(owner_of))
+        case "located":
+            return py("z is not None and z.declared is b", z=emitter.store(py("h[a.at]", a=a)), b=b)
+        case "where" | "in_family" if isinstance(last, ir.ZoneOf) and last.holder is None:
+            zone = emitter.store(py("a and h[a.at]", a=emitter.atom(a)))
+            test = "z is not None and z.declared is d"
+            form = f"z.key if {test} else None" if node.name == "where" else test
+            return py(form, z=zone, d=emitter.constant(last.zone))
+    return None
+
+
+def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    word, a, b = node.name, values[0], values[-1]
+    match word:
+        case "==" | "!=" if any(_is_compared_by_identity(side.type) for side in node.arguments):
+            return py("a is b" if word == "==" else "a is not b", a=a, b=b)
+        case "in" if (known := emitter.known(b)) and len(known[0]) > 3:
+            return py("a in b", a=a, b=emitter.constant(frozenset(known[0])))
+        case "present":
+            a = emitter.atom(a)
+            emitter.do("if a is None: raise ValueError", a=a)
+            return a
+        case "between":
+            return py("b <= a <= c", a=a, b=values[1], c=emitter.atom(b))
+        case "max_of" | "min_of" if len(values) == 2:
+            form = "b if b > a else a" if word == "max_of" else "b if b < a else a"
+            return py(form, a=emitter.atom(a), b=emitter.atom(b))
+    if word not in _FORMS:
+        return None
+    result = py(_FORMS[word], a=a, b=b)
+    if word not in _CAN_GROW:
+        return result
+    result, check = emitter.store(result), emitter.constant(bounded)
+    is_whole = node.type is t.INT
+    emitter.do(
+        "if not -999999999 < t < 999999999: check(t)" if is_whole else "check(t)",
+        t=result,
+        check=check,
+    )
+    return result
+
+
+def _is_compared_by_identity(type: t.Type) -> bool:
+    return isinstance(t.present(type), _BY_IDENTITY) or t.present(type) in (t.PLAYER, t.NONE)

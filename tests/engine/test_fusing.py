@@ -1,0 +1,170 @@
+"""Holds the optimiser to the plain tree walk: same moves, same states, same errors."""
+
+import random
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ruledeck
+from ruledeck import paths
+from ruledeck.engine.fusing import fuser
+from ruledeck.engine.values import STEPS
+
+EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
+GAMES = [*paths.bundled_games(), *EXAMPLES]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def fuse_at_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fuser, "WARM_UP", 0)
+        yield
+
+
+@cache
+def loaded(name):
+    return ruledeck.load(name)
+
+
+@cache
+def pair(name, players, options):
+    game = loaded(name)
+    return [game.configured(players, dict(options), fused=fused) for fused in (False, True)]
+
+
+def outcome(action):
+    try:
+        return action()
+    except ruledeck.RuleError as error:
+        return error.kind, error.message, None if error.kind == "loop" else str(error)
+
+
+def snapshot(state):
+    heap = repr(state.heap[STEPS + 1 :]).replace("ruledeck.engine.values.", "")
+    heap = "".join(part.partition(">")[2] or part for part in heap.split("<Zone object at"))
+    return heap, state.player, [str(move) for move in state.moves()], state.result
+
+
+def play_both(games, seed, moves):
+    states = [outcome(lambda game=game: game.start(seed, invariants=True)) for game in games]
+    if not all(isinstance(state, ruledeck.State) for state in states):
+        assert states[0] == states[1]
+        return
+    walked, fused = states
+    choices = random.Random(seed)
+    for made in range(moves):
+        assert walked.moves() == fused.moves()
+        if made % 20 == 0 or walked.over:
+            assert snapshot(walked) == snapshot(fused)
+            assert walked.view(None) == fused.view(None)
+        if not walked.moves():
+            return
+        index = choices.randrange(len(walked.moves()))
+        first, second = (outcome(lambda s=s, i=index: s.apply_index(i)) for s in states)
+        assert first == second
+
+
+@pytest.mark.parametrize("name", GAMES, ids=lambda name: Path(name).stem)
+def test_fused_play_matches_the_walk(name):
+    rules = loaded(name).rules
+    listed = {name: st.sampled_from(o.listed) for name, o in rules.options.items() if o.listed}
+
+    @settings(max_examples=3 if isinstance(name, str) else 1, deadline=None, derandomize=True)
+    @given(
+        st.integers(0, 10**6),
+        st.integers(rules.least, rules.most),
+        st.fixed_dictionaries({}, optional=listed),
+    )
+    def check(seed, players, options):
+        try:
+            games = pair(name, players, tuple(options.items()))
+            play_both(games, seed, 200 if isinstance(name, str) else 80)
+        except ruledeck.SetupError:
+            pass
+
+    check()
+
+
+NUMBERS = st.deferred(
+    lambda: st.one_of(
+        st.sampled_from(["0", "1", "-2", "7", "n", "p.score", "maybe", "big", "pile.top.rank"]),
+        st.builds(
+            "({} {} {})".format, NUMBERS, st.sampled_from(["+", "-", "*", "//", "%"]), NUMBERS
+        ),
+        st.builds("({} if {} else {})".format, NUMBERS, TESTS, NUMBERS),
+        st.builds("{}({})".format, st.sampled_from(["count", "sum", "max", "min"]), LISTS),
+        st.builds("{}({}, {})".format, st.sampled_from(["max", "min", "mixed"]), NUMBERS, NUMBERS),
+        st.builds("{}[{}]".format, LISTS, NUMBERS),
+        st.builds("(find({}) otherwise {})".format, LISTS, NUMBERS),
+        st.builds("highest(n in {} by {})".format, LISTS, NUMBERS),
+        st.builds("{}({})".format, st.sampled_from(["bent", "steady", "halved", "abs"]), NUMBERS),
+    )
+)
+LISTS = st.deferred(
+    lambda: st.one_of(
+        st.sampled_from(["[1, 2, 3]", "(1..n)", "nothing_yet", "[c.rank for c in deck]"]),
+        st.builds("[{}, {}]".format, NUMBERS, NUMBERS),
+        st.builds("[{} for n in {} if {}]".format, NUMBERS, LISTS, TESTS),
+        st.builds("[{} for p in players for n in {}]".format, NUMBERS, LISTS),
+        st.builds("[{} for m in {} let n = m + {}]".format, NUMBERS, LISTS, NUMBERS),
+        st.builds("({} {} {})".format, LISTS, st.sampled_from("+-"), LISTS),
+        st.builds("{}({}, {})".format, st.sampled_from(["take", "drop", "top"]), LISTS, NUMBERS),
+    )
+)
+TESTS = st.deferred(
+    lambda: st.one_of(
+        st.sampled_from(["true", "false", "(maybe == none)", "(deck.top.owner == p)"]),
+        st.builds("({} {} {})".format, NUMBERS, st.sampled_from(["<", "==", ">="]), NUMBERS),
+        st.builds("({} {} {})".format, TESTS, st.sampled_from(["and", "or"]), TESTS),
+        st.builds("(not {})".format, TESTS),
+        st.builds("({} in {})".format, NUMBERS, LISTS),
+        st.builds("{}({} for n in {})".format, st.sampled_from(["any", "all"]), TESTS, LISTS),
+        st.builds("any({} for p in players if {} for n in {})".format, TESTS, TESTS, LISTS),
+    )
+)
+WORLD = """
+game "Sums"
+players 2
+kind Card:
+    rank: Int
+zone deck: Card = [Card(rank: r) for r in 1..4]
+zone pile: Card
+var maybe: Int? = none
+var nothing_yet: List of Int = []
+var big = 1000000000000000000000000000000000000000000000000000000000000
+each player:
+    var score = me.seat + 2
+def bent(n: Int) = n + count(deck)
+modify bent(n) if n > 2: it * 2
+def steady(n: Int) = sum(n // m for m in [1, 2, n])
+def mixed(a: Int, b: Int) = a if maybe == none else b
+def halved(n: Int) -> Int:
+    return 0 if n == 0 else 1 + halved(n // 2)
+action wait
+play:
+    offer players[0]: wait
+    finish "done"
+"""
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.one_of(NUMBERS, LISTS, TESTS))
+def test_any_expression_fuses_to_the_same_value_or_error(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "sums.rules"
+    path.write_text(WORLD)
+    game = loaded(path)
+    snippet = game.checked.snippet(f"[{text} for p in players for n in [0, 3]]", game.seats)
+    heap, program = game.start(0).heap, game.program
+    results = []
+    for evaluator in (program.walker, program.evaluator):
+        heap[STEPS] = 10**6
+        evaluate = evaluator.expression(snippet.value)
+        results.append(outcome(lambda e=evaluate: e(heap, [None] * snippet.size)))
+    assert results[0] == results[1]
+    # The fallback to the walker must not be what makes them agree.
+    bare = program.evaluator.inner.function(snippet.value, 0, snippet.size)
+    if results[0][:1] not in (("error",), ("loop",)):
+        assert bare(heap) == results[0]
