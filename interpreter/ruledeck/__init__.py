@@ -3,6 +3,7 @@
 from ruledeck.engine.effects import Result
 from ruledeck.engine.game import Game, load
 from ruledeck.engine.menu import Move
+from ruledeck.engine.saves import restore
 from ruledeck.engine.state import State
 from ruledeck.engine.views import View
 from ruledeck.errors import (
@@ -27,4 +28,5 @@ __all__ = [
     "UsageError",
     "View",
     "load",
+    "restore",
 ]

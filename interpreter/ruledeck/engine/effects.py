@@ -86,7 +86,7 @@ def _conceal(state: State, hidden: Sequence[Piece], viewers: Sequence[Player]) -
 def _roll(state: State, sides: int) -> int:
     face = chance.roll(state, sides)
     if state.events is not None:
-        log.said(state, "chance", f"a d{sides} shows {face}")
+        log.said(state, "chance", f"A d{sides} shows {face}")
     return face
 
 

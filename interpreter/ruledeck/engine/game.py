@@ -85,6 +85,14 @@ class Game:
             tracer=tracer or self.tracer,
         )
 
+    def for_test(self, test: model.Test, fused: bool = False) -> Game:
+        """The same rules with a test's seats and options."""
+        configured = self.configured(len(test.seats), fused=fused)
+        configured.seats = test.seats
+        configured.settings |= test.options
+        configured.options |= {name: expr.span.text for name, expr in test.options.items()}
+        return configured
+
     def start(
         self,
         seed: int | None = None,

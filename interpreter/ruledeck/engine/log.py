@@ -1,46 +1,42 @@
-"""What happened, in words, for each seat. A line is worded when it happens, by what was known then."""
+"""What happened, for each seat. It is noted when it happens, by what the seat knew then."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
-from attrs import frozen
-
 from ruledeck.check import model
-from ruledeck.engine.text import Reader
-from ruledeck.engine.values import Piece, Player, Zone, owner_of
+from ruledeck.check.types import Member
+from ruledeck.engine import story
+from ruledeck.engine.story import Answered, Counted, EventKind, Moved, Note, Shuffled, opened
+from ruledeck.engine.story import Event as Event
+from ruledeck.engine.text import Reader, chosen_arguments
+from ruledeck.engine.values import Piece, Player, Skip, Zone, is_move, owner_of, sight_into
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State
 
-EventKind = Literal["phase", "move", "piece", "value", "chance", "say", "end"]
+
+def read(state: State, seat: int | None, since: Any = ()) -> list[Event]:
+    """`since` is an earlier value of `state.events`, from which to take up the story."""
+    notes, link = [], state.events
+    while link and link is not since:
+        link, by_seat = link
+        if note := by_seat[-1 if seat is None else seat]:
+            notes.append(note)
+    return story.tell(reversed(notes))
 
 
-@frozen
-class Event:
-    kind: EventKind
-    text: str
-
-
-def read(state: State, seat: int | None) -> list[Event]:
-    events, link = [], state.events
-    while link:
-        link, kind, texts = link
-        if text := texts[-1 if seat is None else seat]:
-            events.append(Event(kind, text))
-    return events[::-1]
-
-
-def _note(state: State, kind: EventKind, words: Callable[[Reader], str | None]) -> None:
+def _note(state: State, note: Callable[[Reader], Note | None]) -> None:
     seats = (*range(len(state.program.players)), None)
-    texts = tuple(words(Reader(state.program, state.heap, seat, vague=True)) for seat in seats)
-    state.events = (state.events, kind, texts)
+    notes = tuple(note(Reader(state.program, state.heap, seat, vague=True)) for seat in seats)
+    state.events = (state.events, notes)
 
 
 def said(state: State, kind: EventKind, text: Any, viewers: Iterable[Player] | None = None) -> None:
     seats = None if viewers is None else {None, *(player.seat for player in viewers)}
-    _note(state, kind, lambda r: r.text(text) if seats is None or r.seat in seats else None)
+    _note(state, lambda r: Event(kind, r.text(text)) if seats is None or r.seat in seats else None)
 
 
 def phase_title(reader: Reader, phase: model.Routine, arguments: Sequence[Any]) -> str:
@@ -49,78 +45,118 @@ def phase_title(reader: Reader, phase: model.Routine, arguments: Sequence[Any]) 
 
 
 def entered(state: State, phase: model.Routine, arguments: Sequence[Any]) -> None:
-    _note(state, "phase", lambda reader: phase_title(reader, phase, arguments))
+    _note(state, lambda reader: Event("phase", phase_title(reader, phase, arguments)))
 
 
 def answered(state: State, player: Player, answer: Any, own_text: str, secret: bool) -> None:
-    def words(reader: Reader) -> str:
+    kind: Literal["action", "decline", "choice", "skip"] = "choice"
+    if is_move(answer):
+        is_decline = state.program.rules.prelude["Decline"] in answer[0].tags
+        kind = "decline" if is_decline else "action"
+    elif type(answer) is Skip:
+        kind = "skip"
+    prompt = "" if is_move(answer) else state.prompt
+
+    def note(reader: Reader) -> Note:
         if reader.seat in (None, player.seat):
-            return f"{player.name}: {own_text}"
-        return (
-            f"{player.name} chooses in secret"
-            if secret
-            else f"{player.name}: {reader.argument(answer)}"
-        )
+            return Answered(player.name, kind, (own_text,), prompt)
+        if secret:
+            return Event("move", f"{player.name} chooses in secret")
+        parts = [answer[0].name, *chosen_arguments(answer)] if is_move(answer) else [answer]
+        return Answered(player.name, kind, tuple(_overheard(reader, part) for part in parts))
 
-    _note(state, "move", words)
-
-
-def _listed(reader: Reader, pieces: Sequence[Piece]) -> str:
-    known = [reader.name(piece) for piece in pieces if reader.knows(piece)]
-    unknown = len(pieces) - len(known)
-    return ", ".join(known + ["a card" if unknown == 1 else f"{unknown} cards"] * bool(unknown))
+    _note(state, note)
 
 
-def _zone(reader: Reader, zone: Zone) -> str:
-    name = zone.declared.name.replace("_", " ")
-    name += f" {reader.text(zone.key)}" if zone.declared.keys else ""
-    if zone.holder:
-        return f"{reader.text(zone.holder)}'s {name}"
-    return name if zone.declared.keys else f"the {name}"
+def _overheard(reader: Reader, value: Any) -> Any:
+    """An onlooker cannot tell which card of a private hand was picked, even if they know some."""
+    if type(value) is tuple and not is_move(value):
+        return tuple(_overheard(reader, item) for item in value)
+    if type(value) is Piece:
+        zone, bit = reader.heap[value.at], 1 << (reader.seat or 0)
+        is_masked = zone and zone.level == "private" and not sight_into(reader.heap, zone) & bit
+        if is_masked or not reader.knows(value):
+            return value
+    return reader.argument(value)
+
+
+def _names(reader: Reader, pieces: Sequence[Piece]) -> tuple[str | None, ...]:
+    return tuple(reader.name(piece) if reader.knows(piece) else None for piece in pieces)
+
+
+def zone_title(reader: Reader, zone: Zone) -> str:
+    name, owner = zone.declared.name.replace("_", " "), zone.holder
+    if type(zone.key) is Player and not owner:
+        owner = zone.key
+    elif isinstance(zone.key, Member | str):
+        name = f"{reader.text(zone.key)} {name}"
+    elif zone.declared.keys:
+        name = f"{name} {reader.text(zone.key)}"
+        if not owner:
+            return name
+    return f"{reader.text(owner)}'s {name}" if owner else f"the {name}"
 
 
 def moved(state: State, pieces: Sequence[Piece], sources: Sequence[Zone], zone: Zone) -> None:
-    groups: dict[Zone, list[Piece]] = {}
-    for piece, source in zip(pieces, sources, strict=True):
-        if not zone.declared.quiet:
-            groups.setdefault(source, []).append(piece)
-    for source, group in groups.items():
-        verb = "goes" if len(group) == 1 else "go"
+    for source, pairs in groupby(zip(sources, pieces, strict=True), lambda pair: pair[0]):
+        _moved(state, tuple(piece for _, piece in pairs), source, zone)
 
-        def words(
-            r: Reader, source: Zone = source, group: list[Piece] = group, verb: str = verb
-        ) -> str:
-            origin = "" if source.declared.quiet else f" from {_zone(r, source)}"
-            return f"{_listed(r, group)} {verb}{origin} to {_zone(r, zone)}"
 
-        _note(state, "piece", words)
+def _moved(state: State, pieces: tuple[Piece, ...], source: Zone, zone: Zone) -> None:
+    def note(reader: Reader) -> Note:
+        origin, destination = (
+            "" if each.declared.quiet else zone_title(reader, each) for each in (source, zone)
+        )
+        if source is zone:
+            origin, destination = "", destination and f"another place in {destination}"
+        return Moved(pieces, _names(reader, pieces), origin, destination)
+
+    _note(state, note)
 
 
 def created(state: State, piece: Piece, zone: Zone) -> None:
+    def note(reader: Reader) -> Note:
+        name = reader.text(piece) or f"a new {piece.design.shape.kind}"
+        return Event("piece", opened(f"{name} appears in {zone_title(reader, zone)}"))
+
     if not zone.declared.quiet:
-        _note(state, "piece", lambda r: f"{r.text(piece)} appears in {_zone(r, zone)}")
+        _note(state, note)
 
 
 def destroyed(state: State, piece: Piece) -> None:
+    def note(reader: Reader) -> Note:
+        name = reader.text(piece) or f"the {piece.design.shape.kind}"
+        return Event("piece", opened(f"{name} is gone from {zone_title(reader, zone)}"))
+
     zone = state.heap[piece.at]
     if zone and not zone.declared.quiet:
-        _note(state, "piece", lambda r: f"{r.text(piece)} is gone from {_zone(r, zone)}")
+        _note(state, note)
 
 
 def shuffled(state: State, zone: Zone) -> None:
-    if not zone.declared.quiet:
-        _note(state, "chance", lambda reader: f"{_zone(reader, zone)} is shuffled")
+    _note(state, lambda reader: Shuffled("" if zone.declared.quiet else zone_title(reader, zone)))
 
 
 def revealed(state: State, pieces: Sequence[Piece], seats: int) -> None:
     """Call it once they are known; `seats` are those to whom any of them is news."""
+    if len(pieces) == 1:
+        _note(state, lambda reader: Moved(tuple(pieces), _names(reader, pieces)))
+    for zone, group in groupby(pieces, lambda piece: state.heap[piece.at]):
+        if zone and not zone.declared.quiet:
+            _revealed(state, list(group), zone, seats)
 
-    def words(reader: Reader) -> str | None:
-        is_told = reader.seat is None or seats >> reader.seat & 1
-        verb = "is" if len(pieces) == 1 else "are"
-        return f"{_listed(reader, pieces)} {verb} revealed" if is_told else None
 
-    _note(state, "piece", words)
+def _revealed(state: State, pieces: Sequence[Piece], zone: Zone, seats: int) -> None:
+    viewers = [player.name for player in state.program.players if player.bit & seats]
+    to = "" if seats == state.program.everyone else f" to {story.listed(viewers)}"
+
+    def note(reader: Reader) -> Note | None:
+        if reader.seat is not None and not seats >> reader.seat & 1:
+            return None
+        names, verb = story.listed(_names(reader, pieces)), "is" if len(pieces) == 1 else "are"
+        return Event("piece", f"{names}, in {zone_title(reader, zone)}, {verb} revealed{to}")
+
+    _note(state, note)
 
 
 def sees_var(reader: Reader, var: model.Var, holder: Player | Piece | None) -> bool:
@@ -136,16 +172,31 @@ def sees_var(reader: Reader, var: model.Var, holder: Player | Piece | None) -> b
 def changed(
     state: State, var: model.Var, holder: Player | Piece | None, old: Any, new: Any
 ) -> None:
-    def words(reader: Reader) -> str | None:
+    name = var.name.replace("_", " ")
+
+    def note(reader: Reader) -> Note | None:
         if not sees_var(reader, var, holder):
             return None
-        name = (f"{reader.text(holder)}'s " if holder else "") + var.name.replace("_", " ")
-        if isinstance(old, dict):
-            new_entries = [(key, value) for key, value in new.items() if old.get(key) != value]
-            if new_entries and len(new) >= len(old):
-                return f"{name}: {reader.text(dict(new_entries))}"
-        was = f" (was {reader.text(old)})" if type(old) is int else ""
-        return f"{name}: {reader.text(new)}{was}"
+        subject = f"{reader.text(holder)}'s {name}" if holder else f"the {name}"
+        if type(old) is int and type(new) is int:
+            return Counted(subject, old, new)
+        if type(new) is bool and holder:
+            text = f"{reader.text(holder)} is {'now' if new else 'no longer'} marked {name}"
+        elif type(new) is bool:
+            text = f'the game is {"now" if new else "no longer"} marked "{name}"'
+        else:
+            verb = "are" if story.is_plural(name) else "is"
+            text = f"{subject} {verb} now {_news(reader, old, new)}"
+        return Event("value", opened(text))
 
     if old != new:
-        _note(state, "value", words)
+        _note(state, note)
+
+
+def _news(reader: Reader, old: Any, new: Any) -> str:
+    """Of a map, only the entries that have changed."""
+    if isinstance(old, dict) and isinstance(new, dict) and len(new) >= len(old):
+        entries = [(key, value) for key, value in new.items() if old.get(key) != value]
+        if entries:
+            return story.listed([f"{reader.text(v)} for {reader.text(k)}" for k, v in entries])
+    return reader.text(new)

@@ -62,17 +62,12 @@ def run_test(
     return TestResult(test, None)
 
 
-def game_for(game: Game, test: model.Test) -> Game:
-    """The game with the test's seats and options."""
-    configured = game.configured(len(test.seats), fused=False)
-    configured.seats = test.seats
-    configured.settings |= test.options
-    configured.options |= {name: expr.span.text for name, expr in test.options.items()}
-    return configured
-
-
 class Scenario:
-    """`state` is the game so far. `on_move(state, index)` is told of each move before it is made."""
+    """`state` is the game so far. `on_move(state, index)` is told of each move before it is made.
+
+    `on_lines(state, step)` is told likewise of a `given`, `let` or `start`; the step is None where
+    play begins by itself.
+    """
 
     def __init__(
         self,
@@ -81,9 +76,10 @@ class Scenario:
         log: bool = False,
         on_move: Callable[[State, int], None] | None = None,
         cached: Callable[..., Game] = lambda make: make(),
+        on_lines: Callable[[State, model.Step | None], None] = lambda state, step: None,
     ) -> None:
-        self.test, self.on_move = test, on_move
-        self._game = lambda: cached(lambda: game_for(game, test))
+        self.test, self.on_move, self.on_lines = test, on_move, on_lines
+        self._game = lambda: cached(lambda: game.for_test(test))
         self._log = log
         self.locals: list[Any] = [None] * test.size
         self.defaults: tuple[str, ...] = ()
@@ -152,12 +148,15 @@ class Scenario:
             if not self.started:
                 self.started = True
                 state.origin = state.origin and (state.origin[0], state.script)
+                self.on_lines(state, None)
                 state.begin()
             self._play_defaults(upcoming)
         match step.word:
             case "run":
+                self.on_lines(state, step)
                 snippets.execute(state, step.block, self.locals)
             case "start":
+                self.on_lines(state, step)
                 snippets.start(state, step.block, self.locals)
             case "others":
                 self.defaults = step.texts
