@@ -145,6 +145,8 @@ def _of_kind(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     if kind is None:
         return unknown(call.span)
     if call.name.text == "every":
+        if kind not in (counted := scope.checker.rules.counted):
+            counted.append(kind)
         return ir.Every(call.span, t.ListType(kind), kind)
     return ir.CardsOf(call.span, t.ListType(t.DesignType(kind)), kind)
 

@@ -277,6 +277,7 @@ class Rules:
     enums: list[EnumType] = Factory(list)
     records: list[RecordType] = Factory(list)
     kinds: list[Kind] = Factory(list)
+    counted: list[Kind] = Factory(list)  # those that some rule lists with `every`
     cards: dict[str, Card] = Factory(dict)
     places: list[Place] = Factory(list)
     tags: list[Tag] = Factory(list)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruledeck import limits
@@ -178,7 +179,9 @@ class Evaluator(ABC):
                 return PURE.get(name) or WITH_HEAP[name], node.arguments, name in WITH_HEAP
             case ir.MakeDesign(kind=kind):
                 return program.designer(kind), (node.name, node.text, *node.values), True
-            case ir.Every(kind=kind):
+            case ir.Every(kind=kind) if kind in program.layout.censuses:
+                return itemgetter(program.layout.censuses[kind]), (), True
+            case ir.Every(kind=kind):  # in a line typed at a running game
                 return lambda h: tuple([p for p in h[PIECES] if kind in p.design.kinds]), (), True
             case ir.Bearers(hook=hook):
                 slot = program.layout.rosters[hook.target, "offer"].slot

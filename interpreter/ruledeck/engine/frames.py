@@ -32,6 +32,8 @@ RESUME = -2
 CODE = -1
 BOOKKEEPING = 7
 
+_DEEPEST = limits.CALL_DEPTH
+
 
 class Code:
     """A compiled rule. `entry` compiles it when first called."""
@@ -64,11 +66,10 @@ class Code:
 
 def push(state: State, heap: Heap, frame: Frame) -> None:
     frames = state.frames
+    steps = heap[STEPS] = heap[STEPS] - 1
+    if steps < 0 or len(frames) >= _DEEPEST:
+        raise out_of_steps() if steps < 0 else too_deep(_commonest(frames))
     frames.append(frame)
-    heap[STEPS] -= 1
-    if heap[STEPS] < 0 or len(frames) > limits.CALL_DEPTH:
-        frames.pop()
-        raise out_of_steps() if heap[STEPS] < 0 else too_deep(_commonest(frames))
 
 
 def _commonest(frames: list[Frame]) -> str:
@@ -86,7 +87,7 @@ def run(state: State) -> None:
         while state.running:
             frame = frames[-1]
             op = frame[RESUME]
-            while op:
+            while op is not None:
                 op = op(state, heap, frame)
     except FAILURES as failure:
         program = state.program

@@ -7,7 +7,7 @@ from typing import Any
 
 from ruledeck.check import model
 from ruledeck.check.types import Kind, may_hold_pieces
-from ruledeck.engine.values import FIXED_SLOTS, PIECE_SLOTS, Design, Heap, Piece
+from ruledeck.engine.values import FIXED_SLOTS, PIECE_SLOTS, PIECES, REFERRERS, Design, Heap, Piece
 
 Entries = tuple[tuple[model.Hook, Piece | None], ...]
 
@@ -26,7 +26,8 @@ class Shape:
         self.references = [self.offsets[var] for var in self.vars if may_hold_pieces(var.type)]
         members = kind.members().values() if kind else ()
         self.fields = [member for member in members if isinstance(member, model.Field)]
-        self.refers = bool(self.references) or any(may_hold_pieces(f.type) for f in self.fields)
+        refers = self.references or any(may_hold_pieces(field.type) for field in self.fields)
+        self.lists = [PIECES, REFERRERS] if refers else [PIECES]  # where its pieces are listed
         self.shown = next((each.shown for each in reversed(self.lineage) if each.shown), None)
 
 
@@ -71,7 +72,8 @@ class Layout:
             key: Roster(slot, hooks)
             for slot, (key, hooks) in enumerate(grouped.items(), FIXED_SLOTS)
         }
-        self.first_variable = FIXED_SLOTS + len(grouped)
+        self.censuses = {kind: at for at, kind in enumerate(rules.counted, FIXED_SLOTS + len(grouped))}
+        self.first_variable = FIXED_SLOTS + len(grouped) + len(self.censuses)
         self.game = Shape([p for p in rules.places if p.holder == "game"], self.first_variable)
         self.player = Shape([p for p in rules.places if p.holder == "player"], 0)
         self.kinds = {
@@ -82,6 +84,8 @@ class Layout:
             )
             for kind in (rules.piece, *rules.kinds)
         }
+        for shape in self.kinds.values():
+            shape.lists += [at for kind, at in self.censuses.items() if kind in shape.kinds]
         shapes = (self.game, self.player, *self.kinds.values())
         self.offsets = {place: at for shape in shapes for place, at in shape.offsets.items()}
         self.zone_index = {zone: i for shape in shapes for i, zone in enumerate(shape.zones)}
@@ -96,7 +100,7 @@ class Layout:
             tuple((hook, None) for hook in roster.hooks if hook.bearer is None)
             for roster in self.rosters.values()
         )
-        return [0, 0, (), (), False, *listed]
+        return [0, 0, (), (), False, *listed, *[()] * len(self.censuses)]
 
     def equip(self, design: Design) -> None:
         """Tells a design which hooks its pieces bear."""
@@ -107,5 +111,6 @@ class Layout:
                     design.own_hooks.setdefault((slot, hook.bearer_slot), []).append(hook)
                 elif hook.zone:
                     design.watched.setdefault(hook.zone, []).append((slot, hook))
+                    design.is_elaborate = True
                 else:
                     design.standing.append((slot, hook))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ruledeck import limits
@@ -13,7 +14,6 @@ from ruledeck.engine.values import (
     KNOWN,
     MIXED,
     PIECES,
-    REFERRERS,
     TWINS,
     Design,
     Heap,
@@ -69,7 +69,7 @@ def create(program: Program, heap: Heap, designs: Sequence[Design], zone: Zone) 
     spend(heap, (*designs, *heap[PIECES][::50]))
     if len(heap) > 100 * limits.ITEMS:
         raise Fault("too many items: this game has made more pieces than fit in memory")
-    if zone.sight is None:
+    if zone.is_nested:
         _check_holder(heap, zone, ())
     made = []
     for design in designs:
@@ -82,8 +82,8 @@ def create(program: Program, heap: Heap, designs: Sequence[Design], zone: Zone) 
             heap[slot] = enlisted(heap[slot], hook, piece)
         made.append(piece)
     heap[zone.at] += tuple(made)
-    heap[PIECES] += tuple(made)
-    heap[REFERRERS] += tuple(piece for piece in made if piece.design.shape.refers)
+    for address in {address for piece in made for address in piece.design.shape.lists}:
+        heap[address] += tuple([piece for piece in made if address in piece.design.shape.lists])
     if not heap[TWINS]:
         heap[TWINS] = len({piece.design for piece in heap[PIECES]}) < len(heap[PIECES])
     for piece in made:
@@ -98,7 +98,7 @@ def destroy(heap: Heap, piece: Piece) -> None:
     if held := next((inner for inner in zones_of(piece.zones) if heap[inner.at]), None):
         raise Fault(piece, f" cannot be destroyed while its `{held.declared.name}` holds pieces")
     spend(heap, heap[PIECES][::50])
-    for address in (zone.at, PIECES, REFERRERS) if piece.design.shape.refers else (zone.at, PIECES):
+    for address in (zone.at, *piece.design.shape.lists):
         index = heap[address].index(piece)
         heap[address] = heap[address][:index] + heap[address][index + 1 :]
     design = piece.design
@@ -126,74 +126,66 @@ def _check_holder(heap: Heap, zone: Zone, moving: Sequence[Piece]) -> None:
 
 
 def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool = False) -> None:
-    at, design = piece.at, piece.design
+    at, design, sight = piece.at, piece.design, zone.sight
     source = heap[at]
     if source is None:
         raise Fault(piece, " has been destroyed, so it cannot move")
     if zone.kind not in design.kinds:
         raise _misfit(piece, zone)
-    if type(zone.holder) is Piece:
+    if zone.is_nested:
         _check_holder(heap, zone, (piece,))
-    left = heap[source.at]
-    if left[-1] is piece:
-        left = left[:-1]
-    else:
-        index = left.index(piece)
-        left = left[:index] + left[index + 1 :]
-    if len(left) > 1000 or len(heap[zone.at]) > 1000:
-        spend(heap, left[::100] + heap[zone.at][::100])
-    heap[source.at] = left
-    heap[zone.at] = (piece, *heap[zone.at]) if to_bottom else (*heap[zone.at], piece)
-    heap[at] = zone
-    sight = zone.sight
-    if sight is None:
         sight = sight_into(heap, zone)
+    left = [*heap[source.at]]
+    left.remove(piece)
+    heap[source.at] = tuple(left)
+    there = heap[zone.at] = (piece,) + heap[zone.at] if to_bottom else heap[zone.at] + (piece,)  # noqa: RUF005
+    heap[at] = zone
+    if len(left) + len(there) > 1000:
+        spend(heap, (*left[::100], *there[::100]))
     if sight != everyone and source.level == "private" and left:
         _lose_track(heap, (piece, *left), everyone & ~sight & ~sight_into(heap, source))
-    if piece.zones:
-        learn(heap, piece, sight)
-    else:
-        heap[at + KNOWN] |= sight
-    if design.watched:
-        _change_zone(heap, piece, source.declared, zone.declared)
+    heap[at + KNOWN] |= sight
+    if design.is_elaborate:
+        _arrive(heap, piece, source, zone, sight)
 
 
 def place_all(
-    heap: Heap, pieces: Sequence[Piece], zone: Zone, everyone: int, to_bottom: bool
+    heap: Heap, pieces: tuple[Piece, ...], zone: Zone, everyone: int, to_bottom: bool
 ) -> None:
-    source = heap[pieces[0].at] if pieces else None
-    if source is None or source is zone or pieces != heap[source.at][-len(pieces) :]:
-        if source is None or source is zone or pieces != heap[source.at][: -len(pieces) - 1 : -1]:
-            for piece in pieces:
-                place(heap, piece, zone, everyone, to_bottom)
-            return
+    source, count = heap[pieces[0].at] if pieces else None, len(pieces)
+    contents = heap[source.at] if source and source is not zone else ()
+    if not contents or (pieces != contents[-count:] and pieces != contents[: -count - 1 : -1]):
+        for piece in pieces:
+            place(heap, piece, zone, everyone, to_bottom)
+        return
     # They are the top of one zone, as when dealing, so they can go together.
-    if type(zone.holder) is Piece:
+    if zone.is_nested:
         _check_holder(heap, zone, pieces)
-    kind = zone.kind
-    for piece in pieces:
-        if kind not in piece.design.kinds:
-            raise _misfit(piece, zone)
-    heap[source.at] = left = heap[source.at][: -len(pieces)]
-    heap[zone.at] = (*pieces[::-1], *heap[zone.at]) if to_bottom else (*heap[zone.at], *pieces)
+    if zone.kind is not source.kind:
+        for piece in pieces:
+            if zone.kind not in piece.design.kinds:
+                raise _misfit(piece, zone)
+    heap[source.at] = left = contents[:-count]
+    heap[zone.at] = pieces[::-1] + heap[zone.at] if to_bottom else heap[zone.at] + pieces
     sight = sight_into(heap, zone)
     if left and source.level == "private":
-        _lose_track(heap, (*pieces, *left), everyone & ~sight & ~sight_into(heap, source))
-    for piece in spend(heap, tuple(pieces)):
-        heap[piece.at] = zone
-        if piece.zones:
-            learn(heap, piece, sight)
-        else:
-            heap[piece.at + KNOWN] |= sight
-        if piece.design.watched:
-            _change_zone(heap, piece, source.declared, zone.declared)
+        _lose_track(heap, pieces + left, everyone & ~sight & ~sight_into(heap, source))
+    for piece in pieces if count < 64 else spend(heap, pieces):
+        at = piece.at
+        heap[at] = zone
+        heap[at + KNOWN] |= sight
+        if piece.design.is_elaborate:
+            _arrive(heap, piece, source, zone, sight)
 
 
-def _change_zone(heap: Heap, piece: Piece, source: model.Zone, destination: model.Zone) -> None:
-    watched = piece.design.watched
-    discharge(heap, piece, watched.get(source, ()))
-    for slot, hook in watched.get(destination, ()):
-        heap[slot] = enlisted(heap[slot], hook, piece)
+def _arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int) -> None:
+    """What else changes when a piece that holds others, or bears hooks, has moved."""
+    if piece.zones:
+        learn(heap, piece, sight)
+    if watched := piece.design.watched:
+        discharge(heap, piece, watched.get(source.declared, ()))
+        for slot, hook in watched.get(destination.declared, ()):
+            heap[slot] = enlisted(heap[slot], hook, piece)
 
 
 def _lose_track(heap: Heap, pieces: Sequence[Piece], seats: int) -> None:
@@ -223,11 +215,13 @@ def forget(heap: Heap, piece: Piece, seats: int) -> None:
 def reorder(heap: Heap, zone: Zone, order: Sequence[int], everyone: int) -> None:
     """Shuffles a zone into this order of its present positions."""
     contents = heap[zone.at]
-    heap[zone.at] = tuple([contents[index] for index in order])
+    if len(contents) < 2:
+        return
+    heap[zone.at] = itemgetter(*order)(contents)
     sight = sight_into(heap, zone)
     for piece in spend(heap, contents):
-        heap[piece.at + MIXED] = zone
+        at = piece.at
+        heap[at + MIXED] = zone
+        heap[at + KNOWN] = sight
         if piece.zones:
             forget(heap, piece, everyone)
-        elif len(contents) > 1:
-            heap[piece.at + KNOWN] = sight

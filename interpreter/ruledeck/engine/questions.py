@@ -9,13 +9,14 @@ from attrs import define
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.engine import settling, tidy
-from ruledeck.engine.evaluator import Frame
-from ruledeck.engine.frames import RESUME, Op, push
+from ruledeck.engine.evaluator import Frame, Lazy
+from ruledeck.engine.frames import RESUME, Code, Op, push
 from ruledeck.engine.primitives import Fault
 from ruledeck.engine.values import Heap, Player, Skip
 from ruledeck.errors import Span
 
 if TYPE_CHECKING:
+    from ruledeck.engine.program import Program
     from ruledeck.engine.state import State
     from ruledeck.engine.statements import Compiler
 
@@ -36,25 +37,25 @@ def _stuck(player: Player, *what: Any) -> Fault:
 def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     program, into = compiler.program, node.into
     listing = program.evaluator.offer(node)
-    starter = _starter(compiler, node.span, "offered")
-    afterwards = (
-        settling.settle(compiler, node.span, following) if not node.only_pick else following
-    )
-    completions = program.completions
-    has_lets = {
-        s.action for s in node.selectors if any(type(x) is ir.SetLocal for x in s.action.header)
-    }
+    afterwards = settling.settle(compiler, node.span, following)
+    unchecked = afterwards if (None, "whenever") in program.layout.rosters else following
+    completions, calls = program.completions, _calls(program, node.span)
 
-    def resume(state: State, heap: Heap, frame: Frame) -> Op | None:
+    def keep(state: State, heap: Heap, frame: Frame) -> Op:
         move = state.answer
-        if move[0] in has_lets:
+        frame[into] = completions[move[0]](heap, *move[1:])
+        return following
+
+    def perform(state: State, heap: Heap, frame: Frame) -> None:
+        move = state.answer
+        code, padding, has_lets = calls[move[0]]
+        if has_lets:
             move = completions[move[0]](heap, *move[1:])
         frame[into] = move
-        if node.only_pick:
-            return following
-        frame[RESUME] = afterwards
-        starter(state, heap, move)
-        return None
+        frame[RESUME] = afterwards if state.checks else unchecked
+        push(state, heap, [*move[1:], *padding, code.offered, code])
+
+    resume = keep if node.only_pick else perform
 
     def ask(state: State, heap: Heap, frame: Frame) -> None:
         player, moves = listing(heap, frame)
@@ -104,28 +105,26 @@ def choose(compiler: Compiler, node: ir.Choose, following: Op) -> Op:
 
 
 def use_move(compiler: Compiler, node: ir.UseMove, following: Op) -> Op:
-    move = compiler.expression(node.move)
-    starter = _starter(compiler, node.span, "paying" if node.verb == "pay" else "entry")
-    if node.verb == "perform":
+    value, calls = compiler.expression(node.move), _calls(compiler.program, node.span)
+    is_paying = node.verb == "pay"
+    if not is_paying:
         following = settling.settle(compiler, node.span, following)
 
     def use(state: State, heap: Heap, frame: Frame) -> None:
+        move = value(heap, frame)
+        code, padding, _ = calls[move[0]]
         frame[RESUME] = following
-        starter(state, heap, move(heap, frame))
+        push(state, heap, [*move[1:], *padding, code.paying if is_paying else code.entry, code])
 
     return use
 
 
-def _starter(compiler: Compiler, site: Span, way: str) -> Any:
-    """A function that calls a move's action by one of its code's ways in."""
-    codes = compiler.program.codes
-    paddings: dict[model.Routine, tuple[Any, ...]] = {}
+def _calls(program: Program, site: Span) -> dict[model.Routine, tuple[Code, tuple[Any, ...], bool]]:
+    """For each action: its code, what follows a move in its frame, and if it opens with `let`s."""
 
-    def start(state: State, heap: Heap, move: tuple[Any, ...]) -> None:
-        action = move[0]
-        code, padding = codes[action], paddings.get(action)
-        if padding is None:
-            padding = paddings[action] = code.padding(len(move) - 1, site)
-        push(state, heap, [*move[1:], *padding, getattr(code, way), code])
+    def call(action: model.Routine) -> tuple[Code, tuple[Any, ...], bool]:
+        lets = [line.slot for line in action.header if isinstance(line, ir.SetLocal)]
+        code, filled = program.codes[action], max(lets, default=len(action.parameters) - 1) + 1
+        return code, code.padding(filled, site), bool(lets)
 
-    return start
+    return Lazy(call)

@@ -159,6 +159,10 @@ def _triggers(
     roster = program.layout.rosters.get((routine, word))
     if roster is None:
         return following
+    if not any(hook.bearer for hook in roster.hooks):
+        for hook in reversed(roster.hooks):
+            following = _trigger(program, hook, len(routine.parameters), following, stage)
+        return following
     guards, count = program.guards, len(routine.parameters)
 
     def advance(state: State, heap: Heap, frame: Frame) -> Op | None:
@@ -178,6 +182,23 @@ def _triggers(
         return advance(state, heap, frame) if queue else following
 
     return begin
+
+
+def _trigger(program: Program, hook: model.Hook, count: int, following: Op, stage: Op | None) -> Op:
+    """A hook that is always in force, among others that are too."""
+    guard = program.guards[hook] if hook.guard else None
+
+    def trigger(state: State, heap: Heap, frame: Frame) -> Op | None:
+        arguments = frame[:count]
+        arguments += None, frame[RESULT]
+        if guard and not guard(heap, *arguments):
+            return following
+        frame[RESUME], frame[STAGE] = following, stage
+        _call_hook(state, heap, frame, hook, arguments)
+        return None
+
+    program.spans[trigger] = hook.span
+    return trigger
 
 
 def _replacements(

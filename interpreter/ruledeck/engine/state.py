@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import product
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -121,7 +121,12 @@ class State:
 
     def moves(self) -> list[Move]:
         """The legal moves of `player`; none once the game is over."""
-        return list(map(Move, zip(repeat(self.menu()), range(len(self.options)))))
+        options, menu = self.options, self._menu
+        if menu is None or menu.answers is not options:
+            menu = self._menu = Menu(self.program, self.heap[:], self.player, options)
+        if len(options) == 1:
+            return [Move((menu, 0))]
+        return [*map(Move, product((menu,), range(len(options))))]
 
     def apply(self, move: Move | str) -> None:
         """Makes a move, in place. Raises IllegalMove, changing nothing, if it is not legal."""

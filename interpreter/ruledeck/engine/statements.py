@@ -248,7 +248,10 @@ class Compiler:
 
         def move_all(state: State, heap: Heap, frame: Frame) -> Op:
             moving, zone = values(heap, frame)
-            effects.move_all(state, moving, zone, to_bottom)
+            if state.events is None:
+                pieces.place_all(heap, moving, zone, everyone, to_bottom)
+            else:
+                effects.move_all(state, moving, zone, to_bottom)
             state.settled = 0
             return following
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from attrs import define
+from attrs import define, field
 
 from ruledeck.check import model
 from ruledeck.check.types import Kind, RecordType
@@ -38,7 +38,7 @@ class Design:
     """What is printed on a piece. Equal designs are one object."""
 
     __slots__ = (
-        "__weakref__", "card", "kinds", "name", "own_hooks", "printed", "shape", "standing", "text",
+        "__weakref__", "card", "is_elaborate", "kinds", "name", "own_hooks", "printed", "shape", "standing", "text",
         "watched",
     )  # fmt: skip
 
@@ -46,6 +46,7 @@ class Design:
         self.shape, self.name, self.text, self.printed = shape, name, text, printed
         self.kinds = shape.kinds
         self.card: model.Card | None = None
+        self.is_elaborate = bool(shape.zones)  # whether more than its place changes when it moves
         # The hooks that its pieces bear: always, while in a zone, and as an argument.
         self.standing: list[tuple[int, model.Hook]] = []
         self.watched: dict[model.Zone, list[tuple[int, model.Hook]]] = {}
@@ -86,6 +87,10 @@ class Zone:
     key: Any
     level: model.Level | None
     sight: int | None  # a bit for each seat that sees into it; None if that depends on its holder
+    is_nested: bool = field(init=False)  # whether a piece holds it
+
+    def __attrs_post_init__(self) -> None:
+        self.is_nested = type(self.holder) is Piece
 
 
 class Record(tuple[Any, ...]):

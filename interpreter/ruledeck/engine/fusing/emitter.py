@@ -80,6 +80,8 @@ class Emitter(Builder):
             case ir.ZoneOf(holder=ir.Expr() as holder):
                 index = constant(layout.zone_index[node.zone])
                 return py("x.zones[i]", x=self.subject(holder, names), i=index)
+            case ir.Every(kind=kind) if kind in layout.censuses:
+                return self.slot_of(None, layout.censuses[kind], names)
             case ir.FieldOf():
                 form = "x[i]" if node.target.type in self.program.records else "x.printed[i]"
                 return py(form, x=self.subject(node.target, names), i=constant(node.field.index))

@@ -149,7 +149,7 @@ class Inner(Evaluator):
         slots = frozenset[int]().union(*(part.slots for part in parts))
         own = 0 if isinstance(node, ir.Const) else 1
         if isinstance(
-            node, ir.Loop | ir.CallDef | ir.Every | ir.MovesOf | ir.Allowed | ir.MakeRecord
+            node, ir.Loop | ir.CallDef | ir.MovesOf | ir.Allowed | ir.MakeRecord
         ):
             own = _CALL_WEIGHT
         return Summary(

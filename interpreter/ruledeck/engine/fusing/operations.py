@@ -13,7 +13,7 @@ from ruledeck.check.purity import reads_state
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.fusing.builder import call, name, py
 from ruledeck.engine.primitives import bounded
-from ruledeck.engine.values import KNOWN, Piece, owner_of
+from ruledeck.engine.values import KNOWN, owner_of
 
 if TYPE_CHECKING:
     from ruledeck.engine.fusing.emitter import Emitter, Names
@@ -110,8 +110,8 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return py("h[b.at + i] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
         case ".owner":
             zone = emitter.store(py("h[a.at]", a=a))
-            form = "z.holder if z and z.holder.__class__ is not piece else owner(h, z)"
-            return py(form, z=zone, piece=emitter.constant(Piece), owner=emitter.constant(owner_of))
+            form = "z.holder if z and not z.is_nested else owner(h, z)"
+            return py(form, z=zone, owner=emitter.constant(owner_of))
         case "located":
             return py("z is not None and z.declared is b", z=emitter.store(py("h[a.at]", a=a)), b=b)
         case "where" | "in_family" if isinstance(last, ir.ZoneOf) and last.holder is None:
