@@ -40,10 +40,11 @@ class Local(Expr):
 
 @frozen(eq=False)
 class Closed(Expr):
-    """An expression with a frame of its own, such as a default. It reads no outer local."""
+    """An expression with a frame of its own, such as a default. Any arguments fill its first slots."""
 
     body: Expr
     size: int
+    arguments: tuple[Expr, ...] = ()
 
 
 @frozen(eq=False)

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ruledeck.check import model
+from ruledeck.check import types as t
 from ruledeck.engine.failures import reading
 from ruledeck.engine.text import Reader, chosen_arguments
-from ruledeck.engine.tidy import Likeness
+from ruledeck.engine.tidy import Likeness, is_in_sight
 from ruledeck.engine.values import Heap, Piece, Skip, is_move
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
+
+_MOST_SHARED = 20_000
 
 
 class Menu:
@@ -19,7 +23,7 @@ class Menu:
 
     __slots__ = ("_words", "answers", "heap", "program", "seat")
 
-    def __init__(self, program: Program, heap: Heap, seat: int, answers: Sequence[Any]) -> None:
+    def __init__(self, program: Program, heap: Heap, seat: int | None, answers: Sequence[Any]) -> None:
         self.program, self.heap, self.seat, self.answers = program, heap, seat, answers
         self._words: list[tuple[str, ...]] | None = None
 
@@ -58,7 +62,7 @@ class Menu:
         names = {piece: reader.text(piece) for piece in pieces}
         if len(set(names.values())) == len(names):
             return names
-        heap, likeness = self.heap, Likeness(self.program, self.heap, 1 << self.seat)
+        heap, likeness = self.heap, Likeness(self.program, self.heap, 1 << (self.seat or 0))
         zones: dict[str, set[Any]] = {}
         for piece, name in names.items():
             zones.setdefault(name, set()).add(heap[piece.at])
@@ -137,3 +141,35 @@ class Move(tuple[Menu, int]):
 
     def __hash__(self) -> int:
         return hash(str(self))
+
+
+class SharedMoves(dict[Any, Move]):
+    """One `Move` for each answer whose text never changes, so that listing them builds nothing."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.is_sound = True  # until two answers to one question turn out to read alike
+        self._answers: dict[Any, Any] = {}
+
+    def __missing__(self, answer: Any) -> Move:
+        if len(self) >= _MOST_SHARED:
+            self.clear()
+            self._answers.clear()
+        menu = Menu(self.program, self.program.first_heap, None, (answer,))
+        move = self[answer] = Move((menu, 0))
+        context = answer[: answer[0].given + 1]
+        self.is_sound &= self._answers.setdefault((str(move), context), answer) == answer
+        return move
+
+
+def has_fixed_texts(rules: model.Rules, action: model.Routine) -> bool:
+    """Whether a move's text follows from the move alone, as long as no two pieces are twins."""
+    for parameter in action.parameters[action.given :]:
+        kind = parameter.type
+        if isinstance(kind, t.Kind):
+            family = [*kind.lineage(), *(k for k in rules.kinds if kind in k.lineage())]
+            if not is_in_sight(action) or any(member.shown for member in family):
+                return False
+        elif t.may_hold_pieces(kind) or t.TEXT in t.leaves(kind):
+            return False
+    return True

@@ -20,6 +20,7 @@ from ruledeck.engine.evaluator import Evaluator, Frame, Lazy
 from ruledeck.engine.failures import reading
 from ruledeck.engine.frames import Code, Op
 from ruledeck.engine.layout import Layout
+from ruledeck.engine.menu import SharedMoves
 from ruledeck.engine.primitives import Fault, plain, room_for
 from ruledeck.engine.text import Reader
 from ruledeck.engine.tracing import Function, Tracer
@@ -53,6 +54,7 @@ class Program:
             for record in rules.records
         }
         self.spans: dict[Op, Span] = {}
+        self.shared_moves = SharedMoves(self)
         self.zones: tuple[Any, ...] = ()
         self._made: WeakValueDictionary[Any, Design] = WeakValueDictionary()
         self._working_out: set[model.Rule] = set()

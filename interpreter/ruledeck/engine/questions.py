@@ -11,6 +11,7 @@ from ruledeck.check import types as t
 from ruledeck.engine import settling, tidy
 from ruledeck.engine.evaluator import Frame, Lazy
 from ruledeck.engine.frames import RESUME, Code, Op, push
+from ruledeck.engine.menu import SharedMoves, has_fixed_texts
 from ruledeck.engine.primitives import Fault
 from ruledeck.engine.values import Heap, Player, Skip
 from ruledeck.errors import Span
@@ -28,6 +29,8 @@ class Question:
     node: ir.Offer | ir.Choose
     ask: Op  # lists the answers, for the game as it now stands
     restart: Op  # the same, after letting the game settle
+    shared: SharedMoves | None = None  # set if its moves read the same in every position
+    has_pieces: bool = False  # if so, they do not once there are twins
 
 
 def _stuck(player: Player, *what: Any) -> Fault:
@@ -70,6 +73,10 @@ def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     question = Question(
         node, compiler.at(node.span, ask), settling.settle(compiler, node.span, ask)
     )
+    actions = [selector.action for selector in node.selectors]
+    if all(has_fixed_texts(program.rules, action) for action in actions):
+        question.shared = program.shared_moves
+        question.has_pieces = any(isinstance(p.type, t.Kind) for a in actions for p in a.parameters[a.given :])
     return question.restart
 
 

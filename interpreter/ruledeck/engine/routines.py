@@ -186,15 +186,17 @@ def _triggers(
 
 def _trigger(program: Program, hook: model.Hook, count: int, following: Op, stage: Op | None) -> Op:
     """A hook that is always in force, among others that are too."""
-    guard = program.guards[hook] if hook.guard else None
+    span = hook.span
+    slots = [ir.Local(span, t.VOID, slot) for slot in (*range(count), RESULT)]
+    arguments = (*slots[:-1], ir.Const(span, t.NONE, None), slots[-1])
+    test = hook.guard and ir.Closed(span, t.BOOL, hook.guard, hook.size, arguments)
+    guard = program.evaluator.expression(test) if test else None
 
     def trigger(state: State, heap: Heap, frame: Frame) -> Op | None:
-        arguments = frame[:count]
-        arguments += None, frame[RESULT]
-        if guard and not guard(heap, *arguments):
+        if guard is not None and not guard(heap, frame):
             return following
         frame[RESUME], frame[STAGE] = following, stage
-        _call_hook(state, heap, frame, hook, arguments)
+        _call_hook(state, heap, frame, hook, [*frame[:count], None, frame[RESULT]])
         return None
 
     program.spans[trigger] = hook.span

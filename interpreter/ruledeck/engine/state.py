@@ -20,7 +20,7 @@ from ruledeck.engine.frames import CLOCK, CODE, RESUME, run
 from ruledeck.engine.menu import Menu, Move, folded
 from ruledeck.engine.questions import Question
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import Heap
+from ruledeck.engine.values import TWINS, Heap
 from ruledeck.errors import IllegalMove, RuleError, UsageError
 
 if TYPE_CHECKING:
@@ -121,21 +121,28 @@ class State:
 
     def moves(self) -> list[Move]:
         """The legal moves of `player`; none once the game is over."""
-        options, menu = self.options, self._menu
-        if menu is None or menu.answers is not options:
-            menu = self._menu = Menu(self.program, self.heap[:], self.player, options)
-        if len(options) == 1:
-            return [Move((menu, 0))]
-        return [*map(Move, product((menu,), range(len(options))))]
+        question = self.question
+        if question is None:
+            return []
+        shared = question.shared
+        if shared is not None and not (question.has_pieces and self.heap[TWINS]):
+            moves = [*map(shared.__getitem__, self.options)]
+            if shared.is_sound:
+                return moves
+        return [*map(Move, product((self.menu(),), range(len(self.options))))]
 
     def apply(self, move: Move | str) -> None:
         """Makes a move, in place. Raises IllegalMove, changing nothing, if it is not legal."""
-        if type(move) is Move and move[0].answers is self.options:
-            self.apply_index(move[1])
-        elif (index := self.index_of(move)) is not None:
-            self.apply_index(index)
-        else:
+        if type(move) is Move:
+            menu, options = move[0], self.options
+            if menu.answers is options:
+                return self.apply_index(move[1])
+            if menu.seat is None and (answer := menu.answers[0]) in options:
+                return self.apply_index(options.index(answer))
+        index = self.index_of(move)
+        if index is None:
             raise IllegalMove(self.refusals(str(move))[0].reason)
+        return self.apply_index(index)
 
     def index_of(self, move: Move | str) -> int | None:
         """What `apply_index` takes for this move, if it is legal."""

@@ -60,8 +60,9 @@ class Walker(Evaluator):
             case ir.LetIn():
                 return self._let(expr)
             case ir.Closed():
-                closed = self.function(expr.body, 0, expr.size)
-                return lambda heap, _: closed(heap)
+                items = [walk(argument) for argument in expr.arguments]
+                closed = self.function(expr.body, len(items), expr.size)
+                return lambda heap, frame: closed(heap, *[item(heap, frame) for item in items])
             case ir.MakeList():
                 items = [walk(item) for item in expr.items]
                 return lambda heap, frame: tuple([item(heap, frame) for item in items])

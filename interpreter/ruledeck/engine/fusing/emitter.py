@@ -45,6 +45,9 @@ class Emitter(Builder):
     def bound(self, node: ir.Expr, names: Names) -> tuple[ast.expr, int]:
         return self.atom(self.value(node, names)), self.depth(node, names)
 
+    def all_bound(self, arguments: tuple[ir.Expr, ...], names: Names) -> Names:
+        return {slot: self.bound(argument, names) for slot, argument in enumerate(arguments)}
+
     def value(self, node: ir.Expr, names: Names) -> ast.expr:
         self.emitted += 1
         if len(self.loops) > self.floor and self.inner.summary(node).weight >= _WORTH_KEEPING:
@@ -61,12 +64,28 @@ class Emitter(Builder):
         if not work and self.known(value):
             return value
         kept, unset = self.fresh(), self.constant(UNSET)
+        is_early = not work and self._only_reads_heap(value)
         with self.inside(self.loops[level]):
-            self.do("t = x", t=kept, x=unset)
+            self.do("t = x", t=kept, x=value if is_early else unset)
+        if not work:
+            return kept if is_early else py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
         with self.only_if(py("t is x", t=kept, x=unset)):
             self.block += work
             self.do("t = x", t=kept, x=value)
         return kept
+
+    def _only_reads_heap(self, value: ast.expr) -> bool:
+        """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
+        match value:
+            case ast.Subscript(value=ast.Name(id="h"), slice=ast.Constant()):
+                return True
+            case ast.UnaryOp(operand=operand):
+                return self._only_reads_heap(operand)
+            case ast.BoolOp(values=parts):
+                return all(map(self._only_reads_heap, parts))
+            case ast.Compare(left=left, comparators=parts):
+                return all(map(self._only_reads_heap, [left, *parts]))
+        return self.known(value) is not None
 
     def _translate(self, node: ir.Expr, names: Names) -> ast.expr:
         layout, constant = self.program.layout, self.constant
@@ -100,7 +119,7 @@ class Emitter(Builder):
             case ir.LetIn():
                 return self.value(node.body, names | {node.slot: self.bound(node.value, names)})
             case ir.Closed():
-                return self.value(node.body, {})
+                return self.value(node.body, self.all_bound(node.arguments, names))
             case ir.MakeList():
                 return self._tuple([self.value(item, names) for item in node.items], tuple)
             case ir.MakeRecord():

@@ -146,14 +146,15 @@ class Inner(Evaluator):
         if isinstance(node, ir.Local):
             return Summary(frozenset([node.slot]), 1, 0)
         parts = [self.summary(child) for child in ir.children(node)]
-        slots = frozenset[int]().union(*(part.slots for part in parts))
+        outer = parts[1:] if isinstance(node, ir.Closed) else parts
+        slots = frozenset[int]().union(*(part.slots for part in outer))
         own = 0 if isinstance(node, ir.Const) else 1
         if isinstance(
             node, ir.Loop | ir.CallDef | ir.MovesOf | ir.Allowed | ir.MakeRecord
         ):
             own = _CALL_WEIGHT
         return Summary(
-            frozenset() if isinstance(node, ir.Closed) else slots,
+            slots,
             1 + sum(part.size for part in parts),
             own + sum(part.weight for part in parts),
         )

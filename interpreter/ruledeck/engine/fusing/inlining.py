@@ -32,22 +32,18 @@ _MISSING = object()
 
 def rule(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
     if isinstance(node, ir.CallDef):
-        return _call_def(emitter, node.definition, _bound(emitter, node.arguments, names))
+        return _call_def(emitter, node.definition, emitter.all_bound(node.arguments, names))
     if isinstance(node, ir.Allowed):
-        return _allowed(emitter, node.routine, _bound(emitter, node.arguments, names))
+        return _allowed(emitter, node.routine, emitter.all_bound(node.arguments, names))
     if isinstance(node, legality.Unrestricted):
-        return _unrestricted(emitter, node, _bound(emitter, node.arguments, names))
+        return _unrestricted(emitter, node, emitter.all_bound(node.arguments, names))
     if isinstance(node, legality.Waived):
-        return _waived(emitter, node.routine, node.label, _bound(emitter, node.arguments, names))
+        return _waived(emitter, node.routine, node.label, emitter.all_bound(node.arguments, names))
     if isinstance(node, ir.MovesOf) and node.only_any:
         return _can(emitter, node.selectors, emitter.bound(node.player, names), names)
     emitter.dear_steps += isinstance(node, ir.MovesOf | ir.Legal)
     arguments = emitter.inner.as_call(node)[1]
     return operations.applied(emitter, node, [emitter.value(each, names) for each in arguments])
-
-
-def _bound(emitter: Emitter, arguments: tuple[ir.Expr, ...], names: Names) -> Names:
-    return {slot: emitter.bound(argument, names) for slot, argument in enumerate(arguments)}
 
 
 def _atoms(names: Names) -> list[ast.expr]:
@@ -220,7 +216,7 @@ def _unrestricted(emitter: Emitter, node: legality.Unrestricted, names: Names) -
 def _can(
     emitter: Emitter, selectors: tuple[ir.Selector, ...], player: tuple[ast.expr, int], names: Names
 ) -> ast.expr:
-    given = [[player[0], *_atoms(_bound(emitter, selector.given, names))] for selector in selectors]
+    given = [[player[0], *_atoms(emitter.all_bound(selector.given, names))] for selector in selectors]
     result = emitter.constant(False)
     for selector, atoms in zip(selectors, given, strict=True):
         possible = partial(_called, emitter, emitter.inner.possible, selector.action, atoms)
@@ -233,7 +229,7 @@ def offer(emitter: Emitter, node: ir.Offer) -> ast.expr:
     player, moves = emitter.bound(node.player, {}), emitter.store(py("[]"))
     for selector in node.selectors:
         action, inner = selector.action, emitter.inner
-        names = dict(enumerate([player, *_bound(emitter, selector.given, {}).values()]))
+        names = dict(enumerate([player, *emitter.all_bound(selector.given, {}).values()]))
         listing, tidier = inner.move_lists[action], tidy.tidier(emitter.program, action)
         if tidier is None:
             append = partial(_append, emitter, moves, listing.item)
