@@ -26,7 +26,8 @@ class Shape:
         self.references = [self.offsets[var] for var in self.vars if may_hold_pieces(var.type)]
         members = kind.members().values() if kind else ()
         self.fields = [member for member in members if isinstance(member, model.Field)]
-        refers = self.references or any(may_hold_pieces(field.type) for field in self.fields)
+        self.printed_references = [f.index for f in self.fields if may_hold_pieces(f.type)]
+        refers = self.references or self.printed_references
         self.lists = [PIECES, REFERRERS] if refers else [PIECES]  # where its pieces are listed
         self.shown = next((each.shown for each in reversed(self.lineage) if each.shown), None)
 

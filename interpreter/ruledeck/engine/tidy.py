@@ -25,21 +25,14 @@ class Likeness:
 
     def __init__(self, program: Program, heap: Heap, bit: int) -> None:
         self.heap, self.bit = heap, bit
-        self.named: set[Piece] = set()
-        for address in program.references:
-            self._note(heap[address])
+        values = [heap[address] for address in program.references]
         for piece in heap[REFERRERS]:
-            self._note(piece.printed)
-            for offset in piece.design.shape.references:
-                if (value := heap[piece.at + offset]) is not None:
-                    self._note(value)
-
-    def _note(self, value: Any) -> None:
-        if type(value) is Piece:
-            self.named.add(value)
-        elif isinstance(value, tuple | dict):
-            for item in value.items() if isinstance(value, dict) else value:
-                self._note(item)
+            shape = piece.design.shape
+            for index in shape.printed_references:
+                values.append(piece.printed[index])
+            for offset in shape.references:
+                values.append(heap[piece.at + offset])
+        self.named = _pieces_in([value for value in values if value])
 
     def of(self, value: Any) -> Any:
         if type(value) is tuple:
@@ -60,15 +53,16 @@ class Likeness:
         return design, held, *[heap[at + design.shape.offsets[var]] for var in design.shape.vars]
 
 
-def _pieces_in(rows: Sequence[Row], slots: Sequence[int]) -> set[Piece]:
+def _pieces_in(values: list[Any]) -> set[Piece]:
     found: set[Piece] = set()
-    pending = [row[slot] for row in rows for slot in slots]
-    while pending:
-        value = pending.pop()
+    while values:
+        value = values.pop()
         if type(value) is Piece:
             found.add(value)
-        elif type(value) is tuple:
-            pending += value
+        elif isinstance(value, tuple):
+            values += value
+        elif isinstance(value, dict):
+            values += value.items()
     return found
 
 
@@ -76,7 +70,7 @@ def tidied(
     program: Program, heap: Heap, bit: int, rows: Sequence[Row], slots: Sequence[int]
 ) -> Sequence[Row]:
     """`slots` are the positions in each row that may hold pieces."""
-    pieces = _pieces_in(rows, slots)
+    pieces = _pieces_in([row[slot] for row in rows for slot in slots])
     known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
     if len(known) < len(pieces):
         rows = _by_place(heap, bit, rows)

@@ -36,6 +36,9 @@ class Emitter(Builder):
         self.loops: list[Block] = []  # for each open loop, the block that it will stand in
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: list[object] = []
+        self.is_sharing = False  # set in an offer of several actions
+        self.shared: dict[object, ast.expr] = {}
+        self.preamble: Block = []
         self.emitted = 0  # nodes so far
         self.dear_steps = 0  # loops and calls so far
 

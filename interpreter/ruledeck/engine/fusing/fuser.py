@@ -54,7 +54,6 @@ class Inner(Evaluator):
         super().__init__(program)
         self.requirements = Lazy(lambda routine: legality.test(routine, False, True))
         self.move_lists = Lazy(legality.listing)
-        self.untidy_listings = Lazy(lambda a: self.function(self.move_lists[a], a.given, a.size))
         self.memories = Lazy(self._memory)
         self._summaries = Lazy(self._summarise)
         self._repeatable: dict[model.Def, bool] = {}

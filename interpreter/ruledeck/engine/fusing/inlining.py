@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _SMALL = 60  # nodes in a rule that is written out in place
 _TRIVIAL = 8  # nodes in a def that is quicker to work out than to look up
-_FULL = 1200  # nodes in one function, after which nothing more is written out
+_FULL = 600  # nodes in one expression or action, after which nothing more is written out
 _MISSING = object()
 
 
@@ -87,6 +87,8 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
             isinstance(part, t.Variable | t.MoveType) for part in types
         ):
             return _remembered(emitter, definition, atoms)
+    if emitter.is_sharing and _is_worth_sharing(emitter, definition):
+        return _shared(emitter, definition, atoms)
     if (
         definition.recursive
         or inner.watches(definition)
@@ -95,6 +97,26 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
         return _called(emitter, inner.defs, definition, atoms)
     with _within(emitter, definition):
         return def_value(emitter, definition, names)
+
+
+def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
+    """Nothing changes while an offer is listed, so its actions can share a def's results."""
+    if definition not in emitter.shared:
+        with emitter.inside(emitter.preamble):
+            emitter.shared[definition] = emitter.store(py("{}"))
+    results, key = emitter.shared[definition], atoms[0] if atoms else emitter.constant(None)
+    result = emitter.fresh()
+    branch = emitter.do("if k in m: t = m[k]", k=key, m=results, t=result)
+    with emitter.inside(branch.orelse):
+        value = _called(emitter, emitter.inner.defs, definition, atoms)
+        emitter.do("t = m[k] = x", t=result, m=results, k=key, x=value)
+    return result
+
+
+def _is_worth_sharing(emitter: Emitter, definition: model.Def) -> bool:
+    types = [parameter.type for parameter in definition.parameters]
+    has_simple_key = len(types) < 2 and all(x is t.PLAYER or isinstance(x, t.Kind) for x in types)
+    return has_simple_key and emitter.inner.weight(definition) > 2 * _TRIVIAL
 
 
 def _remembered(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
@@ -227,22 +249,20 @@ def _can(
 def offer(emitter: Emitter, node: ir.Offer) -> ast.expr:
     """The offer's player, and their legal moves."""
     player, moves = emitter.bound(node.player, {}), emitter.store(py("[]"))
+    emitter.is_sharing = len(node.selectors) > 1
     for selector in node.selectors:
-        action, inner = selector.action, emitter.inner
+        action, emitter.emitted = selector.action, 0
         names = dict(enumerate([player, *emitter.all_bound(selector.given, {}).values()]))
-        listing, tidier = inner.move_lists[action], tidy.tidier(emitter.program, action)
+        listing, tidier = emitter.inner.move_lists[action], tidy.tidier(emitter.program, action)
         if tidier is None:
-            append = partial(_append, emitter, moves, listing.item)
-            emitter.each(listing.clauses, names, append)
+            emitter.each(listing.clauses, names, partial(_append, emitter, moves, listing.item))
             continue
-        if len(node.selectors) == 1 or emitter.emitted < _FULL:
-            found = emitter.collected(listing, names)
-        else:
-            found = emitter.store(_called(emitter, inner.untidy_listings, action, _atoms(names)))
+        found = emitter.collected(listing, names)
         test = "len(t) > 1 and h[i]" if tidy.is_in_sight(action) else "len(t) > 1"
         with emitter.only_if(py(test, t=found, i=emitter.constant(TWINS))):
             emitter.do("t = tidy(h, p, t)", t=found, tidy=emitter.constant(tidier), p=player[0])
         emitter.do("t = x" if len(node.selectors) == 1 else "t += x", t=moves, x=found)
+    emitter.block[:0] = emitter.preamble
     return tuple_of([player[0], moves])
 
 

@@ -133,6 +133,10 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             a = emitter.atom(a)
             emitter.do("if a is None: raise ValueError", a=a)
             return a
+        case "concatenate":
+            a, b = emitter.atom(a), emitter.atom(b)
+            checked = applied(emitter, node, [a, b])
+            return py("a + b if len(a) + len(b) <= 100 else c", a=a, b=b, c=checked)
         case "between":
             return py("b <= a <= c", a=a, b=values[1], c=emitter.atom(b))
         case "max_of" | "min_of" if len(values) == 2:
