@@ -18,6 +18,7 @@ from ruledeck.engine.menu import folded
 from ruledeck.engine.state import State
 from ruledeck.errors import RuledeckError, RuleError, SetupError, Span, UsageError
 from ruledeck.scenarios import checks
+from ruledeck.scenarios.repeats import RepeatWatch
 
 _MOST_DEFAULTS = 10_000
 
@@ -80,7 +81,8 @@ class Scenario:
     ) -> None:
         self.test, self.on_move, self.on_lines = test, on_move, on_lines
         self._game = lambda: cached(lambda: game.for_test(test))
-        self._log = log
+        self._log = log or test.while_legal
+        self._watch: RepeatWatch | None = None
         self.locals: list[Any] = [None] * test.size
         self.defaults: tuple[str, ...] = ()
         self.expected_error: model.Step | None = None
@@ -97,10 +99,15 @@ class Scenario:
                 raise RuleError(
                     f"too many items: a test has at most {limits.ITEMS:,} steps", test.span
                 )
+            if any(step.word == "no" and step.texts == ("repeat",) for step in steps):
+                self._watch = RepeatWatch(self.state.program)
             for index, step in enumerate(steps):
                 self._attempt(step, islice(steps, index, None))
             if self.expected_error:
                 raise RuleError("no step follows, so nothing failed", self.expected_error.span)
+            if test.while_legal:  # a finding may lie in what is only shown
+                checks.show_everything(self.state)
+                checks.count_pieces(self.state)
         except _Stop:
             return
         script = self.state.script
@@ -151,6 +158,8 @@ class Scenario:
                 self.on_lines(state, None)
                 state.begin()
             self._play_defaults(upcoming)
+        if self._watch and (step.word == "start" or step.texts == ("given",)):
+            self._watch.forget()
         match step.word:
             case "run":
                 self.on_lines(state, step)
@@ -167,9 +176,10 @@ class Scenario:
                 self.expected_error = step
             case "expect":
                 self._expect(step.values[0], step.span)
-            case "no":
-                if problem := checks.expect_no(step.texts[0], state):
-                    raise RuleError(problem, step.span)
+            case "no" if step.texts == ("leak",):
+                checks.expect_no_leak(state)
+            case "no" if self._watch and state.question:
+                checks.expect_no_repeat(state, self._watch.see(state))
             case "play" | "legal" | "refused":
                 self._move(step)
 
@@ -188,6 +198,9 @@ class Scenario:
     def _apply(self, index: int) -> None:
         if self.on_move:
             self.on_move(self.state, index)
+        if self._watch:
+            self._watch.see(self.state)
+            self._watch.answered(index)
         self.state.apply_index(index)
 
     def _play_defaults(self, upcoming: Iterator[model.Step]) -> None:
