@@ -54,6 +54,9 @@ class Advice:
             pass
         return min(max(weight, 0.01), _LARGEST)
 
+    def weights(self, state: State) -> list[float]:
+        return [self.weight(state, answer) for answer in state.options]
+
     def likely(self, state: State, indexes: Sequence[int], random: Random) -> int:
         """One of these moves, leaning towards those that the game is keen on."""
         if len(indexes) == 1:

@@ -72,8 +72,7 @@ class Search:
     def _by_interest(self, world: State) -> list[int]:
         """Every move, drawn by weight. This order decides which are tried at all, and breaks ties."""
         count = len(self.state.options)
-        weights = [self.advice.weight(world, answer) for answer in world.options[:count]]
-        weights += [1.0] * (count - len(weights))
+        weights = (self.advice.weights(world) + [1.0] * count)[:count]
         waits = [self.random.expovariate(weight) for weight in weights]
         return sorted(range(count), key=waits.__getitem__)
 

@@ -45,7 +45,7 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
 
 
 def only_in_tests(rules: model.Rules) -> set[model.Rule]:
-    return _needed_by(rules.tests) - in_play(rules)
+    return _needed_by(rules.tests) - in_play(rules) - set(rules.tests)
 
 
 def _needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:

@@ -1,0 +1,135 @@
+"""Estimates with 95% intervals, and the tests that tell a change from noise.
+
+Samples are given as counts by value. Sums are exact, so no result depends on the order of games.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import exp, lgamma, log, log1p, sqrt
+from statistics import NormalDist
+from typing import TypeVar
+
+from attrs import frozen
+
+Value = TypeVar("Value", bound=int | Fraction)
+
+RISK = 0.01  # that a report calls any of its figures a real difference, when all are noise
+_TAILS = 0.05
+_Z = NormalDist().inv_cdf(1 - _TAILS / 2)
+
+
+@frozen
+class Estimate:
+    """The bounds are None where one game is too few to give any."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+def proportion(hits: int, total: int) -> Estimate:
+    """Wilson's interval, which stays honest near 0 and 1."""
+    return Estimate(hits / total, *_wilson(hits, total))
+
+
+def _wilson(hits: int, total: int) -> tuple[float, float]:
+    middle = (hits + _Z**2 / 2) / (total + _Z**2)
+    margin = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
+    return middle - margin if hits else 0.0, middle + margin if hits < total else 1.0
+
+
+def mean(sample: Mapping[Value, int]) -> Estimate:
+    """Student's interval."""
+    size, average, error = _moments(sample)
+    if size < 2:
+        return Estimate(average, None, None)
+    margin = error * t_bound(size - 1)
+    return Estimate(average, average - margin, average + margin)
+
+
+def _moments(sample: Mapping[Value, int]) -> tuple[int, float, float]:
+    """The size, the mean and its standard error."""
+    size = sum(sample.values())
+    average = Fraction(sum(Fraction(value) * times for value, times in sample.items()), size)
+    squares = sum((Fraction(value) - average) ** 2 * times for value, times in sample.items())
+    return size, float(average), sqrt(squares / (size * (size - 1))) if size > 1 else 0.0
+
+
+def quantile(sample: Mapping[int, int], share: float) -> int:
+    """The least value with at least this share of the sample at or below it."""
+    wanted, seen = share * sum(sample.values()), 0
+    return next(value for value in sorted(sample) if (seen := seen + sample[value]) >= wanted)
+
+
+def paired_proportions(gained: int, lost: int, pairs: int) -> tuple[Estimate, float]:
+    """The change in a rate, by Bonett and Price's interval, and McNemar's exact p-value.
+
+    `gained` counts the pairs in which only the second game has the trait, and `lost` only the first.
+    """
+    up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
+    margin = _Z * sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+    low, high = max(-1.0, up - down - margin), min(1.0, up - down + margin)
+    return Estimate((gained - lost) / pairs, low, high), sign_test(gained, lost)
+
+
+def sign_test(ups: int, downs: int) -> float:
+    """The chance of a split at least this uneven from a fair coin."""
+    fewer, more = sorted((ups, downs))
+    return 1.0 if more - fewer < 2 else 2 * _beta(more, fewer + 1, 0.5)
+
+
+def paired_means(differences: Mapping[Value, int]) -> tuple[Estimate, float]:
+    """The mean of the pairs' differences, and the p-value of the paired t-test.
+
+    A few pairs that happen to differ alike would fool that test, so the p-value is never less than
+    the chance that all of them lean one way.
+    """
+    size, average, error = _moments(differences)
+    unequal = size - sum(times for value, times in differences.items() if value == 0)
+    by_t = t_tails(abs(average) / error, size - 1) if error else 0.0
+    return mean(differences), max(by_t, sign_test(unequal, 0))
+
+
+def holm(p_values: Sequence[float], risk: float = RISK) -> list[bool]:
+    """Which are real, with at most this risk that noise is among them, however many are tested."""
+    real = [False] * len(p_values)
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        if p_values[index] * (len(p_values) - rank) > risk:
+            break
+        real[index] = True
+    return real
+
+
+def t_tails(t: float, freedom: int) -> float:
+    """The chance that Student's t falls outside ±t."""
+    return _beta(freedom / 2, 0.5, freedom / (freedom + t * t))
+
+
+def t_bound(freedom: int) -> float:
+    """The t that leaves 5% outside ±t."""
+    low, high = _Z, 13.0
+    while high - low > 1e-11:
+        middle = (low + high) / 2
+        low, high = (middle, high) if t_tails(middle, freedom) > _TAILS else (low, middle)
+    return high
+
+
+def _beta(a: float, b: float, x: float) -> float:
+    """The regularised incomplete beta function, from its continued fraction by Lentz's method."""
+    if not 0 < x < 1:
+        return float(x >= 1)
+    if x > (a + 1) / (a + b + 2):
+        return 1 - _beta(b, a, 1 - x)
+    fraction, upper, lower = 1.0, 1.0, 0.0
+    for step in range(1, 100_000):
+        m = step // 2
+        term = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
+        term *= x / ((a + step - 1) * (a + step))
+        lower = 1 / (1 + term * lower or 1e-300)
+        upper = 1 + term / upper or 1e-300
+        fraction *= upper * lower
+        if abs(upper * lower - 1) < 1e-15:
+            break
+    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / (a * fraction)

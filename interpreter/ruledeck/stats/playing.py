@@ -1,0 +1,127 @@
+"""Plays one game between bots, from a seed that depends only on the run's seed and its number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from hashlib import shake_128
+from typing import Any, Literal
+
+from attrs import frozen
+
+from ruledeck.bots import Bot, check_kind, make_bot
+from ruledeck.engine.effects import Result
+from ruledeck.engine.game import Game
+from ruledeck.engine.state import State
+from ruledeck.errors import RuleError, UsageError
+from ruledeck.terminal import counted
+from ruledeck.workers import stopping
+
+MAX_MOVES = 5_000
+
+Status = Literal["finished", "unfinished", "failed"]
+Chooser = Callable[[State], int]
+
+
+class Interrupted(Exception):
+    """Ctrl-C came in the middle of a game, which is then left out."""
+
+
+@frozen
+class Lineup:
+    """Who plays, and for how long. One kind of bot stands for every seat.
+
+    With `alternate`, the bots move one seat on after each game.
+    """
+
+    seats: tuple[str, ...] = ("random",)
+    budget: int | None = None
+    alternate: bool = False
+    max_moves: int = MAX_MOVES
+
+    def __attrs_post_init__(self) -> None:
+        for kind in self.seats:
+            check_kind(kind)
+
+    @property
+    def is_random(self) -> bool:
+        return set(self.seats) == {"random"}
+
+    def kinds(self, players: int, number: int = 0) -> tuple[str, ...]:
+        kinds = self.seats * players if len(self.seats) == 1 else self.seats
+        if len(kinds) != players:
+            raise UsageError(
+                f"{counted(len(kinds), 'seat')} are named, but the game has "
+                f"{counted(players, 'player')}; name a bot for each, or one for all"
+            )
+        shift = number % players if self.alternate else 0
+        return kinds[players - shift :] + kinds[: players - shift]
+
+    def bots(self, players: int, number: int, seed: int) -> list[Bot]:
+        kinds = self.kinds(players, number)
+        if self.is_random:  # one does for all, and seeding it is much of a short game's cost
+            return [make_bot("random", seed)] * players
+        return [make_bot(kind, seed * 32 + seat, self.budget) for seat, kind in enumerate(kinds)]
+
+
+@frozen
+class Played:
+    """One game. `number` counts from 0, and `Game.start(seed)` deals it again."""
+
+    number: int
+    seed: int
+    moves: int
+    result: Result | None
+    failure: str | None = None
+
+    @property
+    def status(self) -> Status:
+        return "finished" if self.result else "failed" if self.failure else "unfinished"
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return self.result.winners if self.result else ()
+
+
+def game_seed(seed: int, number: int) -> int:
+    """It has at most 15 digits, so that a spreadsheet keeps them all."""
+    return int.from_bytes(shake_128(b"%d/%d" % (seed, number)).digest(6))
+
+
+def begin(game: Game, seed: int, log: bool = False) -> State:
+    """Like `Game.start`, but a rule that fails in the deal is left in `state.failure`."""
+    state = State(game, seed, log=log)
+    try:
+        state.begin()
+    except RuleError as error:
+        state.failure = error
+    return state
+
+
+def play_on(
+    state: State,
+    choosers: Sequence[Chooser],
+    max_moves: int,
+    answers: list[tuple[int, Any]] | None = None,
+) -> None:
+    """Plays until the game ends, fails or runs out of moves. Each seat and answer joins `answers`."""
+    try:
+        while state.options and state.moves_made < max_moves:
+            index = choosers[state.player](state)
+            if answers is not None:
+                answers.append((state.player, state.options[index]))
+            state.apply_index(index)
+            if not state.moves_made & 7 and stopping():
+                raise Interrupted
+    except RuleError as error:
+        state.failure = error
+
+
+def played(state: State, number: int, seed: int) -> Played:
+    failure = str(state.failure) if state.failure else None
+    return Played(number, seed, state.moves_made, None if failure else state.result, failure)
+
+
+def batches(games: int, workers: int, largest: int) -> list[range]:
+    """The games' numbers, in lots small enough to share out evenly and to show progress."""
+    size = max(1, min(largest, games // (workers * 16)))
+    return [range(first, min(games, first + size)) for first in range(0, games, size)]

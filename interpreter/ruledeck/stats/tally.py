@@ -1,0 +1,133 @@
+"""The counts that a run of games comes down to. Tallies add up, in any order, to the same figures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from math import comb
+from typing import Any, Literal
+
+from attrs import Factory, define, fields, frozen
+
+from ruledeck.check import model
+from ruledeck.engine.values import Design, Piece, is_move
+from ruledeck.stats import intervals
+from ruledeck.stats.intervals import Estimate
+from ruledeck.stats.playing import Played
+
+Sort = Literal["action", "card"]
+
+
+@frozen
+class Use:
+    """An action or card. `users` counts each seat that used it once a game, and `win_rate` is theirs."""
+
+    name: str
+    times: int
+    users: int
+    win_rate: Estimate | None
+
+
+@define
+class Tally:
+    statuses: Counter[str] = Factory(Counter)
+    lengths: Counter[int] = Factory(Counter)
+    endings: Counter[str] = Factory(Counter)
+    winners: Counter[tuple[int, ...]] = Factory(Counter)  # of finished games; none is a draw
+    scores: Counter[tuple[int, int | Fraction]] = Factory(Counter)  # by seat and score
+    bot_wins: Counter[str] = Factory(Counter)  # games whose winners were all of this kind
+    times_used: Counter[tuple[Sort, str]] = Factory(Counter)
+    users: Counter[tuple[Sort, str]] = Factory(Counter)
+    winning_users: Counter[tuple[Sort, str]] = Factory(Counter)
+
+    def add(self, game: Played, kinds: Sequence[str] = ()) -> None:
+        self.statuses[game.status] += 1
+        self.lengths[game.moves] += 1
+        if result := game.result:
+            self.endings[result.ending] += 1
+            self.winners[result.winners] += 1
+            for entry in enumerate(result.scores):
+                self.scores[entry] += 1
+            if kinds and len(winning := {kinds[seat] for seat in result.winners}) == 1:
+                self.bot_wins[winning.pop()] += 1
+
+    def add_uses(self, game: Played, answers: Iterable[tuple[int, Any]]) -> None:
+        used: set[tuple[int, tuple[Sort, str]]] = set()
+        for (seat, answer), times in Counter(answers).items():
+            for key in _used_in(answer):
+                self.times_used[key] += times
+                used.add((seat, key))
+        self.users.update([key for _, key in used])
+        self.winning_users.update([key for seat, key in used if seat in game.winners])
+
+    def merge(self, other: Tally) -> None:
+        for field in fields(Tally):
+            getattr(self, field.name).update(getattr(other, field.name))
+
+    @property
+    def games(self) -> int:
+        return self.statuses.total()
+
+    @property
+    def moves(self) -> int:
+        return sum(length * times for length, times in self.lengths.items())
+
+    @property
+    def draws(self) -> int:
+        return self.winners[()]
+
+    def wins(self, seat: int) -> int:
+        return sum(times for seats, times in self.winners.items() if seat in seats)
+
+    def rate(self, count: int) -> Estimate:
+        """As a share of all games, unfinished ones included."""
+        return intervals.proportion(count, self.games)
+
+    def win_rate(self, seat: int) -> Estimate:
+        return self.rate(self.wins(seat))
+
+    def mean_score(self, seat: int) -> Estimate | None:
+        """Over finished games, since the others have no score."""
+        sample = {score: times for (own, score), times in self.scores.items() if own == seat}
+        return intervals.mean(sample) if sample else None
+
+    def bot_win_rate(self, kind: str) -> Estimate | None:
+        """As a share of the games that one kind of bot won outright."""
+        decided = self.bot_wins.total()
+        return intervals.proportion(self.bot_wins[kind], decided) if decided else None
+
+    def favoured_seat(self, players: int) -> tuple[int, int] | None:
+        """The seats that win most and least, if luck does not explain the gap between them."""
+        best, worst = max(range(players), key=self.wins), min(range(players), key=self.wins)
+        ahead = sum(n for seats, n in self.winners.items() if best in seats and worst not in seats)
+        behind = sum(n for seats, n in self.winners.items() if worst in seats and best not in seats)
+        p_value = intervals.sign_test(ahead, behind) * comb(players, 2)
+        return (best, worst) if best != worst and p_value <= intervals.RISK else None
+
+    def mean_length(self) -> Estimate:
+        return intervals.mean(self.lengths)
+
+    def uses(self, sort: Sort, declared: Iterable[str] = ()) -> list[Use]:
+        """Those of the `declared` names, or failing any all that were seen. Most used first."""
+        names = set(declared) or {name for own, name in self.times_used if own == sort}
+        found = []
+        for name in sorted(names):
+            users, wins = self.users[sort, name], self.winning_users[sort, name]
+            win_rate = intervals.proportion(wins, users) if users else None
+            found.append(Use(name, self.times_used[sort, name], users, win_rate))
+        return sorted(found, key=lambda use: -use.times)
+
+
+def _used_in(answer: Any) -> Iterator[tuple[Sort, str]]:
+    """A move's action, and the cards that its player picked as arguments or as an answer."""
+    design = answer.design if type(answer) is Piece else answer
+    if type(design) is Design:
+        yield "card", design.name
+    elif isinstance(answer, tuple):
+        if is_move(answer):
+            action: model.Routine = answer[0]
+            yield "action", action.name
+            answer = answer[action.given + 1 : len(action.parameters) + 1]
+        for part in answer:
+            yield from _used_in(part)

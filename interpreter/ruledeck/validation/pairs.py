@@ -1,0 +1,250 @@
+"""Plays a game with a variant and without it, on one seed, keeping the two together while it can.
+
+Both get the same deal and dice. Where their moves on offer differ, the random picks are coupled:
+each side's pick is still fair, and they agree as often as two fair picks can.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+from random import Random
+
+from attrs import frozen
+
+from ruledeck.bots.advice import Advice
+from ruledeck.check import check_sources, model
+from ruledeck.engine.game import Game
+from ruledeck.engine.state import State
+from ruledeck.engine.values import PIECES
+from ruledeck.errors import RuleError
+from ruledeck.stats import playing
+from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
+from ruledeck.stats.watching import Reach, Spot
+from ruledeck.validation import likeness
+from ruledeck.validation.amendments import Amendment, Sign, amendments
+from ruledeck.workers import stopping
+
+_TABLE_CHECKS = 8  # moves between comparisons of the whole table, which costs as much as several
+
+
+@frozen
+class Pair:
+    """`parted` is the move by which the two had parted. They may `differ` only in what was offered.
+
+    `reached` and `applied` hold the positions of amendments.
+    """
+
+    base: Played
+    variant: Played
+    parted: int | None
+    differs: bool
+    reached: frozenset[int]
+    applied: frozenset[int]
+
+    @property
+    def changes_result(self) -> bool:
+        base, variant = self.base, self.variant
+        return (base.status, base.winners) != (variant.status, variant.winners)
+
+
+def plain_game(variant: Game, options: dict[str, str] | None = None) -> Game:
+    """The game under a variant, with none of its files and only these options."""
+    sources = variant.rules.sources
+    checked = variant.checked
+    if len(sources.roots) > 1:
+        checked = check_sources(model.Sources(sources.roots[:1], sources.texts))
+    return Game(checked, None, options)
+
+
+class Side:
+    """One of the two games, watched for the signs of amendments."""
+
+    def __init__(self, game: Game, wanted: set[Spot]) -> None:
+        self.reach = Reach(wanted)
+        self.game = game.configured(tracer=self.reach)
+        self.advice = Advice(self.game.program)
+        self.in_setup = self.reach.applied.copy(), self.reach.idle.copy()
+
+    def begin(self, seed: int, log: bool) -> State:
+        self.reach.applied.intersection_update(self.in_setup[0])
+        self.reach.idle.intersection_update(self.in_setup[1])
+        return playing.begin(self.game, seed, log)
+
+    def steered(self, random: Random, state: State) -> int:
+        return random.choices(range(len(state.options)), self.advice.weights(state))[0]
+
+
+class Pairing:
+    """What all the pairs at one player count share."""
+
+    def __init__(self, base: Game, variant: Game) -> None:
+        self.amendments: list[Amendment] = amendments(base, variant)
+        signs = [amendment.sign for amendment in self.amendments]
+        self.sides = (
+            Side(base, {here for sign in signs for here in sign.base_spots}),
+            Side(variant, {here for sign in signs for here in sign.spots}),
+        )
+        self.shared = likeness.shared_places(base, variant)
+
+    def play(self, lineup: Lineup, seed: int, number: int, steered: bool) -> Pair:
+        """With `steered`, the picks follow the game's `interest`, to reach rules that chance seldom does."""
+        twins = Twins(self, lineup, seed, number, steered)
+        cards = twins.cards()
+        parted = twins.play_together(_TABLE_CHECKS)
+        twins.finish()
+        cards |= twins.cards()
+        base, variant = (side.reach for side in self.sides)
+
+        def showing(base_spots: set[Spot], spots: set[Spot]) -> frozenset[int]:
+            seen = Sign(True, frozenset(spots), frozenset(base_spots), frozenset(cards))
+            return frozenset(i for i, each in enumerate(self.amendments) if _meet(each.sign, seen))
+
+        old, new = (playing.played(state, number, twins.seed) for state in twins.states)
+        return Pair(
+            old,
+            new,
+            parted,
+            twins.offers_differed or parted is not None,
+            showing(base.reached, variant.reached),
+            showing(base.applied, variant.applied),
+        )
+
+
+def _meet(sign: Sign, seen: Sign) -> bool:
+    return bool(
+        sign.always
+        or sign.spots & seen.spots
+        or sign.base_spots & seen.base_spots
+        or sign.cards & seen.cards
+    )
+
+
+class Twins:
+    """One pair in progress. `states` is the plain game's, then the variant's."""
+
+    def __init__(
+        self,
+        pairing: Pairing,
+        lineup: Lineup,
+        seed: int,
+        number: int,
+        steered: bool,
+        log: bool = False,
+    ) -> None:
+        self.pairing, self.lineup, self.steered = pairing, lineup, steered
+        self.seed = seed = playing.game_seed(seed, number)
+        self.states = [side.begin(seed, log) for side in pairing.sides]
+        self.names = likeness.Names(), likeness.Names()
+        self.random = Random(f"pair {seed}")
+        players = pairing.sides[0].game.players
+        self.kinds = lineup.kinds(players, number)
+        self.choosers: list[list[Chooser]] = []
+        for side in pairing.sides:
+            bots = lineup.bots(players, number, seed)
+            own: list[Chooser] = [bot.choose_index for bot in bots]
+            if steered:
+                own = [partial(side.steered, Random(seed))] * players
+            elif not lineup.is_random:
+                own = [partial(side.reach.unwatched, bot) for bot in bots]
+            self.choosers.append(own)
+        self.offers_differed = False
+        self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
+
+    def cards(self) -> set[str]:
+        return {piece.design.name for state in self.states for piece in state.heap[PIECES]}
+
+    def play_together(self, table_checks: int) -> int | None:
+        """Plays both in step. Gives the number of moves made when they part, if they do."""
+        base, variant = self.states
+        while True:
+            made = base.moves_made
+            goes_on = bool(base.options) and made < self.lineup.max_moves
+            is_due = not goes_on or made % table_checks == 0
+            if _standing(base) != _standing(variant) or (is_due and not self._tables_agree()):
+                return made
+            if not goes_on:
+                return None
+            if not self._step():
+                return made
+            if stopping():
+                raise Interrupted
+
+    def _tables_agree(self) -> bool:
+        old, new = (
+            likeness.table(state, self.pairing.shared, names)
+            for state, names in zip(self.states, self.names, strict=True)
+        )
+        return old == new
+
+    def _step(self) -> bool:
+        """Makes the same move in both games, or else leaves their different moves in `picks`."""
+        base, variant = self.states
+        old, new = (
+            [names[answer] for answer in state.options]
+            for state, names in zip(self.states, self.names, strict=True)
+        )
+        is_alike = old == new
+        if not is_alike:
+            old, new = likeness.distinct(old), likeness.distinct(new)
+            self.offers_differed |= set(old) != set(new)
+        if not self.steered and self.kinds[base.player] != "random":
+            picks = self.choosers[0][base.player](base), self.choosers[1][base.player](variant)
+        elif is_alike:
+            index = (
+                self.choosers[0][base.player](base)
+                if self.steered
+                else self.random.randrange(len(old))
+            )
+            picks = index, index
+        else:
+            picks = coupled(self._odds(0, old), self._odds(1, new), self.random)
+        if picks[0] != picks[1] if is_alike else old[picks[0]] != new[picks[1]]:
+            self.picks = picks
+            return False
+        self._apply(picks)
+        return True
+
+    def _odds(self, side: int, names: Sequence[Hashable]) -> dict[Hashable, float]:
+        advice = self.pairing.sides[side].advice
+        weights = advice.weights(self.states[side]) if self.steered else [1.0] * len(names)
+        total = sum(weights)
+        return {name: weight / total for name, weight in zip(names, weights, strict=True)}
+
+    def _apply(self, picks: tuple[int, int]) -> None:
+        for state, index in zip(self.states, picks, strict=True):
+            try:
+                state.apply_index(index)
+            except RuleError as error:
+                state.failure = error
+
+    def make_picks(self) -> None:
+        if self.picks:
+            self._apply(self.picks)
+            self.picks = None
+
+    def finish(self) -> None:
+        """Plays each game out. They draw on the same luck, so they match for as long as their offers do."""
+        self.make_picks()
+        for state, choosers in zip(self.states, self.choosers, strict=True):
+            playing.play_on(state, choosers, self.lineup.max_moves)
+
+
+def _standing(state: State) -> object:
+    """Who is asked, or how the game ended."""
+    if state.failure:
+        return state.failure.message
+    return state.result or state.player
+
+
+def coupled(
+    old: dict[Hashable, float], new: dict[Hashable, float], random: Random
+) -> tuple[int, int]:
+    """The position of one draw from each set of odds, which are the same move whenever they can be."""
+    (first,) = random.choices(list(old), list(old.values()))
+    second = first
+    if random.random() * old[first] >= new.get(first, 0.0):
+        surplus = [max(0.0, odds - old.get(name, 0.0)) for name, odds in new.items()]
+        if sum(surplus):
+            (second,) = random.choices(list(new), surplus)
+    return list(old).index(first), list(new).index(second)
