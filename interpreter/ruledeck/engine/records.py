@@ -1,6 +1,6 @@
 """A game as the steps that made it, and the playing of those steps.
 
-Each step carries the chance drawn during it, so a game can be cut at any step and taken another way.
+Each step carries the chance drawn during it, so a game can be cut anywhere and taken another way.
 """
 
 from __future__ import annotations

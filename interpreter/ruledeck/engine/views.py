@@ -12,7 +12,7 @@ from ruledeck.engine.effects import Result
 from ruledeck.engine.frames import CODE
 from ruledeck.engine.layout import Shape
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import Piece, Player, Zone, zones_of
+from ruledeck.engine.values import KNOWN, PIECES, Piece, Player, Zone, zones_of
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State
@@ -43,8 +43,13 @@ class ZoneView:
 
     name: str
     key: str | None
+    visibility: model.Level | None
     quiet: bool
     pieces: tuple[PieceView, ...]
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ") + ("" if self.key is None else f" {self.key}")
 
 
 @frozen
@@ -108,12 +113,9 @@ def _vars(reader: Reader, shape: Shape, holder: Player | Piece | None) -> tuple[
     for var in shape.vars:
         if log.sees_var(reader, var, holder):
             value = reader.heap[(holder.at if holder else 0) + shape.offsets[var]]
-            is_initial = var.initial is not None and reader.program.walker.fixed(var.initial) == (
-                value,
-            )
-            found.append(
-                VarView(var.name, reader.text(value), var.quiet, is_initial or value == ())
-            )
+            initial = var.initial and reader.program.walker.fixed(var.initial)
+            is_initial = initial == (value,) or value in ((), {})
+            found.append(VarView(var.name, reader.text(value), var.quiet, is_initial))
     return tuple(found)
 
 
@@ -122,15 +124,16 @@ def _zones(reader: Reader, zones: list[Zone]) -> tuple[ZoneView, ...]:
         ZoneView(
             zone.declared.name,
             reader.text(zone.key) if zone.declared.keys else None,
+            zone.level,
             zone.declared.quiet,
-            tuple([_piece(reader, piece) for piece in reader.heap[zone.at]]),
+            tuple([piece_view(reader, piece) for piece in reader.heap[zone.at]]),
         )
         for zone in zones
         if reader.heap[zone.at] or not zone.declared.keys or not zone.declared.quiet
     )
 
 
-def _piece(reader: Reader, piece: Piece) -> PieceView:
+def piece_view(reader: Reader, piece: Piece) -> PieceView:
     program, shape = reader.program, piece.design.shape
     if not reader.knows(piece):
         zones = [zone for zone in zones_of(piece.zones) if zone.level is not None]
@@ -150,7 +153,12 @@ def _piece(reader: Reader, piece: Piece) -> PieceView:
 
 
 def _panel(reader: Reader, panel: model.Panel, viewer: Player) -> PanelView:
-    value: Any = reader.program.panels[panel](reader.heap, viewer)
+    heap = reader.heap
+    if reader.seat is None:  # a panel asks `sees`, and this reader sees everything
+        heap = heap[:]
+        for piece in heap[PIECES]:
+            heap[piece.at + KNOWN] = reader.program.everyone
+    value: Any = reader.program.panels[panel](heap, viewer)
     lines = value if type(value) is tuple else (value,)
     is_grid = bool(lines) and all(type(line) is tuple for line in lines)
     rows = lines if is_grid else [(line,) for line in lines]

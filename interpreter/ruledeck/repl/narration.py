@@ -1,0 +1,45 @@
+"""Lays out a seat's log: each move opens a paragraph, and what came of it follows in sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from rich.text import Text
+
+from ruledeck.engine.log import Event
+from ruledeck.repl.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
+
+_STYLES = {"move": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
+
+
+def narrate(
+    screen: Screen,
+    events: Iterable[Event],
+    declines: bool = False,
+    is_traced: Callable[[str], bool] = lambda _: False,
+) -> list[Text]:
+    paragraphs: list[Text] = []
+    last = ""
+    for event in events:
+        if (event.kind == "decline" and not declines) or (
+            event.kind == "trace" and not is_traced(event.text)
+        ):
+            continue
+        if event.kind == "phase":
+            lead = joined(paragraphs.pop(), text(" › ", DIM)) if last == "phase" else Text()
+            paragraphs.append(joined(lead, text(event.text, LABEL)))
+        elif event.kind == "trace":
+            paragraphs.append(text(f"    · {event.text}", DIM))
+        else:
+            sentence = text(_stopped(event), _STYLES.get(event.kind, ""))
+            if last in ("", "phase", "trace") or event.kind in ("move", "decline", "end"):
+                paragraphs.append(joined("  ", sentence))
+            else:
+                paragraphs[-1] = joined(paragraphs[-1], " ", sentence)
+        last = event.kind
+    return [line for paragraph in paragraphs for line in screen.wrapped(paragraph)]
+
+
+def _stopped(event: Event) -> str:
+    words = event.text.rstrip()
+    return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."
