@@ -61,7 +61,7 @@ def answered(state: State, player: Player, answer: Any, own_text: str, secret: b
         if reader.seat in (None, player.seat):
             return Answered(player.name, kind, (own_text,), prompt)
         if secret:
-            return Event("move", f"{player.name} chooses in secret")
+            return Event("choice", f"{player.name} chooses in secret")
         parts = [answer[0].name, *chosen_arguments(answer)] if is_move(answer) else [answer]
         return Answered(player.name, kind, tuple(_overheard(reader, part) for part in parts))
 
@@ -84,17 +84,23 @@ def _names(reader: Reader, pieces: Sequence[Piece]) -> tuple[str | None, ...]:
     return tuple(reader.name(piece) if reader.knows(piece) else None for piece in pieces)
 
 
+def zone_name(reader: Reader, zone: Zone) -> str:
+    """`hand`, `stack 2`, `Black deck`."""
+    name = zone.declared.name.replace("_", " ")
+    if not zone.declared.keys:
+        return name
+    key = reader.text(zone.key)
+    if type(zone.key) is Player:
+        return f"{name} for {key}" if zone.holder else f"{key}'s {name}"
+    return f"{key} {name}" if isinstance(zone.key, Member | str) else f"{name} {key}"
+
+
 def zone_title(reader: Reader, zone: Zone) -> str:
-    name, owner = zone.declared.name.replace("_", " "), zone.holder
-    if type(zone.key) is Player and not owner:
-        owner = zone.key
-    elif isinstance(zone.key, Member | str):
-        name = f"{reader.text(zone.key)} {name}"
-    elif zone.declared.keys:
-        name = f"{name} {reader.text(zone.key)}"
-        if not owner:
-            return name
-    return f"{reader.text(owner)}'s {name}" if owner else f"the {name}"
+    """`B's hand`, `the deck`, `cell e4`."""
+    name = zone_name(reader, zone)
+    if zone.holder:
+        return f"{reader.text(zone.holder)}'s {name}"
+    return name if zone.declared.keys and not isinstance(zone.key, Member | str) else f"the {name}"
 
 
 def moved(state: State, pieces: Sequence[Piece], sources: Sequence[Zone], zone: Zone) -> None:

@@ -54,7 +54,7 @@ def refusals(state: State, text: str) -> list[Refusal]:
         given = [_value(reader, expr, state.frames[-1]) for expr in selector.given]
         frame = [state.program.players[state.player], *given, *[None] * selector.action.size]
         rest = typed[len(folded(selector.action.name)) :].strip()
-        found = _Retrace(reader, selector.action).follow(frame, selector.action.given, rest)
+        found = _Retrace(reader, selector.action, text).follow(frame, selector.action.given, rest)
         if found[1]:
             return found[1]
     hint = did_you_mean(text, texts) or f"the moves are {_some(texts)}"
@@ -110,8 +110,8 @@ def unmet_restrictions(
 
 
 class _Retrace:
-    def __init__(self, reader: Reader, action: model.Routine) -> None:
-        self.reader, self.action = reader, action
+    def __init__(self, reader: Reader, action: model.Routine, text: str) -> None:
+        self.reader, self.action, self.words = reader, action, text.replace("_", " ").split()
         self.lines = list(legality.schedule(action))
 
     def follow(self, frame: Frame, bound: int, rest: str) -> tuple[int, list[Refusal]]:
@@ -128,7 +128,9 @@ class _Retrace:
                 found += [r for r in later if r.condition or not found]
             elif rest:
                 return unmatched, found or [
-                    Refusal(f"`{action.name}` takes nothing more, so `{rest}` is too much")
+                    Refusal(
+                        f"`{action.name}` takes nothing more, so `{self._typed(rest)}` is too much"
+                    )
                 ]
             else:
                 found += unmet_restrictions(self.reader, action, frame[:bound])
@@ -153,11 +155,17 @@ class _Retrace:
         word = parameter.name.replace("_", " ")
         choices = list(dict.fromkeys(names))
         listed = f"it can be {_some(choices)}" if choices else "there is none at present"
-        problem = f"`{rest}` cannot be the {word} of" if rest else f"say which {word} for"
+        problem = (
+            f"`{self._typed(rest)}` cannot be the {word} of" if rest else f"say which {word} for"
+        )
         missing = Refusal(f"{problem} `{self.action.name}`; {listed}", parameter.span)
         best = min((a for a in attempts if a[1]), key=lambda a: a[0], default=None)
         is_better = (best and (best[0] < len(rest) or not rest)) or (attempts and not best)
         return (best or (0, [])) if is_better else (len(rest), [missing])
+
+    def _typed(self, rest: str) -> str:
+        """The last words of the text, in the letter case that they were typed in."""
+        return " ".join(self.words[-len(rest.split()) :])
 
     def _after(self, item: Any, rest: str) -> str | None:
         """What is left of the typed text, if it begins with this item."""

@@ -10,7 +10,9 @@ from attrs import evolve, frozen
 
 from ruledeck.engine.values import Piece
 
-EventKind = Literal["phase", "move", "decline", "piece", "value", "chance", "say", "end", "trace"]
+EventKind = Literal[
+    "phase", "move", "choice", "decline", "piece", "value", "chance", "say", "end", "trace"
+]
 UNKNOWN = "a card"
 _YES_NO = {"yes", "no"}
 
@@ -126,9 +128,9 @@ def _sentence(note: Note) -> Event:
         case Answered():
             chosen = listed([None if type(w) is Piece else _word(w) for w in note.words], True)
             if note.prompt:
-                return Event("move", f'{note.player} answers "{_topic(note)}" with {chosen}')
+                return Event("choice", f'{note.player} answers "{_topic(note)}" with {chosen}')
             verb = "says" if note.kind == "skip" or chosen in _YES_NO else "chooses"
-            return Event("move", f"{note.player} {verb} {chosen}")
+            return Event("choice", f"{note.player} {verb} {chosen}")
         case Moved():
             origin = f" from {note.origin}" if note.origin else ""
             verb = "goes" if len(note.names) == 1 else "go"

@@ -43,13 +43,10 @@ class ZoneView:
 
     name: str
     key: str | None
+    title: str
     visibility: model.Level | None
     quiet: bool
     pieces: tuple[PieceView, ...]
-
-    @property
-    def title(self) -> str:
-        return self.name.replace("_", " ") + ("" if self.key is None else f" {self.key}")
 
 
 @frozen
@@ -109,13 +106,15 @@ def view(state: State, seat: int | None) -> View:
 
 
 def _vars(reader: Reader, shape: Shape, holder: Player | Piece | None) -> tuple[VarView, ...]:
-    found = []
+    found, origins = [], reader.program.rules.origins
     for var in shape.vars:
         if log.sees_var(reader, var, holder):
             value = reader.heap[(holder.at if holder else 0) + shape.offsets[var]]
             initial = var.initial and reader.program.walker.fixed(var.initial)
             is_initial = initial == (value,) or value in ((), {})
-            found.append(VarView(var.name, reader.text(value), var.quiet, is_initial))
+            # What a library module adds to every game is of no interest until it is used.
+            is_unused = is_initial and origins.get(var.span.source.name) == "library"
+            found.append(VarView(var.name, reader.text(value), var.quiet or is_unused, is_initial))
     return tuple(found)
 
 
@@ -124,6 +123,7 @@ def _zones(reader: Reader, zones: list[Zone]) -> tuple[ZoneView, ...]:
         ZoneView(
             zone.declared.name,
             reader.text(zone.key) if zone.declared.keys else None,
+            log.zone_name(reader, zone),
             zone.level,
             zone.declared.quiet,
             tuple([piece_view(reader, piece) for piece in reader.heap[zone.at]]),

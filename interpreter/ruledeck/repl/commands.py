@@ -1,4 +1,4 @@
-"""The REPL's commands. A legal move of the same spelling comes first; `/load` is always a command."""
+"""The REPL's commands. A legal move of the same spelling comes first, unless `/` is typed."""
 
 from __future__ import annotations
 
@@ -148,7 +148,7 @@ def _help(repl: Repl, rest: str) -> None:
             "short, and Tab completes it. Part of a move narrows the list."
         )
     rows = [(text(f"  {c.usage}", LABEL), c.about) for c in shown]
-    rows += [(text(f"  {reference.usage(a)}", BOLD), a.description) for a in wanted]
+    rows += [(text(f"  {reference.usage(a)}", BOLD), reference.description(a)) for a in wanted]
     screen.show(screen.described(rows))
     if not rest and (clashes := [name for name in COMMANDS if name in actions]):
         screen.say(f"`{clashes[0]}` is also a move here; `/{clashes[0]}` is always the command.")
@@ -223,7 +223,7 @@ def _explain(repl: Repl, rest: str) -> None:
     for value in reference.values(state):
         parameters = ", ".join(str(parameter.type).upper() for parameter in value.parameters)
         call = value.name + (parameters and f"({parameters})")
-        rows.append((text(f"  {call}", LABEL), value.description))
+        rows.append((text(f"  {call}", LABEL), reference.description(value)))
     screen.show(screen.described(rows))
     return screen.say("Ask about any expression, naming players and cards as the table does.", DIM)
 

@@ -72,20 +72,25 @@ class Display:
         screen, name = self.screen, state.game.seats[state.player]
         if listing.chosen:
             action = listing.moves[0].value[0]
-            title = joined(text(reference.usage(action), HEADING), f"  {action.description}")
+            title = text(reference.usage(action), HEADING)
         else:
             asked = f"{name}: {state.prompt}" if state.prompt else f"{name} to move"
             title = text(asked, HEADING)
         entries = listing.entries if whole else listing.entries[:_MOST_ENTRIES]
+        lead = "".join(f"{word} " for word in listing.chosen[1:])
         digits = len(str(len(entries)))
         labels = [
-            joined(text(f"{n:>{digits + 1}} " * listing.is_numbered, LABEL), " ", entry.label)
+            joined(
+                text(f"{n:>{digits + 1}} " * listing.is_numbered, LABEL), " ", lead + entry.label
+            )
             for n, entry in enumerate(entries, 1)
         ]
         notes = [] if listing.chosen or len(entries) > _MOST_DESCRIBED else _notes(state, entries)
         lines = screen.rule(title)
+        if listing.chosen and (about := reference.description(action)):
+            lines += screen.wrapped(text(f"  {about}", DIM), 2)
         if any(notes):
-            lines += screen.described(list(zip(labels, notes, strict=True)), whole=False)
+            lines += screen.described(list(zip(labels, notes, strict=True)), DIM)
         else:
             lines += screen.columns(labels)
         if len(entries) < len(listing.entries):
@@ -122,7 +127,7 @@ def _notes(state: State, entries: Sequence[Entry]) -> list[str]:
         value, note = entry.moves[0].value, ""
         if is_move(value) and value[0] not in described:
             described.add(value[0])
-            note = value[0].description
+            note = reference.gist(value[0])
         elif type(value) is Piece and reader.knows(value):
             with reading(state.program, state.heap):
                 note = views.piece_view(reader, value).caption or value.design.text

@@ -49,6 +49,9 @@ def why(state: State, seat: int | None, typed: str) -> Iterator[str]:
             with reading(shadow.program, shadow.heap):
                 values = explain.values(shadow.reader(seat), refusal.condition, refusal.frame)
             yield from (f"    {written} = {value}" for written, value in values)
+        elif refusal.span:
+            yield f"    needs {' '.join(refusal.span.text.split())}"
+        if refusal.span:
             yield f"    at {refusal.span}"
 
 

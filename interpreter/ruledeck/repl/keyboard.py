@@ -23,7 +23,7 @@ class TimeUp(Exception):
 
 
 class Keyboard:
-    """Reads a script. Each line is echoed after its prompt, so that the output reads as a session."""
+    """Reads a script. Each line is echoed after its prompt, as if it had been typed."""
 
     is_terminal = False
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from ruledeck.engine.log import Event
 from ruledeck.repl.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
 
-_STYLES = {"move": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
+_STYLES = {"move": BOLD, "choice": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
 
 
 def narrate(
@@ -32,7 +32,13 @@ def narrate(
             paragraphs.append(text(f"    · {event.text}", DIM))
         else:
             sentence = text(_stopped(event), _STYLES.get(event.kind, ""))
-            if last in ("", "phase", "trace") or event.kind in ("move", "decline", "end"):
+            # A player's choices within their own move belong to its paragraph.
+            opener = paragraphs[-1].plain.split(None, 1)[:1] if paragraphs else []
+            is_same_player = [word.rstrip(":") for word in opener] == event.text.split()[:1]
+            opens = event.kind in ("move", "decline", "end") or (
+                event.kind == "choice" and not is_same_player
+            )
+            if opens or last in ("", "phase", "trace"):
                 paragraphs.append(joined("  ", sentence))
             else:
                 paragraphs[-1] = joined(paragraphs[-1], " ", sentence)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from rich.text import Text
@@ -26,6 +27,15 @@ _BLANK = ("", "none", "nothing", "false")
 def actions(state: State) -> dict[str, model.Routine]:
     routines = state.program.rules.routines
     return {folded(r.name): r for r in routines if r.word == "action" and not r.removed}
+
+
+def description(rule: model.Rule) -> str:
+    """The comment above it, less any rule numbers in brackets."""
+    return re.sub(r"\s*\([A-Z][A-Z0-9]*-\w[^)]*\)", "", rule.description)
+
+
+def gist(rule: model.Rule) -> str:
+    return re.split(r"(?<=\.) ", description(rule))[0]
 
 
 def usage(action: model.Routine) -> str:

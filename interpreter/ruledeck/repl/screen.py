@@ -81,7 +81,7 @@ class Screen:
         return [joined(first, text(tail, DIM)), *rest]
 
     def wrapped(self, line: Text, indent: int | None = None, width: int = 0) -> list[Text]:
-        """Later lines hang by `indent`; by default, a little more than the first if it is indented."""
+        """Later lines hang by `indent`; by default, a little further in than an indented first."""
         width = width or self.width
         if line.cell_len <= width:
             return [line]
@@ -116,15 +116,19 @@ class Screen:
         rows = (items[start : start + across] for start in range(0, len(items), across))
         return [joined(*(padded(item, widest) for item in row[:-1]), row[-1]) for row in rows]
 
-    def described(self, rows: Sequence[tuple[Text, str]], whole: bool = True) -> list[Text]:
-        """Terms with a description beside each, which is cut to one line unless `whole`."""
-        widths = [term.cell_len for term, _ in rows if term.cell_len < self.width // 2 - 2]
-        margin, lines = max(widths, default=0) + 2, []
-        for term, description in rows:
-            line = joined(padded(term, margin - 2), "  ", text(description, "" if whole else DIM))
-            if not whole and term.cell_len + 12 > self.width:
-                line = term
-            elif not whole:
-                line.truncate(self.width, overflow="ellipsis")
-            lines += self.wrapped(line, margin)
+    def described(self, rows: Sequence[tuple[Text, str]], style: str = "") -> list[Text]:
+        """Terms with a description beside each. A long one runs on beside terms that have none."""
+        widths = [term.cell_len for term, _ in rows if term.cell_len < self.width // 2]
+        margin = max(widths, default=0) + 2
+        lines: list[Text] = []
+        pending: list[Text] = []
+        for term, description in [*rows, (Text(), " ")]:
+            if description or term.cell_len + 2 > margin:
+                lines += [joined(" " * margin, part) for part in pending]
+                pending = self.wrapped(text(description, style), 0, self.width - margin)
+            if term.cell_len + 2 > margin:
+                lines += self.wrapped(term)
+                pending = pending if description else []
+            elif term:
+                lines.append(joined(padded(term, margin), pending.pop(0) if pending else ""))
         return lines

@@ -1,4 +1,4 @@
-"""Writes the game so far as a scenario test, in a variant file that `ruledeck test` runs as it is."""
+"""Writes the game so far as a scenario test, in a variant file for `ruledeck test`."""
 
 from __future__ import annotations
 

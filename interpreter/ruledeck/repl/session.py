@@ -61,7 +61,7 @@ class Session:
         self.take(Step("move", self.state.player, str(move)))
 
     def bot_move(self, kind: str) -> Move:
-        """The choice depends only on the seed and the position, so a resumed game plays on alike."""
+        """It depends only on the seed and the position, so a resumed game plays on alike."""
         state = self.state.clone()
         state.events, state.checks = None, False
         seed = self.played.seed * 1_000_003 + state.moves_made

@@ -24,7 +24,7 @@ def table(
     """`seats` describes who sits in each. `whole` spells out long piles and `quiet` places."""
     where = " › ".join(view.phases) or ("game over" if view.result else "")
     lines = screen.rule(joined(text(title, HEADING), f"  {where}" if where else ""), "━")
-    lines += _holder(screen, "Table", "", view.vars, view.zones, whole)
+    lines += _holder(screen, "Shared", "", view.vars, view.zones, whole)
     own = view.seat if view.seat is not None else view.player or 0
     for offset in range(1, len(seats) + 1):
         seat = (own + offset) % len(seats)
@@ -52,7 +52,8 @@ def _holder(
         if any(piece.name is not None or _details(piece, whole) for piece in zone.pieces):
             listed.append(zone)
         else:
-            facts.append(joined(text(f"{zone.title} ", LABEL), counted(len(zone.pieces), "card")))
+            title = text(zone.title + (": " if zone.title[-1:].isdigit() else " "), LABEL)
+            facts.append(joined(title, counted(len(zone.pieces), "card")))
     if not (facts or listed or note):
         return []
     head = joined(text(name, BOLD), text(f" ({note})" if note else "", DIM), "   ")
@@ -71,16 +72,21 @@ def _variable(var: VarView) -> Text:
 
 def contents(zone: ZoneView, whole: bool) -> list[Text]:
     """From the bottom up, with copies counted. The order of a private zone is of no account."""
-    if zone.visibility == "private" and all(piece.name is not None for piece in zone.pieces):
-        return [_copies(piece, n, whole) for piece, n in Counter(zone.pieces).items()]
+    known = [piece for piece in zone.pieces if piece.name is not None]
+    size, is_in_play = counted(len(zone.pieces), "card"), any(map(_is_in_play, zone.pieces))
+    if zone.visibility == "private" and known and not is_in_play:
+        first, *rest = (_copies(piece, n, whole) for piece, n in Counter(known).items())
+        some = "" if len(known) == len(zone.pieces) else f"{size}, among them "
+        return [joined(some, first), *rest]
     runs = [(piece, len(list(run))) for piece, run in groupby(zone.pieces)]
-    size = counted(len(zone.pieces), "card")
-    if len(runs) == 2 and runs[0][0].name is None and runs[1][1] == 1 and runs[1][0].name:
-        return [joined(f"{size}, with ", piece_text(runs[1][0], whole), " on top")]
-    if whole or len(runs) <= _MOST_LISTED or any(_is_in_play(piece) for piece in zone.pieces):
+    if len(known) == 1 < len(zone.pieces) and known[0] is zone.pieces[-1] and not is_in_play:
+        return [joined(f"{size}, with ", piece_text(known[0], whole), " on top")]
+    is_short = len(runs) <= _MOST_LISTED and len(known) == len(zone.pieces)
+    if whole or is_short or is_in_play:
         return [_copies(piece, n, whole) for piece, n in runs]
-    top = [text(piece.name or "a card") for piece in reversed(zone.pieces[-_TOP_SHOWN:])]
-    return [joined(text(f"{size}; from the top: ", DIM), top[0]), *top[1:], text("…", DIM)]
+    top = [_copies(PieceView(p.name, p.kind, "", (), ()), n, False) for p, n in runs[::-1]]
+    top[_TOP_SHOWN:] = [text("…", DIM)] if top[_TOP_SHOWN:] else []
+    return [joined(f"{size}; from the top: ", top[0]), *top[1:]]
 
 
 def _is_in_play(piece: PieceView) -> bool:
