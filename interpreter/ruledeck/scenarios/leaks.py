@@ -39,19 +39,10 @@ class Leak:
 
 def leaks(state: State, seat: int, deals: Iterable[int] = range(DEALS)) -> Iterator[Leak]:
     """At most one for each deal. Raises RuleError if the true game cannot be shown."""
-    shown = _Shown(state, seat)
-    for deal in deals if state.question else ():
-        refused = shown.refused(deal)
-        try:
-            other = state.resample(seat, deal)
-            leak = shown.answers(other, refused) or shown.table(other)
-        except RuleError:  # the rules may count on a history that this deal does not have
-            continue
-        if leak:
-            yield leak
+    return filter(None, map(Shown(state, seat).leak, deals))
 
 
-class _Shown:
+class Shown:
     """What one seat is shown in the true game, to hold against other deals."""
 
     def __init__(self, state: State, seat: int) -> None:
@@ -59,11 +50,21 @@ class _Shown:
         self.view = state.view(seat)
         self.moves = list(map(str, state.moves())) if state.player == seat else None
 
+    def leak(self, deal: int) -> Leak | None:
+        if self.state.question is None:
+            return None
+        refused = self._refused(deal)
+        try:
+            other = self.state.resample(self.seat, deal)
+            return self._answers(other, refused) or self._table(other)
+        except RuleError:  # the rules may count on a history that this deal does not have
+            return None
+
     @cached_property
     def _attempts(self) -> list[str]:
         return attempts(self.state) if self.moves else []
 
-    def refused(self, deal: int) -> dict[str, list[str]]:
+    def _refused(self, deal: int) -> dict[str, list[str]]:
         """Some moves that are not legal, with the reasons. Each deal takes the next few."""
         texts = self._attempts
         start = deal * _ATTEMPTS % len(texts) if texts else 0
@@ -74,7 +75,7 @@ class _Shown:
         message = f"{what} depends on what {self.name} may not know"
         return Leak(self.seat, part, message, span, values)
 
-    def answers(self, other: State, refused: dict[str, list[str]]) -> Leak | None:
+    def _answers(self, other: State, refused: dict[str, list[str]]) -> Leak | None:
         state = self.state
         assert state.question
         if other.player != state.player:
@@ -113,7 +114,7 @@ class _Shown:
         span = refusal.span or state.question.node.span
         return self._leak("moves", f"whether {self.name} may play `{text}`", span, values)
 
-    def table(self, other: State) -> Leak | None:
+    def _table(self, other: State) -> Leak | None:
         state, mine, theirs = self.state, self.view, other.view(self.seat)
         if mine == theirs:
             return None

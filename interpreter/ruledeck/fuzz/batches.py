@@ -1,0 +1,327 @@
+"""Plays one batch of games with every check on, and says what it reached and what failed.
+
+A batch's result depends only on the batch, so it is the same on any worker. Invariants and repeats
+are checked at every move. The checks that cost as much as many moves are made now and then.
+"""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from attrs import Factory, define, frozen
+
+from ruledeck.check import types as t
+from ruledeck.engine.game import Game
+from ruledeck.engine.program import Program
+from ruledeck.engine.state import State
+from ruledeck.engine.values import Heap
+from ruledeck.errors import RuleError
+from ruledeck.fuzz import agreement, causes
+from ruledeck.fuzz.causes import Check, Failure
+from ruledeck.fuzz.corpus import Feature, Mark, Trail
+from ruledeck.fuzz.policy import Policy, has_clock, topic
+from ruledeck.fuzz.setups import Bench, Setup, bench_for
+from ruledeck.scenarios import checks, leaks
+from ruledeck.scenarios.repeats import Repeat, RepeatWatch, slots_reader
+from ruledeck.workers import stopping
+
+_SORTIE = 40  # moves played on from a kept position
+_SORTIES = 6  # from each position, at least
+_MOOD = 150  # moves, on average, for which a seat keeps its policy
+_SMALL = 32  # the largest value of a variable that is a feature
+_RAREST_LOOK = 400  # moves between two rounds of the dear checks, once the hunt is under way
+_MOVES_A_REPLAY = 20_000
+_TAIL = 200  # moves that show what an unfinished game was doing
+
+
+@frozen
+class Batch:
+    """`counts` and `known` are the hunt's features, and its causes with their fewest moves."""
+
+    hunt: str
+    number: int
+    seed: int
+    games: int
+    setups: tuple[Setup, ...]
+    starts: tuple[Mark, ...]
+    counts: dict[Feature, int]
+    known: dict[str, int]
+    moves_before: int
+    max_moves: int
+    deadline: float | None
+
+
+@define
+class Sighting:
+    """A cause, the shortest way to it, and how often it was met."""
+
+    failure: Failure
+    trail: Trail
+    count: int = 1
+
+
+@define
+class Harvest:
+    """`stalls` counts the actions in the last moves of the unfinished games."""
+
+    games: int = 0
+    moves: int = 0
+    moves_in_games: int = 0
+    unfinished: int = 0
+    stalls: Counter[str] = Factory(Counter)
+    counts: Counter[Feature] = Factory(Counter)
+    marks: dict[Feature, Mark] = Factory(dict)
+    constants: set[int] = Factory(set)
+    sightings: dict[str, Sighting] = Factory(dict)
+
+
+def sight(sightings: dict[str, Sighting], new: Sighting) -> None:
+    old = sightings.setdefault(new.failure.cause, new)
+    if old is not new:
+        old.count += new.count
+        if new.trail.size < old.trail.size:
+            old.failure, old.trail = new.failure, new.trail
+
+
+def play_batch(game: Game, batch: Batch) -> Harvest:
+    return _Player(bench_for(game, batch.hunt), batch).run()
+
+
+class _Stop(Exception):
+    """Time is up, or playing on would only spend it on the same endless loop."""
+
+
+class _Player:
+    def __init__(self, bench: Bench, batch: Batch) -> None:
+        self.bench, self.batch, self.rules = bench, batch, bench.rules
+        self.recorder, self.harvest = bench.recorder, Harvest()
+        self.random = Random(f"{batch.seed} {batch.number}")
+        self.is_timed = has_clock(bench.rules)
+        self.readers: dict[Program, Callable[[Heap], tuple[Any, ...]]] = {}
+        self.next_look = 0
+        self.next_replay = -batch.moves_before % _MOVES_A_REPLAY
+        self.new_points: set[int] = set()
+        # The game under way.
+        self.setup, self.seed = batch.setups[0], 0
+        self.path: list[int] = []
+        self.met: dict[Feature, int] = {}
+        self.check: Check = "play"
+
+    def run(self) -> Harvest:
+        try:
+            for number in range(self.batch.games):
+                self._whole_game(self.batch.setups[number % len(self.batch.setups)])
+            for mark in self.batch.starts:
+                self._sorties(mark)
+        except _Stop:
+            pass
+        self.harvest.constants = set(self.recorder.ever)
+        return self.harvest
+
+    def _mind_the_time(self) -> None:
+        deadline = self.batch.deadline
+        if stopping() or (deadline is not None and time.time() > deadline):
+            raise _Stop
+
+    def _whole_game(self, setup: Setup) -> None:
+        self._mind_the_time()
+        harvest, before = self.harvest, self.harvest.moves
+        self.setup, self.seed, self.path = setup, self.random.getrandbits(20), []
+        is_replayed = harvest.moves >= self.next_replay
+
+        def play() -> None:
+            game = self.bench.game(setup)
+            self.recorder.reset()
+            state = game.start(self.seed, invariants=True)
+            self._play(state, self.batch.max_moves, self.random.random() < 0.7, is_whole=True)
+            if is_replayed:
+                self.next_replay += _MOVES_A_REPLAY
+                self.check = "log"
+                self._disagree(agreement.replay_fault(state))
+
+        failure = self._guarded(play)
+        harvest.games += 1
+        harvest.moves_in_games += harvest.moves - before
+        if failure and failure.is_slow:
+            raise _Stop
+
+    def _sorties(self, mark: Mark) -> None:
+        """Plays on several times from one position, and from a little before it."""
+        self._mind_the_time()
+        trail, random = mark.trail, self.random
+        self.setup, self.seed = trail.setup, trail.seed
+        state = self.bench.game(trail.setup).start(trail.seed)
+        backs = (0, 0, 0, 1, 2, 4, 8, 16)
+        count = _SORTIES + min(mark.moves // _SORTIE, 20)
+        for start in sorted(max(0, mark.moves - random.choice(backs)) for _ in range(count)):
+            for index in trail.indexes[state.moves_made : start]:
+                state.apply_index(index)
+            if state.question:
+                self._sortie(state.clone(), list(trail.indexes[:start]))
+
+    def _sortie(self, state: State, path: list[int]) -> None:
+        state.checks, state.settled, self.path = True, 0, path
+        self.recorder.reset()
+        limit = min(len(path) + _SORTIE, self.batch.max_moves)
+        failure = self._guarded(lambda: self._play(state, limit, self.random.random() < 0.6))
+        if failure and failure.is_slow:
+            raise _Stop
+
+    def _guarded(self, play: Callable[[], None]) -> Failure | None:
+        """Turns whatever ends a game into a sighting, and files what the game reached."""
+        self.met, self.check = {}, "play"
+        failure, sound = None, None
+        try:
+            play()
+        except _Stop:
+            self._file(sound)
+            raise
+        except RuleError as error:
+            failure = causes.of_error(error, self.check, self.rules, self.recorder, len(self.path))
+        except Exception as error:
+            failure = causes.of_crash(error)
+        if failure:
+            self.met.update(dict.fromkeys(self.recorder.fresh, len(self.path)))
+            self._sight(failure)
+            sound = len(self.path) - 1
+        self._file(sound)
+        return failure
+
+    def _trail(self) -> Trail:
+        return Trail(self.setup, self.seed, tuple(self.path))
+
+    def _sight(self, failure: Failure) -> None:
+        sight(self.harvest.sightings, Sighting(failure, self._trail()))
+
+    def _disagree(self, fault: str | None) -> None:
+        if fault:
+            self._sight(causes.of_disagreement(fault))
+
+    def _file(self, sound: int | None) -> None:
+        """`sound` is how many of the moves can be made again, if the game failed."""
+        harvest, counts, trail = self.harvest, self.batch.counts, None
+        harvest.counts.update(self.met.keys())
+        for feature, moves in self.met.items() if sound != -1 else ():
+            # While a feature is rare, each new way to it replaces the last, for variety.
+            if counts.get(feature, 0) < 20 and feature not in harvest.marks:
+                trail = trail or self._trail()
+                harvest.marks[feature] = Mark(trail, moves if sound is None else min(moves, sound))
+
+    def _play(self, state: State, limit: int, heeds_hints: bool, is_whole: bool = False) -> None:
+        harvest, path, met, recorder = self.harvest, self.path, self.met, self.recorder
+        fresh, draw, is_timed = recorder.fresh, self.random.random, self.is_timed
+        watch, read_values = RepeatWatch(state.program), self._values_reader(state.program)
+        is_uniform = not heeds_hints and not is_timed and draw() < 0.3
+        policies: list[Policy] = []
+        values: tuple[Any, ...] = ()
+        next_mood = 0
+        while True:
+            moves = len(path)
+            if fresh:
+                self._reached(moves)
+            if (latest := read_values(state.heap)) != values:
+                for feature in enumerate(values := latest):
+                    if feature not in met and -_SMALL <= (feature[1] or 0) <= _SMALL:
+                        met[feature] = moves
+            is_due = harvest.moves >= self.next_look
+            if is_due:
+                self._look(state)
+            if state.question is None:
+                return
+            if repeat := watch.see(state):
+                self._confirm(state, watch, repeat)
+            if moves >= limit:
+                harvest.unfinished += is_whole
+                return
+            if is_uniform:
+                index = int(draw() * len(state.options))
+            else:
+                if moves >= next_mood:
+                    policies = self._policies(state, heeds_hints)
+                    next_mood = moves + int(_MOOD * (0.2 + 1.6 * draw()))
+                self.check = "show"
+                index = policies[state.player].choose(state, is_timed)
+                self.check = "play"
+                if fresh:
+                    recorder.disown()
+            watch.answered(index)
+            if index >= 0:
+                about = topic(state.options[index])
+                met.setdefault(about, moves + 1)
+                if is_whole and moves >= limit - _TAIL:
+                    harvest.stalls[about[0]] += 1
+            path.append(index)
+            harvest.moves += 1
+            if is_due or not harvest.moves & 127:
+                self._mind_the_time()
+                self._move_twice(state, index)
+            else:
+                state.apply_index(index)
+
+    def _values_reader(self, program: Program) -> Callable[[Heap], tuple[Any, ...]]:
+        if program not in self.readers:
+            layout = program.layout
+            holders = [(layout.game, 0), *((layout.player, p.at) for p in program.players)]
+            self.readers[program] = slots_reader([
+                at + shape.offsets[var]
+                for shape, at in holders
+                for var in shape.vars
+                if t.present(var.type) is t.INT
+            ])  # fmt: skip
+        return self.readers[program]
+
+    def _policies(self, state: State, heeds_hints: bool) -> list[Policy]:
+        random, seats = self.random, state.game.players
+        if random.random() < 0.6:
+            return [Policy(random, self.batch.counts, heeds_hints)] * seats
+        return [Policy(random, self.batch.counts, heeds_hints) for _ in range(seats)]
+
+    def _reached(self, moves: int) -> None:
+        """A line that the hunt has never run before is worth a look at once."""
+        counts = self.batch.counts
+        for number in self.recorder.fresh:
+            self.met.setdefault(number, moves)
+            if counts and number not in counts and number not in self.new_points:
+                self.new_points.add(number)
+                self.next_look = 0
+        self.recorder.fresh.clear()
+
+    def _look(self, state: State) -> None:
+        """The dear checks. They come thick at first, so that a short hunt makes them too."""
+        random, moves = self.random, self.harvest.moves
+        cost = 1 + len(state.heap) // 100
+        gap = min(_RAREST_LOOK, cost * (1 + (self.batch.moves_before + moves) // 200))
+        self.next_look = moves + 1 + int(2 * gap * random.random())
+        seat = state.player if random.random() < 0.6 else random.randrange(state.game.players)
+        deal = random.randrange(leaks.DEALS)
+        self.check = "show"
+        checks.count_pieces(state)
+        shown = leaks.Shown(state, seat)
+        self._reached(len(self.path))
+        checks.show_everything(state, seats=())
+        if leak := shown.leak(deal):
+            self._sight(causes.of_leak(leak, deal))
+        self.recorder.disown()
+        self.check = "play"
+
+    def _move_twice(self, state: State, index: int) -> None:
+        """Makes the move, and again on a clone with the log on."""
+        before = state.clone()
+        state.apply_index(index)
+        self.check = "log"
+        self._disagree(agreement.clone_fault(before, index, state))
+        self.check = "play"
+
+    def _confirm(self, state: State, watch: RepeatWatch, repeat: Repeat) -> None:
+        """Confirming is dear, so a known cause gets it only for a shorter example."""
+        watch.mute(repeat)
+        cause = causes.repeat_cause(repeat)
+        sighting = self.harvest.sightings.get(cause)
+        fewest = len(sighting.trail.indexes) if sighting else self.batch.known.get(cause)
+        if (fewest is None or len(self.path) < fewest) and repeat.is_endless(state):
+            self._sight(causes.of_repeat(repeat))
+        self.recorder.disown()

@@ -1,0 +1,128 @@
+"""Names the cause of a failure, so that all the games which fail for one reason are one finding.
+
+A cause is a short text that depends only on the rules at fault. It is the same in any process, with
+any seed, and with or without a variant that leaves those rules alone.
+"""
+
+from __future__ import annotations
+
+import traceback
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from ruledeck import limits
+from ruledeck.check import ir, model
+from ruledeck.errors import RuleError, Span
+from ruledeck.fuzz.points import Recorder, contains, is_own
+from ruledeck.scenarios.leaks import Leak
+from ruledeck.scenarios.repeats import Repeat
+
+Kind = Literal["invariant", "stuck", "error", "loop", "repeat", "leak"]
+
+# What shows the failure: making the moves, logging them, drawing the table, or one of the checks.
+Check = Literal["play", "log", "show", "leak", "repeat", "engine"]
+
+
+@frozen
+class Failure:
+    """`seat` and `deal` say whose view showed a leak, and against which other deal."""
+
+    kind: Kind
+    cause: str
+    message: str
+    span: Span | None
+    check: Check
+    values: tuple[tuple[str, str], ...] = ()
+    stack: tuple[tuple[str, Span], ...] = ()
+    seat: int = 0
+    deal: int = 0
+    is_slow: bool = False  # it used up the whole step budget
+
+
+def _place(span: Span | None) -> str:
+    return f"{span}:{span.column}" if span else "the start"
+
+
+def of_error(
+    error: RuleError, check: Check, rules: model.Rules, recorder: Recorder, moves: int
+) -> Failure:
+    message, span, stack = error.message, error.span, tuple(error.stack)
+    own = [site for _, site in stack if is_own(rules, site)]
+    cause = f"{error.kind} at {_place(span)}"
+    if span and own and not is_own(rules, span):
+        cause, span = f"{cause} from {_place(own[0])}", own[0]
+    is_slow = error.kind == "loop" and f"{limits.STEPS:,}" in message
+    if error.kind == "invariant":
+        name = next((rule.name for rule in rules.invariants if rule.span == error.span), None)
+        cause = f'invariant "{name}"' if name is not None else "pieces"
+    elif is_slow and (spinning := _spinning(own, recorder, moves)):
+        span = spinning[0].span
+        cause = f"loop at {_place(span)}"
+        if names := [rule.title for rule in spinning if isinstance(rule, model.Hook)]:
+            message = f"{_listed(names)} fired again and again, and {message}"
+    elif error.kind == "loop" and (circle := _circle(stack)):
+        titles = sorted(circle)
+        cause = f"loop through {', '.join(titles)}"
+        span = min(circle.values(), key=lambda s: (not is_own(rules, s), s.source.name, s.line))
+        if len(titles) > 1:
+            depth = f"the limit is {limits.CALL_DEPTH} calls"
+            message = f"{_listed(titles)} set each other off without end: {depth}"
+        stack = tuple(dict.fromkeys(stack))
+    return Failure(
+        error.kind, cause, message, span, check, tuple(error.values), stack, 0, 0, is_slow
+    )
+
+
+def _listed(titles: list[str]) -> str:
+    *others, last = (f"`{title}`" for title in dict.fromkeys(titles))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _circle(stack: tuple[tuple[str, Span], ...]) -> dict[str, Span]:
+    """The rules that fill the stack, each with the place where it calls the next."""
+    counts = Counter(title for title, _ in stack)
+    least = max(4, max(counts.values(), default=0) // 4)
+    return {title: span for title, span in stack[:-3] if counts[title] >= least}
+
+
+def _spinning(sites: list[Span], recorder: Recorder, moves: int) -> list[model.Hook | ir.While]:
+    """The budget runs out anywhere in a loop, so the blame goes by what ran most."""
+    numbers = recorder.points.numbers
+
+    def is_hot(what: model.Rule | ir.Statement) -> bool:
+        return what in numbers and recorder.hits[numbers[what]] > 50 + 5 * moves
+
+    loops = (n for n in numbers if isinstance(n, ir.While) and n.body and is_hot(n.body[0]))
+    around = [(i, n) for n in loops for i, site in enumerate(sites) if contains(n.span, site)]
+    if around:
+        return [max(around, key=lambda pair: (pair[0], -pair[1].span.line))[1]]
+    return [r for r in numbers if isinstance(r, model.Hook) and r.target is None and is_hot(r)]
+
+
+def of_leak(leak: Leak, deal: int) -> Failure:
+    cause = f"leak by {leak.part} at {leak.span}"
+    return Failure("leak", cause, leak.message, leak.span, "leak", leak.values, (), leak.seat, deal)
+
+
+def repeat_cause(repeat: Repeat) -> str:
+    return f"repeat of {repeat.culprit[0]}"
+
+
+def of_repeat(repeat: Repeat) -> Failure:
+    return Failure("repeat", repeat_cause(repeat), repeat.message, repeat.culprit[1], "repeat")
+
+
+def of_disagreement(what: str) -> Failure:
+    message = f"{what}; this is a fault in Ruledeck, not in the rules"
+    return Failure("error", what, message, None, "engine")
+
+
+def of_crash(error: Exception) -> Failure:
+    """A Python exception that no rules should be able to cause."""
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__} in {Path(last.filename).name}:{last.lineno}"
+    message = f"{cause} ({error}); this is a fault in Ruledeck, not in the rules"
+    return Failure("error", cause, message, None, "play")

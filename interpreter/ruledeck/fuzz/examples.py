@@ -1,0 +1,232 @@
+"""A game that fails, and the trial that tells whether another game fails for the same cause.
+
+An example's moves are kept by what they name, not by their position in a list, so that they can be
+looked for again after others are deleted or the cards fall differently.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from ruledeck.check import model
+from ruledeck.engine.chance import Outcome, Script
+from ruledeck.engine.primitives import plain
+from ruledeck.engine.state import TIME_OUT, State
+from ruledeck.engine.values import Piece
+from ruledeck.errors import RuleError, SetupError
+from ruledeck.fuzz import causes
+from ruledeck.fuzz.causes import Failure
+from ruledeck.fuzz.setups import Bench, Setup
+from ruledeck.scenarios import checks, leaks
+from ruledeck.scenarios.repeats import LAPS, RepeatWatch
+
+# Gives the next move's position, or None to give up.
+Chooser = Callable[[State], int | None]
+
+_FEW_LAPS = 8
+_EARLY = 6  # the opening positions, at which a leak is looked for whatever the question
+_COMPILING = 1000  # the work of a new set-up, in moves
+_SPINNING = 100  # and of a loop cut short
+
+
+def sign(value: Any) -> Any:
+    """A value by names alone."""
+    if type(value) is Piece:
+        return value.design.name
+    if type(value) is model.Routine:
+        return value.name
+    if isinstance(value, tuple):
+        is_move = bool(value) and type(value[0]) is model.Routine
+        return tuple(map(sign, (value[0], *value[2:]) if is_move else value))
+    return plain(value) or ""
+
+
+def positions_of(state: State, wanted: Any) -> list[int]:
+    """Where the answers with this sign stand."""
+    if wanted is TIME_OUT:
+        return [-1] if state.clock else []
+    action = wanted[0] if type(wanted) is tuple and wanted else None
+    return [
+        index
+        for index, answer in enumerate(state.options)
+        if (type(answer) is not tuple or not answer or sign(answer[0]) == action)
+        and sign(answer) == wanted
+    ]
+
+
+class Step(NamedTuple):
+    """`rank` tells answers with one sign apart. `draws` are the outcomes of chance that followed."""
+
+    seat: int
+    sign: Any
+    rank: int
+    draws: tuple[Outcome, ...]
+
+    def find(self, state: State) -> int | None:
+        found = positions_of(state, self.sign)
+        return found[min(self.rank, len(found) - 1)] if found else None
+
+
+@frozen
+class Start:
+    """All that is fixed before the first move. `chance` is as a test's `chance` steps give it."""
+
+    setup: Setup
+    seed: int
+    chance: tuple[Any, ...] = ()
+
+
+@frozen
+class Example:
+    """`opening` is the chance drawn before the first move, and `states` each position after it."""
+
+    start: Start
+    indexes: tuple[int, ...]
+    failure: Failure
+    opening: tuple[Outcome, ...]
+    steps: tuple[Step, ...]
+    states: tuple[State, ...]
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Simpler is fewer players, then fewer changed options, then fewer moves."""
+        return self.start.setup.players, len(self.start.setup.options), len(self.indexes)
+
+    def draws(self, steps: Sequence[Step] | None = None) -> tuple[Outcome, ...]:
+        later = (draw for step in (self.steps if steps is None else steps) for draw in step.draws)
+        return (*self.opening, *later)
+
+
+def by_index(indexes: Sequence[int]) -> Chooser:
+    return lambda state: indexes[state.moves_made] if state.moves_made < len(indexes) else None
+
+
+def new_state(bench: Bench, start: Start, log: bool) -> State:
+    script = Script(lenient=True).followed_by(start.chance)
+    return State(bench.game(start.setup), start.seed, script, log, True)
+
+
+class Trial:
+    """Plays games in search of one cause. `work` measures the effort, in moves, on any machine."""
+
+    def __init__(self, bench: Bench, failure: Failure) -> None:
+        self.bench, self.wanted = bench, failure
+        self.work = 0.0
+        self._setups: set[Setup] = set()
+        self._question: Any = None  # where the failure first showed
+
+    def example(self, start: Start, indexes: Sequence[int]) -> Example | None:
+        """Plays these moves with nothing skimped, and keeps every step."""
+        steps: list[Step] = []
+        states: list[State] = []
+        tape: list[Outcome] = []
+        marks: list[int] = []
+
+        def choose(state: State) -> int | None:
+            if state.moves_made == len(indexes):
+                return None
+            index = indexes[state.moves_made]
+            named = TIME_OUT if index < 0 else sign(state.options[index])
+            steps.append(Step(state.player, named, positions_of(state, named).index(index), ()))
+            states.append(state.clone())
+            marks.append(len(tape))
+            return index
+
+        failure, played = self._play(start, choose, len(indexes), None, tape)
+        if failure is None:
+            return None
+        bounds = [*marks, len(tape)]
+        drawn = (
+            s._replace(draws=tuple(tape[bounds[i] : bounds[i + 1]])) for i, s in enumerate(steps)
+        )
+        return Example(
+            start, played, failure, tuple(tape[: bounds[0]]), tuple(drawn), tuple(states)
+        )
+
+    def attempt(
+        self, start: Start, choose: Chooser, most: int, resume: State | None = None
+    ) -> tuple[int, ...] | None:
+        """The moves made, if the cause is met within `most`. It goes on from `resume`, if given."""
+        failure, played = self._play(start, choose, most, resume, None)
+        return played if failure else None
+
+    def _play(
+        self,
+        start: Start,
+        choose: Chooser,
+        most: int,
+        resume: State | None,
+        tape: list[Outcome] | None,
+    ) -> tuple[Failure | None, tuple[int, ...]]:
+        wanted, recorder, played = self.wanted, self.bench.recorder, list[int]()
+        if start.setup not in self._setups:
+            self._setups.add(start.setup)
+            self.work += _COMPILING * (len(self._setups) > 1)
+        failure, state = None, resume
+        try:
+            state = state or new_state(self.bench, start, wanted.check == "log")
+            state.tape = tape
+            recorder.reset()
+            self.work += 2 if resume else 4 + len(state.heap) / 40
+            if resume is None:
+                state.begin()
+            watch = RepeatWatch(state.program)
+            while not (failure := self._check(state, watch, is_thorough=tape is not None)):
+                index = choose(state) if state.question and state.moves_made < most else None
+                if index is None:
+                    break
+                if wanted.check == "repeat":
+                    watch.answered(index)
+                self.work += 1 + len(state.options) / 8
+                played.append(index)
+                state.apply_index(index)
+        except SetupError:
+            pass
+        except RuleError as error:
+            rules, moves = self.bench.rules, state.moves_made if state else 0
+            failure = causes.of_error(error, wanted.check, rules, recorder, moves)
+            if failure.is_slow:
+                self.work += _SPINNING * (1 if recorder.is_hasty else 50)
+        except Exception as error:
+            failure = causes.of_crash(error)
+        return (failure if failure and failure.cause == wanted.cause else None), tuple(played)
+
+    def _check(self, state: State, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
+        check = self.wanted.check
+        if check == "show":
+            self.work += len(state.heap) / 50
+            checks.count_pieces(state)
+            checks.show_everything(state)
+        elif check == "leak" and state.question:
+            return self._leak(state)
+        elif check == "repeat" and state.question and (repeat := watch.see(state)):
+            watch.mute(repeat)
+            self.work += _FEW_LAPS * len(repeat.turns)
+            is_wanted = causes.repeat_cause(repeat) == self.wanted.cause
+            if is_wanted and repeat.is_endless(state, LAPS if is_thorough else _FEW_LAPS):
+                return causes.of_repeat(repeat)
+        return None
+
+    def expect_leak_at(self, state: State) -> None:
+        """A leak is dear to look for, so it is looked for only at this state's question."""
+        self._question = state.question and state.question.node, state.player == self.wanted.seat
+
+    def _leak(self, state: State) -> Failure | None:
+        assert state.question
+        (node, is_asked), wanted = self._question, self.wanted
+        if state.question.node is not node and state.moves_made > _EARLY:
+            return None
+        is_small = len(state.heap) < 200
+        seats = [state.player] if is_asked else [wanted.seat % state.game.players]
+        deals = [(wanted.deal + more) % leaks.DEALS for more in range(4 if is_small else 1)]
+        for seat in range(state.game.players) if is_small else seats:
+            shown = leaks.Shown(state, seat)
+            for deal in deals:
+                self.work += 4 + len(state.heap) / 20
+                leak = shown.leak(deal)
+                if leak and (failure := causes.of_leak(leak, deal)).cause == wanted.cause:
+                    return failure
+        return None

@@ -1,0 +1,181 @@
+"""What a hunt found, as an object, as JSON and as words."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from ruledeck.errors import Span
+from ruledeck.fuzz import scenario_file
+from ruledeck.fuzz.coverage import Coverage, Share
+from ruledeck.fuzz.findings import Finding
+from ruledeck.fuzz.points import Point
+from ruledeck.terminal import counted
+
+Line = tuple[str, str | None]  # a text and its style
+
+_STORY = 24  # lines
+_STACK = 6
+_LISTED = 20
+
+
+@frozen
+class Report:
+    """`moves` includes those played on from kept positions, which are not counted as `games`.
+
+    `stalled_on` names the commonest actions at the end of the unfinished games.
+    """
+
+    title: str
+    seed: int
+    players: tuple[int, ...]
+    games: int
+    moves: int
+    unfinished: int
+    max_moves: int
+    stalled_on: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    coverage: Coverage
+    interrupted: bool
+    bogged_down: bool  # it ended early, since game after game ran into an endless loop
+    lost_batches: tuple[int, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        coverage = self.coverage
+        return {
+            "game": self.title,
+            "seed": self.seed,
+            "players": list(self.players),
+            "games": self.games,
+            "moves": self.moves,
+            "unfinished": self.unfinished,
+            "findings": list(map(finding_json, self.findings)),
+            "coverage": {
+                "rules": _share_json(coverage.rules),
+                "statements": _share_json(coverage.statements),
+                "unreached": list(map(_point_json, coverage.unreached)),
+                "elsewhere": list(map(_point_json, coverage.elsewhere)),
+            },
+            "interrupted": self.interrupted,
+            "warnings": list(self.warnings()),
+        }
+
+    def warnings(self) -> Iterator[str]:
+        if self.unfinished:
+            share = f"{self.unfinished:,} of {counted(self.games, 'game')}"
+            actions = ", ".join(f"`{name}`" for name in self.stalled_on)
+            yield f"{share} had not ended after {self.max_moves:,} moves" + (
+                f"; the last moves were mostly {actions}" if actions else ""
+            )
+        if self.bogged_down:
+            yield "the hunt ended early, as endless loops took its time; mend them and run it again"
+        if self.lost_batches:
+            numbers = ", ".join(map(str, self.lost_batches))
+            yield f"batches {numbers} of seed {self.seed} each killed two workers, and were left out"
+        if self.interrupted:
+            yield "interrupted; this is what was found so far"
+
+    def lines(self, verbose: bool = False) -> Iterator[Line]:
+        for finding in self.findings:
+            yield from finding_lines(finding, verbose)
+            yield "", None
+        yield from _coverage_lines(self.coverage, verbose)
+        yield from ((f"warning: {warning}", "yellow") for warning in self.warnings())
+        least, most = self.players[0], self.players[-1]
+        players = f"{least} to {most} players" if least < most else counted(least, "player")
+        played = f"{counted(self.games, 'game')}, {counted(self.moves, 'move')}"
+        found = counted(len(self.findings), "finding") if self.findings else "no findings"
+        yield f"{self.title}: {found} in {played} ({players}, seed {self.seed})", "bold"
+
+    def __str__(self) -> str:
+        return "\n".join(text for text, _ in self.lines())
+
+
+def _share_json(share: Share) -> dict[str, int]:
+    return {"reached": share.reached, "total": share.total}
+
+
+def _place_json(span: Span | None) -> dict[str, Any]:
+    place = (span.source.name, span.line, span.column) if span else (None, None, None)
+    return dict(zip(("file", "line", "column"), place, strict=True))
+
+
+def _point_json(point: Point) -> dict[str, Any]:
+    return {"kind": point.kind, "name": point.name, **_place_json(point.span)}
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "kind": finding.kind,
+        "message": finding.message,
+        "moves": finding.moves,
+        "test_file": finding.test_file and str(finding.test_file),
+        "cause": finding.cause,
+        **_place_json(finding.span),
+        "values": dict(finding.values),
+        "players": finding.players,
+        "options": finding.options,
+        "story": list(finding.story),
+        "count": finding.count,
+        "shrunk_from": finding.shrunk_from,
+    }
+
+
+def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
+    yield f"{finding.kind}: {finding.message}", "bold red"
+    if finding.span:
+        yield finding.span.excerpt(), None
+    joint = ":" if finding.kind == "leak" else " ="
+    for name, value in finding.values:
+        yield f"  {name}{'' if value.startswith('refused: ') else joint} {value}", None
+    for name, span in finding.stack[: None if verbose else _STACK]:
+        yield f"  in {name} at {span}", None
+    settings = "".join(f", {name} = {value}" for name, value in finding.options.items())
+    shrunk = f" (from {finding.shrunk_from:,})" if finding.shrunk_from > len(finding.turns) else ""
+    length = counted(len(finding.turns), "move")
+    yield (
+        f"\n  The game, in {length}{shrunk}, with {counted(finding.players, 'player')}{settings}:",
+        "bold",
+    )
+    story = finding.story
+    if len(story) > _STORY + 1 and not verbose:
+        yield f"    ({len(story) - _STORY:,} earlier lines; --verbose shows them)", None
+        story = story[-_STORY:]
+    yield from ((f"    {line}", None) for line in story or ["(nothing has happened yet)"])
+    yield "\n  As a test:", "bold"
+    steps = list(scenario_file.steps(finding))
+    if len(steps) > 2 * _STORY and not verbose and finding.test_file:
+        steps[_STORY:] = [f"({len(steps) - _STORY:,} more lines)"]
+    yield from ((f"    {step}", None) for step in steps)
+    if finding.test_file:
+        file = shlex.quote(finding.test_file.as_posix())
+        yield f"\n  Fails until mended:  ruledeck test {file}", None
+        yield f"  Step through it:     ruledeck replay {file}", None
+
+
+def _coverage_lines(coverage: Coverage, verbose: bool) -> Iterator[Line]:
+    unreached, elsewhere = coverage.unreached, coverage.elsewhere
+    if unreached:
+        yield "Never reached:", "bold"
+        yield from map(_point_line, unreached[: None if verbose else _LISTED])
+        if len(unreached) > _LISTED and not verbose:
+            yield f"  and {len(unreached) - _LISTED:,} more; --verbose lists them", None
+    apart = "that only another option, player count or test can reach"
+    if elsewhere and verbose:
+        yield f"Not counted, being code {apart}:", "bold"
+        yield from map(_point_line, elsewhere)
+    elif elsewhere:
+        yield f"Not counted: {counted(len(elsewhere), 'place')} {apart}; --verbose lists them", None
+    yield f"Reached {coverage.rules} rules and {coverage.statements} statements", None
+
+
+def _point_line(point: Point) -> Line:
+    name = (
+        f"to {point.name}"
+        if point.kind == "procedure" and point.name.isidentifier()
+        else point.name
+    )
+    return f"  {point.span}: {name}", None

@@ -1,0 +1,129 @@
+"""Writes a finding as a variant that holds one test, which fails until the rule is mended."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from ruledeck.check import model
+from ruledeck.check.files import identity, location
+from ruledeck.errors import UsageError
+from ruledeck.fuzz.findings import Finding
+from ruledeck.syntax import quote
+
+_WIDTH = 100
+_LONGEST_LAP = 12
+_BARE_MOVE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+@.'-]*( [A-Za-z0-9+][A-Za-z0-9_+@.'-]*)*")
+
+
+def write(finding: Finding, rules: model.Rules, folder: Path) -> Path:
+    """One cause always has one file name, so a later hunt replaces the file rather than adding."""
+    roots = rules.sources.roots
+    mark = sha256(" ".join([finding.cause, *roots[1:]]).encode()).hexdigest()[:6]
+    path = folder / f"{Path(roots[0]).stem}-{finding.kind}-{mark}.rules"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(text(finding, rules, folder, mark), encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise UsageError(f"`{path}` cannot be written: {error.strerror}") from None
+    return path
+
+
+def text(finding: Finding, rules: model.Rules, folder: Path, mark: str) -> str:
+    base, *variants = rules.sources.roots
+    is_bundled = base.startswith("@games/")
+    of = Path(base).stem.replace("-", "_") if is_bundled else _relative(base, folder)
+    lines = [
+        "# Written by `ruledeck fuzz`. The test fails until the rule is mended.",
+        f"variant {quote(f'Finding {mark}')} of {of}",
+        *(f"use {_relative(variant, folder)}" for variant in variants),
+        "",
+        f"test {quote(f'finding {mark} ({finding.kind}): {finding.message}'[:300])}:",
+        *(f"    {step}" for step in steps(finding)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _relative(name: str, folder: Path) -> str:
+    try:
+        path = os.path.relpath(os.path.abspath(location(name)), os.path.abspath(folder))
+    except ValueError:  # on another drive
+        path = identity(name)
+    return quote(Path(path).as_posix())
+
+
+def steps(finding: Finding) -> Iterator[str]:
+    yield f"players {', '.join(finding.seats)}"
+    yield from (f"set {name} = {value}" for name, value in finding.options.items())
+    if finding.seed:
+        yield f"seed {finding.seed}"
+    yield "while legal"
+    yield from _chance(finding.chance)
+    moves = [f"{seat}: {_move(text)}" for seat, text in finding.turns]
+    yield from _folded(moves) if moves else ["start"]
+    if finding.check in ("leak", "repeat"):
+        yield f"expect no {finding.check}"
+
+
+def _move(text: str) -> str:
+    return text if _BARE_MOVE.fullmatch(text) else quote(text)
+
+
+def _chance(entries: Sequence[Any]) -> Iterator[str]:
+    """A long list is broken inside its brackets."""
+    line = ""
+    for entry in entries:
+        written = _entry(entry)
+        if line and len(line) + len(written) > _WIDTH - 6:
+            yield line
+            line = ""
+        if len(written) > _WIDTH - 12 and type(entry) is tuple:
+            yield "chance ["
+            yield from (f"    {row}" for row in _rows([f"{quote(name)}," for name in entry]))
+            yield "]"
+        else:
+            line += f", {written}" if line else f"chance {written}"
+    if line:
+        yield line
+
+
+def _rows(words: list[str]) -> Iterator[str]:
+    row: list[str] = []
+    for word in words:
+        if row and len(" ".join([*row, word])) > _WIDTH - 8:
+            yield " ".join(row)
+            row = []
+        row.append(word)
+    yield " ".join(row)
+
+
+def _entry(entry: Any) -> str:
+    if type(entry) is tuple:
+        return f"[{', '.join(map(quote, entry))}]"
+    return quote(entry) if type(entry) is str else str(entry)
+
+
+def _folded(moves: list[str]) -> Iterator[str]:
+    """Moves that come round four times or more become a `repeat`."""
+    at = 0
+    while at < len(moves):
+        runs = ((size, _laps(moves, at, size)) for size in range(1, _LONGEST_LAP + 1))
+        size, laps = max(runs, key=lambda run: run[0] * run[1] * (run[1] >= 4))
+        if laps >= 4:
+            yield f"repeat {laps} times:"
+            yield from (f"    {move}" for move in moves[at : at + size])
+            at += size * laps
+        else:
+            yield moves[at]
+            at += 1
+
+
+def _laps(moves: list[str], at: int, size: int) -> int:
+    laps = 1
+    while moves[at + laps * size : at + (laps + 1) * size] == moves[at : at + size]:
+        laps += 1
+    return laps

@@ -1,0 +1,122 @@
+"""The player counts and options that a hunt tries, and the compiled games kept for them."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from contextlib import suppress
+from random import Random
+from weakref import WeakKeyDictionary
+
+from attrs import frozen
+
+from ruledeck.check import model
+from ruledeck.check import types as t
+from ruledeck.engine.game import Game
+from ruledeck.engine.program import Program
+from ruledeck.errors import RuleError, SetupError
+from ruledeck.fuzz.points import Points, Recorder
+
+_GAMES_KEPT = 6
+_REDRAWS = 20
+
+
+@frozen
+class Setup:
+    """`options` are those that the fuzzer changed, on top of any that the user set."""
+
+    players: int
+    options: tuple[tuple[str, str], ...] = ()
+
+    def of(self, game: Game) -> Game:
+        return game.configured(self.players, dict(self.options))
+
+
+def refusal(game: Game, setup: Setup) -> SetupError | None:
+    try:
+        with suppress(RuleError):  # a fault in the rules, which playing will report
+            setup.of(game.configured(fused=False)).program  # noqa: B018
+    except SetupError as error:
+        return error
+    return None
+
+
+def player_counts(game: Game, vary: bool) -> list[int]:
+    """Those that the rules accept. Raises SetupError if there is none."""
+    counts = range(game.rules.least, game.rules.most + 1) if vary else [game.players]
+    refusals = {count: refusal(game, Setup(count)) for count in counts}
+    accepted = [count for count in counts if refusals[count] is None]
+    if not accepted and (error := refusals[counts[0]]):
+        raise error
+    return accepted
+
+
+def alternatives(game: Game, program: Program) -> dict[str, list[str]]:
+    """Other values for each option that the user did not set. Deck lists and texts have none."""
+    found = {}
+    for name, option in game.rules.options.items():
+        default = program.options[option]
+        default = default.name if isinstance(default, t.Member) else default
+        others = [value for value in _values(option, default) if value != default]
+        if others and name not in game.options:
+            words = (str(v).lower() if isinstance(v, bool) else str(v) for v in others)
+            found[name] = list(dict.fromkeys(words))
+    return found
+
+
+def _values(option: model.Option, default: object) -> list[object]:
+    if option.listed and not option.any_number:
+        return [*option.listed]
+    if isinstance(option.type, t.EnumType):
+        return [*option.type.members]
+    if type(default) is bool:
+        return [False, True]
+    if type(default) is int:
+        near = (default - 1, default + 1, default // 2, default * 2)
+        return [*option.listed, *(number for number in near if number > 0 or default < 0)]
+    return [*option.listed, *([1, 10] if option.any_number else [])]
+
+
+def varied(game: Game, players: int, choices: dict[str, list[str]], random: Random) -> Setup:
+    """A set-up that the rules accept. Mostly a few options change, and now and then many."""
+    for _ in range(_REDRAWS):
+        count = min(len(choices), random.choice((1, 2, 3, 5, len(choices) // 2 + 1)))
+        names = sorted(random.sample(list(choices), count))
+        setup = Setup(players, tuple((name, random.choice(choices[name])) for name in names))
+        if refusal(game, setup) is None:
+            return setup
+    return Setup(players)
+
+
+class Bench:
+    """What a worker keeps between the batches of one hunt."""
+
+    def __init__(self, game: Game, hunt: str) -> None:
+        self.hunt, self.rules = hunt, game.rules
+        self.points = Points(game.rules)
+        self.recorder = Recorder(self.points)
+        self._base = game.configured(tracer=self.recorder)
+        self._games: OrderedDict[Setup, Game] = OrderedDict()
+
+    def game(self, setup: Setup) -> Game:
+        """Raises RuleError if the table cannot even be set."""
+        games, recorder = self._games, self.recorder
+        if setup not in games:
+            game = setup.of(self._base)
+            recorder.reset()
+            game.program  # noqa: B018 - what the starting values run is run only this once
+            recorder.ever.update(recorder.fresh)
+            games[setup] = game
+            if len(games) > _GAMES_KEPT:
+                games.popitem(last=False)
+        games.move_to_end(setup)
+        return games[setup]
+
+
+_benches: WeakKeyDictionary[Game, Bench] = WeakKeyDictionary()
+
+
+def bench_for(game: Game, hunt: str) -> Bench:
+    bench = _benches.get(game)
+    if bench is None or bench.hunt != hunt:
+        bench = _benches[game] = Bench(game, hunt)
+    return bench
