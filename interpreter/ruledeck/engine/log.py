@@ -140,7 +140,9 @@ def destroyed(state: State, piece: Piece) -> None:
 
 
 def shuffled(state: State, zone: Zone) -> None:
-    _note(state, lambda reader: Shuffled("" if zone.declared.quiet else zone_title(reader, zone)))
+    _note(
+        state, lambda reader: Shuffled(() if zone.declared.quiet else (zone_title(reader, zone),))
+    )
 
 
 def revealed(state: State, pieces: Sequence[Piece], seats: int) -> None:

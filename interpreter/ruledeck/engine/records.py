@@ -143,7 +143,7 @@ class Playthrough:
             answers.append(None)
         elif answers and isinstance(answers[-1], cls):
             earlier = answers.pop()
-            test = earlier.test and earlier.test.name
+            test = earlier.test.name if earlier.test else None
             played = cls(earlier.game, earlier.seed, test, earlier.invariants)
             played.positions = list(earlier.positions)
         else:

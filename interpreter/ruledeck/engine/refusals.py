@@ -32,12 +32,16 @@ _MOST_LISTED = 8
 
 @frozen
 class Refusal:
-    """One reason. Where a requirement gives it, `condition` fails in `frame`."""
+    """One reason. Where a requirement gives it, `condition` fails in `frame`.
+
+    Where the text stops short, `choices` holds the arguments that could come next.
+    """
 
     reason: str
     span: Span | None = None
     condition: ir.Expr | None = None
     frame: Frame | None = None
+    choices: tuple[str, ...] = ()
 
 
 def refusals(state: State, text: str) -> list[Refusal]:
@@ -158,7 +162,8 @@ class _Retrace:
         problem = (
             f"`{self._typed(rest)}` cannot be the {word} of" if rest else f"say which {word} for"
         )
-        missing = Refusal(f"{problem} `{self.action.name}`; {listed}", parameter.span)
+        reason = f"{problem} `{self.action.name}`; {listed}"
+        missing = Refusal(reason, parameter.span, choices=() if rest else tuple(choices))
         best = min((a for a in attempts if a[1]), key=lambda a: a[0], default=None)
         is_better = (best and (best[0] < len(rest) or not rest)) or (attempts and not best)
         return (best or (0, [])) if is_better else (len(rest), [missing])

@@ -52,7 +52,7 @@ class Counted:
 
 @frozen
 class Shuffled:
-    zone: str
+    zones: tuple[str, ...]  # none for a quiet one
 
 
 Note = Event | Answered | Moved | Counted | Shuffled
@@ -101,6 +101,8 @@ def _joined(first: Note, second: Note) -> Note | None:
     if isinstance(first, Moved) and isinstance(second, Moved):
         if (first.origin, first.destination) == (second.origin, second.destination):
             return evolve(first, names=first.names + second.names)
+    elif isinstance(first, Shuffled) and isinstance(second, Shuffled):
+        return Shuffled(tuple(dict.fromkeys(first.zones + second.zones)))
     elif isinstance(first, Counted) and isinstance(second, Counted):
         goes_on = (first.new > first.old) == (second.new > second.old)
         if (first.subject, first.new) == (second.subject, second.old) and goes_on:
@@ -128,8 +130,8 @@ def _sentence(note: Note) -> Event:
         case Answered():
             chosen = listed([None if type(w) is Piece else _word(w) for w in note.words], True)
             if note.prompt:
-                return Event("choice", f'{note.player} answers "{_topic(note)}" with {chosen}')
-            verb = "says" if note.kind == "skip" or chosen in _YES_NO else "chooses"
+                return Event("choice", f'{note.player}, asked "{_topic(note)}", picks {chosen}')
+            verb = "says" if note.kind == "skip" or chosen in _YES_NO else "picks"
             return Event("choice", f"{note.player} {verb} {chosen}")
         case Moved():
             origin = f" from {note.origin}" if note.origin else ""
@@ -142,8 +144,9 @@ def _sentence(note: Note) -> Event:
             verb += "" if is_plural(note.subject) else "s"
             return Event("value", opened(f"{note.subject} {verb} from {note.old} to {note.new}"))
         case Shuffled():
-            verb = "are" if is_plural(note.zone) else "is"
-            return Event("chance", note.zone and opened(f"{note.zone} {verb} shuffled"))
+            verb = "are" if note.zones[1:] or any(map(is_plural, note.zones)) else "is"
+            zones = listed(note.zones)
+            return Event("chance", zones and opened(f"{zones} {verb} shuffled"))
     return note
 
 

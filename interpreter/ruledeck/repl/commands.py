@@ -12,7 +12,7 @@ from attrs import frozen
 
 from ruledeck.engine import snippets
 from ruledeck.engine.failures import reading
-from ruledeck.engine.menu import folded
+from ruledeck.engine.menu import Move, folded
 from ruledeck.engine.records import Step
 from ruledeck.engine.values import Zone
 from ruledeck.errors import CheckError, RuleError, UsageError, nearest
@@ -125,7 +125,7 @@ def _times(rest: str, usual: int) -> int:
     return int(rest or usual)
 
 
-def _own_moves(repl: Repl) -> list[choices.Move]:
+def _own_moves(repl: Repl) -> list[Move]:
     if not repl.moves:
         raise UsageError("the game is over" if repl.session.state.over else "it is not your move")
     return repl.moves
@@ -145,7 +145,8 @@ def _help(repl: Repl, rest: str) -> None:
     else:
         screen.say(
             "Make a move by its number or its words, in any letter case. Each word may be cut "
-            "short, and Tab completes it. Part of a move narrows the list."
+            "short, and Tab completes it. Part of a move narrows the list, and commas "
+            "separate several moves."
         )
     rows = [(text(f"  {c.usage}", LABEL), c.about) for c in shown]
     rows += [(text(f"  {reference.usage(a)}", BOLD), reference.description(a)) for a in wanted]

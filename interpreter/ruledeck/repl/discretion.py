@@ -127,8 +127,8 @@ class Discreet(Walker):
                     _Plain(expr.span, t.BOOL, expr),
                 )
             case ir.MakeDesign():
-                name, words = vet(expr.name, self._knows_all), vet(expr.text, self._knows_all)
-                return evolve(expr, name=name, text=words)
+                title, words = vet(expr.name, self._knows_all), vet(expr.text, self._knows_all)
+                return evolve(expr, name=title, text=words)
             case ir.MovesOf():
                 return evolve(expr, player=vet(expr.player, self._is_me))
             case ir.Legal():
@@ -169,4 +169,9 @@ def as_known_to(state: State, seat: int | None, tracer: Tracer | None = None) ->
 
 
 def met_secret(shadow: State) -> bool:
-    return isinstance(shadow.program.walker, Discreet) and shadow.program.walker.met_secret
+    """Whether a read has been refused since this was last asked."""
+    walker = shadow.program.walker
+    if not isinstance(walker, Discreet):
+        return False
+    was_met, walker.met_secret = walker.met_secret, False
+    return was_met

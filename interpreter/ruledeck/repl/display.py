@@ -61,7 +61,7 @@ class Display:
         self.screen.show(self.narrated(events, declines))
 
     def news(self, events: list[Event]) -> None:
-        lines = self.narrated(events)
+        lines = self.narrated([event for event in events if event.kind != "end"])
         if len(lines) > _MOST_NEWS + 2 and not self.tracing:
             cut = text(f"  … {len(lines) - _MOST_NEWS} earlier lines are in the `log`", DIM)
             lines = [cut, *lines[-_MOST_NEWS:]]
@@ -97,8 +97,10 @@ class Display:
             lines.append(text(f"  … and {len(listing.entries) - len(entries)} more: `moves`", DIM))
         screen.show(lines)
         self._tip(_WELCOME)
-        if listing.chosen:
+        if len(listing.moves) < len(state.options):
             self._tip("`back` returns to the whole list.")
+        elif len(state.options) == 1 and self.is_terminal and not decline(state):
+            self._tip("Enter alone makes a forced move.")
         elif not is_automatic and (move := decline(state)):
             self._tip(f"Enter alone plays `{move}`.\n" * self.is_terminal + _WINDOWS, _WINDOWS)
 

@@ -24,33 +24,60 @@ from ruledeck.errors import CheckError, RuleError, UsageError
 from ruledeck.repl.discretion import Hidden, as_known_to, met_secret
 
 _MOST_LINES = 30
+_MOST_TRIED, _MOST_REASONS = 100, 6  # ways of finishing a move, and different reasons
 _SECRET = "the rules refuse it, for a reason that depends on something you cannot see"
 
 
-def refusals(state: State, seat: int | None, typed: str) -> tuple[State, list[Refusal]]:
-    """Why a move is refused, as far as the seat can tell, and the state to read them in."""
-    state.moves()  # the copy shares the list, which is named by the real rules
-    shadow = as_known_to(state, seat)
-    try:
+def refusals(state: State, seat: int | None, typed: str) -> list[tuple[str, Refusal]]:
+    """Why a move is refused, as far as the seat can tell, each reason with the move it is for.
+
+    For the beginning of a move, such as `hack`, they are the reasons for each way of finishing it.
+    """
+    return _refusals(_shadow(state, seat), typed)
+
+
+def _shadow(state: State, seat: int | None) -> State:
+    state.menu()  # the copy shares it, so moves are named by the real rules
+    return as_known_to(state, seat)
+
+
+def _refusals(shadow: State, typed: str) -> list[tuple[str, Refusal]]:
+    found: dict[str, tuple[str, Refusal]] = {}
+    pending, tried = [typed], 0
+    while pending and tried < _MOST_TRIED and len(found) < _MOST_REASONS:
+        text, tried = pending.pop(0), tried + 1
+        if shadow.index_of(text) is not None:
+            continue
+        reasons = _reasons(shadow, text)
+        if reasons[0].choices:
+            pending[:0] = [f"{text} {choice}" for choice in reasons[0].choices]
+        for reason in reasons if text == typed else reasons[:1]:
+            if not reason.choices:
+                found.setdefault(
+                    reason.reason if text == typed else str(reason.span), (text, reason)
+                )
+    return list(found.values()) or [(typed, _reasons(shadow, typed)[0])]
+
+
+def _reasons(shadow: State, typed: str) -> list[Refusal]:
+    found: list[Refusal] = []
+    with suppress(Hidden):
         found = shadow.refusals(typed)
-    except Hidden:
-        found = []
-    if met_secret(shadow) and not any(refusal.condition for refusal in found):
-        found = [Refusal(_SECRET)]
-    return shadow, found
+    is_secret = met_secret(shadow) and not any(refusal.condition for refusal in found)
+    return [Refusal(_SECRET)] if is_secret else found
 
 
 def why(state: State, seat: int | None, typed: str) -> Iterator[str]:
-    shadow, found = refusals(state, seat, typed)
-    for refusal in found:
-        yield f"• {refusal.reason}"
-        if refusal.condition and refusal.span and refusal.frame is not None:
-            yield f"    needs {' '.join(refusal.condition.span.text.split())}"
+    shadow = _shadow(state, seat)
+    for move, refusal in _refusals(shadow, typed):
+        yield f"• {refusal.reason}" if move == typed else f"• {move}: {refusal.reason}"
+        if refusal.span:
+            needed = refusal.condition.span if refusal.condition else refusal.span
+            yield f"    needs {' '.join(needed.text.split())}"
+        if refusal.condition and refusal.frame is not None:
             with reading(shadow.program, shadow.heap):
                 values = explain.values(shadow.reader(seat), refusal.condition, refusal.frame)
             yield from (f"    {written} = {value}" for written, value in values)
-        elif refusal.span:
-            yield f"    needs {' '.join(refusal.span.text.split())}"
         if refusal.span:
             yield f"    at {refusal.span}"
 

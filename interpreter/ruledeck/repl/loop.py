@@ -51,6 +51,7 @@ class Repl:
         self.is_halted = False  # a step that nobody chose has failed, and would fail again
         self.listing = choices.listing([])
         self.last_refused = ""
+        self._ahead = ""  # the rest of a line of several moves
         self._told = session.state.events if session.state.moves_made else ()
         self.redraw()
 
@@ -82,9 +83,20 @@ class Repl:
         return int(self.has_failed)
 
     def _turn(self) -> None:
+        mover, ahead, self._ahead = self.viewer, self._ahead, ""
         try:
-            self._advance()
+            has_acted = self._advance()
+            # Moves typed ahead were meant for this position only if nobody else has moved.
+            if ahead and not has_acted and self.session.state.player == mover and self.moves:
+                self.listing = choices.listing(self.moves)
+                passed = self.session.state
+                self.obey(ahead)
+                if self.session.state is not passed:
+                    self.session.unseen.add(passed)
+                return
             self._show()
+            if ahead:
+                self.screen.say(f"The game has moved on, so `{ahead}` was not played.", TROUBLE)
         except RuleError as error:
             self.report(error)
         if not self.session.played.steps or not (self.session.humans or self.setup.debug):
@@ -92,28 +104,31 @@ class Repl:
         elif (line := self._read()) is not None:
             self.obey(line)
 
-    def _advance(self) -> None:
-        """Makes every move that needs nobody at the keyboard."""
-        session, made = self.session, 0
+    def _advance(self) -> bool:
+        """Makes every move that needs nobody at the keyboard; gives whether any was more than
+        letting a window go by."""
+        session, made, has_acted = self.session, 0, False
         while not self.is_halted:
             state = session.state
             is_bots = bool(state.question) and state.player not in session.humans
             if session.played.steps and not (is_bots or session.declining(state)):
-                return
+                break
             self.is_halted = True
             if made == self.max_moves:
                 self._tell()
                 self.screen.say(f"Unfinished after {counted(made, 'move')} in a row.", TROUBLE)
-                return
+                break
             if not session.played.steps:
                 session.take(Step("start"))
             else:
-                session.play(session.declining(state) or self._think())
+                session.play(move := session.declining(state) or self._think())
+                has_acted |= move != decline(state)
                 made += 1
             self.is_halted = False
             question = session.state.question
             if not session.humans and question and isinstance(question.node, ir.Offer):
                 self._tell()
+        return has_acted
 
     def _think(self) -> Move | str:
         session, started = self.session, time.monotonic()
@@ -180,7 +195,7 @@ class Repl:
             self.keyboard.read(f"Pass the keyboard to {state.game.seats[seat]}, then press Enter")
             self.screen.clear()
             self.display.forget()
-        self.viewer, self.last_refused = seat, ""
+        self.viewer, self.last_refused, self._ahead = seat, "", ""
 
     def _read(self) -> str | None:
         session, state, started = self.session, self.session.state, time.monotonic()
@@ -236,19 +251,27 @@ class Repl:
             return self.session.play(TIME_OUT)
         if found := self.meant(line):
             return self._take(found)
+        first, comma, rest = line.partition(",")
+        if comma and len(found := self._one_of_several(first.strip())) == 1:
+            self._take(found)
+            self._ahead = rest.strip()
+            return None
         if self.setup.debug and not self.names_action(line) and not line.isdigit():
             with suppress(commands.NotAnExpression):
                 return commands.evaluate(self, line, guessing=True)
         raise UsageError(self._refusal(line))
 
+    def _one_of_several(self, typed: str) -> list[Move]:
+        entry = self.listing.numbered(typed)
+        return list(entry.moves) if entry else self.meant(typed) if typed else []
+
     def meant(self, line: str) -> list[Move]:
         """A move that was typed in full and is refused is not taken as short for another."""
         found = self.listing.meant(line) if self.listing.chosen else []
         if not found and (found := choices.meant(self.moves, line)):
-            is_short = not any(f"{folded(str(m))} ".startswith(f"{folded(line)} ") for m in found)
-            _, reasons = explaining.refusals(self.session.state, self.seat, line)
-            if is_short and any(reason.condition for reason in reasons):
-                return []
+            if not any(f"{folded(str(m))} ".startswith(f"{folded(line)} ") for m in found):
+                reasons = explaining.refusals(self.session.state, self.seat, line)
+                return [] if any(reason.condition for _, reason in reasons) else found
         return found
 
     def names_action(self, line: str) -> bool:
@@ -266,10 +289,11 @@ class Repl:
         if line.isdigit() and self.listing.entries and self.listing.is_numbered:
             return f"there is no move {line}: the list runs to {len(self.listing.entries)}"
         self.last_refused = self.in_full(line)
-        _, (first, *others) = explaining.refusals(state, self.seat, self.last_refused)
+        (move, first), *others = explaining.refusals(state, self.seat, self.last_refused)
         if first.condition:
             more = f" ({counted(len(others), 'more reason')}: ask `why`)" if others else ""
-            return f"refused: {first.reason}{more}"
+            instance = "" if move == self.last_refused else f"`{move}`, for one: "
+            return f"refused: {instance}{first.reason}{more}"
         return first.reason + ("" if self.names_action(self.in_full(line)) else commands.hint(line))
 
     def _enter(self) -> None:

@@ -34,9 +34,9 @@ def narrate(
             sentence = text(_stopped(event), _STYLES.get(event.kind, ""))
             # A player's choices within their own move belong to its paragraph.
             opener = paragraphs[-1].plain.split(None, 1)[:1] if paragraphs else []
-            is_same_player = [word.rstrip(":") for word in opener] == event.text.split()[:1]
+            names = [word.rstrip(":,") for word in (*opener, *event.text.split()[:1])]
             opens = event.kind in ("move", "decline", "end") or (
-                event.kind == "choice" and not is_same_player
+                event.kind == "choice" and (len(names) < 2 or names[0] != names[1])
             )
             if opens or last in ("", "phase", "trace"):
                 paragraphs.append(joined("  ", sentence))

@@ -103,7 +103,7 @@ class Setup:
         checked = check_files(old.game.rules.sources.roots)
         game = self.prepared(Game(checked, old.game.players, old.game.options))
         steps = [*old.steps, *(session.unplayed or filter(None, [old.failed]))]
-        opening, name = session.opening, old.test and old.test.name
+        opening, name = session.opening, old.test.name if old.test else None
         if name and opening and steps[: len(opening)] == opening:
             again, _ = through_test(game, find_test(game, name))
             later = steps[len(opening) :]

@@ -46,6 +46,7 @@ class Session:
         self.undone: list[list[Position]] = []
         self.opening: list[Step] = []  # the steps of the test that the game began from
         self.unplayed: list[Step] = []  # those that edited rules refused, for the next `reload`
+        self.unseen: set[State] = set()  # those that a move typed ahead went straight past
         self.saved_at: tuple[Position, Step | None] | None = None
         self._used: tuple[Any, float] = (None, 0)  # a clock, and the seconds spent on it
 
@@ -82,7 +83,8 @@ class Session:
         positions = self.played.positions
         for index in range(len(positions) - 1, 0, -1):
             step, before = positions[index].step, positions[index - 1].state
-            if step and (step.kind == "run" or (step.seat == seat and not self.declining(before))):
+            is_own = step and step.seat == seat and not self.declining(before)
+            if (is_own or (step and step.kind == "run")) and before not in self.unseen:
                 return before.events
         return ()
 
