@@ -45,8 +45,7 @@ class Position:
     def plain(self, value: Any) -> Any:
         sort = type(value)
         if sort is Design:
-            has_pieces = value.card is None and value.shape.refers
-            return (value.shape, value.name, self.plain(value.printed)) if has_pieces else value
+            return value if value.card else (value.shape, value.name, self.plain(value.printed))
         if sort is Piece:
             return Piece, self._numbers.get(value, value.design.name)
         if sort is Zone:
