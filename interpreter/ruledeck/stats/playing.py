@@ -72,6 +72,7 @@ class Played:
     moves: int
     result: Result | None
     failure: str | None = None
+    failed_at: str = ""
 
     @property
     def status(self) -> Status:
@@ -117,8 +118,9 @@ def play_on(
 
 
 def played(state: State, number: int, seed: int) -> Played:
-    failure = str(state.failure) if state.failure else None
-    return Played(number, seed, state.moves_made, None if failure else state.result, failure)
+    if failure := state.failure:
+        return Played(number, seed, state.moves_made, None, str(failure), str(failure.span))
+    return Played(number, seed, state.moves_made, state.result)
 
 
 def batches(games: int, workers: int, largest: int) -> list[range]:

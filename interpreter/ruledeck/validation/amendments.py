@@ -13,6 +13,7 @@ from attrs import frozen
 from ruledeck.check import ir, model, usage
 from ruledeck.engine.game import Game
 from ruledeck.engine.text import Reader
+from ruledeck.errors import Span
 from ruledeck.stats.watching import Spot, spot
 
 
@@ -31,7 +32,7 @@ class Amendment:
     """`is_void` is for an option that is set to the value it had, or that play never reads."""
 
     text: str
-    place: str
+    span: Span | None
     sign: Sign
     is_void: bool = False
 
@@ -46,14 +47,14 @@ def amendments(base: Game, variant: Game) -> list[Amendment]:
         text = " ".join(span.source.line(span.line).split("  # ")[0].split()).rstrip(":")
         if amendment.verb == "set" and isinstance(first, model.Option):
             if first.name not in variant.options:
-                found.append(_setting(text, str(span), first, base, variant, played))
+                found.append(_setting(text, span, first, base, variant, played))
         elif (first is None or not unplayed.issuperset(amendment.rules)) and (
             sign := _sign(amendment, base.rules)
         ):
-            found.append(Amendment(_title(amendment) or text, str(span), sign))
+            found.append(Amendment(_title(amendment) or text, span, sign))
     for option in (option for option in rules.options.values() if option.name in given):
         text = f"--set {option.name}={variant.options[option.name]}"
-        found.append(_setting(text, "", option, base, variant, played))
+        found.append(_setting(text, None, option, base, variant, played))
     return found
 
 
@@ -95,13 +96,18 @@ def _sign(amendment: model.Amendment, base: model.Rules) -> Sign | None:
 
 
 def _setting(
-    text: str, place: str, option: model.Option, base: Game, variant: Game, played: set[model.Rule]
+    text: str,
+    span: Span | None,
+    option: model.Option,
+    base: Game,
+    variant: Game,
+    played: set[model.Rule],
 ) -> Amendment:
     before = base.rules.options.get(option.name)
     readers = [here for rule in played for here in _readers(rule, option)]
     if not readers or (before and _value(base, before) == _value(variant, option)):
-        return Amendment(text, place, Sign(), is_void=True)
-    return Amendment(text, place, Sign(None in readers, frozenset(filter(None, readers))))
+        return Amendment(text, span, Sign(), is_void=True)
+    return Amendment(text, span, Sign(None in readers, frozenset(filter(None, readers))))
 
 
 def _value(game: Game, option: model.Option) -> str:

@@ -26,6 +26,7 @@ _MOVES = 160_000
 _STEERED_MOVES = 60_000
 _SEARCH_COST = 40  # random moves to one by `mcts`
 _ROUND, _MOST = 20, 2_000
+_FAILURES = 10  # after which more would tell nothing, and an endless loop makes each one slow
 
 Show = Callable[[float], None]
 
@@ -124,7 +125,7 @@ def _run(
     pairs: list[Pair] = []
     budget = (_STEERED_MOVES if plan.steered else _MOVES) // shares
     budget //= 1 if plan.lineup.is_random else _SEARCH_COST
-    step, moves, is_enough = 1 if plan.steered else _ROUND, 0, False
+    step, moves, failures, is_enough = 1 if plan.steered else _ROUND, 0, 0, False
 
     def lots() -> Iterator[tuple[Plan, range]]:
         if games:
@@ -142,7 +143,8 @@ def _run(
                 pairs.append(pair)
                 moves += pair.base.moves + pair.variant.moves
                 is_spent = moves >= budget and len(pairs) % step == 0
-                is_enough = not games and (is_spent or len(pairs) == _MOST)
+                failures += bool(pair.base.failure or pair.variant.failure)
+                is_enough = not games and (is_spent or len(pairs) == _MOST or failures == _FAILURES)
         show(len(pairs) / games if games else max(min(moves / budget, 1), len(pairs) / _MOST))
     return pairs
 

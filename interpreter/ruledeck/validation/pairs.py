@@ -6,7 +6,8 @@ each side's pick is still fair, and they agree as often as two fair picks can.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -14,6 +15,7 @@ from attrs import frozen
 
 from ruledeck.bots.advice import Advice
 from ruledeck.check import check_sources, model
+from ruledeck.engine.frames import CODE
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import State
 from ruledeck.engine.values import PIECES
@@ -26,6 +28,9 @@ from ruledeck.validation.amendments import Amendment, Sign, amendments
 from ruledeck.workers import stopping
 
 _TABLE_CHECKS = 8  # moves between comparisons of the whole table, which costs as much as several
+_LONGEST_DETOUR = 30
+
+Offers = tuple[list[Hashable], list[Hashable]]
 
 
 @frozen
@@ -48,7 +53,7 @@ class Pair:
         return (base.status, base.winners) != (variant.status, variant.winners)
 
 
-def plain_game(variant: Game, options: dict[str, str] | None = None) -> Game:
+def plain_game(variant: Game, options: Mapping[str, object] | None = None) -> Game:
     """The game under a variant, with none of its files and only these options."""
     sources = variant.rules.sources
     checked = variant.checked
@@ -88,7 +93,7 @@ class Pairing:
         self.shared = likeness.shared_places(base, variant)
 
     def play(self, lineup: Lineup, seed: int, number: int, steered: bool) -> Pair:
-        """With `steered`, the picks follow the game's `interest`, to reach rules that chance seldom does."""
+        """`steered` picks follow the game's `interest`, to reach what fair picks seldom do."""
         twins = Twins(self, lineup, seed, number, steered)
         cards = twins.cards()
         parted = twins.play_together(_TABLE_CHECKS)
@@ -149,6 +154,8 @@ class Twins:
                 own = [partial(side.reach.unwatched, bot) for bot in bots]
             self.choosers.append(own)
         self.offers_differed = False
+        self.detour: State | None = None  # the variant's game, when it last asked something extra
+        self.logged: list[object] = [(), ()]  # each log, before the last move made in both
         self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
 
     def cards(self) -> set[str]:
@@ -158,17 +165,49 @@ class Twins:
         """Plays both in step. Gives the number of moves made when they part, if they do."""
         base, variant = self.states
         while True:
-            made = base.moves_made
-            goes_on = bool(base.options) and made < self.lineup.max_moves
-            is_due = not goes_on or made % table_checks == 0
+            made, offers = base.moves_made, self._offers()
+            self.detour = None
+            if self._is_extra(offers):
+                offers = self._take_detour(offers)
+            goes_on = all(s.options and s.moves_made < self.lineup.max_moves for s in self.states)
+            is_due = not goes_on or made % table_checks == 0 or self.detour
             if _standing(base) != _standing(variant) or (is_due and not self._tables_agree()):
                 return made
             if not goes_on:
                 return None
-            if not self._step():
+            if not self._step(*offers):
                 return made
             if stopping():
                 raise Interrupted
+
+    def _offers(self) -> Offers:
+        (base, variant), (old, new) = self.states, self.names
+        return [old[answer] for answer in base.options], [new[answer] for answer in variant.options]
+
+    def _is_extra(self, offers: Offers) -> bool:
+        """Whether a variant's own rule asks something that the plain game does not."""
+        (base, variant), (old, new) = self.states, offers
+        if not new or (base.player == variant.player and not set(old).isdisjoint(new)):
+            return False
+        origins = variant.program.rules.origins
+        under_way = (frame[CODE].rule for frame in variant.frames)
+        return any(rule and origins[rule.span.source.name] == "variant" for rule in under_way)
+
+    def _take_detour(self, offers: Offers) -> Offers:
+        """Answers the extra questions. Turning down a mulligan, say, parts nothing."""
+        variant = self.states[1]
+        self.offers_differed, self.detour = True, variant.clone()
+        last = min(variant.moves_made + _LONGEST_DETOUR, self.lineup.max_moves)
+        while variant.moves_made < last and self._is_extra(offers):
+            _apply(variant, self._pick(1))
+            offers = self._offers()
+        return offers
+
+    def _pick(self, side: int) -> int:
+        state = self.states[side]
+        if self.steered or self.kinds[state.player] != "random":
+            return self.choosers[side][state.player](state)
+        return self.random.randrange(len(state.options))
 
     def _tables_agree(self) -> bool:
         old, new = (
@@ -177,33 +216,23 @@ class Twins:
         )
         return old == new
 
-    def _step(self) -> bool:
+    def _step(self, old: list[Hashable], new: list[Hashable]) -> bool:
         """Makes the same move in both games, or else leaves their different moves in `picks`."""
-        base, variant = self.states
-        old, new = (
-            [names[answer] for answer in state.options]
-            for state, names in zip(self.states, self.names, strict=True)
-        )
         is_alike = old == new
         if not is_alike:
             old, new = likeness.distinct(old), likeness.distinct(new)
             self.offers_differed |= set(old) != set(new)
-        if not self.steered and self.kinds[base.player] != "random":
-            picks = self.choosers[0][base.player](base), self.choosers[1][base.player](variant)
+        if not self.steered and self.kinds[self.states[0].player] != "random":
+            first, second = self._pick(0), self._pick(1)
         elif is_alike:
-            index = (
-                self.choosers[0][base.player](base)
-                if self.steered
-                else self.random.randrange(len(old))
-            )
-            picks = index, index
+            first = second = self._pick(0)
         else:
-            picks = coupled(self._odds(0, old), self._odds(1, new), self.random)
-        if picks[0] != picks[1] if is_alike else old[picks[0]] != new[picks[1]]:
-            self.picks = picks
-            return False
-        self._apply(picks)
-        return True
+            first, second = coupled(self._odds(0, old), self._odds(1, new), self.random)
+        self.picks, self.logged = (first, second), [state.events for state in self.states]
+        is_same = first == second if is_alike else old[first] == new[second]
+        if is_same:
+            self.make_picks()
+        return is_same
 
     def _odds(self, side: int, names: Sequence[Hashable]) -> dict[Hashable, float]:
         advice = self.pairing.sides[side].advice
@@ -211,23 +240,21 @@ class Twins:
         total = sum(weights)
         return {name: weight / total for name, weight in zip(names, weights, strict=True)}
 
-    def _apply(self, picks: tuple[int, int]) -> None:
-        for state, index in zip(self.states, picks, strict=True):
-            try:
-                state.apply_index(index)
-            except RuleError as error:
-                state.failure = error
-
     def make_picks(self) -> None:
-        if self.picks:
-            self._apply(self.picks)
-            self.picks = None
+        for state, index in zip(self.states, self.picks or (), strict=False):
+            _apply(state, index)
+        self.picks = None
 
     def finish(self) -> None:
-        """Plays each game out. They draw on the same luck, so they match for as long as their offers do."""
+        """Plays each out. They draw on the same luck, so they match while their offers do."""
         self.make_picks()
         for state, choosers in zip(self.states, self.choosers, strict=True):
             playing.play_on(state, choosers, self.lineup.max_moves)
+
+
+def _apply(state: State, index: int) -> None:
+    with suppress(RuleError):  # it is kept as `state.failure`
+        state.apply_index(index)
 
 
 def _standing(state: State) -> object:
@@ -240,7 +267,7 @@ def _standing(state: State) -> object:
 def coupled(
     old: dict[Hashable, float], new: dict[Hashable, float], random: Random
 ) -> tuple[int, int]:
-    """The position of one draw from each set of odds, which are the same move whenever they can be."""
+    """The position of one draw from each set of odds, the same move whenever it can be."""
     (first,) = random.choices(list(old), list(old.values()))
     second = first
     if random.random() * old[first] >= new.get(first, 0.0):

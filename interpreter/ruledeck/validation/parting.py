@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from attrs import frozen
 
+from ruledeck.engine import log
 from ruledeck.engine.state import State
 from ruledeck.stats.playing import Lineup
 from ruledeck.validation import likeness
@@ -31,18 +32,30 @@ class Parting:
 def parting(pairing: Pairing, lineup: Lineup, seed: int, number: int, steered: bool) -> Parting:
     twins = Twins(pairing, lineup, seed, number, steered, log=True)
     moves = twins.play_together(table_checks=1) or 0
-    reason = _by_moves(twins, twins.picks) if twins.picks else _by_tables(twins)
+    if twins.picks:
+        reason = _by_moves(twins, twins.picks)
+    elif asked := twins.detour:
+        prompt = f': "{asked.prompt}"' if asked.prompt else ""
+        reason = f"{asked.game.seats[asked.player]} is asked something new{prompt}"
+    else:
+        reason = _by_tables(twins)
     twins.make_picks()
-    old, new = ([e.text for e in s.log(None) if e.kind != "phase"] for s in twins.states)
+    base, variant = twins.states
+    old, new = map(_story, twins.states, twins.logged)
     same = len(list(takewhile(lambda both: both[0] == both[1], zip(old, new, strict=False))))
-    after = [
-        tuple([*lines[same:], _situation(state)][: max(1, min(_LINES, len(lines) - same))])
-        for lines, state in zip((old, new), twins.states, strict=True)
-    ]
-    if after[0] == after[1]:
-        after = [(), ()]
-    players = twins.states[0].game.players
-    return Parting(twins.seed, players, moves, reason, tuple(old[:same][-_LINES:]), *after)
+    earlier = base.clone()
+    earlier.events = twins.logged[0]
+    before = tuple((_story(earlier, ()) + old[:same])[-_LINES:])
+    old, new = (
+        old[same:][:_LINES] or [_situation(base)],
+        new[same:][:_LINES] or [_situation(variant)],
+    )
+    after = ((), ()) if old == new else (tuple(old), tuple(new))
+    return Parting(twins.seed, base.game.players, moves, reason, before, *after)
+
+
+def _story(state: State, since: object) -> list[str]:
+    return [event.text for event in log.read(state, None, since) if event.kind != "phase"]
 
 
 def _by_moves(twins: Twins, picks: tuple[int, int]) -> str:
@@ -60,10 +73,8 @@ def _by_tables(twins: Twins) -> str:
     states: Sequence[State] = twins.states
     old, new = map(_situation, states)
     if not (states[0].options and states[1].options) and old != new:
-        return f"{new}, where {old}" + " without it"
-    return (
-        likeness.first_difference(states, twins.pairing.shared) or f"{new}, where {old} without it"
-    )
+        return f"{new}; without it, {old}"
+    return likeness.first_difference(states, twins.pairing.shared) or f"{new}; without it, {old}"
 
 
 def _situation(state: State) -> str:
@@ -75,4 +86,5 @@ def _situation(state: State) -> str:
         scores = ", ".join(map(str, result.scores))
         outcome = f"won by {names}" if names else "drawn"
         return f'the game is {outcome} ("{result.ending}", scores {scores})'
-    return f"{seats[state.player]} is to move"
+    moves = [str(move) for move in state.moves()]
+    return f"{seats[state.player]} may play {', '.join(moves[:3])}" + ", ..." * (len(moves) > 3)

@@ -1,0 +1,64 @@
+"""Fuzzes a variant, and sets apart the findings that the plain game has too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from attrs import Factory, define
+
+from ruledeck.engine.chance import Script
+from ruledeck.engine.game import Game
+from ruledeck.engine.state import State
+from ruledeck.errors import RuledeckError, RuleError
+from ruledeck.fuzz import Finding, Report
+from ruledeck.stats.playing import Played
+from ruledeck.validation.pairs import Pair
+
+Hunt = Callable[[Game, bool], Report]  # the second argument says whether to shrink
+
+
+@define
+class Fuzzed:
+    """`stray` is a paired game that failed, under the variant alone, where the fuzzer did not."""
+
+    report: Report
+    new: list[Finding] = Factory(list)
+    old: list[Finding] = Factory(list)
+    stray: Played | None = None
+
+
+def run(variant: Game, base: Game | None, pairs: Sequence[Pair], hunt: Hunt) -> Fuzzed:
+    fuzzed = Fuzzed(hunt(variant, True))
+    findings = fuzzed.report.findings
+    known = {finding.cause for finding in findings if base and _recurs(finding, base)}
+    unexplained = [f for f in findings if f.cause not in known and not _is_in_variant(f, variant)]
+    if base and unexplained and not fuzzed.report.interrupted:
+        known |= {finding.cause for finding in hunt(base, False).findings}
+    for finding in findings:
+        (fuzzed.old if finding.cause in known else fuzzed.new).append(finding)
+    places = {str(span) for f in findings for span in (f.span, *(site for _, site in f.stack))}
+    places |= {pair.base.failed_at for pair in pairs} | {""}
+    fuzzed.stray = next((p.variant for p in pairs if p.variant.failed_at not in places), None)
+    return fuzzed
+
+
+def _is_in_variant(finding: Finding, variant: Game) -> bool:
+    """A fault in a variant's own lines cannot be the plain game's, so that need not be fuzzed."""
+    origin = finding.span and variant.rules.origins.get(finding.span.source.name)
+    return origin == "variant" and finding.kind != "invariant"
+
+
+def _recurs(finding: Finding, base: Game) -> bool:
+    """Whether the same moves fail in the same way without the variant. A hunt might miss them."""
+    script = Script(lenient=True).followed_by(finding.chance)
+    try:
+        state = State(base.configured(finding.players), finding.seed, script, True, True)
+        state.begin()
+        for move in finding.moves:
+            state.apply(move)
+    except RuleError as error:
+        places = {str(error.span), *(str(site) for _, site in error.stack)}
+        return error.message == finding.message and str(finding.span) in places
+    except RuledeckError:  # the plain game refuses this set-up, or one of the moves
+        pass
+    return False
