@@ -135,7 +135,9 @@ def clone(rounds: int) -> Iterator[Row]:
 def command(*words: str) -> tuple[float, float, float]:
     """A whole process's wall seconds, CPU seconds, and peak megabytes of its largest member."""
     start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+    # As in an installed copy, Python may keep its bytecode.
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(words)}")

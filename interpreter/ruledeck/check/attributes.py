@@ -14,6 +14,7 @@ _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "
 
 def place(scope: Scope, span: Span, holder: ir.Expr | None, declared: model.Place) -> ir.Expr:
     scope.checker.resolve(declared, span)
+    scope.checker.used.add(declared)
     if isinstance(declared, model.Var):
         return ir.Read(span, declared.type, holder, declared)
     assert isinstance(declared, model.Zone)
@@ -25,6 +26,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     if isinstance(node.target, nodes.Name) and node.target.text not in scope.locals:
         enum = scope.lookup(node.target.text)
         if isinstance(enum, t.EnumType) and name in enum.members:
+            scope.checker.used.add(enum)
             return ir.Const(span, enum, enum.members[name])
         if isinstance(enum, t.EnumType):
             message, fix = f"{enum} has no member `{name}`", did_you_mean(name, enum.members)
@@ -47,6 +49,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         scope.checker.resolve(action, span)
         for index, parameter in enumerate(action.parameters):
             if parameter.name == name:
+                scope.checker.used.add(parameter)
                 return primitive(span, parameter.type, "argument", target, raw(span, index))
     if name in ("top", "bottom") and t.listed(target.type):
         items = as_list(scope, target)

@@ -33,7 +33,9 @@ def callee(scope: Scope, name: str) -> object:
 
 def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
     name, span = node.name.text, node.span
-    match meaning := callee(scope, name):
+    meaning = callee(scope, name)
+    scope.checker.used.add(meaning)
+    match meaning:
         case model.Def():
             scope.checker.resolve(meaning, span)
             values, result = arguments(scope, node, meaning.parameters, meaning.returns)
@@ -141,6 +143,7 @@ def procedure(scope: Scope, node: nodes.Call) -> model.Routine | None:
         return None
     if routine:
         scope.checker.resolve(routine, node.span)
+        scope.checker.used.add(routine)
     return routine
 
 
@@ -158,6 +161,7 @@ def selectors(scope: Scope, given: Sequence[nodes.Expr]) -> tuple[ir.Selector, .
             scope.error("wrong-sort", message, node.span, "declare it with `action`")
         elif meaning:
             is_tag = isinstance(meaning, model.Tag)
+            scope.checker.used |= {meaning, *(meaning.actions if is_tag else ())}
             for action in meaning.actions if is_tag else [meaning]:
                 selector = _selector(scope, call, action, is_tag)
                 if not action.removed:

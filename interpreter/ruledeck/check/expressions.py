@@ -176,6 +176,7 @@ def _name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> ir.Expr:
     if meaning is not None and not (members and isinstance(meaning, model.Routine | model.Tag)):
         return _declared(scope, node, meaning)
     if len(members) == 1:
+        scope.checker.used.add(members[0].enum)
         return ir.Const(span, members[0].enum, members[0])
     if members:
         message = f"`{name}` is a member of {' and '.join(m.enum.name for m in members)}"
@@ -216,6 +217,7 @@ def tag_fix(scope: Scope, name: str) -> str:
 
 def _declared(scope: Scope, node: nodes.Name, meaning: object) -> ir.Expr:
     span = node.span
+    scope.checker.used.add(meaning)
     match meaning:
         case model.Place():
             return attributes.place(scope, span, None, meaning)

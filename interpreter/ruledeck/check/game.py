@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -18,6 +20,7 @@ from ruledeck.check import (
     purity,
     shapes,
     tests,
+    warnings,
 )
 from ruledeck.check import types as t
 from ruledeck.check.convert import as_list
@@ -66,12 +69,26 @@ class Checked:
 def check_files(names: Sequence[str]) -> Checked:
     """Checks a game and its variants. Raises CheckError with every mistake found."""
     loader = Loader(Files())
-    return _check(loader, loader.roots(names))
+    with _without_collection():
+        return _check(loader, loader.roots(names))
 
 
 def check_sources(sources: model.Sources) -> Checked:
     """Checks a game from the texts that an earlier check read."""
-    return _check(Loader(Files(sources.texts)), list(sources.roots))
+    with _without_collection():
+        return _check(Loader(Files(sources.texts)), list(sources.roots))
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Checking keeps nearly all it builds, and sweeping that makes a large game slow to load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _check(loader: Loader, roots: list[str]) -> Checked:
@@ -95,6 +112,8 @@ def _check(loader: Loader, roots: list[str]) -> Checked:
     cards.check_name_tests(declarations)
     purity.classify(checker)
     purity.check_constants(checker)
+    if not any(found.severity == "error" for found in checker.diagnostics.values()):
+        warnings.warn(declarations)
     rules = checker.rules
     rules.prelude = dict(loader.layers[0].names)
     rules.sources.texts.update({name: source.text for name, source in files.sources.items()})

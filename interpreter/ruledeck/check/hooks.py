@@ -147,6 +147,7 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
     else:
         found = scope.find(name, (model.Routine, model.Tag), "procedure, phase, action or tag")
     if isinstance(found, model.Tag):
+        scope.checker.used.add(found)
         # With no action to amend, the hook's lines are still checked, against a stand-in.
         me = model.Parameter("me", name.span, t.PLAYER)
         return list(found.actions) or [model.Routine(found.name, name.span, [me], word="action")]

@@ -18,27 +18,27 @@ if TYPE_CHECKING:
     from ruledeck.check.model import Card, Def, Field, Hook, Option, Routine, Var, Zone
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Node:
     span: Span
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Expr(Node):
     type: Type
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Const(Expr):
     value: Any
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Local(Expr):
     slot: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Closed(Expr):
     """An expression with a frame of its own, such as a default. Any arguments fill its first slots."""
 
@@ -47,51 +47,51 @@ class Closed(Expr):
     arguments: tuple[Expr, ...] = ()
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Setting(Expr):
     option: Option
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Players(Expr):
     pass
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class CardDesign(Expr):
     card: Card
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class CardsOf(Expr):
     kind: Kind
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Every(Expr):
     kind: Kind
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Bearers(Expr):
     """The pieces that carry a card's action at present."""
 
     hook: Hook
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Read(Expr):
     holder: Expr | None
     var: Var
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class ZoneOf(Expr):
     holder: Expr | None
     zone: Zone
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class FieldOf(Expr):
     """A record's field, or a printed field of a piece or design."""
 
@@ -99,40 +99,40 @@ class FieldOf(Expr):
     field: Field
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Primitive(Expr):
     name: str
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Logic(Expr):
     operator: Literal["and", "or", "otherwise"]
     left: Expr
     right: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class LetIn(Expr):
     slot: int
     value: Expr
     body: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class CallDef(Expr):
     definition: Def
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Clause(Node):
     word: Literal["for", "if", "let"]
     value: Expr
@@ -143,7 +143,7 @@ class Clause(Node):
 Collector = Literal["list", "any", "all", "find"]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Loop(Expr):
     """A comprehension. All collectors but `list` stop at the item that settles the answer."""
 
@@ -152,18 +152,18 @@ class Loop(Expr):
     item: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MakeList(Expr):
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MakeRecord(Expr):
     record: RecordType
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MakeDesign(Expr):
     kind: Kind
     name: Expr
@@ -171,7 +171,7 @@ class MakeDesign(Expr):
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Selector(Node):
     """One action of an offer, with the arguments that the offer fills in."""
 
@@ -179,19 +179,19 @@ class Selector(Node):
     given: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MovesOf(Expr):
     player: Expr
     selectors: tuple[Selector, ...]
     only_any: bool
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Legal(Expr):
     move: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Allowed(Expr):
     routine: Routine
     arguments: tuple[Expr, ...]
@@ -200,7 +200,7 @@ class Allowed(Expr):
 # Statements. `into` is the slot that takes an effect's value.
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Statement(Node):
     pass
 
@@ -208,54 +208,54 @@ class Statement(Node):
 Block = tuple[Statement, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class SetLocal(Statement):
     slot: int
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class SetVar(Statement):
     holder: Expr | None
     var: Var
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Require(Statement):
     label: str | None
     reason: Expr
     condition: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Call(Statement):
     routine: Routine
     arguments: tuple[Expr, ...]
     into: int | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Cost(Statement):
     label: str
     routine: Routine
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Proceed(Statement):
     arguments: tuple[Expr, ...] | None
     into: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class If(Statement):
     condition: Expr
     then: Block
     otherwise: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class For(Statement):
     slot: int
     source: Expr
@@ -264,35 +264,35 @@ class For(Statement):
     cursor: int  # this slot holds the position, and the next one the list
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class While(Statement):
     condition: Expr | None
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Word(Statement):
     word: Literal["break", "continue", "settle", "nothing"]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Return(Statement):
     value: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class End(Statement):
     routine: Routine
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Finish(Statement):
     ending: Expr
     scores: Expr | None
     winners: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Move(Statement):
     what: Expr  # a piece or a list of them
     zone: Expr
@@ -300,7 +300,7 @@ class Move(Statement):
     cursor: int  # holds its progress while hooks run
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Effect(Statement):
     """A change that never pauses, such as `shuffle`, `reveal` or `roll`."""
 
@@ -309,13 +309,13 @@ class Effect(Statement):
     into: int | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Assert(Statement):
     message: Expr | None
     condition: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Choose(Statement):
     player: Expr
     prompt: Expr
@@ -325,7 +325,7 @@ class Choose(Statement):
     into: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Offer(Statement):
     player: Expr
     prompt: Expr | None
@@ -335,7 +335,7 @@ class Offer(Statement):
     into: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class UseMove(Statement):
     verb: Literal["pay", "perform"]
     move: Expr

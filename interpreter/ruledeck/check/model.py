@@ -30,7 +30,7 @@ class Rule:
     @property
     def description(self) -> str:
         """The comment just above the declaration, or failing that beside it."""
-        lines = self.span.source.text.split("\n")
+        lines = self.span.source.lines
         above: list[str] = []
         for line in reversed(lines[: self.span.line - 1]):
             if not line.lstrip().startswith("#"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.check import expressions, ir, model
+from ruledeck.check import expressions, ir, model, warnings
 from ruledeck.check import types as t
 from ruledeck.check.convert import (
     as_list,
@@ -50,7 +50,7 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
         test = _membership(scope, node)
         return test if operator == "in" else primitive(span, t.BOOL, "not", test)
     if operator in ("==", "!=", "<", "<=", ">", ">="):
-        return _comparison(scope, node)
+        return warnings.note_test(scope, _comparison(scope, node))
     list_hint = hint if hint and isinstance(t.present(hint), t.ListType) else None
     left = expressions.infer(scope, node.left, list_hint)
     right = expressions.infer(scope, node.right, list_hint or operand_hint(left.type))
@@ -193,7 +193,9 @@ def _membership(scope: Scope, node: nodes.Binary) -> ir.Expr:
 
 def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
     test = matches(scope, unassumed(expressions.infer(scope, node.value)), node.what, node.span)
-    return primitive(node.span, t.BOOL, "not", test) if node.negated else test
+    if node.negated:
+        return primitive(node.span, t.BOOL, "not", test)
+    return warnings.note_test(scope, test)
 
 
 def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span: Span) -> ir.Expr:
@@ -204,6 +206,7 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         found = scope.find(what, (model.Routine, model.Tag), "action or tag")
         if isinstance(found, model.Routine) and found.word != "action":
             return scope.error("wrong-sort", f"`{what.text}` is not an action", what.span)
+        scope.checker.used.add(found if isinstance(found, model.Tag) else None)
         actions = found.actions if isinstance(found, model.Tag) else [found]
         return primitive(span, t.BOOL, "is_action", value, raw(what.span, frozenset(actions)))
     if isinstance(what, nodes.Name) and what.text == "none":

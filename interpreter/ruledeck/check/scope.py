@@ -45,6 +45,11 @@ class Checker:
         self.constants: list[tuple[str, ir.Expr]] = []  # these may read no variable or zone
         self.constructed: set[t.Kind] = set()
         self.name_tests: list[tuple[t.Kind, str, Span]] = []
+        # What the warnings are drawn from.
+        self.used: set[object] = set()
+        self.revealed: set[model.Zone] = set()
+        self.verdicts: dict[Span, set[tuple[bool, str] | None]] = {}
+        self.followed: dict[Any, tuple[str | None, Span | None]] = {}
         # Types are inferred on demand, so that declarations can come in any order.
         self.pending: dict[model.Rule, Callable[[], None]] = {}
         self.inferring: set[model.Rule] = set()
@@ -90,6 +95,7 @@ class Body:
     size: int = 0
     returns: t.Type = t.VOID
     replaces: model.Routine | None = None  # what `proceed` runs
+    is_test: bool = False
 
 
 @define
@@ -157,6 +163,8 @@ class Scope:
         """The declaration that `name` refers to, if it is of the wanted sort."""
         meaning = self.lookup(name.text)
         if isinstance(meaning, wanted):
+            if isinstance(meaning, t.Type):
+                self.checker.used.add(meaning)
             return meaning
         if meaning is None:
             fix = did_you_mean(name.text, self.declared(wanted))
@@ -202,6 +210,7 @@ class Scope:
             known = [*_PLAIN_TYPES, *_GENERIC_TYPES, "Piece", *self.declared(t.Type)]
             fix = did_you_mean(habits.get(name.lower(), name), known)
             return self.error("unknown-type", f"there is no type called `{name}`", span, fix).type
+        self.checker.used.add(found)
         if arguments:
             return self.error("wrong-type", f"`{name}` takes no `of`", node.span).type
         return found

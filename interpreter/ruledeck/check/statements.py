@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledeck.check import calls, effects, expressions, ir, model, operators
+from ruledeck.check import calls, effects, expressions, ir, model, operators, warnings
 from ruledeck.check import types as t
 from ruledeck.check.convert import fit, item_type, primitive, quoted, unified, unwrapped
 from ruledeck.check.expressions import condition, expect, infer
@@ -89,7 +89,7 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
         case nodes.Do():
             return _do(scope, node)
         case nodes.If():
-            test = condition(scope, node.condition)
+            test = warnings.note_test(scope, condition(scope, node.condition))
             then = block(narrowed(scope, node.condition, True), node.then)
             otherwise = block(narrowed(scope, node.condition, False), node.otherwise)
             if leaves(node.then) != leaves(node.otherwise):
@@ -122,7 +122,9 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             return [ir.UseMove(span, verb, expect(scope, node.operand, t.MOVE, f"`{verb}`"))]
         case nodes.Sight():
             viewers = _viewers(scope, node.viewers, span)
-            return [ir.Effect(span, node.verb, (_piece_list(scope, node.what), viewers))]
+            shown = _piece_list(scope, node.what)
+            scope.checker.revealed |= {n.zone for n in ir.walk(shown) if isinstance(n, ir.ZoneOf)}
+            return [ir.Effect(span, node.verb, (shown, viewers))]
         case nodes.Say():
             viewers = _viewers(scope, node.viewers, span)
             return [ir.Effect(span, "say", (infer(scope, node.text), viewers))]

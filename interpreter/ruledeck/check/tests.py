@@ -21,6 +21,7 @@ _CHECKS = ("leak", "repeat")
 def seated(scope: Scope, seats: tuple[str, ...], span: Span) -> tuple[Scope, ir.Block]:
     """A scope with the facts about a game and its seats by name, and the lines that name them."""
     scope = scope.fresh()
+    scope.body.is_test = True
     for name, type in zip(model.FACTS, _FACT_TYPES, strict=True):
         scope.locals[name] = Binding(scope.slot(), type, fallback=True)
     return scope, tuple(

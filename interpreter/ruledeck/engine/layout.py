@@ -73,7 +73,9 @@ class Layout:
             key: Roster(slot, hooks)
             for slot, (key, hooks) in enumerate(grouped.items(), FIXED_SLOTS)
         }
-        self.censuses = {kind: at for at, kind in enumerate(rules.counted, FIXED_SLOTS + len(grouped))}
+        self.censuses = {
+            kind: at for at, kind in enumerate(rules.counted, FIXED_SLOTS + len(grouped))
+        }
         self.first_variable = FIXED_SLOTS + len(grouped) + len(self.censuses)
         self.game = Shape([p for p in rules.places if p.holder == "game"], self.first_variable)
         self.player = Shape([p for p in rules.places if p.holder == "player"], 0)

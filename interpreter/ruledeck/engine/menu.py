@@ -23,7 +23,9 @@ class Menu:
 
     __slots__ = ("_words", "answers", "heap", "program", "seat")
 
-    def __init__(self, program: Program, heap: Heap, seat: int | None, answers: Sequence[Any]) -> None:
+    def __init__(
+        self, program: Program, heap: Heap, seat: int | None, answers: Sequence[Any]
+    ) -> None:
         self.program, self.heap, self.seat, self.answers = program, heap, seat, answers
         self._words: list[tuple[str, ...]] | None = None
 

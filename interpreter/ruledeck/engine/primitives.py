@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from fractions import Fraction
 from itertools import chain, combinations
 from typing import Any
 
 from ruledeck import limits
-from ruledeck.check.types import Kind, Member
+from ruledeck.check import ir
+from ruledeck.check.types import FamilyType, Kind, ListType, MapType, Member
 from ruledeck.engine.values import (
     KNOWN,
     STEPS,
@@ -26,6 +27,7 @@ from ruledeck.errors import FailureKind
 
 Items = tuple[Any, ...]
 BOUND = 10**limits.DIGITS
+_SCANNED_IN_A_STEP = 32
 
 
 class Fault(Exception):
@@ -52,6 +54,13 @@ def spend(heap: Heap, items: Items) -> Items:
     if heap[STEPS] < 0:
         raise out_of_steps()
     return items
+
+
+def spend_scanning(heap: Heap, items: Sized) -> None:
+    """Charges for one pass over a long list. That is far quicker than a step for each item."""
+    heap[STEPS] -= len(items) // _SCANNED_IN_A_STEP
+    if heap[STEPS] < 0:
+        raise out_of_steps()
 
 
 def bounded(number: Any) -> Any:
@@ -115,18 +124,14 @@ def _repeat(heap: Heap, items: Items, times: int) -> Items:
     return spend(heap, items * times if items and times > 0 else ())
 
 
-def concatenate(heap: Heap, left: Items, right: Items) -> Items:
-    size = len(left) + len(right)
-    if size > 100:
-        room_for(size)
-        spend(heap, left[::100] + right[::100])
-    return left + right
+def _concatenate(heap: Heap, left: Items, right: Items) -> Items:
+    room_for(len(left) + len(right))
+    spend_scanning(heap, joined := left + right)
+    return joined
 
 
 def _remove(heap: Heap, left: Items, right: Items) -> Items:
-    if len(left) > 100:
-        heap[STEPS] -= len(left) * len(right) // 100
-        spend(heap, ())
+    spend_scanning(heap, range(len(left) * max(len(right), 1)))
     rest = list(left)
     for item in right:
         if item in rest:
@@ -137,9 +142,15 @@ def _remove(heap: Heap, left: Items, right: Items) -> Items:
 def _subsets(heap: Heap, items: Items, size: int | None) -> Items:
     if size is not None and not 0 <= size <= len(items):
         return ()
-    room_for(1 << min(len(items), 64) if size is None else math.comb(len(items), size))
+    # Past 20 either way there are already too many, and the exact count could take long.
+    count = (
+        1 << min(len(items), 20)
+        if size is None
+        else math.comb(len(items), min(size, len(items) - size, 20))
+    )
+    room_for(count)
+    spend_scanning(heap, range(count * (len(items) if size is None else size)))
     sizes = range(len(items) + 1) if size is None else [size]
-    spend(heap, items * (len(items) > 100 and size is not None and min(size, 1000)))
     return spend(heap, tuple(chain.from_iterable(combinations(items, n) for n in sizes)))
 
 
@@ -305,11 +316,27 @@ PURE: dict[str, Callable[..., Any]] = {
     ".seat": lambda player: player.seat,
 }
 
+_SCAN_THE_FIRST = (
+    "all_present", "sum", "fraction_sum", "max", "min", "max_or", "min_or", "sorted", "reversed",
+    "unique", "take", "drop", "top", "position", "with_item", "with_entry", "keys", "values", "without",
+    "==", "!=", "<", "<=", ">", ">=",
+)  # fmt: skip
+
+
+def scanned_operand(node: ir.Primitive) -> int | None:
+    """Which operand, if any, is a list or map that the primitive goes all through."""
+    index = 1 if node.name == "in" else 0
+    if index or node.name in _SCAN_THE_FIRST:
+        sorts = (ListType,) if index else (ListType, MapType, FamilyType)
+        return index if isinstance(node.arguments[index].type, sorts) else None
+    return None
+
+
 # These take the heap first: they read the game, or charge its step budget.
 WITH_HEAP: dict[str, Callable[..., Any]] = {
     "range": _range,
     "repeat": _repeat,
-    "concatenate": concatenate,
+    "concatenate": _concatenate,
     "remove": _remove,
     "subsets": _subsets,
     "contents": lambda heap, zone: heap[zone.at],

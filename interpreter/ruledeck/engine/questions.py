@@ -76,7 +76,9 @@ def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     actions = [selector.action for selector in node.selectors]
     if all(has_fixed_texts(program.rules, action) for action in actions):
         question.shared = program.shared_moves
-        question.has_pieces = any(isinstance(p.type, t.Kind) for a in actions for p in a.parameters[a.given :])
+        question.has_pieces = any(
+            isinstance(p.type, t.Kind) for a in actions for p in a.parameters[a.given :]
+        )
     return question.restart
 
 

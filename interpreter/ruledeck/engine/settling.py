@@ -11,7 +11,7 @@ from ruledeck.engine.evaluator import Evaluator, Frame
 from ruledeck.engine.frames import CODE, RESUME, Op, push
 from ruledeck.engine.text import Reader
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import Heap
+from ruledeck.engine.values import STEPS, Heap
 from ruledeck.errors import RuleError, Span
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # `state.settled`: what is known to hold since the game last changed.
 QUIET, VERIFIED = 1, 2
+
+_STEPS_TO_FIRE = 10  # every `whenever` is tested again each time one fires
 
 
 def firings(evaluator: Evaluator, hook: model.Hook) -> Function:
@@ -82,6 +84,7 @@ def _start(state: State, heap: Heap, hook: model.Hook, values: tuple[Any, ...], 
     for other in state.frames:
         if other[CODE] is code and all(other[slot] == frame[slot] for slot in chosen):
             return False
+    heap[STEPS] -= _STEPS_TO_FIRE
     push(state, heap, frame)
     return True
 

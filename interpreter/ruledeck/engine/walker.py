@@ -12,7 +12,14 @@ from ruledeck.check import ir
 from ruledeck.check.convert import quoted
 from ruledeck.engine.evaluator import Eval, Evaluator, Frame
 from ruledeck.engine.failures import located
-from ruledeck.engine.primitives import Absent, Fault, room_for, spend
+from ruledeck.engine.primitives import (
+    Absent,
+    Fault,
+    room_for,
+    scanned_operand,
+    spend,
+    spend_scanning,
+)
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import Heap
 from ruledeck.errors import RuleError
@@ -106,10 +113,13 @@ class Walker(Evaluator):
     def _call(self, expr: ir.Expr) -> Eval:
         function, written, takes_heap = self.as_call(expr)
         arguments, program = [self.expression(argument) for argument in written], self.program
+        scanned = scanned_operand(expr) if isinstance(expr, ir.Primitive) else None
 
         def call(heap: Heap, frame: Frame) -> Any:
             values = [argument(heap, frame) for argument in arguments]
             try:
+                if scanned is not None:
+                    spend_scanning(heap, values[scanned])
                 return function(heap, *values) if takes_heap else function(*values)
             except Absent as fault:
                 raise RuleError(f"{quoted(written[0].span)} {fault.parts[0]}", expr.span) from None

@@ -14,7 +14,7 @@ from attrs import frozen
 from ruledeck.errors import Span
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Node:
     span: Span
 
@@ -22,24 +22,24 @@ class Node:
 # Expressions
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Expr(Node):
     pass
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Name(Expr):
     text: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Constant(Expr):
     """A number, `true`, `false` or `none`."""
 
     value: int | Fraction | bool | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class String(Expr):
     """Literal stretches, with escapes undone, and the expressions written between braces."""
 
@@ -52,37 +52,37 @@ class String(Expr):
         return "".join(words) if len(words) == len(self.parts) else None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Attribute(Expr):
     target: Expr
     name: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Index(Expr):
     target: Expr
     index: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Argument(Node):
     name: Name | None
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Call(Expr):
     name: Name
     arguments: tuple[Argument, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Unary(Expr):
     operator: Literal["-", "not"]
     operand: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Binary(Expr):
     """`+ - * / // % .. == != < <= > >= and or otherwise`, `in` and `not in`."""
 
@@ -91,7 +91,7 @@ class Binary(Expr):
     right: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Is(Expr):
     """`x is Kind`, `x is "Card"`, `m is action`; `negated` for `is not`."""
 
@@ -100,41 +100,41 @@ class Is(Expr):
     negated: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class As(Expr):
     value: Expr
     kind: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ListOf(Expr):
     items: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class MapOf(Expr):
     entries: tuple[tuple[Expr, Expr], ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ForClause(Node):
     name: Name
     source: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class IfClause(Node):
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class LetClause(Node):
     name: Name
     value: Expr
@@ -143,7 +143,7 @@ class LetClause(Node):
 Clause = ForClause | IfClause | LetClause
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Comprehension(Expr):
     """`[item for ...]`, or the same without brackets as a call's argument.
 
@@ -156,7 +156,7 @@ class Comprehension(Expr):
     key: Expr | None = None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class MapComprehension(Expr):
     key: Expr
     value: Expr
@@ -166,7 +166,7 @@ class MapComprehension(Expr):
 # Effects that give a value. They stand alone or as a whole right-hand side.
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Offer(Expr):
     """`offer p: a, b`; with `only_pick`, `pick p: a, b`."""
 
@@ -177,18 +177,18 @@ class Offer(Expr):
     secret: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Create(Expr):
     design: Expr
     zone: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Proceed(Expr):
     arguments: tuple[Argument, ...] | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class DeckFile(Expr):
     """`from "deck.txt"`, as an option's value."""
 
@@ -198,7 +198,7 @@ class DeckFile(Expr):
 # Types
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class TypeName(Node):
     """`Int`, `List of Card`, `Map of Player to Int`; `optional` for a trailing `?`."""
 
@@ -210,7 +210,7 @@ class TypeName(Node):
 # Statements
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Statement(Node):
     pass
 
@@ -218,7 +218,7 @@ class Statement(Node):
 Block = tuple[Statement, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Let(Statement):
     """`let`, or with `mutable`, a local `var`."""
 
@@ -228,21 +228,21 @@ class Let(Statement):
     mutable: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Assign(Statement):
     target: Expr
     operator: Literal["=", "+=", "-=", "*="]
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Do(Statement):
     """An expression on a line of its own: a call, a bare name, an offer, `create`, `proceed`."""
 
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class If(Statement):
     """`else if` is an `If` alone in `otherwise`."""
 
@@ -251,7 +251,7 @@ class If(Statement):
     otherwise: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class For(Statement):
     name: Name
     source: Expr
@@ -259,13 +259,13 @@ class For(Statement):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class While(Statement):
     condition: Expr
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Repeat(Statement):
     """`repeat:` or `repeat 3 times:`. Directly in a test, its body holds test steps."""
 
@@ -273,42 +273,42 @@ class Repeat(Statement):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Word(Statement):
     word: Literal["break", "continue", "settle", "nothing"]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Return(Statement):
     value: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class End(Statement):
     name: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Finish(Statement):
     ending: String
     scores: Expr | None
     winners: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Move(Statement):
     what: Expr
     zone: Expr
     to_bottom: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Command(Statement):
     verb: Literal["shuffle", "destroy", "pay", "perform"]
     operand: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Sight(Statement):
     """`reveal x to p`, `conceal x from p`; `viewers` is None for everybody."""
 
@@ -317,26 +317,26 @@ class Sight(Statement):
     viewers: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Say(Statement):
     text: String
     viewers: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Assert(Statement):
     message: String | None
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Require(Statement):
     label: Name | None
     reason: String
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Cost(Statement):
     label: Name | None
     call: Name | Call
@@ -345,47 +345,47 @@ class Cost(Statement):
 # Test steps. `Let` and `Repeat` are steps too.
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Seats(Statement):
     """`players A, B`."""
 
     names: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class SetStep(Statement):
     name: Name
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Seed(Statement):
     value: int
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Given(Statement):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Start(Statement):
     """`start`, or `start at` a call."""
 
     at: Name | Call | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Others(Statement):
     moves: tuple[str, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Chance(Statement):
     outcomes: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Play(Statement):
     """`A: execute Ping B`. Unquoted move text is a `String` of one literal part."""
 
@@ -393,12 +393,12 @@ class Play(Statement):
     move: String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Expect(Statement):
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ExpectMove(Statement):
     """`expect legal A: ...` or `expect refused "reason" A: ...`."""
 
@@ -407,19 +407,19 @@ class ExpectMove(Statement):
     play: Play
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ExpectError(Statement):
     text: String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ExpectNo(Statement):
     """`expect no leak`, `expect no repeat`."""
 
     what: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Mode(Statement):
     mode: Literal["unchecked", "while legal"]
 
@@ -427,22 +427,22 @@ class Mode(Statement):
 # Declarations
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Declaration(Node):
     pass
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Version(Declaration):
     number: int
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class GameHeader(Declaration):
     title: String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class VariantHeader(Declaration):
     """`base` is a bundled name (a `Name`, which may hold hyphens) or a path."""
 
@@ -450,7 +450,7 @@ class VariantHeader(Declaration):
     base: Name | String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Players(Declaration):
     """`players 2..4`, `players 2`, `players South, North`."""
 
@@ -459,14 +459,14 @@ class Players(Declaration):
     names: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Use(Declaration):
     """A library module by name, or a neighbouring file by path."""
 
     module: Name | String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Option(Declaration):
     """`values` holds the default, then any alternatives after `|`."""
 
@@ -475,13 +475,13 @@ class Option(Declaration):
     values: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Set(Declaration):
     name: Name
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Setup(Declaration):
     """A top-level `require`; `clauses` as in an invariant, for `for p in players`."""
 
@@ -489,24 +489,24 @@ class Setup(Declaration):
     clauses: tuple[Clause, ...] = ()
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Tag(Declaration):
     names: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class EnumMember(Node):
     name: Name
     label: String | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Enum(Declaration):
     name: Name
     members: tuple[EnumMember, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Field(Declaration):
     """A record's field or a kind's printed field: `attack: Int = 0`."""
 
@@ -515,18 +515,18 @@ class Field(Declaration):
     default: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ShownAs(Declaration):
     text: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Record(Declaration):
     name: Name
     members: tuple[Declaration, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Visibility(Node):
     """`private`, or `public if condition else private`."""
 
@@ -535,7 +535,7 @@ class Visibility(Node):
     otherwise: Literal["public", "private", "hidden"] | None = None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Var(Declaration):
     name: Name
     type: TypeName | None
@@ -545,7 +545,7 @@ class Var(Declaration):
     initial: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Zone(Declaration):
     name: Name
     keys: Expr | None
@@ -555,19 +555,19 @@ class Zone(Declaration):
     initial: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class EachPlayer(Declaration):
     members: tuple[Declaration, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Kind(Declaration):
     name: Name
     parent: Name | None
     members: tuple[Declaration, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Printed(Declaration):
     """`attack = 2` in a card."""
 
@@ -575,13 +575,13 @@ class Printed(Declaration):
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class WhileGroup(Declaration):
     condition: Expr
     members: tuple[Declaration, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Card(Declaration):
     """`kind` is None in `extend card`."""
 
@@ -591,12 +591,12 @@ class Card(Declaration):
     members: tuple[Declaration, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Cell(Node):
     text: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Cards(Declaration):
     """A table in the file at `path`, or inline: then `rows` begins with the header."""
 
@@ -605,7 +605,7 @@ class Cards(Declaration):
     rows: tuple[tuple[Cell, ...], ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Parameter(Node):
     """`n: Int = 1`, `card in me.hand if ...`, or a bare name in a `replace`."""
 
@@ -616,7 +616,7 @@ class Parameter(Node):
     condition: Expr | None = None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Def(Declaration):
     """`def f = x` has the body `return x`."""
 
@@ -626,7 +626,7 @@ class Def(Declaration):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Routine(Declaration):
     """A procedure, phase or action. `play:` is a procedure named `play` with the word `play`."""
 
@@ -638,7 +638,7 @@ class Routine(Declaration):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Pattern(Node):
     """A name, `_`, `this` or a literal; `kind` for `b: Binary`."""
 
@@ -646,7 +646,7 @@ class Pattern(Node):
     kind: Name | None = None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Target(Node):
     """The rule that a hook amends; `patterns` is None without brackets."""
 
@@ -654,7 +654,7 @@ class Target(Node):
     patterns: tuple[Pattern, ...] | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Hook(Declaration):
     """A trigger, replacement or continuous effect. `modify f: x` has the body `return x`."""
 
@@ -666,7 +666,7 @@ class Hook(Declaration):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Restrict(Declaration):
     targets: tuple[Target, ...]
     label: Name | None
@@ -674,14 +674,14 @@ class Restrict(Declaration):
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Waive(Declaration):
     label: Name
     targets: tuple[Target, ...]
     condition: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Whenever(Declaration):
     name: String
     clauses: tuple[Clause, ...]
@@ -689,36 +689,36 @@ class Whenever(Declaration):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Invariant(Declaration):
     name: String
     clauses: tuple[Clause, ...]
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Show(Declaration):
     title: String
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Test(Declaration):
     name: String
     steps: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Replace(Declaration):
     declaration: Declaration
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Extend(Declaration):
     declaration: Kind | Enum | Card | Routine
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Remove(Declaration):
     """`remove action draw`, `remove invariant "..."`."""
 
@@ -726,20 +726,20 @@ class Remove(Declaration):
     name: Name | String
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Changes(Declaration):
     """`changes test "CPU-E1", "CPU-30"`."""
 
     tests: tuple[String, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Broken(Declaration):
     """A declaration that did not parse. `name` is what it seems to declare, if anything."""
 
     name: str | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class File(Node):
     declarations: tuple[Declaration, ...]

@@ -71,7 +71,9 @@ class Emitter(Builder):
         with self.inside(self.loops[level]):
             self.do("t = x", t=kept, x=value if is_early else unset)
         if not work:
-            return kept if is_early else py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
+            return (
+                kept if is_early else py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
+            )
         with self.only_if(py("t is x", t=kept, x=unset)):
             self.block += work
             self.do("t = x", t=kept, x=value)

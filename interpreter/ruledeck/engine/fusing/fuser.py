@@ -148,9 +148,7 @@ class Inner(Evaluator):
         outer = parts[1:] if isinstance(node, ir.Closed) else parts
         slots = frozenset[int]().union(*(part.slots for part in outer))
         own = 0 if isinstance(node, ir.Const) else 1
-        if isinstance(
-            node, ir.Loop | ir.CallDef | ir.MovesOf | ir.Allowed | ir.MakeRecord
-        ):
+        if isinstance(node, ir.Loop | ir.CallDef | ir.MovesOf | ir.Allowed | ir.MakeRecord):
             own = _CALL_WEIGHT
         return Summary(
             slots,

@@ -238,7 +238,9 @@ def _unrestricted(emitter: Emitter, node: legality.Unrestricted, names: Names) -
 def _can(
     emitter: Emitter, selectors: tuple[ir.Selector, ...], player: tuple[ast.expr, int], names: Names
 ) -> ast.expr:
-    given = [[player[0], *_atoms(emitter.all_bound(selector.given, names))] for selector in selectors]
+    given = [
+        [player[0], *_atoms(emitter.all_bound(selector.given, names))] for selector in selectors
+    ]
     result = emitter.constant(False)
     for selector, atoms in zip(selectors, given, strict=True):
         possible = partial(_called, emitter, emitter.inner.possible, selector.action, atoms)

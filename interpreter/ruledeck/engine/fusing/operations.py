@@ -12,7 +12,7 @@ from ruledeck.check import types as t
 from ruledeck.check.purity import reads_state
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.fusing.builder import call, name, py
-from ruledeck.engine.primitives import bounded
+from ruledeck.engine.primitives import bounded, scanned_operand, spend_scanning
 from ruledeck.engine.values import KNOWN, owner_of
 
 if TYPE_CHECKING:
@@ -57,6 +57,14 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
     else:
         leading = (emitter.subject if word in _LOOK_INSIDE else emitter.value)(first, names)
     values = [leading, *(emitter.value(other, names) for other in others)]
+    index = scanned_operand(node)
+    if index is not None and not isinstance(node.arguments[index], ir.Loop | ir.MakeList):
+        values[index] = scanned = emitter.atom(values[index])
+        known = emitter.known(scanned)
+        if not known or len(known[0]) > 64:
+            emitter.do(
+                "if len(x) > 64: charge(h, x)", x=scanned, charge=emitter.constant(spend_scanning)
+            )
     return (
         _folded(emitter, node, values)
         or _of_pieces(emitter, node, values)

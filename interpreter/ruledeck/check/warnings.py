@@ -1,0 +1,116 @@
+"""Warns of rules that are legal but probably not what was meant: unused, or never in doubt.
+
+Only the author's own files are judged: a variant's if there is one, and otherwise the game's.
+"""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING
+
+from ruledeck.check import ir, model, secrets
+from ruledeck.check import types as t
+from ruledeck.check.convert import quoted
+from ruledeck.check.scope import Checker, Scope, sort_of
+from ruledeck.errors import Span
+
+if TYPE_CHECKING:
+    from ruledeck.check.declare import Declarations
+
+_COMPARISONS = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
+    ">=": operator.ge,
+}  # fmt: skip
+
+
+def note_test(scope: Scope, test: ir.Expr) -> ir.Expr:
+    """Records whether a test's answer is foregone. One line may be checked for several rules."""
+    if not scope.body.is_test:
+        scope.checker.verdicts.setdefault(test.span, set()).add(_verdict(test))
+    return test
+
+
+def _verdict(test: ir.Expr) -> tuple[bool, str] | None:
+    match test:
+        case ir.Const(value=bool(truth)) if test.type is t.BOOL:
+            return truth, ""
+        case ir.Primitive(name="is_kind", arguments=(value, ir.Const(value=kind))):
+            if isinstance(value.type, t.Kind) and t.fits(value.type, kind):
+                return True, f"it can only be of the kind {kind} here"
+        case ir.Primitive(name=name, arguments=(left, right)) if name in _COMPARISONS:
+            return _compared(name, left, right)
+    return None
+
+
+def _compared(name: str, left: ir.Expr, right: ir.Expr) -> tuple[bool, str] | None:
+    compare = _COMPARISONS[name]
+    if t.ERROR in (left.type, right.type) or left.span == right.span:
+        return None
+    if left.span.text == right.span.text:
+        return compare(0, 0), "both sides are the same"
+    if not isinstance(right, ir.Const):
+        return None
+    if isinstance(left, ir.Const):
+        return compare(left.value, right.value), "both sides are fixed"
+    if right.type is t.NONE and not isinstance(left.type, t.Optional | t.Variable):
+        return name == "!=", f"{quoted(left.span)} is never none"
+    if isinstance(left, ir.Primitive) and left.name == "count" and right.type is t.INT:
+        answers = {compare(count, right.value) for count in (0, max(right.value, 0), 10**101)}
+        return (answers.pop(), "a count is never below 0") if len(answers) == 1 else None
+    return None
+
+
+def warn(declarations: Declarations) -> None:
+    checker, rules = declarations.checker, declarations.rules
+    own = "variant" if len(rules.sources.roots) > 1 else "game"
+
+    def is_own(span: Span) -> bool:
+        return rules.origins.get(span.source.name) == own
+
+    for span, verdicts in checker.verdicts.items():
+        if len(verdicts) == 1 and (verdict := verdicts.pop()) and is_own(span):
+            message = f"{quoted(span)} is always {str(verdict[0]).lower()}"
+            fix = (
+                f"{verdict[1]}; " * bool(verdict[1]) + "test something that can change, or drop it"
+            )
+            checker.warn("constant-condition", message, span, fix)
+    for entry in declarations.entries:
+        for made in entry.made if not entry.removed and is_own(entry.node.span) else ():
+            if not entry.earlier:
+                _unused(checker, made, getattr(entry.node, "name", entry.node).span)
+            if isinstance(made, model.Routine) and made.word == "action":
+                _unused_parameters(checker, made)
+    for action in (routine for routine in rules.routines if routine.word == "action"):
+        for line, read in secrets.hidden_reads(checker, action):
+            if is_own(line):
+                message = f"whether `{action.name}` is on offer depends on {quoted(read)}"
+                fix = "its player cannot see that, so the list of moves would give it away"
+                checker.warn("hidden-read", message, line, fix)
+
+
+def _unused(checker: Checker, made: object, span: Span) -> None:
+    if made in checker.used:
+        return
+    if isinstance(made, model.Routine) and made.word == "action":
+        fix = "name it in an `offer`, or give it a tag that is offered: `is Main`"
+        checker.warn("never-offered", f"the action `{made.name}` is never offered", span, fix)
+    elif isinstance(
+        made, model.Def | model.Routine | model.Place | model.Option | model.Tag | t.Named
+    ):
+        if made is not checker.rules.play:
+            message = f"the {sort_of(made)} `{made.name}` is never used"
+            checker.warn("unused", message, span, "use it, or remove it")
+
+
+def _unused_parameters(checker: Checker, action: model.Routine) -> None:
+    hooks = [part for h in action.hooks for part in (h.guard, h.value, *h.body)]
+    sources = [parameter.source for parameter in action.parameters]
+    nodes = ir.walk(*action.header, *action.body, *sources, *hooks)
+    read = {node.slot for node in nodes if isinstance(node, ir.Local)}
+    read |= {hook.bearer_slot for hook in action.hooks}
+    for slot, parameter in enumerate(action.parameters):
+        is_exempt = parameter.source is None or parameter.name == "this" or parameter.name[0] == "_"
+        if not (is_exempt or slot in read or parameter in checker.used):
+            message = f"`{action.name}` never uses its `{parameter.name}`"
+            fix = "use it, remove it, or begin its name with `_`"
+            checker.warn("unused-parameter", message, parameter.span, fix)
