@@ -106,7 +106,7 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     kind = type.item if isinstance(type, t.DesignType) else type
     below = [k for k in scope.checker.rules.kinds if name in k.own and kind in k.lineage()[:-1]]
     if below:
-        fix = f"{article(below[0])} has: test `is {below[0]}` first, or write `({text} as {below[0]})`"
+        fix = f"test `is {below[0]}` first, or write `({text} as {below[0]}).{name}`"
     elif name in _AS_FUNCTION and t.listed(type):
         fix = f"write `{_AS_FUNCTION[name]}({text})`"
     elif isinstance(type, t.MoveType):

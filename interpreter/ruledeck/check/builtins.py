@@ -141,7 +141,7 @@ def _of_kind(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     node = _only(scope, call, "kind")
     if node and not isinstance(node, nodes.Name):
         return scope.error("wrong-sort", "this needs the name of a kind", node.span)
-    kind = node and scope.find(node, t.Kind, "kind")
+    kind = scope.find(node, t.Kind, "kind") if isinstance(node, nodes.Name) else None
     if kind is None:
         return unknown(call.span)
     if call.name.text == "every":

@@ -90,15 +90,19 @@ def paired(
     for index, argument in enumerate(call.arguments):
         if argument.name is None and index >= len(names):
             count = f"{len(names)} argument{'' if len(names) == 1 else 's'}"
-            return refuse(f"takes {count}, not {len(call.arguments)}", argument.span)
+            refuse(f"takes {count}, not {len(call.arguments)}", argument.span)
+            return None
         name = argument.name.text if argument.name else names[index]
         if name not in names:
-            return refuse(f"has no `{name}`", argument.span, did_you_mean(name, names))
+            refuse(f"has no `{name}`", argument.span, did_you_mean(name, names))
+            return None
         if name in found:
-            return refuse(f"is given `{name}` twice", argument.span)
+            refuse(f"is given `{name}` twice", argument.span)
+            return None
         found[name] = argument.value
     if missing := [f"`{name}`" for name in required if name not in found]:
-        return refuse(f"needs {' and '.join(missing)}", call.span)
+        refuse(f"needs {' and '.join(missing)}", call.span)
+        return None
     return found
 
 

@@ -1,9 +1,9 @@
-"""Reads text that people type in a table's cell, a deck list or after `--set`, by its declared type."""
+"""Reads what people type in a table's cell, a deck list or after `--set`, by its declared type."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from ruledeck import limits
@@ -14,6 +14,9 @@ from ruledeck.errors import Source, Span, did_you_mean
 from ruledeck.syntax import cell_bool, cell_int, cell_items, cell_number, nodes, read_deck_list
 
 Value = TypeVar("Value")
+_READERS: dict[t.Type, Callable[[str], object]] = {
+    t.INT: cell_int, t.NUMBER: cell_number, t.BOOL: cell_bool, t.TEXT: str, t.ERROR: str,
+}  # fmt: skip
 _COUNTED = re.compile(r"(\d{1,6}) *[x×]? +(.+)")
 
 
@@ -58,10 +61,9 @@ def typed(scope: Scope, text: str, type: t.Type, span: Span) -> ir.Expr:
         case t.DesignType(kind):
             cards = {n: c for n, c in scope.checker.rules.cards.items() if t.fits(c.kind, kind)}
             return ir.CardDesign(span, type, _one_of(text, cards, f"the name of {article(kind)}"))
-    readers = {t.INT: cell_int, t.NUMBER: cell_number, t.BOOL: cell_bool, t.TEXT: str, t.ERROR: str}
-    if not isinstance(type, t.Simple) or type not in readers:
+    if type not in _READERS:
         raise ValueError(f"{article(type)} cannot be written as plain text")
-    return ir.Const(span, type, readers[type](text))
+    return ir.Const(span, type, _READERS[type](text))
 
 
 def _one_of(text: str, choices: Mapping[str, Value], what: str) -> Value:

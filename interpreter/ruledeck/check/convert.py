@@ -35,7 +35,7 @@ def unwrapped(expr: ir.Expr) -> ir.Expr:
 
 
 def unassumed(expr: ir.Expr) -> ir.Expr:
-    """Without the test of a kind that a requirement promised, for uses that do not need the kind."""
+    """Drops the test of a kind that a requirement promised, for uses that do not need it."""
     return expr.arguments[0] if isinstance(expr, ir.Primitive) and expr.name == "assumed" else expr
 
 

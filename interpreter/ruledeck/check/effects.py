@@ -43,7 +43,7 @@ def effect(scope: Scope, node: nodes.Expr) -> Lowered:
     match node:
         case nodes.Offer():
             player = expressions.expect(scope, node.player, t.PLAYER)
-            prompt = node.prompt and expressions.infer(scope, node.prompt)
+            prompt = expressions.infer(scope, node.prompt) if node.prompt else None
             selectors = calls.selectors(scope, node.selectors)
             offer = ir.Offer(
                 node.span, player, prompt, selectors, node.only_pick, node.secret, into

@@ -156,7 +156,7 @@ def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None
     }
     missing = [what for what, found in needed.items() if not found]
     if missing and not any(d.severity == "error" for d in scope.checker.diagnostics.values()):
-        fix = 'a house rule begins `variant "Title" of GAME`; a part of a game is run by its main file'
+        fix = 'a house rule begins `variant "Title" of GAME`; for a game, name its main file'
         scope.error("not-a-game", f"a game needs {' and '.join(missing)}", start, fix)
         scope.checker.incomplete = len(missing) == len(needed)
 

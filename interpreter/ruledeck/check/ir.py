@@ -40,7 +40,7 @@ class Local(Expr):
 
 @frozen(eq=False, repr=False)
 class Closed(Expr):
-    """An expression with a frame of its own, such as a default. Any arguments fill its first slots."""
+    """An expression with a frame of its own, such as a default. Arguments fill its first slots."""
 
     body: Expr
     size: int

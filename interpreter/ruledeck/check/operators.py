@@ -217,7 +217,7 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         return scope.error("wrong-type", message, span, "compare with `==`")
     if isinstance(what, nodes.String):
         found = scope.card(what.plain or "", what.span)
-        kind = found and found.kind
+        kind = found.kind if found else None
     else:
         found = kind = scope.find(what, t.Kind, "kind")
     if kind is None:

@@ -1,8 +1,8 @@
 """Finds where an action's requirements plainly read what its player cannot see.
 
 It follows values through defs, marking other players and the pieces of zones closed to the chooser.
-It errs towards silence: a zone that some `reveal` names is taken as visible. The fuzzer's leak check
-covers the rest.
+It errs towards silence: a zone that some `reveal` names is taken as visible. The fuzzer's leak
+check covers the rest.
 """
 
 from __future__ import annotations
@@ -24,7 +24,8 @@ _DEEPEST = 12  # defs within defs
 
 def hidden_reads(checker: Checker, action: model.Routine) -> Iterator[tuple[Span, Span]]:
     """Each requirement that does so, and the first hidden thing that it reads."""
-    follower, marks = _Follower(checker), {0: ME}
+    follower = _Follower(checker)
+    marks: Marks = {0: ME}
     tests: list[tuple[ir.Node, Marks]] = []
     for slot, parameter in enumerate(action.parameters):
         if parameter.source:

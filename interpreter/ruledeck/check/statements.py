@@ -14,6 +14,7 @@ from ruledeck.errors import Span
 from ruledeck.syntax import nodes
 
 _PLAYERS = t.ListType(t.PLAYER)
+_SCORES = t.MapType(t.PLAYER, t.NUMBER)
 
 
 def block(scope: Scope, body: nodes.Block) -> ir.Block:
@@ -107,8 +108,8 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             routine = scope.find(node.name, model.Routine, "phase, procedure or action")
             return [ir.End(span, routine)] if routine else []
         case nodes.Finish():
-            scores = node.scores and expect(scope, node.scores, t.MapType(t.PLAYER, t.NUMBER))
-            winners = node.winners and expect(scope, node.winners, _PLAYERS, "`winners`")
+            scores = expect(scope, node.scores, _SCORES, "`scores`") if node.scores else None
+            winners = expect(scope, node.winners, _PLAYERS, "`winners`") if node.winners else None
             return [ir.Finish(span, infer(scope, node.ending), scores, winners)]
         case nodes.Move():
             what, kind = effects.pieces(scope, node.what)
@@ -129,7 +130,7 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             viewers = _viewers(scope, node.viewers, span)
             return [ir.Effect(span, "say", (infer(scope, node.text), viewers))]
         case nodes.Assert():
-            message = node.message and infer(scope, node.message)
+            message = infer(scope, node.message) if node.message else None
             checked = ir.Assert(span, message, condition(scope, node.condition))
             scope.locals |= proven(scope, node.condition, True)
             return [checked]
@@ -235,7 +236,7 @@ def _loop(scope: Scope, node: nodes.For | nodes.While | nodes.Repeat) -> ir.Stat
     if isinstance(node, nodes.For):
         source = expressions.items(scope, node.source)
         slot = scope.bind(node.name.text, item_type(source))
-        filter = node.condition and condition(scope, node.condition)
+        filter = condition(scope, node.condition) if node.condition else None
         scope = narrowed(scope, node.condition, True) if node.condition else scope
     elif node.times:
         ends = ir.Const(span, t.INT, 1), expect(scope, node.times, t.INT)

@@ -89,17 +89,14 @@ def warn(declarations: Declarations) -> None:
 
 
 def _unused(checker: Checker, made: object, span: Span) -> None:
-    if made in checker.used:
+    if made in checker.used or made is checker.rules.play:
         return
     if isinstance(made, model.Routine) and made.word == "action":
         fix = "name it in an `offer`, or give it a tag that is offered: `is Main`"
         checker.warn("never-offered", f"the action `{made.name}` is never offered", span, fix)
-    elif isinstance(
-        made, model.Def | model.Routine | model.Place | model.Option | model.Tag | t.Named
-    ):
-        if made is not checker.rules.play:
-            message = f"the {sort_of(made)} `{made.name}` is never used"
-            checker.warn("unused", message, span, "use it, or remove it")
+    elif isinstance(made, model.Callable | model.Place | model.Option | model.Tag | t.Named):
+        message = f"the {sort_of(made)} `{made.name}` is never used"
+        checker.warn("unused", message, span, "use it, or remove it")
 
 
 def _unused_parameters(checker: Checker, action: model.Routine) -> None:
@@ -107,7 +104,7 @@ def _unused_parameters(checker: Checker, action: model.Routine) -> None:
     sources = [parameter.source for parameter in action.parameters]
     nodes = ir.walk(*action.header, *action.body, *sources, *hooks)
     read = {node.slot for node in nodes if isinstance(node, ir.Local)}
-    read |= {hook.bearer_slot for hook in action.hooks}
+    read |= {hook.bearer_slot for hook in action.hooks if hook.bearer_slot is not None}
     for slot, parameter in enumerate(action.parameters):
         is_exempt = parameter.source is None or parameter.name == "this" or parameter.name[0] == "_"
         if not (is_exempt or slot in read or parameter in checker.used):

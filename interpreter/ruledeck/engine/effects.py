@@ -1,4 +1,4 @@
-"""The changes that never pause, by the name that the checker gives them. Each takes the state first."""
+"""The changes that never pause, by the name that the checker gives them."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Clock:
     serial: tuple[int, int]
 
 
-def move_all(state: State, moving: Sequence[Piece], zone: Zone, to_bottom: bool = False) -> None:
+def move_all(state: State, moving: tuple[Piece, ...], zone: Zone, to_bottom: bool = False) -> None:
     heap = state.heap
     sources = None if state.events is None else [heap[piece.at] for piece in moving]
     pieces.place_all(heap, moving, zone, state.program.everyone, to_bottom)

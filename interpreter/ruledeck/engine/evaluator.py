@@ -40,6 +40,9 @@ class Lazy(dict[Key, Value]):
         return value
 
 
+Functions = Lazy[Any, Function]
+
+
 class Evaluator(ABC):
     """Every function here is called as `function(heap, *arguments)`."""
 
@@ -49,9 +52,11 @@ class Evaluator(ABC):
         self.guards = Lazy(self._guard)
         self.values = Lazy(self._hook_value)
         self.listings = Lazy(self._listing)
-        self.possible = Lazy(lambda a: self._of(a, legality.test(a, True, True), a.given))
-        self.allowed = Lazy(lambda r: self._of(r, legality.test(r, False, True)))
-        self.legal = Lazy(lambda a: self._of(a, legality.test(a, False, False)))
+        self.possible: Functions = Lazy(
+            lambda a: self._of(a, legality.test(a, True, True), a.given)
+        )
+        self.allowed: Functions = Lazy(lambda r: self._of(r, legality.test(r, False, True)))
+        self.legal: Functions = Lazy(lambda a: self._of(a, legality.test(a, False, False)))
         self.completions = Lazy(self._completion)
 
     @abstractmethod

@@ -76,7 +76,7 @@ class Game:
         fused: bool | None = None,
         tracer: Tracer | None = None,
     ) -> Game:
-        """The same rules with another player count or further options, without checking them again."""
+        """The same rules with another player count or further options, not checked again."""
         return Game(
             self.checked,
             players or self.players,

@@ -110,7 +110,7 @@ def _clauses(routine: model.Routine, choosing: bool, costs: bool) -> tuple[ir.Cl
     return tuple(clauses)
 
 
-def listing(action: model.Routine) -> ir.Expr:
+def listing(action: model.Routine) -> ir.Loop:
     """The legal moves, given the parameters that the offer fills in."""
     span = action.span
     move = ir.MakeList(span, t.MOVE, (ir.Const(span, t.VOID, action), *own_arguments(action, span)))

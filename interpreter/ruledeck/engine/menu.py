@@ -114,7 +114,7 @@ class Move(tuple[Menu, int]):
 
     @property
     def value(self) -> Any:
-        """The answer as the rules see it. For tools: it may name pieces that the player does not know."""
+        """The answer as the rules see it, for tools. It may hold pieces unknown to the player."""
         return self[0].answers[self[1]]
 
     @property

@@ -1,4 +1,4 @@
-"""Makes, moves and destroys pieces, keeping track of who knows each and which hooks are in force."""
+"""Makes, moves and destroys pieces, tracking who knows each and which hooks are in force."""
 
 from __future__ import annotations
 
@@ -134,11 +134,12 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
         raise _misfit(piece, zone)
     if zone.is_nested:
         _check_holder(heap, zone, (piece,))
+    if sight is None:
         sight = sight_into(heap, zone)
     left = [*heap[source.at]]
     left.remove(piece)
     heap[source.at] = tuple(left)
-    there = heap[zone.at] = (piece,) + heap[zone.at] if to_bottom else heap[zone.at] + (piece,)  # noqa: RUF005
+    there = heap[zone.at] = (piece,) + heap[zone.at] if to_bottom else heap[zone.at] + (piece,)
     heap[at] = zone
     if len(left) + len(there) > 1000:
         spend(heap, (*left[::100], *there[::100]))
@@ -152,7 +153,9 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
 def place_all(
     heap: Heap, pieces: tuple[Piece, ...], zone: Zone, everyone: int, to_bottom: bool
 ) -> None:
-    source, count = heap[pieces[0].at] if pieces else None, len(pieces)
+    if not pieces:
+        return
+    source, count = heap[pieces[0].at], len(pieces)
     contents = heap[source.at] if source and source is not zone else ()
     if not contents or (pieces != contents[-count:] and pieces != contents[: -count - 1 : -1]):
         for piece in pieces:

@@ -229,7 +229,7 @@ def _holder(heap: Heap, piece: Piece) -> Piece | None:
 
 
 def _in_family(heap: Heap, piece: Piece | None, family: dict[Any, Zone]) -> bool:
-    zone = piece and heap[piece.at]
+    zone = heap[piece.at] if piece else None
     return zone is not None and family.get(zone.key) is zone
 
 
@@ -318,8 +318,8 @@ PURE: dict[str, Callable[..., Any]] = {
 
 _SCAN_THE_FIRST = (
     "all_present", "sum", "fraction_sum", "max", "min", "max_or", "min_or", "sorted", "reversed",
-    "unique", "take", "drop", "top", "position", "with_item", "with_entry", "keys", "values", "without",
-    "==", "!=", "<", "<=", ">", ">=",
+    "unique", "take", "drop", "top", "position", "with_item", "with_entry", "keys", "values",
+    "without", "==", "!=", "<", "<=", ">", ">=",
 )  # fmt: skip
 
 
@@ -342,9 +342,7 @@ WITH_HEAP: dict[str, Callable[..., Any]] = {
     "contents": lambda heap, zone: heap[zone.at],
     "in_zone": lambda heap, piece, zone: piece is not None and heap[piece.at] is zone,
     "in_family": _in_family,
-    "located": lambda heap, piece, declared: (
-        (z := heap[piece.at]) is not None and z.declared is declared
-    ),
+    "located": lambda heap, piece, zone: getattr(heap[piece.at], "declared", None) is zone,
     "where": _where,
     "usable": _usable,
     "sees": lambda heap, player, piece: bool(heap[piece.at + KNOWN] & player.bit),

@@ -16,7 +16,7 @@ from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.check.options import admits, permitted
 from ruledeck.engine import pieces, routines, settling
-from ruledeck.engine.evaluator import Evaluator, Frame, Lazy
+from ruledeck.engine.evaluator import Evaluator, Frame, Functions, Lazy
 from ruledeck.engine.failures import reading
 from ruledeck.engine.frames import Code, Op
 from ruledeck.engine.layout import Layout
@@ -64,9 +64,11 @@ class Program:
         self.designs = Lazy(self._design)
         self.card_lists = Lazy(self._card_list)
         self.levels = Lazy(self._level)
-        self.keys = Lazy(lambda zone: tuple(dict.fromkeys(self.constant(zone.keys))))
-        self.domains = Lazy(lambda var: self.constant(var.domain))
-        self.codes = Lazy(lambda rule: routines.code_for(self, rule))
+        self.keys: Lazy[Any, tuple[Any, ...]] = Lazy(
+            lambda zone: tuple(dict.fromkeys(self.constant(zone.keys)))
+        )
+        self.domains: Lazy[Any, tuple[Any, ...]] = Lazy(lambda var: self.constant(var.domain))
+        self.codes: Lazy[Any, Code] = Lazy(lambda rule: routines.code_for(self, rule))
 
         self.walker = Walker(self)
         self.evaluator: Evaluator = self.walker
@@ -80,9 +82,11 @@ class Program:
         self.defs, self.guards = evaluator.defs, evaluator.guards
         self.completions = evaluator.completions
         self.firings = Lazy(partial(settling.firings, evaluator))
-        self.initials = Lazy(lambda place: function(place.initial, 1, place.size))
-        self.panels = Lazy(lambda panel: function(panel.value, 1, panel.size))
-        self.invariants = Lazy(lambda rule: function(settling.invariant_test(rule), 0, rule.size))
+        self.initials: Functions = Lazy(lambda place: function(place.initial, 1, place.size))
+        self.panels: Functions = Lazy(lambda panel: function(panel.value, 1, panel.size))
+        self.invariants: Functions = Lazy(
+            lambda rule: function(settling.invariant_test(rule), 0, rule.size)
+        )
 
     def constant(self, expr: ir.Expr) -> Any:
         """The value of an expression that reads no state and no local."""

@@ -152,7 +152,8 @@ class _Retrace:
             after = self._after(item, rest)
             if after is not None and parameter.condition and is_ruled_out:
                 test = parameter.condition
-                reason = f"{reader.argument(item)} cannot be its {parameter.name}: it needs {quoted(test.span)}"
+                reason = f"{reader.argument(item)} cannot be its {parameter.name}"
+                reason += f": it needs {quoted(test.span)}"
                 attempts.append((len(after), [Refusal(reason, test.span, test, list(frame))]))
             elif after is not None:
                 attempts.append(self.follow(list(frame), slot + 1, after))

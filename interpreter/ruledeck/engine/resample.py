@@ -1,8 +1,9 @@
 """Deals again what one seat cannot see.
 
 Unknown pieces that were last shuffled together trade places, and every mention of a piece is
-rewritten to whichever now stands in its place. The new deal depends only on the seed and on what the
-seat knows, so a bot that searches it cannot cheat. It keeps the view, not consistency with history.
+rewritten to whichever now stands in its place. The new deal depends only on the seed and on what
+the seat knows, so a bot that searches it cannot cheat. It keeps the view, but not consistency with
+history.
 """
 
 from __future__ import annotations
@@ -70,7 +71,7 @@ def _outward(shape: Shape) -> list[model.Place]:
 
 
 def _kinds_needed(state: State) -> dict[Piece, t.Kind | None]:
-    """The kind that a variable or parameter insists on for a piece; None if it must stay as it is."""
+    """The kind that a variable or parameter needs a piece to be; None if it must stay as it is."""
     needs: dict[Piece, t.Kind | None] = {}
 
     def note(value: Any, type: t.Type) -> None:
@@ -172,7 +173,7 @@ def _rewrite(state: State, swaps: dict[Any, Any]) -> None:
 
 
 def _redraw(reader: Reader, random: Random) -> None:
-    """Gives each variable that is hidden from the seat another value, where its values are known."""
+    """Draws each variable that is hidden from the seat afresh, where its values are known."""
     program = reader.program
     for shape, holder in _holders(reader):
         for var in shape.vars:
@@ -193,4 +194,4 @@ def _domain(reader: Reader, var: model.Var, value: Any) -> tuple[Any, ...]:
         return tuple(item for item in reader.program.domains[var] if item is not None)
     if isinstance(type, t.EnumType):
         return tuple(type.members.values())
-    return {t.BOOL: (False, True), t.PLAYER: reader.program.players}.get(type, ())  # type: ignore[call-overload]
+    return (False, True) if type is t.BOOL else reader.program.players if type is t.PLAYER else ()

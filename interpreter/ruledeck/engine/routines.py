@@ -1,8 +1,8 @@
 """Compiles a whole rule, with its hooks around it.
 
 A call runs: an action's costs; the first replacement that applies, or else a procedure's
-requirements and costs, the `before` hooks, the body and the `after` hooks. All of that is one frame;
-each hook that fires gets a frame of its own.
+requirements and costs, the `before` hooks, the body and the `after` hooks. All of that is one
+frame; each hook that fires gets a frame of its own.
 """
 
 from __future__ import annotations

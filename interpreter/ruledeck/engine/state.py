@@ -33,7 +33,7 @@ _REDEALS = 20
 
 @frozen
 class Transcript:
-    """All that is needed to play a game again: each move's seat and text, and each draw of chance."""
+    """Enough to play a game again: each move's seat and text, and each draw of chance."""
 
     seed: int
     moves: tuple[tuple[int, str], ...]
@@ -252,7 +252,8 @@ class State:
             index, link = link
             indexes.append(index)
         again = State(self.game, *self.origin, checks=self.checks)
-        again.tape = tape = []
+        tape: list[Outcome] = []
+        again.tape = tape
         moves = []
         try:
             again.begin()

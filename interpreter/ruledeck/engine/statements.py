@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @frozen
 class Compiler:
-    """Compiles the statements of one rule. The ops are where `return`, `break` and `continue` go."""
+    """Compiles one rule's statements. The ops are where `return`, `break` and `continue` go."""
 
     program: Program
     rule: model.Rule | None

@@ -1,4 +1,4 @@
-"""Makes a list of answers fit to show: one for interchangeable copies, in an order that tells nothing.
+"""Tidies a list of answers: one for interchangeable copies, in an order that tells nothing.
 
 Two pieces are interchangeable if the chooser knows both, they share a design, a zone and every
 variable, and no variable names either of them.

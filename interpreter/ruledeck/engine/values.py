@@ -38,13 +38,13 @@ class Design:
     """What is printed on a piece. Equal designs are one object."""
 
     __slots__ = (
-        "__weakref__", "card", "is_elaborate", "kinds", "name", "own_hooks", "printed", "shape", "standing", "text",
-        "watched",
+        "__weakref__", "card", "is_elaborate", "kinds", "name", "own_hooks", "printed", "shape",
+        "standing", "text", "watched",
     )  # fmt: skip
 
     def __init__(self, shape: Shape, name: str, text: str, printed: tuple[Any, ...]) -> None:
         self.shape, self.name, self.text, self.printed = shape, name, text, printed
-        self.kinds = shape.kinds
+        self.kinds: frozenset[Kind] = shape.kinds
         self.card: model.Card | None = None
         self.is_elaborate = bool(shape.zones)  # whether more than its place changes when it moves
         # The hooks that its pieces bear: always, while in a zone, and as an argument.

@@ -270,4 +270,5 @@ class Scenario:
         moves = [str(move) for move in state.moves()]
         listed = ", ".join(moves[:20]) + (", ..." if len(moves) > 20 else "")
         prompt = f' "{state.prompt}"' if state.prompt else ""
-        return f"{state.game.seats[state.player]} is asked{prompt} at {state.question.node.span}, and may play {listed}"
+        asked = f"{state.game.seats[state.player]} is asked{prompt} at {state.question.node.span}"
+        return f"{asked}, and may play {listed}"

@@ -1,7 +1,7 @@
 """Assembles one Python function from `ast` nodes.
 
-Templates are fixed strings in this package. Whatever comes from a rules file reaches the function as
-a value among its globals, or as a whole number, and never as source text.
+Templates are fixed strings in this package. Whatever comes from a rules file reaches the function
+as a value among its globals, or as a whole number, and never as source text.
 """
 
 from __future__ import annotations

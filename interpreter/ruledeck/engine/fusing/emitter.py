@@ -142,7 +142,7 @@ class Emitter(Builder):
 
     def _fixed(self, node: ir.Expr) -> ast.expr:
         try:
-            (value,) = self.inner.fixed(node) or ()
+            (value,) = self.inner.fixed(node) or (None,)
         except FAILURES:
             return py("1 // 0")  # if this is ever reached, the walker will say what is wrong
         return self.constant(value)
@@ -244,7 +244,7 @@ class Emitter(Builder):
         breaks: bool = False,
         nested: bool = False,
     ) -> None:
-        """Runs `visit` for each binding of the clauses. If it `breaks`, that ends all their loops."""
+        """Runs `visit` for each binding of the clauses. If it `breaks`, all their loops end."""
         if not clauses:
             return visit(names)
         clause, rest = clauses[0], clauses[1:]

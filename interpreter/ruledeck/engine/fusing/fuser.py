@@ -1,4 +1,4 @@
-"""The evaluator that fuses: it walks an expression until that has run often, then swaps in Python."""
+"""The evaluator that fuses: it walks an expression until it has run often, then compiles it."""
 
 from __future__ import annotations
 
@@ -52,7 +52,9 @@ class Inner(Evaluator):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self.requirements = Lazy(lambda routine: legality.test(routine, False, True))
+        self.requirements: Lazy[model.Routine, ir.Expr] = Lazy(
+            lambda routine: legality.test(routine, False, True)
+        )
         self.move_lists = Lazy(legality.listing)
         self.memories = Lazy(self._memory)
         self._summaries = Lazy(self._summarise)
@@ -126,7 +128,7 @@ class Inner(Evaluator):
             callees = (n.definition for n in nodes_of(definition) if isinstance(n, ir.CallDef))
             self._repeatable[definition] = (
                 definition.stateless
-                and not any(map(self.watches, [definition, *definition.hooks]))
+                and not (self.watches(definition) or any(map(self.watches, definition.hooks)))
                 and all(map(self.is_repeatable, callees))
             )
         return self._repeatable[definition]

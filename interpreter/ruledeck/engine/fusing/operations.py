@@ -40,9 +40,9 @@ _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
 
 def items(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
     """A list that will only be read, so it need not be made a tuple."""
-    if isinstance(node, ir.Loop) and node.collector == "list":
-        if len(emitter.loops) <= max(emitter.floor, emitter.depth(node, names)):
-            return emitter.collected(node, names)
+    is_kept = len(emitter.loops) > max(emitter.floor, emitter.depth(node, names))
+    if isinstance(node, ir.Loop) and node.collector == "list" and not is_kept:
+        return emitter.collected(node, names)
     return emitter.value(node, names)
 
 
