@@ -1,0 +1,16 @@
+"""A scratch folder that looks like the top of the repository."""
+
+import shutil
+
+import pytest
+
+from docs import pages
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    shutil.copytree(pages.ROOT / "examples", tmp_path / "examples")
+    # A link, since a copy of a bundled game would be another game to its variants.
+    (tmp_path / "games").symlink_to(pages.ROOT / "games")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
