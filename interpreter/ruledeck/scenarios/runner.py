@@ -47,17 +47,12 @@ class _Stop(Exception):
 def run_tests(game: Game, tests: Iterable[model.Test] | None = None) -> Iterator[TestResult]:
     games: dict[Any, Game] = {}
     for test in game.rules.tests if tests is None else tests:
-        key = test.seats, tuple((name, expr.span.text) for name, expr in test.options.items())
-        yield run_test(
-            game, test, lambda make, key=key: games.get(key) or games.setdefault(key, make())
-        )
+        yield run_test(game, test, games)
 
 
-def run_test(
-    game: Game, test: model.Test, cached: Callable[..., Game] = lambda make: make()
-) -> TestResult:
+def run_test(game: Game, test: model.Test, games: dict[Any, Game] | None = None) -> TestResult:
     try:
-        Scenario(game, test, cached=cached).run()
+        Scenario(game, test, games=games).run()
     except RuledeckError as error:
         return TestResult(test, str(error))
     return TestResult(test, None)
@@ -67,7 +62,7 @@ class Scenario:
     """`state` is the game so far. `on_move(state, index)` is told of each move before it is made.
 
     `on_lines(state, step)` is told likewise of a `given`, `let` or `start`; the step is None where
-    play begins by itself.
+    play begins by itself. Tests given the same `games` share the work of setting one up.
     """
 
     def __init__(
@@ -76,11 +71,11 @@ class Scenario:
         test: model.Test,
         log: bool = False,
         on_move: Callable[[State, int], None] | None = None,
-        cached: Callable[..., Game] = lambda make: make(),
+        games: dict[Any, Game] | None = None,
         on_lines: Callable[[State, model.Step | None], None] = lambda state, step: None,
     ) -> None:
         self.test, self.on_move, self.on_lines = test, on_move, on_lines
-        self._game = lambda: cached(lambda: game.for_test(test))
+        self._base, self._games = game, {} if games is None else games
         self._log = log or test.while_legal
         self._watch: RepeatWatch | None = None
         self.locals: list[Any] = [None] * test.size
@@ -114,6 +109,13 @@ class Scenario:
         if script and (script.picks or script.shuffles) and not test.while_legal:
             left = self.state.reader(None).text(script.picks + script.shuffles)
             raise RuleError(f"some scripted chance was never drawn: {left}", test.span)
+
+    def _game(self) -> Game:
+        test = self.test
+        key = test.seats, tuple((name, expr.span.text) for name, expr in test.options.items())
+        if key not in self._games:
+            self._games[key] = self._base.for_test(test)
+        return self._games[key]
 
     def _set_up(self) -> None:
         test = self.test
