@@ -42,8 +42,9 @@ class Listing:
         return self.entries[int(typed) - 1] if is_one else None
 
     def meant(self, typed: str) -> list[Move]:
-        """The moves that typed text could mean, taken as what follows the words chosen so far."""
-        return meant(self.moves, typed, len(self.chosen))
+        """The moves that typed text could mean, taken to follow some of the chosen words."""
+        skips = range(len(self.chosen), 0, -1)
+        return next((found for skip in skips if (found := meant(self.moves, typed, skip))), [])
 
 
 def _is_number(word: str) -> bool:
@@ -78,11 +79,19 @@ def exactly(moves: Sequence[Move], typed: str, skip: int = 0) -> list[Move]:
     ]
 
 
+def begins(move: Move, typed: str) -> bool:
+    """Whether the text is the move's first few arguments, each in full."""
+    counts = range(1, len(move.words) + 1)
+    return any(folded(" ".join(move.words[:count])) == folded(typed) for count in counts)
+
+
 def meant(moves: Sequence[Move], typed: str, skip: int = 0) -> list[Move]:
     """Each typed word may be cut short, and so may a name of several words. Whole words win."""
     if found := exactly(moves, typed, skip):
         return found
     words = folded(typed).split()
+    if found := [move for move in moves if not skip and begins(move, typed)]:
+        return found
     scored = [
         (_fit(words, [folded(argument).split() for argument in move.words[skip:]]), move)
         for move in moves

@@ -161,11 +161,9 @@ def explanation(state: State, seat: int | None, typed: str) -> list[str]:
             return lines + _lines(reader, [use for use in uses if use.is_changed], 1)
     except Hidden as error:
         raise UsageError(error.message) from None
-    except RuleError:
-        if seat is None:
-            raise
+    except RuleError as error:
         # The message could name a card that the seat does not know.
-        raise UsageError("that has no value at present") from None
+        raise UsageError(str(error) if seat is None else "that has no value at present") from None
 
 
 def _checked(state: State, seat: int, typed: str) -> model.Snippet:

@@ -192,7 +192,9 @@ class Repl:
         if is_secret and self.keyboard.is_terminal:
             if self.viewer is not None:
                 self.screen.clear()
-            self.keyboard.read(f"Pass the keyboard to {state.game.seats[seat]}, then press Enter")
+            prompt = f"Pass the keyboard to {state.game.seats[seat]}, then press Enter"
+            if self.keyboard.read(prompt).casefold() in ("quit", "exit"):
+                raise EOFError
             self.screen.clear()
             self.display.forget()
         self.viewer, self.last_refused, self._ahead = seat, "", ""
@@ -267,12 +269,13 @@ class Repl:
 
     def meant(self, line: str) -> list[Move]:
         """A move that was typed in full and is refused is not taken as short for another."""
-        found = self.listing.meant(line) if self.listing.chosen else []
-        if not found and (found := choices.meant(self.moves, line)):
-            if not any(f"{folded(str(m))} ".startswith(f"{folded(line)} ") for m in found):
-                reasons = explaining.refusals(self.session.state, self.seat, line)
-                return [] if any(reason.condition for _, reason in reasons) else found
-        return found
+        found = self.listing.meant(line)
+        if found or not (found := choices.meant(self.moves, line)):
+            return found
+        if choices.begins(found[0], line):
+            return found
+        reasons = explaining.refusals(self.session.state, self.seat, line)
+        return [] if any(reason.condition for _, reason in reasons) else found
 
     def names_action(self, line: str) -> bool:
         names = reference.actions(self.session.state)

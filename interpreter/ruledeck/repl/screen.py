@@ -118,7 +118,7 @@ class Screen:
 
     def described(self, rows: Sequence[tuple[Text, str]], style: str = "") -> list[Text]:
         """Terms with a description beside each. A long one runs on beside terms that have none."""
-        widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width // 3]
+        widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width * 2 // 5]
         margin = max(widths, default=0) + 2
         lines: list[Text] = []
         pending: list[Text] = []

@@ -14,7 +14,7 @@ from ruledeck.terminal import counted
 
 _MOST_LISTED = 8  # different cards in a pile, beyond which only its top is shown
 _TOP_SHOWN = 3
-_BESIDE = 28  # the least room worth using beside a grid
+_BESIDE = 20  # the least room worth using beside a grid
 _UNREMARKABLE = ("false", "none", "nothing", "")
 
 
@@ -74,7 +74,8 @@ def contents(zone: ZoneView, whole: bool) -> list[Text]:
     """From the bottom up, with copies counted. The order of a private zone is of no account."""
     known = [piece for piece in zone.pieces if piece.name is not None]
     size, is_in_play = counted(len(zone.pieces), "card"), any(map(_is_in_play, zone.pieces))
-    if zone.visibility == "private" and known and not is_in_play:
+    is_marked = any(piece.name is None and _is_in_play(piece) for piece in zone.pieces)
+    if zone.visibility == "private" and known and not is_marked:
         first, *rest = (_copies(piece, n, whole) for piece, n in Counter(known).items())
         some = "" if len(known) == len(zone.pieces) else f"{size}, among them "
         return [joined(some, first), *rest]
@@ -130,17 +131,12 @@ def _panels(screen: Screen, panels: list[PanelView]) -> list[Text]:
             continue
         grid = [text(panel.title, BOLD), *_grid(panel.rows, screen.width)]
         used = max(line.cell_len for line in grid) + 3
-        while panels and not panels[0].is_grid and screen.width - used >= _BESIDE:
+        if panels and not panels[0].is_grid and screen.width - used >= _BESIDE:
             beside = _lines(screen, panels[0], screen.width - used)
-            start = sum(line.cell_len > used for line in grid)
-            if start + len(beside) > len(grid) + (0 if start else 2):
-                break
-            panels.pop(0)
-            pairs = zip_longest(grid[start:], beside)
-            grid[start:] = [
-                joined(padded(left or Text(), used), right) if right else left
-                for left, right in pairs
-            ]
+            if len(beside) <= len(grid) + 2:
+                panels.pop(0)
+                pairs = zip_longest(grid, beside, fillvalue=Text())
+                grid = [joined(padded(left, used), right) for left, right in pairs]
         grids += grid
     return above + grids
 
