@@ -70,7 +70,7 @@ class Search:
         return world
 
     def _by_interest(self, world: State) -> list[int]:
-        """Every move, drawn by weight. This order decides which are tried at all, and breaks ties."""
+        """Every move, drawn by weight. The order decides which are tried, and breaks ties."""
         count = len(self.state.options)
         weights = (self.advice.weights(world) + [1.0] * count)[:count]
         waits = [self.random.expovariate(weight) for weight in weights]
@@ -107,7 +107,7 @@ class Search:
         They are judged when the first move has settled and again at the horizon. The one is free
         of the rollout's blunders, and the other sees what the move leads to.
         """
-        advice, seen = self.advice, []
+        advice, seen = self.advice, list[list[float] | None]()
         for made in range(1, (_PATIENCE if advice.can_judge else _BLIND_HORIZON) + 1):
             world.apply_index(index)
             if world.over:

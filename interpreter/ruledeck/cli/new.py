@@ -33,7 +33,7 @@ use decks
 # Cards dealt to each player.
 option hand_size = 5
 
-require "there are too few cards to deal {hand_size} each": hand_size * count(players) <= count(cards(Card))
+require "there are too few cards": hand_size * count(players) <= count(cards(Card))
 
 kind Card:
     power: Int

@@ -25,7 +25,7 @@ Sweep = Annotated[
     typer.Option(
         "--sweep",
         metavar="NAME[=VALUES]",
-        help="Play the games for each value of an option, or of `players`: steal, hand_size=4,6,8 or hand_size=4..8.",
+        help="Play for each value of an option or of `players`: steal, size=4,6,8, size=4..8.",
     ),
 ]
 Csv = Annotated[

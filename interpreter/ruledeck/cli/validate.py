@@ -161,6 +161,6 @@ def _page(found: Validation) -> bytes:
         for pair in compared.pairs:
             series[0].tally.add(pair.base)
             series[1].tally.add(pair.variant)
-    body, game = words.blocks(found, is_brief=False), found.game
-    rules = game.rules if found.fuzzed else None
-    return page.page(game.title, words.headline(found), body, series, rules, found.unreached_lines)
+    title, body = words.title(found), words.blocks(found, is_brief=False, is_page=True)
+    rules, unreached = found.game.rules if found.fuzzed else None, found.unreached_lines
+    return page.page(title, words.headline(found), body, series, rules, unreached, "the fuzzer")

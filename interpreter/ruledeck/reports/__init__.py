@@ -1,1 +1,1 @@
-"""Puts results into words: one list of `blocks` for each command, shown in the terminal or as a page."""
+"""Puts results into words: each command's `blocks`, shown in the terminal or as a `page`."""

@@ -1,4 +1,4 @@
-"""The parts that a report is made of, and their printing in the terminal. They hold only plain text."""
+"""The parts of a report, which hold only plain text, and their printing in the terminal."""
 
 from __future__ import annotations
 

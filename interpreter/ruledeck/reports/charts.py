@@ -10,6 +10,7 @@ import matplotlib
 from attrs import frozen
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ruledeck.reports.figures import clipped
@@ -59,12 +60,16 @@ def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Seri
         axes.grid(axis="y", color="#e4e4e4")
         if len(series) > 1:
             labels = [_text(one.label) for one in series]
-            bars = [found for found in axes.containers if hasattr(found, "patches")]
+            bars = [Patch(color=_colour(index)) for index in range(len(series))]
             figure.legend(bars, labels, loc="outside upper center", ncols=2, frameon=False)
         figure.savefig(
             picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
         )
     return picture.getvalue()
+
+
+def _colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
 
 
 def _text(text: str) -> str:
@@ -85,7 +90,7 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
         rates = [one.tally.rate(count) for count in counts.values()]
         errors = [[r.value - (r.low or 0) for r in rates], [(r.high or 0) - r.value for r in rates]]
         places = [at - 0.4 + width * (index + 0.5) for at in counts]
-        colour = _COLOURS[index % len(_COLOURS)]
+        colour = _colour(index)
         axes.bar(places, [r.value for r in rates], width, yerr=errors, capsize=3, color=colour)
     labels = [*map(_text, seats), *others]
     axes.set_xticks(range(len(labels)), labels)
@@ -102,6 +107,6 @@ def _lengths(axes: Axes, series: Sequence[Series]) -> None:
             shares[(length - shortest) // size] += games / one.tally.games
         first = shortest + (size - 1) / 2 + width * (index - (len(series) - 1) / 2)
         bins = {first + size * at: share for at, share in enumerate(shares) if share}
-        axes.bar(list(bins), list(bins.values()), width, color=_COLOURS[index % len(_COLOURS)])
+        axes.bar(list(bins), list(bins.values()), width, color=_colour(index))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     axes.set_xlabel("moves")

@@ -20,8 +20,9 @@ h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #d9dee3 
 p { margin: .5rem 0 }
 code, pre, dt, summary b { font: .85rem/1.45 ui-monospace, Menlo, Consolas, monospace }
 code { background: #eef1f4; padding: 0 .2em; border-radius: 3px }
-pre { background: #f6f8fa; padding: .6rem .8rem; margin: .4rem 0; overflow-x: auto; border-radius: 4px }
-header p { font-size: 1.15rem; padding: .7rem 1rem; border-left: 6px solid #8b96a1; background: #f6f8fa }
+pre { background: #f6f8fa; padding: .6rem .8rem; margin: .4rem 0; overflow-x: auto }
+header p { font-size: 1.15rem; padding: .7rem 1rem; border-left: 6px solid #8b96a1;
+  background: #f6f8fa }
 header .good { border-color: #1a7f37; background: #e9f7ec }
 header .doubt { border-color: #bf8700; background: #fff8dc }
 header .bad { border-color: #cf222e; background: #ffeef0 }
@@ -31,7 +32,8 @@ main .bad { color: #b3202a; font-weight: 600 } main .doubt { color: #7d5700 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .9rem .2rem 0; text-align: left; vertical-align: top }
 th { font-weight: 500 } td { border-top: 1px solid #edf0f2 }
-.right { text-align: right; white-space: nowrap } .right + td { white-space: nowrap; color: #59636e }
+.right { text-align: right; white-space: nowrap }
+.right + td:not(.right) { white-space: nowrap; color: #59636e }
 .marked { font-weight: 700 }
 dd { margin: 0 0 .4rem 1.5rem; color: #59636e }
 .charts { display: flex; flex-wrap: wrap; gap: 1rem; margin-top: 1.5rem }
@@ -54,6 +56,7 @@ def page(
     series: Sequence[charts.Series],
     rules: model.Rules | None,
     unreached: Set[Line],
+    games: str = "these games",
 ) -> bytes:
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -62,7 +65,7 @@ def page(
         f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>",
         f"<header><h1>{_text(title)}</h1>{_block(headline, series)}</header>\n<main>",
         *(_block(block, series) for block in body),
-        *(_sources(rules, unreached) if rules else ()),
+        *(_sources(rules, unreached, games) if rules else ()),
         "</main>\n</html>\n",
     ]
     return "\n".join(parts).encode(errors="replace")
@@ -116,13 +119,13 @@ def _table(table: blocks.Table) -> str:
     )
 
 
-def _sources(rules: model.Rules, unreached: Set[Line]) -> Iterator[str]:
-    """The variants, open, then the game's files but those that hold only tests and their helpers."""
+def _sources(rules: model.Rules, unreached: Set[Line], games: str) -> Iterator[str]:
+    """The variants, open, then the game's files, less those that hold only tests."""
     tested = {test.span.source.name for test in rules.tests}
     tested |= {rule.span.source.name for rule in usage.only_in_tests(rules)}
     tested -= {rule.span.source.name for rule in usage.in_play(rules)}
     yield "<h2>The rules</h2>"
-    yield '<p class="aside">Lines that no game reached are <mark>marked ✗</mark>.</p>'
+    yield f'<p class="aside">Lines that {games} never reached are <mark>marked ✗</mark>.</p>'
     for wanted in ("variant", "game"):
         for name, origin in rules.origins.items():
             if origin != wanted or (origin == "game" and name in tested):

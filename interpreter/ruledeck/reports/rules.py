@@ -188,8 +188,11 @@ def _hooks(game: Game, name: Name) -> list[model.Hook]:
         return sorted(found, key=lambda hook: (_RUNNING_ORDER.index(hook.word), hook.order))
     if name.sort == "kind":
         hooks = [h for h in hooks if isinstance(h.bearer, t.Kind) and h.bearer.name == name.name]
+    elif isinstance(rule, model.Card):
+        outer = rule.span
+        hooks = [h for h in hooks if h.bearer is rule and not _holds(outer, h.span)]
     else:
-        hooks = [h for h in hooks if rule and h.bearer is rule and not _holds(rule.span, h.span)]
+        return []
     return list({hook.span: hook for hook in hooks}.values())
 
 

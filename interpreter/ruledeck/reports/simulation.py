@@ -89,7 +89,7 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
         ]
         yield Table(("Time", "Line", ""), rows, "><<")
         yield Paragraph(
-            "A line's time leaves out the rules that it calls. An action's first line stands for listing its moves.",
+            "A line's time leaves out what it calls. An action's first line lists its moves.",
             "aside",
         )
 

@@ -1,9 +1,9 @@
-"""What `validate` says: the verdict with its reason, the evidence as blocks, and the JSON fields."""
+"""What `validate` says: the verdict and its reason, the evidence, and the JSON fields."""
 
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -75,7 +75,8 @@ def _what_broke(found: Validation) -> str:
 def _in_words(shift: Shift) -> str:
     old, new = shift.base.value, shift.variant.value
     if shift.measure == "length":
-        return f"games get {'longer' if new > old else 'shorter'} ({number(old)} to {number(new)} moves)"
+        word = "longer" if new > old else "shorter"
+        return f"games get {word} ({number(old)} to {number(new)} moves)"
     subjects = {
         "wins": f"{shift.name}'s wins",
         "draws": "draws",
@@ -86,7 +87,7 @@ def _in_words(shift: Shift) -> str:
 
 
 def warnings(found: Validation) -> list[str]:
-    """The fuzzer's unfinished games are left to the table, where the plain game's stand beside them."""
+    """Unfinished games are left to the table, where the plain game's stand beside them."""
     said = [f"{each.message} ({each.span})" for each in found.game.rules.warnings]
     if found.fuzzed:
         is_tabled = bool(found.shifts) and bool(found.fuzzed.report.unfinished)
@@ -98,20 +99,21 @@ def warnings(found: Validation) -> list[str]:
     return said
 
 
-def blocks(found: Validation, is_brief: bool) -> Iterator[Block]:
+def blocks(found: Validation, is_brief: bool, is_page: bool = False) -> Iterator[Block]:
     yield Paragraph(_scope(found), "aside")
     yield from (Paragraph(f"warning: {warning}", "doubt") for warning in warnings(found))
     yield from _problems(found, is_brief)
-    yield from _changed_tests(found.tested.changed, is_brief)
+    parts = [_changed_tests(found, is_brief)]
     if compared := found.comparison:
-        yield from _amendments(found, compared)
-        if compared.differs:
-            yield from _parting(compared)
-            yield from _shifts(found, compared)
+        parts.append(_amendments(found, compared))
+        parts += [_parting(compared), _shifts(found, compared)] * compared.differs
+    # A page leads with its charts. In a terminal, what comes last stays on the screen.
+    for part in reversed(parts) if is_page else parts:
+        yield from part
 
 
 def _scope(found: Validation) -> str:
-    game, compared, done = found.game, found.comparison, [counted(found.tested.total, "test")]
+    compared, done = found.comparison, [counted(found.tested.total, "test")]
     if found.fuzzed:
         report = found.fuzzed.report
         done.append(
@@ -120,8 +122,12 @@ def _scope(found: Validation) -> str:
     if compared and compared.pairs:
         steered = f" and {len(compared.steered):,} steered ones" * bool(compared.steered)
         done.append(f"{counted(len(compared.pairs), 'pair')} of games{steered}")
-    options = (clipped(f"{name}={value}", 40) for name, value in game.options.items())
-    return f"{', '.join([game.title, *options])}: {'; '.join(done)}; seed {found.seed}."
+    return f"{title(found)}: {', '.join(done)}, seed {found.seed}"
+
+
+def title(found: Validation) -> str:
+    options = (clipped(f"{name}={value}", 40) for name, value in found.game.options.items())
+    return ", ".join([found.game.title, *options])
 
 
 def _problems(found: Validation, is_brief: bool) -> Iterator[Block]:
@@ -160,12 +166,11 @@ def _finding(finding: Finding, is_brief: bool, is_told: bool) -> Iterator[Block]
     if evidence:
         yield Lines("\n".join(evidence))
     if is_told:
+        moves = counted(len(finding.turns), "move")
         story = list(finding.story) or ["(nothing has happened yet)"]
         if is_brief and len(story) > _STORY + 1:
             story[:-_STORY] = [f"({len(story) - _STORY:,} earlier lines, which --all shows)"]
-        yield Paragraph(
-            f"The game, in {counted(len(finding.turns), 'move')} with {counted(finding.players, 'player')}:"
-        )
+        yield Paragraph(f"The game, in {moves} with {counted(finding.players, 'player')}:")
         yield Lines("\n".join(story))
     if finding.test_file:
         yield Paragraph(
@@ -174,14 +179,14 @@ def _finding(finding: Finding, is_brief: bool, is_told: bool) -> Iterator[Block]
         )
 
 
-def _changed_tests(changed: Sequence[TestResult], is_brief: bool) -> Iterator[Block]:
+def _changed_tests(found: Validation, is_brief: bool) -> Iterator[Block]:
+    changed = found.tested.changed
     if not changed:
         return
+    verb = "fails" if len(changed) == 1 else "fail"
     fresh = [result for result in changed if not result.test.acknowledged]
     told = [result for result in changed if result.test.acknowledged]
-    yield Heading(
-        f"What this changes: {counted(len(changed), 'inherited test')} now {'fails' if len(changed) == 1 else 'fail'}"
-    )
+    yield Heading(f"What this changes: {counted(len(changed), 'inherited test')} now {verb}")
     # Those that the author has yet to see are never cut.
     shown = fresh + told[: _BRIEF if is_brief else None]
     if is_brief:
@@ -191,9 +196,9 @@ def _changed_tests(changed: Sequence[TestResult], is_brief: bool) -> Iterator[Bl
     else:
         yield Glossary([(r.name + " (acknowledged)" * r.test.acknowledged, _why(r)) for r in shown])
     yield from _rest(len(told), is_brief)
-    if fresh:
+    if fresh and found.game.rules.variants:
         yield Paragraph(
-            'If that is what you mean, say so in the variant: `changes test "WORDS FROM THE NAME"`.',
+            'If you mean to, say so in the variant: `changes test "WORDS FROM THE NAME"`.',
             "aside",
         )
 
@@ -237,7 +242,7 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
     )
     if unreached and not found.interrupted:
         yield Paragraph(
-            "Check its condition, set the option that it needs with --set-both, or try more --games.",
+            "Check its condition, give an option that it needs with `--set-both`, or add `--games`.",
             "aside",
         )
 
@@ -269,10 +274,12 @@ def _shifts(found: Validation, compared: Comparison) -> Iterator[Block]:
     rows = [_shift_row(shift) for shift in found.shifts]
     real = frozenset(index for index, shift in enumerate(found.shifts) if shift.is_real)
     yield Table(("", "Plain", "Variant", "Change", "95% interval", ""), rows, "<>>><<", real)
-    advice = "Only a shift marked real is more than luck, allowing for how many figures there are."
+    yield Paragraph(
+        "A real shift passes a stricter test than its interval, which allows for the other rows.",
+        "aside",
+    )
     if found.lineup.is_random:
-        advice += " Random play says little of balance: try --seats mcts."
-    yield Paragraph(advice, "aside")
+        yield Paragraph("Random play says little about balance; `--seats mcts` says more.", "aside")
     yield Charts()
 
 
@@ -291,7 +298,13 @@ def _shift_row(shift: Shift) -> tuple[str, ...]:
         (percent if is_rate else number)(side.value) for side in (shift.base, shift.variant)
     )
     change = signed(shift.change.value), bounds(shift.change, signed)
-    return names.get(shift.measure, shift.measure), old, new, *change, "real" * shift.is_real
+    return (
+        names.get(shift.measure, shift.measure),
+        old,
+        new,
+        *change,
+        "real" if shift.is_real else "could be luck" * (shift.change.value != 0),
+    )
 
 
 def as_json(found: Validation) -> dict[str, Any]:

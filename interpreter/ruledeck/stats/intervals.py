@@ -66,7 +66,7 @@ def quantile(sample: Mapping[int, int], share: float) -> int:
 def paired_proportions(gained: int, lost: int, pairs: int) -> tuple[Estimate, float]:
     """The change in a rate, by Bonett and Price's interval, and McNemar's exact p-value.
 
-    `gained` counts the pairs in which only the second game has the trait, and `lost` only the first.
+    `gained` counts the pairs where only the second game has the trait; `lost`, only the first.
     """
     up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
     margin = _Z * sqrt((up + down - (up - down) ** 2) / (pairs + 2))

@@ -104,7 +104,7 @@ def play_on(
     max_moves: int,
     answers: list[tuple[int, Any]] | None = None,
 ) -> None:
-    """Plays until the game ends, fails or runs out of moves. Each seat and answer joins `answers`."""
+    """Plays until the game ends, fails or runs out of moves. `answers` gains each move."""
     try:
         while state.options and state.moves_made < max_moves:
             index = choosers[state.player](state)

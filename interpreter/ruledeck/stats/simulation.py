@@ -95,7 +95,8 @@ def _with(game: Game, sort: type[Reach | Profile]) -> Any:
 
 
 def _play(game: Game, batch: _Batch) -> Simulation:
-    part, counted = Simulation(), _with(game, Reach) if batch.reach else game
+    part = Simulation()
+    counted: Any = _with(game, Reach) if batch.reach else game
     with suppress(Interrupted):
         for number in batch.numbers:
             if stopping():

@@ -1,4 +1,4 @@
-"""The counts that a run of games comes down to. Tallies add up, in any order, to the same figures."""
+"""The counts that a run of games comes down to. Tallies add up the same in any order."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Sort = Literal["action", "card"]
 
 @frozen
 class Use:
-    """An action or card. `users` counts each seat that used it once a game, and `win_rate` is theirs."""
+    """An action or card. `users` counts a seat once a game, and `win_rate` is theirs."""
 
     name: str
     times: int

@@ -121,7 +121,7 @@ class Profile(Tracer):
         evaluator = program.evaluator
         evaluator.offer = partial(Evaluator.offer, evaluator)  # type: ignore[method-assign]
         for table in (evaluator.listings, program.firings):
-            table.make = lambda rule, make=table.make: self.function(rule, make(rule))  # type: ignore[misc]
+            table.make = lambda rule, make=table.make: self.function(rule, make(rule))
 
     def switch(self, line: Line | None) -> Line | None:
         """Starts charging this line, and gives the one that was being charged."""

@@ -116,7 +116,7 @@ def _value(game: Game, option: model.Option) -> str:
 
 
 def _readers(rule: model.Rule, option: model.Option) -> Iterator[Spot | None]:
-    """Where this rule reads the option; None for a place that cannot be watched, such as a guard."""
+    """Where this rule reads the option; None for what cannot be watched, such as a guard."""
     body = getattr(rule, "body", ())
     within: dict[ir.Node, Spot] = {}
     for statement in (node for node in ir.walk(*body) if isinstance(node, ir.Statement)):

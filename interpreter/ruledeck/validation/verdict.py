@@ -28,7 +28,6 @@ Progress = Callable[[float, str], None]
 _FUZZ_MOVES = 40_000
 _FEWEST_FUZZED, _MOST_FUZZED = 40, 2_000
 _FUZZ_SECONDS = 20
-_COMPARED = 0.5  # of the progress bar
 
 
 @define
@@ -141,7 +140,7 @@ def validate(
             plan = Plan(found.lineup, seed, plain.options)
             found.comparison = compare(
                 game, shared, plan, games, workers,
-                lambda share: on_progress(share * _COMPARED, "playing pairs of games"),
+                lambda share: on_progress(share / 2, "playing pairs of games"),
             )  # fmt: skip
         elif base:
             with suppress(RuleError):
@@ -158,7 +157,7 @@ def validate(
         report = fuzz(
             hunted, games=games, seconds=seconds, seed=seed, max_moves=found.lineup.max_moves,
             vary_players=vary_players, shrink=shrink, jobs=jobs, scheduler=scheduler,
-            on_progress=lambda share, note: on_progress(_COMPARED + share * (1 - _COMPARED), f"fuzzing: {note}"),
+            on_progress=lambda share, note: on_progress((1 + share) / 2, f"fuzzing: {note}"),
         )  # fmt: skip
         found.interrupted |= report.interrupted
         return report
