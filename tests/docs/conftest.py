@@ -13,4 +13,5 @@ def scratch(tmp_path, monkeypatch):
     # A link, since a copy of a bundled game would be another game to its variants.
     (tmp_path / "games").symlink_to(pages.ROOT / "games")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # where `play` keeps games
     return tmp_path
