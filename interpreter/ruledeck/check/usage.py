@@ -9,6 +9,8 @@ from attrs import fields
 
 from ruledeck.check import ir, model
 
+_ASKED = ("caption", "standing", "interest", "appeal", "Decline", "Repeatable")  # by the tools
+
 
 def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
     """Every expression and statement written in this rule, leaving aside the hooks on it."""
@@ -34,7 +36,7 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     types: list[Any] = [*rules.kinds, *rules.records]
     members = [member for kind in rules.kinds for member in kind.own.values()]
     members += [field for record in rules.records for field in record.fields.values()]
-    watchers = [*rules.invariants, *rules.panels, *rules.prelude.values()]
+    watchers = [*rules.invariants, *rules.panels, *(rules.prelude[name] for name in _ASKED)]
     watchers += [type.shown for type in types]
     return _needed_by([
         rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,

@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ruledeck.check import check_files, files, game_file, ir, model, usage
+from ruledeck.check import Checked, check_files, files, game_file, ir, model, usage
 from ruledeck.check import types as t
 from ruledeck.cli import common
-from ruledeck.errors import UsageError
+from ruledeck.engine.game import Game
+from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.syntax import quote
 from ruledeck.terminal import harmless, say
 
@@ -130,7 +132,8 @@ def _create(path: Path, text: str) -> None:
 
 def _variant(path: Path, title: str, of: str) -> str:
     base = game_file(of)
-    rules = check_files([base]).rules
+    checked = check_files([base])
+    rules = checked.rules
     if base.startswith(files.BUNDLED):
         named = Path(base).stem.replace("-", "_")
     else:
@@ -145,7 +148,7 @@ def _variant(path: Path, title: str, of: str) -> str:
         "# `ruledeck rules` lists every name that you can amend. Here are some ways to do it:",
         "# take the `# ` from a line and change it to suit.",
         "",
-        *(f"# {example}" for example in _examples(rules)),
+        *(f"# {example}" for example in _examples(checked)),
         "",
         "# Show your rule at work. The game's own tests run too.",
         f'test "{test}":',
@@ -155,8 +158,9 @@ def _variant(path: Path, title: str, of: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _examples(rules: model.Rules) -> list[str]:
+def _examples(checked: Checked) -> list[str]:
     """One amendment of each common sort, in this game's own names."""
+    rules = checked.rules
     played = usage.in_play(rules, tools=False)
     own = [r for r in (*rules.options.values(), *rules.routines, *rules.defs) if r in played]
     own.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
@@ -164,7 +168,10 @@ def _examples(rules: model.Rules) -> list[str]:
     for rule in own:
         match rule:
             case model.Option(listed=(), default=ir.Const(value=int(value), type=t.INT)):
-                examples.setdefault("set", f"set {rule.name} = {value + 1}")
+                with suppress(RuledeckError):  # the rules may refuse that value
+                    if "set" not in examples:
+                        Game(checked, None, {rule.name: value + 1}, fused=False).start(0)
+                        examples["set"] = f"set {rule.name} = {value + 1}"
             case model.Routine(word="action"):
                 examples.setdefault("after", f'after {rule.name}: say "{{me}} did it"')
                 if rule.given < len(rule.parameters):  # so it is seldom the move of last resort

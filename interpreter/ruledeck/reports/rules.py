@@ -72,9 +72,9 @@ def names(game: Game) -> list[Name]:
         hook.span: hook for hook in reversed(rules.hooks) if hook.name and hook.word != "waive"
     }
     everything: list[model.Rule] = [
-        *rules.options.values(), *rules.routines, *rules.tags, *rules.defs, *reversed(hooks.values()),
-        *rules.places, *rules.cards.values(), *(r for r in rules.requirements if r.name),
-        *rules.invariants, *rules.panels,
+        *rules.options.values(), *rules.routines, *rules.tags, *rules.defs,
+        *reversed(hooks.values()), *rules.places, *rules.cards.values(),
+        *(rule for rule in rules.requirements if rule.name), *rules.invariants, *rules.panels,
     ]  # fmt: skip
     everything.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
     found = [_name(game, rule) for rule in everything if is_shown(rule)]
@@ -147,7 +147,7 @@ def _own_labels(routine: model.Routine) -> list[str]:
     return list(dict.fromkeys(line.label for line in lines if line.label))
 
 
-def _labels(routine: model.Routine) -> list[str]:
+def _labels(routine: Any) -> list[str]:
     restrictions = (hook.name for hook in routine.hooked("restrict") if hook.name)
     return list(dict.fromkeys([*_own_labels(routine), *restrictions]))
 
@@ -161,18 +161,16 @@ def listing(found: list[Name]) -> Iterator[Block]:
 
 def matching(game: Game, wanted: str) -> list[Name]:
     everything, wanted = names(game), wanted.strip().strip('"')
-    for fold in (str, str.casefold):
-        if found := [n for n in everything if fold(wanted) in (fold(n.name), fold(n.form))]:
-            return found
-    if found := [
-        n for n in everything if isinstance(n.rule, model.Routine) and wanted in _labels(n.rule)
-    ]:
+    if found := [name for name in everything if wanted in (name.name, name.form)]:
         return found
-    removed = (a for a in game.rules.amendments if a.verb == "remove")
-    if gone := next(
-        (a for a in removed if wanted in a.span.text.replace('"', "").split(None, 2)[2:]), None
-    ):
-        raise UsageError(f"`{wanted}` is removed at {gone.span}")
+    for amendment in game.rules.amendments:
+        words = amendment.span.text.replace('"', "").strip().split(None, 2)
+        if amendment.verb == "remove" and words[-1] == wanted:
+            raise UsageError(f"`{wanted}` is removed at {amendment.span}")
+    routines = (name for name in everything if isinstance(name.rule, model.Routine))
+    found = [name for name in everything if wanted.casefold() == name.name.casefold()]
+    if found := found or [name for name in routines if wanted in _labels(name.rule)]:
+        return found
     hint = (
         did_you_mean(wanted, [name.name for name in everything])
         or "leave out --name to list them all"

@@ -16,8 +16,8 @@ from ruledeck.engine.game import Game
 from ruledeck.reports import figures
 from ruledeck.reports.blocks import Block, Charts, Heading, Lines, Paragraph, Table
 from ruledeck.reports.figures import cells, number, percent
-from ruledeck.stats import Lineup, Simulation, Tally, intervals
-from ruledeck.stats.tally import Sort, Use
+from ruledeck.stats import Estimate, Lineup, Simulation, Tally, intervals
+from ruledeck.stats.tally import Sort, Use, advantage, wins
 from ruledeck.terminal import counted, harmless
 
 _BRIEF = 12  # rows of a long table, in the terminal
@@ -124,17 +124,37 @@ def _results(run: Run) -> Iterator[Block]:
     yield Heading("Results")
     yield Table(("Seat", "Wins", "", "Mean score", ""), rows, "<><><")
     if not has_bots and len(seats) > 1:
-        if gap := tally.favoured_seat(len(seats)):
+        if gap := advantage(tally.winners, len(seats)):
             best, worst = (seats[seat] for seat in gap)
             yield Paragraph(
                 f"Seat {best} has an advantage over seat {worst} that luck does not explain."
             )
         else:
             yield Paragraph("No seat has an advantage that these games can tell from luck.")
+    if len(tally.openers) > 1:
+        yield from _by_turn(run)
     if run.bots and tally.bot_wins:
         yield Heading(f"Bots, in the {counted(tally.bot_wins.total(), 'game')} that one kind won")
-        wins = [(kind, *cells(tally.bot_win_rate(kind), percent)) for kind in run.bots]
-        yield Table(("Bot", "Wins", ""), wins, "<><")
+        rates = [(kind, *cells(tally.bot_win_rate(kind), percent)) for kind in run.bots]
+        yield Table(("Bot", "Wins", ""), rates, "<><")
+
+
+def _turn_rates(run: Run) -> list[Estimate]:
+    turns = run.tally.winning_turns
+    places = range(run.game.players if turns else 0)
+    return [intervals.proportion(wins(turns, place), turns.total()) for place in places]
+
+
+def _by_turn(run: Run) -> Iterator[Block]:
+    """Where a lot decides who begins, an advantage in beginning does not show by seat."""
+    rates = enumerate(_turn_rates(run), 1)
+    yield Heading("By place, counting round the table from whoever acts first")
+    yield Table(("Place", "Wins", ""), [(str(n), *cells(r, percent)) for n, r in rates], "<><")
+    if gap := advantage(run.tally.winning_turns, run.game.players):
+        best, worst = (place + 1 for place in gap)
+        yield Paragraph(
+            f"Place {best} has an advantage over place {worst} that luck does not explain."
+        )
 
 
 def _spread(tally: Tally) -> dict[str, int]:
@@ -193,20 +213,20 @@ def _uses(run: Run, sort: Sort, is_brief: bool) -> Iterator[Block]:
 
 
 def _sweep(runs: Sequence[Run]) -> Iterator[Block]:
-    wins, lengths = [], []
+    results, lengths = [], []
     for run in runs:
         tally = run.tally
         for seat, name in enumerate(run.game.seats):
             figure = (*cells(tally.win_rate(seat), percent), *cells(tally.mean_score(seat)))
-            wins.append(("" if seat else run.label, name, *figure))
+            results.append(("" if seat else run.label, name, *figure))
         for kind in run.bots if run.lineup.alternate else ():
-            wins.append(("", kind, *cells(tally.bot_win_rate(kind), percent), "", ""))
+            results.append(("", kind, *cells(tally.bot_win_rate(kind), percent), "", ""))
         rates = (cells(tally.rate(n), percent) for n in (tally.draws, tally.statuses["unfinished"]))
         lengths.append(
             (run.label, *cells(tally.mean_length()), *(c for pair in rates for c in pair))
         )
     yield Heading("Results")
-    yield Table(("", "Seat", "Wins", "", "Mean score", ""), wins, "<<><><")
+    yield Table(("", "Seat", "Wins", "", "Mean score", ""), results, "<<><><")
     yield Heading("Length and endings")
     yield Table(("", "Moves", "", "Draws", "", "Unfinished", ""), lengths, "<><><><")
     yield Paragraph(
@@ -270,6 +290,7 @@ def _fields(run: Run) -> dict[str, Any]:
             | figures.fields("mean_score", tally.mean_score(seat))
             for seat, name in enumerate(run.game.seats)
         ],
+        "places": [figures.fields("win_rate", rate) for rate in _turn_rates(run)],
         "bots": [
             {"name": kind, "wins": tally.bot_wins[kind]}
             | figures.fields("win_rate", tally.bot_win_rate(kind))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -54,13 +54,22 @@ def reason(found: Validation) -> str:
             return "play is the same, since no option that play reads has a new value"
         pairs = len(compared.pairs) + len(compared.steered)
         return f"play is the same in all {counted(pairs, 'pair')} of games, move for move"
-    real = [_in_words(shift) for shift in found.shifts if shift.is_real]
-    news = real[:2] or ["no figure shifts by more than luck"] * bool(found.shifts)
+    news = [_in_words(shift) for shift in _notable(found.shifts)]
+    news = news or ["no figure shifts by more than luck"] * bool(found.shifts)
     if changed:
         news.append(
             f"{counted(changed, 'inherited test')} {'changes' if changed == 1 else 'change'}"
         )
     return "; ".join(["nothing new broke", *news])
+
+
+def _notable(shifts: Sequence[Shift]) -> list[Shift]:
+    """At most two real shifts. Of the seats, or the endings, only the one that gains most."""
+    found = []
+    for measure in ("unfinished", "wins", "length", "draws", "ending"):
+        if real := [shift for shift in shifts if shift.is_real and shift.measure == measure]:
+            found.append(max(real, key=lambda shift: shift.change.value))
+    return found[:2]
 
 
 def _what_broke(found: Validation) -> str:
@@ -242,7 +251,7 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
     )
     if unreached and not found.interrupted:
         yield Paragraph(
-            "Check its condition, give an option that it needs with `--set-both`, or add `--games`.",
+            "Check its condition, set an option it needs with `--set-both`, or add `--games`.",
             "aside",
         )
 

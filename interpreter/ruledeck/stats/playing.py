@@ -12,6 +12,7 @@ from ruledeck.bots import Bot, check_kind, make_bot
 from ruledeck.engine.effects import Result
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import State
+from ruledeck.engine.values import is_move
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.terminal import counted
 from ruledeck.workers import stopping
@@ -115,6 +116,18 @@ def play_on(
                 raise Interrupted
     except RuleError as error:
         state.failure = error
+
+
+def play_to_opener(
+    state: State, choosers: Sequence[Chooser], max_moves: int, answers: list[tuple[int, Any]]
+) -> int | None:
+    """Plays until a seat is offered actions that are not just a chance to respond, and gives it."""
+    decline = state.program.rules.prelude["Decline"]
+    while state.options and state.moves_made < max_moves and not state.failure:
+        if all(is_move(answer) and decline not in answer[0].tags for answer in state.options):
+            return state.player
+        play_on(state, choosers, state.moves_made + 1, answers)
+    return None
 
 
 def played(state: State, number: int, seed: int) -> Played:

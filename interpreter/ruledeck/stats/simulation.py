@@ -107,10 +107,13 @@ def _play(game: Game, batch: _Batch) -> Simulation:
             if batch.reach and not batch.lineup.is_random:
                 choosers = [partial(counted.tracer.unwatched, bot) for bot in bots]
             state = playing.begin(counted, seed)
+            opener = playing.play_to_opener(state, choosers, batch.lineup.max_moves, answers)
             playing.play_on(state, choosers, batch.lineup.max_moves, answers)
             one = playing.played(state, number, seed)
             part.tally.add(one, batch.lineup.kinds(game.players, number))
             part.tally.add_uses(one, answers)
+            if opener is not None:
+                part.tally.add_opener(one, opener, game.players)
             part.first_failure = part.first_failure or (one if one.failure else None)
             if batch.rows:
                 part.rows.append(one)

@@ -35,6 +35,8 @@ class Tally:
     lengths: Counter[int] = Factory(Counter)
     endings: Counter[str] = Factory(Counter)
     winners: Counter[tuple[int, ...]] = Factory(Counter)  # of finished games; none is a draw
+    openers: Counter[int] = Factory(Counter)  # the seat that acted first
+    winning_turns: Counter[tuple[int, ...]] = Factory(Counter)  # winners, counted from that seat
     scores: Counter[tuple[int, int | Fraction]] = Factory(Counter)  # by seat and score
     bot_wins: Counter[str] = Factory(Counter)  # games whose winners were all of this kind
     times_used: Counter[tuple[Sort, str]] = Factory(Counter)
@@ -51,6 +53,10 @@ class Tally:
                 self.scores[entry] += 1
             if kinds and len(winning := {kinds[seat] for seat in result.winners}) == 1:
                 self.bot_wins[winning.pop()] += 1
+
+    def add_opener(self, game: Played, opener: int, players: int) -> None:
+        self.openers[opener] += 1
+        self.winning_turns[tuple((seat - opener) % players for seat in game.winners)] += 1
 
     def add_uses(self, game: Played, answers: Iterable[tuple[int, Any]]) -> None:
         used: set[tuple[int, tuple[Sort, str]]] = set()
@@ -78,7 +84,7 @@ class Tally:
         return self.winners[()]
 
     def wins(self, seat: int) -> int:
-        return sum(times for seats, times in self.winners.items() if seat in seats)
+        return wins(self.winners, seat)
 
     def rate(self, count: int) -> Estimate:
         """As a share of all games, unfinished ones included."""
@@ -97,14 +103,6 @@ class Tally:
         decided = self.bot_wins.total()
         return intervals.proportion(self.bot_wins[kind], decided) if decided else None
 
-    def favoured_seat(self, players: int) -> tuple[int, int] | None:
-        """The seats that win most and least, if luck does not explain the gap between them."""
-        best, worst = max(range(players), key=self.wins), min(range(players), key=self.wins)
-        ahead = sum(n for seats, n in self.winners.items() if best in seats and worst not in seats)
-        behind = sum(n for seats, n in self.winners.items() if worst in seats and best not in seats)
-        p_value = intervals.sign_test(ahead, behind) * comb(players, 2)
-        return (best, worst) if best != worst and p_value <= intervals.RISK else None
-
     def mean_length(self) -> Estimate:
         return intervals.mean(self.lengths)
 
@@ -117,6 +115,19 @@ class Tally:
             win_rate = intervals.proportion(wins, users) if users else None
             found.append(Use(name, self.times_used[sort, name], users, win_rate))
         return sorted(found, key=lambda use: -use.times)
+
+
+def wins(winners: Counter[tuple[int, ...]], seat: int) -> int:
+    return sum(times for seats, times in winners.items() if seat in seats)
+
+
+def advantage(winners: Counter[tuple[int, ...]], players: int) -> tuple[int, int] | None:
+    """The seats that win most and least, if luck does not explain the gap between them."""
+    best, worst = (pick(range(players), key=lambda s: wins(winners, s)) for pick in (max, min))
+    ahead = sum(n for seats, n in winners.items() if best in seats and worst not in seats)
+    behind = sum(n for seats, n in winners.items() if worst in seats and best not in seats)
+    p_value = intervals.sign_test(ahead, behind) * comb(players, 2)
+    return (best, worst) if best != worst and p_value <= intervals.RISK else None
 
 
 def _used_in(answer: Any) -> Iterator[tuple[Sort, str]]:

@@ -1,0 +1,37 @@
+"""Runs commands in a scratch folder that holds a small game."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from ruledeck.cli import build_app
+
+
+class Shell:
+    def __call__(self, command, *arguments, status=0):
+        jobs = ["--jobs", "1"] * (command in ("simulate", "validate") and "--jobs" not in arguments)
+        result = CliRunner().invoke(
+            build_app([command]), [command, *arguments, *jobs], catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status).stdout)
+
+    def variant(self, text, name="house", of="race"):
+        Path(f"{name}.rules").write_text(
+            f'variant "{name}" of "{of}.rules"\n{text}\n', encoding="utf-8"
+        )
+        return f"{name}.rules"
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    shutil.copy(Path(__file__).with_name("race.rules"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    return Shell()

@@ -1,0 +1,80 @@
+"""The intervals and tests agree with SciPy, and cover as often as they claim."""
+
+from collections import Counter
+from fractions import Fraction
+from random import Random
+
+import pytest
+from scipy import stats
+
+from ruledeck.stats import intervals
+
+
+@pytest.mark.parametrize(
+    ("hits", "total"), [(0, 1), (1, 1), (0, 40), (7, 20), (40, 40), (5012, 10**4)]
+)
+def test_a_proportion(hits, total):
+    found, known = intervals.proportion(hits, total), stats.binomtest(hits, total)
+    assert (found.low, found.high) == pytest.approx(known.proportion_ci(method="wilson"), abs=1e-12)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 5, 29, 399, 10**4, 10**6])
+def test_students_t(freedom):
+    assert intervals.t_bound(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-7)
+    for t in (0, 0.3, 2, 9):
+        assert intervals.t_tails(t, freedom) == pytest.approx(2 * stats.t.sf(t, freedom), rel=1e-6)
+
+
+@pytest.mark.parametrize("size", [2, 3, 30, 1000])
+def test_a_mean(size):
+    random = Random(size)
+    sample = [Fraction(random.randrange(-40, 90), 4) for _ in range(size)]
+    found, known = intervals.mean(Counter(sample)), stats.ttest_1samp(list(map(float, sample)), 0)
+    assert (found.low, found.high) == pytest.approx(known.confidence_interval())
+
+
+def test_one_game_gives_no_interval():
+    assert intervals.mean({5: 1}) == intervals.Estimate(5, None, None)
+
+
+@pytest.mark.parametrize(("ups", "downs"), [(1, 0), (0, 9), (5, 5), (6, 5), (12, 30), (5100, 4900)])
+def test_the_sign_test(ups, downs):
+    assert intervals.sign_test(ups, downs) == pytest.approx(
+        stats.binomtest(ups, ups + downs).pvalue
+    )
+
+
+def test_paired_means():
+    random = Random(1)
+    old = [random.randrange(300) for _ in range(80)]
+    new = [length + random.randrange(-20, 30) for length in old]
+    change, p_value = intervals.paired_means(Counter(b - a for a, b in zip(old, new, strict=True)))
+    known = stats.ttest_rel(new, old)
+    assert (change.low, change.high, p_value) == pytest.approx(
+        (*known.confidence_interval(), known.pvalue)
+    )
+
+
+def test_a_few_like_differences_prove_nothing():
+    assert intervals.paired_means({2: 3})[1] == pytest.approx(0.25)
+    assert intervals.paired_means({0: 500})[1] == 1
+
+
+@pytest.mark.parametrize(
+    ("up", "down", "pairs"), [(0.25, 0.25, 60), (0.1, 0.02, 100), (0.01, 0, 200)]
+)
+def test_the_interval_of_paired_rates_covers_the_true_change(up, down, pairs):
+    cells = [(g, lost, pairs - g - lost) for g in range(pairs + 1) for lost in range(pairs + 1 - g)]
+    changes = (intervals.paired_proportions(g, lost, pairs)[0] for g, lost, _ in cells)
+    covering = [
+        cell for cell, c in zip(cells, changes, strict=True) if c.low <= up - down <= c.high
+    ]
+    assert stats.multinomial.pmf(covering, pairs, [up, down, 1 - up - down]).sum() > 0.94
+
+
+def test_holm_steps_down_and_stops_at_the_first_doubt():
+    assert intervals.holm([0.04, 0.012, 0.03, 0.001], 0.05) == [False, True, False, True]
+
+
+def test_quantiles():
+    assert [intervals.quantile({1: 2, 5: 1, 9: 2}, share) for share in (0, 0.5, 1)] == [1, 5, 9]
