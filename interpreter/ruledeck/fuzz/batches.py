@@ -22,7 +22,7 @@ from ruledeck.engine.values import Heap
 from ruledeck.errors import RuleError
 from ruledeck.fuzz import agreement, causes
 from ruledeck.fuzz.causes import Check, Failure
-from ruledeck.fuzz.corpus import Feature, Mark, Trail
+from ruledeck.fuzz.corpus import Feature, Mark, Trail, is_better
 from ruledeck.fuzz.policy import Policy, has_clock, topic
 from ruledeck.fuzz.setups import Bench, Setup, bench_for
 from ruledeck.scenarios import checks, leaks
@@ -32,7 +32,9 @@ from ruledeck.workers import stopping
 _SORTIE = 40  # moves played on from a kept position
 _SORTIES = 6  # from each position, at least
 _MOOD = 150  # moves, on average, for which a seat keeps its policy
-_SMALL = 32  # the largest value of a variable that is a feature
+_UNHINTED = 500  # moves of a game that ignores the hints, before they help it to its end
+_MOST_TIMES = 4  # that a topic's coming up again in one phase is a feature
+_SMALL = 32  # the largest value of a variable that is a feature by itself
 _RAREST_LOOK = 400  # moves between two rounds of the dear checks, once the hunt is under way
 _MOVES_A_REPLAY = 20_000
 _TAIL = 200  # moves that show what an unfinished game was doing
@@ -40,7 +42,7 @@ _TAIL = 200  # moves that show what an unfinished game was doing
 
 @frozen
 class Batch:
-    """`counts` and `known` are the hunt's features, and its causes with their fewest moves."""
+    """`counts` and `depths` are the corpus's. `known` gives the fewest moves to each cause."""
 
     hunt: str
     number: int
@@ -49,6 +51,7 @@ class Batch:
     setups: tuple[Setup, ...]
     starts: tuple[Mark, ...]
     counts: dict[Feature, int]
+    depths: dict[Feature, int]
     known: dict[str, int]
     moves_before: int
     max_moves: int
@@ -66,12 +69,16 @@ class Sighting:
 
 @define
 class Harvest:
-    """`stalls` counts the actions in the last moves of the unfinished games."""
+    """`stalls` counts the actions in the last moves of the unfinished games.
+
+    `full_loops` counts the games that used up the whole step budget.
+    """
 
     games: int = 0
     moves: int = 0
     moves_in_games: int = 0
     unfinished: int = 0
+    full_loops: int = 0
     stalls: Counter[str] = Factory(Counter)
     counts: Counter[Feature] = Factory(Counter)
     marks: dict[Feature, Mark] = Factory(dict)
@@ -89,6 +96,13 @@ def sight(sightings: dict[str, Sighting], new: Sighting) -> None:
 
 def play_batch(game: Game, batch: Batch) -> Harvest:
     return _Player(bench_for(game, batch.hunt), batch).run()
+
+
+def _rounded(variable: int, value: int | None) -> Feature:
+    """Large values count by their order of size, so a number that runs away is followed."""
+    if value is None or -_SMALL <= value <= _SMALL:
+        return variable, value
+    return variable, (_SMALL + 1 + value.bit_length() // 4) * (1 if value > 0 else -1), "large"
 
 
 class _Stop(Exception):
@@ -112,19 +126,23 @@ class _Player:
         self.check: Check = "play"
 
     def run(self) -> Harvest:
+        self.recorder.is_hasty = any(cause.startswith("loop at") for cause in self.batch.known)
         try:
             for number in range(self.batch.games):
                 self._whole_game(self.batch.setups[number % len(self.batch.setups)])
             for mark in self.batch.starts:
                 self._sorties(mark)
+            self._openings()
         except _Stop:
             pass
+        self.recorder.is_hasty = False
         self.harvest.constants = set(self.recorder.ever)
         return self.harvest
 
     def _mind_the_time(self) -> None:
         deadline = self.batch.deadline
-        if stopping() or (deadline is not None and time.time() > deadline):
+        is_late = deadline is not None and time.time() > deadline
+        if is_late or stopping() or self.harvest.full_loops > 1:
             raise _Stop
 
     def _whole_game(self, setup: Setup) -> None:
@@ -137,17 +155,15 @@ class _Player:
             game = self.bench.game(setup)
             self.recorder.reset()
             state = game.start(self.seed, invariants=True)
-            self._play(state, self.batch.max_moves, self.random.random() < 0.7, is_whole=True)
+            self._play(state, self.batch.max_moves, is_whole=True)
             if is_replayed:
                 self.next_replay += _MOVES_A_REPLAY
                 self.check = "log"
                 self._disagree(agreement.replay_fault(state))
 
-        failure = self._guarded(play)
+        self._guarded(play)
         harvest.games += 1
         harvest.moves_in_games += harvest.moves - before
-        if failure and failure.is_slow:
-            raise _Stop
 
     def _sorties(self, mark: Mark) -> None:
         """Plays on several times from one position, and from a little before it."""
@@ -163,13 +179,31 @@ class _Player:
             if state.question:
                 self._sortie(state.clone(), list(trail.indexes[:start]))
 
+    def _openings(self) -> None:
+        """The first moves of many new games. What a lucky deal allows is found here, and short."""
+        harvest, random = self.harvest, self.random
+        length = harvest.moves_in_games // max(1, harvest.games)
+        end = harvest.moves + min(harvest.moves_in_games, 4000) // 2
+        setup = min(self.batch.setups, key=lambda setup: setup.players)
+
+        def play() -> None:
+            self._mind_the_time()
+            game = self.bench.game(setup)
+            self.recorder.reset()
+            limit = min(int(_SORTIE * 4 ** (2 * random.random() - 1)), self.batch.max_moves)
+            self._play(game.start(self.seed, invariants=True), limit)
+
+        for _ in range(100 if length > _SORTIE else 0):
+            self.setup, self.seed, self.path = setup, random.getrandbits(20), []
+            if harvest.moves > end or self._guarded(play):
+                return
+
     def _sortie(self, state: State, path: list[int]) -> None:
         state.checks, state.settled, self.path = True, 0, path
         self.recorder.reset()
         limit = min(len(path) + _SORTIE, self.batch.max_moves)
-        failure = self._guarded(lambda: self._play(state, limit, self.random.random() < 0.6))
-        if failure and failure.is_slow:
-            raise _Stop
+        self._mind_the_time()
+        self._guarded(lambda: self._play(state, limit))
 
     def _guarded(self, play: Callable[[], None]) -> Failure | None:
         """Turns whatever ends a game into a sighting, and files what the game reached."""
@@ -184,11 +218,32 @@ class _Player:
             failure = causes.of_error(error, self.check, self.rules, self.recorder, len(self.path))
         except Exception as error:
             failure = causes.of_crash(error)
+        if failure and failure.is_slow:
+            failure = self._endless(failure)
         if failure:
             self.met.update(dict.fromkeys(self.recorder.fresh, len(self.path)))
             self._sight(failure)
             sound = len(self.path) - 1
         self._file(sound)
+        return failure
+
+    def _endless(self, failure: Failure) -> Failure | None:
+        """A loop that was cut short counts only if it is known, or also outlasts the full budget."""
+        recorder = self.recorder
+        if recorder.has_cut:
+            if failure.cause in self.batch.known or failure.cause in self.harvest.sightings:
+                return failure
+            recorder.is_hasty = False
+            recorder.reset()
+            try:
+                state = self.bench.game(self.setup).start(self.seed, invariants=True)
+                for index in self.path:
+                    state.apply_index(index)
+                return None
+            except RuleError as error:
+                failure = causes.of_error(error, "play", self.rules, recorder, len(self.path))
+        self.harvest.full_loops += 1
+        recorder.is_hasty = True
         return failure
 
     def _trail(self) -> Trail:
@@ -203,19 +258,24 @@ class _Player:
 
     def _file(self, sound: int | None) -> None:
         """`sound` is how many of the moves can be made again, if the game failed."""
-        harvest, counts, trail = self.harvest, self.batch.counts, None
+        harvest, depths, trail = self.harvest, self.batch.depths, None
         harvest.counts.update(self.met.keys())
         for feature, moves in self.met.items() if sound != -1 else ():
-            # While a feature is rare, each new way to it replaces the last, for variety.
-            if counts.get(feature, 0) < 20 and feature not in harvest.marks:
+            mark = harvest.marks.get(feature)
+            if moves < mark.moves if mark else is_better(moves, depths.get(feature, moves)):
                 trail = trail or self._trail()
                 harvest.marks[feature] = Mark(trail, moves if sound is None else min(moves, sound))
 
-    def _play(self, state: State, limit: int, heeds_hints: bool, is_whole: bool = False) -> None:
+    def _play(self, state: State, limit: int, is_whole: bool = False) -> None:
         harvest, path, met, recorder = self.harvest, self.path, self.met, self.recorder
         fresh, draw, is_timed = recorder.fresh, self.random.random, self.is_timed
         watch, read_values = RepeatWatch(state.program), self._values_reader(state.program)
-        is_uniform = not heeds_hints and not is_timed and draw() < 0.3
+        style = draw()
+        is_uniform = is_whole and style < 0.12
+        is_obsessed = is_whole and 0.12 <= style < 0.18
+        hinted_from = 0 if style > 0.33 else len(path) + _UNHINTED
+        in_phase: dict[Feature, int] = {}
+        phase = state.phase_changes
         policies: list[Policy] = []
         values: tuple[Any, ...] = ()
         next_mood = 0
@@ -225,8 +285,8 @@ class _Player:
                 self._reached(moves)
             if (latest := read_values(state.heap)) != values:
                 for feature in enumerate(values := latest):
-                    if feature not in met and -_SMALL <= (feature[1] or 0) <= _SMALL:
-                        met[feature] = moves
+                    if feature not in met:
+                        met.setdefault(_rounded(*feature), moves)
             is_due = harvest.moves >= self.next_look
             if is_due:
                 self._look(state)
@@ -240,8 +300,13 @@ class _Player:
             if is_uniform:
                 index = int(draw() * len(state.options))
             else:
-                if moves >= next_mood:
-                    policies = self._policies(state, heeds_hints)
+                if is_obsessed and not policies:
+                    policies = [
+                        Policy(self.random, {}, False, is_obsessed=True)
+                    ] * state.game.players
+                    next_mood = _UNHINTED
+                elif moves >= next_mood:
+                    policies = self._policies(state, moves >= hinted_from)
                     next_mood = moves + int(_MOOD * (0.2 + 1.6 * draw()))
                 self.check = "show"
                 index = policies[state.player].choose(state, is_timed)
@@ -251,7 +316,11 @@ class _Player:
             watch.answered(index)
             if index >= 0:
                 about = topic(state.options[index])
-                met.setdefault(about, moves + 1)
+                if phase != state.phase_changes:
+                    phase, in_phase = state.phase_changes, {}
+                times = in_phase[about] = in_phase.get(about, 0) + 1
+                if times <= _MOST_TIMES:
+                    met.setdefault(about if times == 1 else (about, times), moves + 1)
                 if is_whole and moves >= limit - _TAIL:
                     harvest.stalls[about[0]] += 1
             path.append(index)

@@ -62,7 +62,7 @@ def of_error(
         span = spinning[0].span
         cause = f"loop at {_place(span)}"
         if names := [rule.title for rule in spinning if isinstance(rule, model.Hook)]:
-            message = f"{_listed(names)} fired again and again, and {message}"
+            message = f"{_listed(names)} fired again and again; {message}"
     elif error.kind == "loop" and (circle := _circle(stack)):
         titles = sorted(circle)
         cause = f"loop through {', '.join(titles)}"
@@ -93,13 +93,15 @@ def _spinning(sites: list[Span], recorder: Recorder, moves: int) -> list[model.H
     numbers = recorder.points.numbers
 
     def is_hot(what: model.Rule | ir.Statement) -> bool:
-        return what in numbers and recorder.hits[numbers[what]] > 50 + 5 * moves
+        return what in numbers and recorder.hits[numbers[what]] > 50 + 2 * moves
 
     loops = (n for n in numbers if isinstance(n, ir.While) and n.body and is_hot(n.body[0]))
     around = [(i, n) for n in loops for i, site in enumerate(sites) if contains(n.span, site)]
     if around:
         return [max(around, key=lambda pair: (pair[0], -pair[1].span.line))[1]]
-    return [r for r in numbers if isinstance(r, model.Hook) and r.target is None and is_hot(r)]
+    hooks = [rule for rule in numbers if isinstance(rule, model.Hook) and is_hot(rule)]
+    hooks.sort(key=lambda hook: hook.target is not None)
+    return [*hooks] if hooks and hooks[0].target is None else []
 
 
 def of_leak(leak: Leak, deal: int) -> Failure:

@@ -12,7 +12,6 @@ from typing import Any
 from ruledeck.engine.chance import Outcome
 from ruledeck.fuzz.choosers import following
 from ruledeck.fuzz.examples import Example, Start, Trial
-from ruledeck.workers import stopping
 
 _LONGEST = 60  # outcomes and names, beyond which a seed reads better
 
@@ -49,7 +48,7 @@ class _Search:
 
     @property
     def is_spent(self) -> bool:
-        return self.trial.work > self.limit or stopping()
+        return self.trial.is_past(self.limit)
 
     def take(self, chance: Chance, is_first: bool = False) -> bool:
         if self.is_spent and not is_first:

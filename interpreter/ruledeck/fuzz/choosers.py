@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from random import Random
 from typing import Any
 
-from ruledeck.check import ir, model
 from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.engine.values import Skip, is_move
-from ruledeck.fuzz.examples import Chooser, Step, sign
+from ruledeck.fuzz.examples import Chooser, Step, idle, sign
+from ruledeck.fuzz.policy import advise
 
 _WEIGHED = 48
+_LONGEST_ENDING = 30
 
 
-@lru_cache(maxsize=256)
-def _effort(action: model.Routine) -> int:
-    is_decline = any(tag.name == "Decline" for tag in action.tags)
-    return -1 if is_decline else sum(1 for _ in ir.walk(*action.body)) + len(action.parameters)
+def after(indexes: Sequence[int], then: Chooser) -> Chooser:
+    """The moves at these positions, and then those of another chooser."""
+    return lambda s: indexes[s.moves_made] if s.moves_made < len(indexes) else then(s)
 
 
-def idle(state: State) -> int:
-    """The move that is likely to change least: a skip, or the action with the shortest rule."""
-    answers = state.options
-    if type(answers[-1]) is Skip:
-        return len(answers) - 1
-    efforts = [_effort(answer[0]) if is_move(answer) else 0 for answer in answers]
-    return efforts.index(min(efforts))
+def sort_of(named: Any) -> Any:
+    """The action in a move's sign, or the whole of any other."""
+    return named[0] if type(named) is tuple and named else named
 
 
 def following(steps: Sequence[Step], skips: int, any_seat: bool = False) -> Chooser:
@@ -45,9 +39,29 @@ def following(steps: Sequence[Step], skips: int, any_seat: bool = False) -> Choo
     return choose
 
 
+class Gist:
+    """A guess at the moves that mattered: the last few, and earlier ones with the same cards."""
+
+    def __init__(self, steps: Sequence[Step], random: Random) -> None:
+        steps = [step for step in steps[:-1] if not step.is_idle] + list(steps[-1:])
+        self.ending = steps[-1 - int(min(len(steps), _LONGEST_ENDING) ** random.random() ** 1.5) :]
+        self.cards = frozenset[str]().union(*(step.cards for step in self.ending))
+        earlier = steps[: len(steps) - len(self.ending)]
+        self.steps = [*(step for step in earlier if step.cards & self.cards), *self.ending]
+
+
+def reseated(steps: Sequence[Step], players: int, random: Random) -> Sequence[Step]:
+    """The same moves from other seats. With too few seats, those who moved last are kept."""
+    seats = list(dict.fromkeys(step.seat for step in reversed(steps)))
+    if max(seats, default=0) < players and random.random() < 0.7:
+        return steps
+    taken = dict(zip(seats, random.sample(range(players), players), strict=False))
+    return [step._replace(seat=taken[step.seat]) for step in steps if step.seat in taken]
+
+
 def hurrying(steps: Sequence[Step]) -> Chooser:
     """Each of these moves as soon as it is legal, whatever their order."""
-    left = list(steps)
+    left = [step for step in steps if not step.is_idle]
 
     def choose(state: State) -> int:
         rest = idle(state)
@@ -62,30 +76,30 @@ def hurrying(steps: Sequence[Step]) -> Chooser:
     return choose
 
 
-def names_in(value: Any) -> Iterator[str]:
+def _parts(value: Any) -> Iterator[str]:
     if type(value) is tuple:
         for part in value:
-            yield from names_in(part)
+            yield from _parts(part)
     else:
         yield value
 
 
-def imitating(steps: Sequence[Step], random: Random) -> Chooser:
-    """Random play that favours the last of these moves, and others that name the same things."""
-    span = 1 + int(len(steps) ** random.random())
+def imitating(gist: Gist, random: Random) -> Chooser:
+    """Random play that favours these moves, and others that name the same things."""
     liked: dict[Any, float] = {}
-    for step in steps[-span:]:
-        liked[step.sign] = 4.0
-        liked |= dict.fromkeys(names_in(step.sign), 3.0)
-    last = steps[-1].sign if steps else None
-    keenness, idleness = 1 + 2 * random.random(), 30 * random.random() ** 2
+    for step in gist.steps:
+        liked[step.sign] = 3.0
+        liked |= dict.fromkeys((*_parts(step.sign), *step.cards), 3.0)
+    last = gist.steps[-1].sign if gist.steps else None
+    keenness, idleness = 0.5 + 1.5 * random.random(), 10 * random.random() ** 4
+    heeds_hints = random.random() < 0.8
     weights: dict[Any, float] = {}
 
     def weight(answer: Any) -> float:
         named = sign(answer)
         if named not in weights:
-            likes = [liked.get(name, 0.4) for name in dict.fromkeys(names_in(named))] or [1.0]
-            score = liked.get(named, 1.0) * min(likes) * max(likes) ** 0.5
+            likes = [liked.get(name, 0.4) for name in _parts(named)] or [1.0]
+            score = liked.get(named, 1.0) * likes[0] * min(likes)
             weights[named] = score**keenness * (4 if named == last else 1) * 4 ** random.random()
         return weights[named]
 
@@ -97,6 +111,9 @@ def imitating(steps: Sequence[Step], random: Random) -> Chooser:
             return 0
         indexes = range(count) if count <= _WEIGHED else random.sample(range(count), _WEIGHED)
         odds = [weight(state.options[index]) for index in indexes]
-        return random.choices([*indexes, idle(state)], [*odds, idleness])[0]
+        if heeds_hints:
+            advise(state, indexes, odds)
+        chosen = random.choices([*indexes, None], [*odds, idleness])[0]
+        return idle(state) if chosen is None else chosen
 
     return choose

@@ -1,7 +1,8 @@
 """What a hunt has reached so far, with the shortest way to each, to play on from.
 
-A feature is a point's number, a move's topic, or a small value of a variable. One way is kept for
-each, so the corpus is bounded by the size of the rules and not by the number of games.
+A feature is a point's number, a move's topic, a topic that comes up again within one phase, or a
+small value of a variable. One way is kept for each, so the corpus is bounded by the size of the
+rules and not by the number of games.
 """
 
 from __future__ import annotations
@@ -41,6 +42,11 @@ class Mark:
     moves: int
 
 
+def is_better(moves: int, before: int) -> bool:
+    """A shorter way is cheaper to play on from. One as short is taken too, for variety."""
+    return moves <= before
+
+
 class Corpus:
     """`counts` says in how many games, or stretches of one, each feature came up."""
 
@@ -55,14 +61,18 @@ class Corpus:
             if type(feature) is int or feature in self.counts or len(self.counts) < MOST_FEATURES:
                 self.counts[feature] += count
         for feature, mark in marks.items():
-            if feature in self.counts:
+            old = self._marks.get(feature)
+            if feature in self.counts and (old is None or is_better(mark.moves, old.moves)):
                 self._marks[feature] = mark
 
-    def starts(self, random: Random, count: int, setup: Setup | None = None) -> list[Mark]:
+    def depths(self) -> dict[Feature, int]:
+        return {feature: mark.moves for feature, mark in self._marks.items()}
+
+    def starts(self, random: Random, count: int) -> list[Mark]:
         """Positions to play on from. Most wanted are the rare, and those beside unreached lines."""
         counts = self.counts
         beside = {p.parent for number, p in enumerate(self._points.all) if number not in counts}
-        features = [f for f, mark in self._marks.items() if setup in (None, mark.trail.setup)]
+        features = list(self._marks)
         weights = [
             (8 if type(f) is int else 1) / (counts[f] + self._visits[f]) ** 2
             + (1 / (4 + self._visits[f]) if f in beside else 0)

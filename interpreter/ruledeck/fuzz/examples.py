@@ -6,22 +6,26 @@ looked for again after others are deleted or the cards fall differently.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from ruledeck.check import model
+from ruledeck.check import ir, model
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.primitives import plain
 from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.engine.values import Piece
+from ruledeck.engine.values import Heap, Piece, Skip, is_move, zones_of
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.fuzz import causes
 from ruledeck.fuzz.causes import Failure
 from ruledeck.fuzz.setups import Bench, Setup
 from ruledeck.scenarios import checks, leaks
 from ruledeck.scenarios.repeats import LAPS, RepeatWatch
+from ruledeck.workers import stopping
 
 # Gives the next move's position, or None to give up.
 Chooser = Callable[[State], int | None]
@@ -57,17 +61,51 @@ def positions_of(state: State, wanted: Any) -> list[int]:
     ]
 
 
+@lru_cache(maxsize=256)
+def _effort(action: model.Routine) -> int:
+    is_decline = any(tag.name == "Decline" for tag in action.tags)
+    return -1 if is_decline else sum(1 for _ in ir.walk(*action.body)) + len(action.parameters)
+
+
+def idle(state: State) -> int:
+    """The move that is likely to change least: a skip, or the action with the shortest rule."""
+    answers = state.options
+    if type(answers[-1]) is Skip:
+        return len(answers) - 1
+    efforts = [_effort(answer[0]) if is_move(answer) else 0 for answer in answers]
+    return efforts.index(min(efforts))
+
+
+def cards_in(heap: Heap, value: Any) -> Iterator[str]:
+    """The names of the pieces in a value. One that holds others stands for those."""
+    if type(value) is Piece:
+        held = tuple(piece for zone in zones_of(value.zones) for piece in heap[zone.at])
+        yield from cards_in(heap, held) if held else (value.design.name,)
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from cards_in(heap, part)
+
+
 class Step(NamedTuple):
     """`rank` tells answers with one sign apart. `draws` are the outcomes of chance that followed."""
 
     seat: int
     sign: Any
     rank: int
-    draws: tuple[Outcome, ...]
+    cards: frozenset[str]
+    is_idle: bool
+    draws: tuple[Outcome, ...] = ()
 
     def find(self, state: State) -> int | None:
         found = positions_of(state, self.sign)
-        return found[min(self.rank, len(found) - 1)] if found else None
+        if len(found) < 2:
+            return found[0] if found else None
+
+        def distance(at: int) -> tuple[int, int]:
+            cards = cards_in(state.heap, state.options[found[at]])
+            return len(self.cards.symmetric_difference(cards)), abs(at - self.rank)
+
+        return found[min(range(len(found)), key=distance)]
 
 
 @frozen
@@ -92,16 +130,23 @@ class Example:
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Simpler is fewer players, then fewer changed options, then fewer moves."""
-        return self.start.setup.players, len(self.start.setup.options), len(self.indexes)
+        """Simpler is fewer players, changed options, moves, and then moves that do something."""
+        setup = self.start.setup
+        return setup.players, len(setup.options), len(self.steps), self._busy
+
+    @property
+    def bulk(self) -> tuple[int, ...]:
+        """Like `size`, but idle moves count for least."""
+        setup = self.start.setup
+        return setup.players, len(setup.options), self._busy, len(self.steps)
+
+    @property
+    def _busy(self) -> int:
+        return sum(not step.is_idle for step in self.steps)
 
     def draws(self, steps: Sequence[Step] | None = None) -> tuple[Outcome, ...]:
         later = (draw for step in (self.steps if steps is None else steps) for draw in step.draws)
         return (*self.opening, *later)
-
-
-def by_index(indexes: Sequence[int]) -> Chooser:
-    return lambda state: indexes[state.moves_made] if state.moves_made < len(indexes) else None
 
 
 def new_state(bench: Bench, start: Start, log: bool) -> State:
@@ -115,8 +160,12 @@ class Trial:
     def __init__(self, bench: Bench, failure: Failure) -> None:
         self.bench, self.wanted = bench, failure
         self.work = 0.0
+        self.deadline = math.inf
         self._setups: set[Setup] = set()
         self._question: Any = None  # where the failure first showed
+
+    def is_past(self, work: float) -> bool:
+        return self.work > work or stopping() or time.monotonic() > self.deadline
 
     def example(self, start: Start, indexes: Sequence[int]) -> Example | None:
         """Plays these moves with nothing skimped, and keeps every step."""
@@ -129,8 +178,10 @@ class Trial:
             if state.moves_made == len(indexes):
                 return None
             index = indexes[state.moves_made]
-            named = TIME_OUT if index < 0 else sign(state.options[index])
-            steps.append(Step(state.player, named, positions_of(state, named).index(index), ()))
+            answer = state.options[index] if index >= 0 else None
+            named = sign(answer) if index >= 0 else TIME_OUT
+            rank, cards = positions_of(state, named).index(index), cards_in(state.heap, answer)
+            steps.append(Step(state.player, named, rank, frozenset(cards), index == idle(state)))
             states.append(state.clone())
             marks.append(len(tape))
             return index
@@ -189,7 +240,7 @@ class Trial:
             rules, moves = self.bench.rules, state.moves_made if state else 0
             failure = causes.of_error(error, wanted.check, rules, recorder, moves)
             if failure.is_slow:
-                self.work += _SPINNING * (1 if recorder.is_hasty else 50)
+                self.work += _SPINNING * (5 if recorder.has_cut else 300)
         except Exception as error:
             failure = causes.of_crash(error)
         return (failure if failure and failure.cause == wanted.cause else None), tuple(played)

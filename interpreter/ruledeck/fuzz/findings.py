@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from ruledeck.fuzz.causes import Check, Failure, Kind
 from ruledeck.fuzz.examples import Example, Start, Trial, new_state
 from ruledeck.fuzz.setups import Bench, bench_for
 from ruledeck.fuzz.shrinker import Shrinker
+
+_LOOP_LINES = 9
 
 
 @frozen
@@ -61,6 +65,7 @@ class Case:
     sighting: Sighting
     counts: tuple[int, ...]
     effort: int
+    seconds: float = math.inf
 
 
 def investigate(game: Game, case: Case) -> Finding:
@@ -69,9 +74,12 @@ def investigate(game: Game, case: Case) -> Finding:
     start, indexes = Start(trail.setup, trail.seed), trail.indexes
     if case.effort and failure.check != "engine" and (best := _shrunk(bench, case, start)):
         failure, start, indexes = best.failure, best.start, best.indexes
+    bench.recorder.reset()
+    bench.recorder.is_hasty = failure.kind == "loop"
     state, turns, story = _retold(bench, start, indexes)
+    bench.recorder.is_hasty = False
     shown = failure.values
-    if state and state.failure and failure.check == "play" and not shown:
+    if state and state.failure and failure.kind != "loop" and not shown:
         shown = tuple(values.behind(state, state.failure))
     configured = start.setup.of(game)
     return Finding(
@@ -101,7 +109,9 @@ def _shrunk(bench: Bench, case: Case, start: Start) -> Example | None:
         first = trial.example(start, indexes)
         if first is None:
             return None
+        trial.deadline = time.monotonic() + case.seconds
         best = Shrinker(trial, first, case.counts, case.effort).run()
+        trial.deadline = time.monotonic() + case.seconds / 3
         written = chance_lines.spelt_out(trial, best, case.effort / 3) or first
     finally:
         bench.recorder.is_hasty = False
@@ -116,6 +126,16 @@ def _trial(bench: Bench, failure: Failure, start: Start, indexes: tuple[int, ...
             state.apply_index(index)
         trial.expect_leak_at(state)
     return trial
+
+
+def _story(state: State) -> list[str]:
+    """The log, as one who sees everything reads it. Of a loop it tells only the beginning."""
+    events = state.log(None)
+    story = [event.text for event in events]
+    moves = [at for at, event in enumerate(events) if event.kind in ("move", "decline")]
+    end = max(moves, default=-1) + 1 + _LOOP_LINES
+    is_loop = state.failure is not None and state.failure.kind == "loop"
+    return [*story[:end], "and so on, without end"] if is_loop and len(story) > end else story
 
 
 def _retold(
@@ -133,5 +153,5 @@ def _retold(
     if log and len(turns) < len(indexes):  # the log failed first, for a cause of its own
         return _retold(bench, start, indexes, log=False)
     if log and state:
-        return state, turns, [event.text for event in state.log(None)]
+        return state, turns, _story(state)
     return state, turns, [f"{seat}: {text}" for seat, text in turns]

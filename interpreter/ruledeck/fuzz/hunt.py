@@ -28,6 +28,7 @@ from ruledeck.workers import Workers
 MAX_MOVES = 5000
 USUAL_SECONDS, USUAL_GAMES = 15, 20_000
 
+_SHRINK_SECONDS = 8  # for a finding, in a hunt that goes by the clock
 _FULL_EFFORTS = 4  # with more findings than this, they share that much shrinking
 
 Progress = Callable[[float, str], None]
@@ -158,7 +159,10 @@ def _investigate(
     """A finding that no worker got to, after Ctrl-C or a death, is kept and shrunk a little here."""
     wanted = [s for s in sightings if (shrink(s.failure.cause) if callable(shrink) else shrink)]
     effort = EFFORT * _FULL_EFFORTS // max(_FULL_EFFORTS, len(wanted))
-    cases = [Case(aims.hunt, s, aims.counts, effort if s in wanted else 0) for s in sightings]
+    seconds = math.inf if aims.deadline is None else _SHRINK_SECONDS * effort / EFFORT
+    cases = [
+        Case(aims.hunt, s, aims.counts, effort if s in wanted else 0, seconds) for s in sightings
+    ]
     done = {finding.cause: finding for finding in workers.map(investigate, game, cases)}
     return [
         done.get(case.sighting.failure.cause)

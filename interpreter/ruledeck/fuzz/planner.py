@@ -22,7 +22,7 @@ from ruledeck.fuzz.setups import Setup
 _MOVES = 2000  # in the whole games of a batch
 _MOST_GAMES = 500
 _LEAD, _LONGEST_LEAD = 4, 256
-_SLOW_LOOPS = 6  # each costs a whole step budget, so after this many the hunt ends
+_FULL_LOOPS = 12  # each costs a whole step budget, so after this many the hunt ends
 
 
 @frozen
@@ -52,8 +52,7 @@ class Planner:
 
     @property
     def is_bogged_down(self) -> bool:
-        slow = (s.count for s in self.total.sightings.values() if s.failure.is_slow)
-        return sum(slow) >= _SLOW_LOOPS
+        return self.total.full_loops >= _FULL_LOOPS
 
     def give(self, batch: Batch, harvest: Harvest | None) -> None:
         """`harvest` is None for a batch that was lost."""
@@ -76,6 +75,7 @@ class Planner:
         total.moves += harvest.moves
         total.moves_in_games += harvest.moves_in_games
         total.unfinished += harvest.unfinished
+        total.full_loops += harvest.full_loops
         total.stalls += harvest.stalls
         total.constants |= harvest.constants
         self.corpus.add(harvest.counts, harvest.marks)
@@ -100,12 +100,14 @@ class Planner:
 
     def _batch(self, games: int, moves: int) -> Batch:
         aims, random = self._aims, self._random
-        turn = self._games_planned % len(aims.counts)
-        chosen = [Setup(count) for count in aims.counts[turn:] + aims.counts[:turn]]
-        only = None
+        # Each player count has its turn, and then the fewest, whose games are shortest, have more.
+        odds = [(1 + rank) ** -1.3 for rank in range(len(aims.counts))]
+        unplayed = aims.counts[self._games_planned :]
+        counts = [*unplayed, *random.choices(aims.counts, odds, k=games)][:games]
+        chosen = [Setup(count) for count in counts]
         if aims.choices and self._planned:
-            chosen = [setups.varied(self._game, random.choice(aims.counts), aims.choices, random)]
-        starts = self.corpus.starts(random, 0 if not moves else 1 + moves // 1000, only)
+            chosen = [setups.varied(self._game, counts[0], aims.choices, random)]
+        starts = self.corpus.starts(random, 0 if not moves else 1 + min(moves, 2 * _MOVES) // 1000)
         return Batch(
             aims.hunt,
             self._planned,
@@ -114,6 +116,7 @@ class Planner:
             tuple(chosen),
             tuple(starts[:2] if aims.choices else starts),
             dict(self.corpus.counts),
+            self.corpus.depths(),
             {cause: len(s.trail.indexes) for cause, s in self.total.sightings.items()},
             self.total.moves + moves * (self._planned - self._taken),
             aims.max_moves,

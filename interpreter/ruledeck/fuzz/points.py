@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import frozen
 
+from ruledeck import limits
 from ruledeck.check import ir, model
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.frames import Op
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 PointKind = Literal["action", "procedure", "hook", "ending", "statement", "def"]
 
 _ADVICE = ("interest", "appeal", "standing")
-_HASTY_HITS = 5000
+_HASTY_HITS, _HASTY_STEPS = 1000, 5000
 
 
 @frozen
@@ -112,11 +113,13 @@ class Recorder(Tracer):
         self.hits = self._zeros[:]
         self.fresh: list[int] = []
         self.ever: set[int] = set()
-        self.is_hasty = False  # if so, whatever runs very often is taken for an endless loop
+        # Once an endless loop is known, a move that runs one line very often can be cut short.
+        self.is_hasty = self.has_cut = False
 
     def reset(self) -> None:
         self.hits[:] = self._zeros
         self.fresh.clear()
+        self.has_cut = False
 
     def disown(self) -> None:
         """Takes back the fresh hits, which a tool caused rather than play."""
@@ -140,8 +143,10 @@ class Recorder(Tracer):
             hits[number] = count + 1
             if not count:
                 note(number)
-            elif count > _HASTY_HITS and self.is_hasty:
-                heap[STEPS] = 0
+            elif (
+                count > _HASTY_HITS and self.is_hasty and heap[STEPS] < limits.STEPS - _HASTY_STEPS
+            ):
+                heap[STEPS], self.has_cut = 0, True
             return op
 
         return counted

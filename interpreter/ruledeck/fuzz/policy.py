@@ -40,16 +40,19 @@ def topic(answer: Any) -> Topic:
     for argument in answer[2:]:
         if type(argument) is Piece:
             return answer[0].name, argument.design.name
-    return answer[0].name, ""
+    return answer[0].name, (len(answer) > 2 and plain(answer[-1])) or ""
 
 
 class Policy:
     """`tried` says in how many games each topic has come up so far."""
 
-    def __init__(self, random: Random, tried: Mapping[Any, int], heeds_hints: bool) -> None:
+    def __init__(
+        self, random: Random, tried: Mapping[Any, int], heeds_hints: bool, is_obsessed: bool = False
+    ) -> None:
         self._random, self._tried, self._heeds_hints = random, tried, heeds_hints
         draw = random.random
         self._spread = 0.0 if draw() < 0.3 else 6 * draw() ** 2
+        self._spread = 40.0 if is_obsessed else self._spread  # so much that it ranks the moves
         self._curiosity = 0.0 if draw() < 0.4 else draw()
         self._habit = 0.0 if draw() < 0.75 else draw() ** 0.3
         self._is_balanced = draw() < (0.3 if heeds_hints else 0.6)
@@ -74,7 +77,7 @@ class Policy:
             s * (tastes.get(t) or self._taste(t)) for s, t in zip(shares, topics, strict=True)
         ]
         if self._heeds_hints:
-            _advise(state, indexes, weights)
+            advise(state, indexes, weights)
         if (
             self._habit
             and draw() < self._habit
@@ -114,7 +117,7 @@ class Policy:
         return taste
 
 
-def _advise(state: State, indexes: Sequence[int], weights: list[float]) -> None:
+def advise(state: State, indexes: Sequence[int], weights: list[float]) -> None:
     """A move that the rules advise against still comes up now and then."""
     interest, appeal = hint(state, "interest"), hint(state, "appeal")
     heap, answers, player = state.heap, state.options, state.program.players[state.player]

@@ -7,194 +7,280 @@ The effort is counted in moves and not in seconds, so the result is the same on 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from operator import attrgetter
 from random import Random
+from typing import Any
 
 from attrs import evolve
 
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.state import State
 from ruledeck.fuzz import choosers
-from ruledeck.fuzz.examples import Chooser, Example, Start, Step, Trial
+from ruledeck.fuzz.examples import Chooser, Example, Start, Trial, sign
 from ruledeck.fuzz.setups import Setup
-from ruledeck.workers import stopping
 
-EFFORT = 60_000
-_TRIES = 150  # new games in a round
-_PATIENCE = 3  # rounds without gain
+EFFORT = 200_000
+_TRIES = 300  # new games in a round
+_SHORT, _LONG = 40, 200  # moves
+_PATIENCE = 4  # rounds without gain
+
+_Measure = Callable[[Example], Any]
+_SIZE: _Measure = attrgetter("size", "indexes")
+_BULK: _Measure = attrgetter("bulk")
 
 
 class Shrinker:
+    """`best` is the simplest example so far, and `base` the one that is being worked on.
+
+    Where turns have a fixed length, a move can only go by giving way to an idle one. So every other
+    round counts idle moves for nothing, and its base may be longer than the best.
+    """
+
     def __init__(self, trial: Trial, example: Example, counts: Sequence[int], effort: int) -> None:
-        self.trial, self.best, self.counts = trial, example, counts
+        self.trial, self.counts, self.effort = trial, counts, effort
+        self.best = self.base = example
         self.random = Random(example.failure.cause)
         self._end = self._limit = trial.work + effort
+        self._measure = _SIZE
+        self._misses: deque[tuple[Start, list[int]]] = deque(maxlen=12)
+        self._adapted: set[tuple[Setup, tuple[int, ...]]] = set()
 
     @property
     def is_spent(self) -> bool:
-        return self.trial.work > self._limit or stopping()
+        return self.trial.is_past(self._limit)
 
     def run(self) -> Example:
-        effort, idle_rounds = self._end - self.trial.work, 0
-        passes: list[tuple[Callable[[], None], float]] = [
-            (self._fewer_settings, 0.15),
-            (self._imitate, 0.1),
-            (self._delete, 0.15),
-        ]
-        while idle_rounds < _PATIENCE and self.trial.work < self._end and not stopping():
+        vain_rounds = 0
+        while not self.trial.is_past(self._end):
             size = self.best.size
-            for work, share in passes:
-                self._limit = min(self._end, self.trial.work + share * effort)
-                work()
-            idle_rounds = idle_rounds + 1 if self.best.size == size else 0
-        self._limit = self.trial.work + effort / 10
-        self._earlier_moves()
+            # A try at deleting from a long game costs as much as many short new games.
+            is_long = len(self.best.steps) > _LONG
+            self._run_pass(self._fewer_settings, 0.25 if is_long else 0.1, _SIZE)
+            self._run_pass(self._imitate, 0.2 if is_long else 0.06, _SIZE)
+            share = 0.03 if len(self.best.steps) > _LONG else 0.08
+            self._run_pass(self._thin_out, share, _BULK)
+            self._run_pass(self._imitate, 0.03, _SIZE)
+            self.base = self.best
+            self._run_pass(self._delete, share, _SIZE)
+            vain_rounds = vain_rounds + 1 if self.best.size == size else 0
+            if vain_rounds > min(len(self.best.steps) // 2, _PATIENCE):
+                break
+        self._end += self.effort / 10
+        self._run_pass(self._earlier_moves, 0.1, _SIZE)
         return self.best
 
+    def _run_pass(self, work: Callable[[], None], share: float, measure: _Measure) -> None:
+        self._limit = min(self._end, self.trial.work + share * self.effort)
+        self._measure = measure
+        work()
+
     def _try(self, start: Start, choose: Chooser, most: int, kept: int = 0) -> bool:
-        """Keeps the best example's first `kept` moves, and takes the game if it fails too."""
+        """Keeps the base's first `kept` moves, and takes the game if it fails too and is simpler."""
         if self.is_spent:
             return False
         resume = self._position(start, kept) if kept else None
         played = self.trial.attempt(start, choose, most, resume)
         if played is None:
             return False
-        example = self.trial.example(start, self.best.indexes[:kept] + played)
-        if example is None or (example.size, example.indexes) >= (
-            self.best.size,
-            self.best.indexes,
-        ):
+        example = self.trial.example(start, self.base.indexes[:kept] + played)
+        if example is None:
             return False
-        self.best = example
-        return True
+        if _SIZE(example) < _SIZE(self.best):
+            self.best = self.base = example
+        elif self._measure(example) < self._measure(self.base):
+            self.base = example
+        return self.base is example
 
     def _position(self, start: Start, kept: int) -> State:
-        """The best example after so many moves, with what is left of this start's chance to come."""
-        state, drawn = self.best.states[kept].clone(), self.best.draws(self.best.steps[:kept])
+        """The base after so many moves, with what is left of this start's chance to come."""
+        state, drawn = self.base.states[kept].clone(), self.base.draws(self.base.steps[:kept])
         state.script = Script(lenient=True).followed_by(start.chance[len(drawn) :])
         return state
 
     def _resumable(self, wanted: int) -> int:
         """A lap must be seen whole, so for a repeat this goes back to the start of the phase."""
-        states = self.best.states
-        while self.best.failure.check == "repeat" and wanted:
+        states = self.base.states
+        while self.base.failure.check == "repeat" and wanted:
             if states[wanted - 1].phase_changes != states[wanted].phase_changes:
                 break
             wanted -= 1
         return wanted
 
     def _fewer_settings(self) -> None:
-        options = self.best.start.setup.options
+        options = self.base.start.setup.options
         size = len(options)
         while size and not self.is_spent:
             for group in [options[at : at + size] for at in range(0, len(options), size)]:
-                setup = self.best.start.setup
+                setup = self.base.start.setup
                 left = tuple(option for option in setup.options if option not in group)
                 if left != setup.options:
                     self._adapt(evolve(setup, options=left), tries=0 if size > 1 else 4)
             size //= 2
         for count in self.counts:
-            setup = self.best.start.setup
+            setup = self.base.start.setup
             if count < setup.players and self._adapt(evolve(setup, players=count), _TRIES):
                 break
 
     def _adapt(self, setup: Setup, tries: int) -> bool:
-        best = self.best
-        start, most = Start(setup, best.start.seed, best.draws()), 2 * len(best.steps) + 10
-        steps = [step for step in best.steps if step.seat < setup.players]
-        return (
-            self._try(start, choosers.following(steps, 3), most)
-            or self._try(start, choosers.following(best.steps, 3, any_seat=True), most)
-            or any(self._new_game(setup, most) for _ in range(tries))
-        )
+        base = self.base
+        start, most = Start(setup, base.start.seed, base.draws()), 2 * len(base.steps) + 10
+        steps = [step for step in base.steps if step.seat < setup.players]
+        if (setup, base.size) not in self._adapted:
+            self._adapted.add((setup, base.size))
+            ways = choosers.following(steps, 3), choosers.following(base.steps, 3, any_seat=True)
+            if any(self._try(start, way, min(most, len(steps) + _SHORT)) for way in ways):
+                return True
+        return any(self._new_game(setup, most) for _ in range(tries) if not self.is_spent)
 
     def _new_game(self, setup: Setup, most: int) -> bool:
-        best, random = self.best, self.random
-        start = Start(
-            setup, random.getrandbits(20), self._stacked() if random.random() < 0.7 else ()
-        )
-        cap = max(1, round(most ** (1 - 0.5 * random.random() ** 2))) if most > 40 else most
-        if len(best.steps) < 100 and random.random() < 0.3:
-            return self._try(start, choosers.hurrying(self._thinned()), cap)
-        return self._try(start, choosers.imitating(best.steps, random), cap)
+        base, random = self.base, self.random
+        gist = choosers.Gist(base.steps, random)
+        misses = [miss for miss in self._misses if miss[0].setup == setup]
+        if misses and random.random() < 0.5:
+            start, path = random.choice(misses)
+            path = path[: max(0, len(path) - int(_SHORT ** random.random()))]
+            most = min(most, len(path) + 2 * _SHORT)
+            return self._imitation(
+                start, choosers.after(path, choosers.imitating(gist, random)), most
+            )
+        chance = self._stacked(gist, setup.players) if random.random() < 0.8 else ()
+        start = Start(setup, random.getrandbits(20), chance)
+        if most > _SHORT:
+            most = round(_SHORT * min(most / _SHORT, 8) ** random.random() ** 0.5)
+        if random.random() < 0.2:
+            share = 0.3 * random.random()
+            steps = [step for step in gist.steps if random.random() > share]
+            return self._try(
+                start, choosers.hurrying(choosers.reseated(steps, setup.players, random)), most
+            )
+        return self._imitation(start, choosers.imitating(gist, random), most)
 
-    def _thinned(self) -> list[Step]:
-        share = 0.4 * self.random.random()
-        return [step for step in self.best.steps if self.random.random() > share]
+    def _imitation(self, start: Start, choose: Chooser, most: int) -> bool:
+        """A game that makes the failing sort of move without failing is kept, to try again from."""
+        steps, path, near = self.base.steps, list[int](), list[int]()
+        sorts = [choosers.sort_of(step.sign) for step in steps]
+        is_telling = len(steps) > _SHORT and sorts.count(sorts[-1]) < len(steps) / 8
 
-    def _stacked(self) -> tuple[Outcome, ...]:
-        """The opening chance, with cards that the last moves named brought up. Later dice stay."""
-        best, random = self.best, self.random
-        last = best.steps[-1 - int(len(best.steps) ** random.random()) :]
-        names = {name for step in last for name in choosers.names_in(step.sign)}
-        draws = []
-        for draw in best.opening:
+        def watched(state: State) -> int | None:
+            index = choose(state)
+            if index is not None:
+                if index >= 0 and choosers.sort_of(sign(state.options[index])) == sorts[-1]:
+                    near.append(len(path))
+                path.append(index)
+            return index
+
+        is_taken = self._try(start, watched if is_telling else choose, most)
+        if near and not is_taken:
+            self._misses.append((start, path[: near[-1] + 1]))
+        return is_taken
+
+    def _stacked(self, gist: choosers.Gist, players: int) -> tuple[Outcome, ...]:
+        """The opening chance with the cards that mattered brought up, and perhaps the last dice."""
+        random, draws = self.random, []
+        cards = [card for card in sorted(gist.cards) if random.random() < 0.8]
+        for draw in self.base.opening:
             if draw.kind == "shuffle":
-                cards = list(zip(draw.drawn[::-1], draw.names, strict=True))
-                depth = max(1, round(min(len(cards), 24) ** (1 - 0.6 * random.random())))
-                for at in [at for at, card in enumerate(cards) if card[1] in names]:
-                    to = random.randrange(depth)
-                    if (
-                        random.random() < (0.9 if at >= depth else 0.2)
-                        and cards[to][1] not in names
-                    ):
-                        cards[at], cards[to] = cards[to], cards[at]
-                draw = Outcome(
-                    "shuffle", tuple(c[0] for c in cards[::-1]), tuple(c[1] for c in cards)
-                )
-            draws.append(draw if draw.kind == "shuffle" or random.random() < 0.6 else _ANY)
-        later = [draw for step in last for draw in step.draws if draw.kind != "shuffle"]
+                depth = round(players * 8 ** (1 - random.random() ** 2))
+                draws.append(_brought_up(draw, cards, depth, random))
+            else:
+                draws.append(draw if random.random() < 0.6 else _ANY)
+        later = [draw for step in gist.ending for draw in step.draws if draw.kind != "shuffle"]
         return (*draws, *(later if random.random() < 0.5 else ()))
 
     def _imitate(self) -> None:
         random = self.random
         for _ in range(_TRIES):
-            best = self.best
-            most = len(best.steps) - 1
+            base = self.base
+            most = len(self.best.steps) - 1
             if most < 0 or self.is_spent:
                 return
-            if random.random() < 0.7:
-                self._new_game(best.start.setup, most)
+            if random.random() < (0.95 if most > _LONG else 0.7):
+                self._new_game(base.start.setup, most)
             else:
-                kept = self._resumable(random.randrange(len(best.steps)))
-                start = evolve(best.start, chance=best.draws(best.steps[:kept]))
-                self._try(start, choosers.imitating(best.steps, random), most, kept)
+                gist = choosers.Gist(base.steps, random)
+                kept = self._resumable(random.randrange(len(base.steps)))
+                start = evolve(base.start, chance=base.draws(base.steps[:kept]))
+                self._try(start, choosers.imitating(gist, random), most, kept)
+
+    def _thin_out(self) -> None:
+        """Idles in place of all that names one card, then of runs of moves, then of single ones."""
+        for card in sorted({card for step in self.base.steps for card in step.cards}):
+            steps = self.base.steps
+            self._idling([at for at, step in enumerate(steps) if step.cards == {card}])
+        size = max(1, self.base.bulk[2] // 3)
+        while size and not self.is_spent:
+            end = self.base.bulk[2]
+            while end > 0 and not self.is_spent:
+                busy = [at for at, step in enumerate(self.base.steps) if not step.is_idle]
+                self._idling(busy[max(0, end - size) : end])
+                end -= max(1, size // 2)
+            size = size - 1 if size <= 3 else size // 2
+        for _ in range(min(_TRIES, self.base.bulk[2] ** 2)):
+            self._idling(self._related())
+
+    def _related(self) -> list[int]:
+        """A move, and some others of its seat with the same cards."""
+        steps, random = self.base.steps, self.random
+        busy = [at for at, step in enumerate(steps) if not step.is_idle]
+        if not busy:
+            return []
+        first = random.choice(busy)
+        kin = [
+            a
+            for a in busy
+            if steps[a].seat == steps[first].seat and steps[a].cards & steps[first].cards
+        ]
+        return sorted({first, *random.sample(kin, min(len(kin), random.randrange(4)))})
+
+    def _idling(self, doomed: Sequence[int]) -> bool:
+        base, gone, random = self.base, set(doomed), self.random
+        if not gone or self.is_spent:
+            return False
+        steps = [step for at, step in enumerate(base.steps) if at not in gone]
+        start, kept = evolve(base.start, chance=base.draws(steps)), self._resumable(doomed[0])
+        busy = [step for step in steps[kept:] if not step.is_idle]
+        most = len(base.steps) + 4
+        if random.random() < 0.5:
+            return self._try(start, choosers.hurrying(busy), most, kept)
+        return self._try(start, choosers.following(busy, random.choice((0, 1, 3))), most, kept)
 
     def _delete(self) -> None:
         """Runs of moves, long ones first, then all the moves of a sort, then pairs."""
-        size = len(self.best.steps) // 2
+        size = len(self.base.steps) // 2
         while size and not self.is_spent:
-            at = len(self.best.steps) - size
+            at = len(self.base.steps) - size
             while at >= 0 and not self.is_spent:
                 self._without(range(at, at + size))
-                at = min(at - max(1, size // 4), len(self.best.steps) - size)
+                at = min(at - max(1, size // 4), len(self.base.steps) - size)
             size = size - 1 if size <= 6 else size * 2 // 3
-        for named in dict.fromkeys(step.sign for step in self.best.steps):
-            self._without([at for at, step in enumerate(self.best.steps) if step.sign == named])
-        for _ in range(min(_TRIES, len(self.best.steps) ** 2 // 4)):
-            count = len(self.best.steps)
+        for named in dict.fromkeys(step.sign for step in self.base.steps):
+            self._without([at for at, step in enumerate(self.base.steps) if step.sign == named])
+        for _ in range(min(_TRIES, len(self.base.steps) ** 2 // 4)):
+            count = len(self.base.steps)
             self._without(sorted(self.random.sample(range(count), min(count, 2))))
 
     def _without(self, doomed: Sequence[int]) -> bool:
-        best, gone = self.best, set(doomed)
+        base, gone = self.base, set(doomed)
         if not gone or self.is_spent:
             return False
-        steps = [step for at, step in enumerate(best.steps) if at not in gone]
-        start, kept = evolve(best.start, chance=best.draws(steps)), self._resumable(doomed[0])
+        steps = [step for at, step in enumerate(base.steps) if at not in gone]
+        start, kept = evolve(base.start, chance=base.draws(steps)), self._resumable(doomed[0])
         skips, any_seat = self.random.choice((0, 0, 2, 6)), self.random.random() < 0.3
         choose = choosers.following(steps[kept:], skips, any_seat)
-        return self._try(start, choose, len(best.steps) - 1, kept)
+        return self._try(start, choose, len(base.steps) - 1, kept)
 
     def _earlier_moves(self) -> None:
         """Among games of one length, the simplest takes the first moves on offer."""
         at = 0
-        while at < len(self.best.steps):
-            best = self.best
-            start, rest = evolve(best.start, chance=best.draws()), best.steps[at + 1 :]
+        while at < len(self.base.steps):
+            base = self.base
+            start, rest = evolve(base.start, chance=base.draws()), base.steps[at + 1 :]
             kept = self._resumable(at)
-            for index in range(min(best.indexes[at], 8)):
-                choose = _then((*best.indexes[:at], index), choosers.following(rest, 0))
-                if self._try(start, choose, len(best.steps), kept):
+            for index in range(min(base.indexes[at], 8)):
+                choose = choosers.after((*base.indexes[:at], index), choosers.following(rest, 0))
+                if self._try(start, choose, len(base.steps), kept):
                     break
             at += 1
 
@@ -203,5 +289,12 @@ class Shrinker:
 _ANY = Outcome("pick", (-1,))
 
 
-def _then(indexes: Sequence[int], after: Chooser) -> Chooser:
-    return lambda s: indexes[s.moves_made] if s.moves_made < len(indexes) else after(s)
+def _brought_up(shuffle: Outcome, names: Collection[str], depth: int, random: Random) -> Outcome:
+    """The same cards in a new order, with those of these names mostly among the top `depth`."""
+
+    def height(card: tuple[int, str]) -> float:
+        is_wanted = card[1] in names and random.random() < 0.9
+        return random.random() * (depth if is_wanted else len(shuffle.names))
+
+    cards = sorted(zip(shuffle.drawn[::-1], shuffle.names, strict=True), key=height)
+    return Outcome("shuffle", tuple(at for at, _ in cards[::-1]), tuple(n for _, n in cards))
