@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -129,6 +130,19 @@ def test_a_bot_whose_move_fails_is_not_played_for(play, folder):
     )
     told = play("walk a 1", "decline", flags=["bad.rules"], seats="human,random", status=1)
     assert told.startswith("It is B's move")
+
+
+def test_the_clock_runs_on_through_a_save_and_a_late_line_is_not_played(play, run, monkeypatch):
+    now = [0.0]
+
+    def monotonic():
+        now[0] += 1
+        return now[0]
+
+    monkeypatch.setattr("ruledeck.repl.loop.time", SimpleNamespace(monotonic=monotonic))
+    play("moves", "moves", "moves", "save game.json", flags=["--set", "seconds=5"])
+    output = run("play", "game.json", typed=["moves", "work"])
+    assert "A: time out" in output and "A: work" not in output
 
 
 def test_bots_alone_play_to_the_end_and_alike_each_time(run):

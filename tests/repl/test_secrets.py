@@ -87,7 +87,7 @@ def test_what_is_public_is_still_answered():
 def test_a_failing_rule_does_not_name_a_hidden_card(run, folder):
     (folder / "nosy.rules").write_text(
         'variant "Nosy" of "market.rules"\n'
-        'after walk: assert "{left_of(me).hand} are held": left_of(me).hand.top.price > 7\n'
+        'after walk: assert "{top(left_of(me).hand, 2)} are held": left_of(me).hand.top.price > 7\n'
     )
     output = run("play", "nosy.rules", "--from", "known hands", typed=["walk a 1"], status=1)
     assert "a card, a card are held" in output and "Lamp" not in output and "price = " not in output

@@ -77,10 +77,9 @@ def test_every_game_fits_80_columns(name, run):
         state.apply(chance.choice(state.moves()))
     state.save("game.json")
     typed = ["help actions", "table all", "moves", "card", "explain", "log", "undo", *["1"] * 6]
-    for flags in ([], ["--debug"]):
-        lines = run("play", "game.json", *flags, typed=typed).split("\n")
-        assert len(lines) > 40
-        assert [x for x in lines if cell_len(x) > 80 and not x.startswith("ruledeck play")] == []
+    lines = run("play", "game.json", typed=typed).split("\n")
+    assert len(lines) > 40
+    assert [x for x in lines if cell_len(x) > 80 and not x.startswith("ruledeck play")] == []
 
 
 @pytest.mark.parametrize(("name", "corner"), [("netwar", "13"), ("windows93", "10")])

@@ -121,6 +121,17 @@ def test_a_timed_turn_runs_out_by_itself(spawn):
     assert any(text == "time out" for _, text in saved(child).transcript().moves)
 
 
+def test_a_dumb_terminal_gets_no_escapes(spawn):
+    child = spawn(*KNOWN, "--seats", "human,random", TERM="dumb")
+    child.expect_exact("A> ")
+    child.send("work\r")
+    child.expect_exact("Keep how many?")
+    assert "\x1b" not in child.before
+    child.expect_exact("A> ")
+    child.sendcontrol("c")
+    assert saved(child).moves_made == 1
+
+
 def test_a_game_is_played_to_its_end(spawn):
     child = spawn("kuhn", "--seed", "1")
     while "Game over" not in prompted(child, ">"):

@@ -53,12 +53,12 @@ def test_every_bundled_game_has_a_golden_save():
 
 def test_a_game_saved_at_any_decision_plays_on_as_it_would_have(tmp_path):
     state, chance, path = (
-        ruledeck.load(MARKET, players=3).start(5),
+        ruledeck.load(MARKET, players=3, options={"target": 99}).start(5),
         random.Random(5),
         tmp_path / "g",
     )
     copy, prompts = state.clone(), set()
-    while not state.over:
+    for _ in range(30):
         copy.save(path)
         copy = ruledeck.restore(path)
         assert all(copy.view(seat) == state.view(seat) for seat in (0, 1, 2, None))
@@ -66,9 +66,13 @@ def test_a_game_saved_at_any_decision_plays_on_as_it_would_have(tmp_path):
         move = str(chance.choice(state.moves()))
         state.apply(move)
         copy.apply(move)
-    copy.save(path)
-    assert ruledeck.restore(path).result == state.result
     assert "Keep how many?" in prompts
+
+
+def test_a_finished_game_keeps_its_result(tmp_path):
+    state = played(ruledeck.load("hearts"), 100)
+    state.save(tmp_path / "g.json")
+    assert state.over and ruledeck.restore(tmp_path / "g.json").result == state.result
 
 
 def test_it_opens_after_its_files_have_changed_or_gone(tmp_path):

@@ -67,6 +67,12 @@ def refusals(state: State, text: str) -> list[Refusal]:
     return [Refusal(f"`{text}` is not one of the moves; {hint}")]
 
 
+def usage(action: model.Routine) -> str:
+    """How its moves are written: `execute BINARY TARGET`."""
+    chosen = action.parameters[action.given :]
+    return " ".join([action.name, *(parameter.name.upper() for parameter in chosen)])
+
+
 def _some(texts: Sequence[str]) -> str:
     more = f" and {len(texts) - _MOST_LISTED} more" if len(texts) > _MOST_LISTED else ""
     return ", ".join(texts[:_MOST_LISTED]) + more
@@ -157,13 +163,14 @@ class _Retrace:
                 attempts.append((len(after), [Refusal(reason, test.span, test, list(frame))]))
             elif after is not None:
                 attempts.append(self.follow(list(frame), slot + 1, after))
-        word = parameter.name.replace("_", " ")
-        choices = list(dict.fromkeys(names))
-        listed = f"it can be {_some(choices)}" if choices else "there is none at present"
-        problem = (
-            f"`{self._typed(rest)}` cannot be the {word} of" if rest else f"say which {word} for"
-        )
-        reason = f"{problem} `{self.action.name}`; {listed}"
+        choices, word = list(dict.fromkeys(names)), parameter.name.upper()
+        form = f"`{usage(self.action)}`"
+        if not choices:
+            reason = f"{form} has no {word} to choose at present"
+        elif rest:
+            reason = f"`{self._typed(rest)}` cannot be {word} in {form}; it can be {_some(choices)}"
+        else:
+            reason = f"{form} needs its {word}, which can be {_some(choices)}"
         missing = Refusal(reason, parameter.span, choices=() if rest else tuple(choices))
         best = min((a for a in attempts if a[1]), key=lambda a: a[0], default=None)
         is_better = (best and (best[0] < len(rest) or not rest)) or (attempts and not best)

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from attrs import Factory, frozen
+from attrs import Factory, fields_dict, frozen, has
 
 from ruledeck.check import check_sources, model
 from ruledeck.engine.game import File, Game
@@ -120,7 +120,8 @@ def encode(record: SavedGame) -> str:
             return "{" + ",".join(f"\n    {line(n)}: {line(t)}" for n, t in value.items()) + "\n  }"
         return line(value)
 
-    fields = _converter().unstructure(record).items()
+    plain = _converter().unstructure(record)
+    fields = [(name, plain[name]) for name in fields_dict(SavedGame) if name in plain]
     return "{\n" + ",\n".join(f"  {line(name)}: {field(name, v)}" for name, v in fields) + "\n}\n"
 
 
@@ -237,7 +238,6 @@ def _problem(error: BaseException, type: Any) -> str:
 @cache
 def _converter() -> Converter:
     """Left to itself, cattrs would read "3" as 3, "false" as true and "abc" as a list."""
-    from attrs import has
     from cattrs import Converter
 
     converter = Converter(forbid_extra_keys=True, omit_if_default=True)

@@ -174,6 +174,6 @@ def is_plural(noun: str) -> bool:
 
 
 def opened(sentence: str) -> str:
-    """Gives a capital to an opening word of our own, and leaves the game's names as they are."""
-    is_ours = sentence.startswith(("the ", UNKNOWN, "a new "))
-    return sentence[0].upper() + sentence[1:] if is_ours else sentence
+    """Gives a capital to an opening article, and leaves the game's names as they are."""
+    has_article = sentence.startswith(("the ", "a ", "an "))
+    return sentence[0].upper() + sentence[1:] if has_article else sentence

@@ -28,13 +28,17 @@ class VarView:
 
 @frozen
 class PieceView:
-    """`name` and `kind` are None for a piece that the seat does not know."""
+    """`name` and `kind` are None for a piece that the seat does not know.
+
+    `order` sorts known cards as the rules list them.
+    """
 
     name: str | None
     kind: str | None
     caption: str
     vars: tuple[VarView, ...]
     zones: tuple[ZoneView, ...]
+    order: tuple[str, int] = ("", 0)
 
 
 @frozen
@@ -141,6 +145,7 @@ def piece_view(reader: Reader, piece: Piece) -> PieceView:
         return (
             PieceView(None, None, "", shown, _zones(reader, zones)) if shown or zones else _UNKNOWN
         )
+    card = piece.design.card
     caption = program.rules.prelude["caption"]
     assert isinstance(caption, model.Def)
     return PieceView(
@@ -149,6 +154,7 @@ def piece_view(reader: Reader, piece: Piece) -> PieceView:
         reader.text(program.defs[caption](reader.heap, piece)),
         _vars(reader, shape, piece),
         _zones(reader, zones_of(piece.zones)),
+        (card.span.source.name.rpartition("/")[2], card.span.line) if card else ("", 0),
     )
 
 

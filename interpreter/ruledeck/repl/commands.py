@@ -14,6 +14,7 @@ from ruledeck.engine import snippets
 from ruledeck.engine.failures import reading
 from ruledeck.engine.menu import Move, folded
 from ruledeck.engine.records import Step
+from ruledeck.engine.refusals import usage
 from ruledeck.engine.values import Zone
 from ruledeck.errors import CheckError, RuleError, UsageError, nearest
 from ruledeck.repl import choices, explaining, reference, scripting
@@ -45,9 +46,9 @@ class NotAnExpression(Exception):
     """A line that was tried as an expression looks more like a mistyped move."""
 
 
-def command(usage: str, for_authors: bool = False) -> Callable[[Run], Run]:
+def command(form: str, for_authors: bool = False) -> Callable[[Run], Run]:
     def register(run: Run) -> Run:
-        COMMANDS[usage.split()[0]] = Command(usage, run.__doc__ or "", run, for_authors)
+        COMMANDS[form.split()[0]] = Command(form, run.__doc__ or "", run, for_authors)
         return run
 
     return register
@@ -149,7 +150,7 @@ def _help(repl: Repl, rest: str) -> None:
             "separate several moves."
         )
     rows = [(text(f"  {c.usage}", LABEL), c.about) for c in shown]
-    rows += [(text(f"  {reference.usage(a)}", BOLD), reference.description(a)) for a in wanted]
+    rows += [(text(f"  {usage(a)}", BOLD), reference.description(a)) for a in wanted]
     screen.show(screen.described(rows))
     if not rest and (clashes := [name for name in COMMANDS if name in actions]):
         screen.say(f"`{clashes[0]}` is also a move here; `/{clashes[0]}` is always the command.")
@@ -226,7 +227,7 @@ def _explain(repl: Repl, rest: str) -> None:
         call = value.name + (parameters and f"({parameters})")
         rows.append((text(f"  {call}", LABEL), reference.description(value)))
     screen.show(screen.described(rows))
-    return screen.say("Ask about any expression, naming players and cards as the table does.", DIM)
+    return screen.say("Name a player or a card as the table does. Any expression will do too.", DIM)
 
 
 @command("hint")

@@ -11,6 +11,7 @@ from ruledeck.engine import views
 from ruledeck.engine.failures import reading
 from ruledeck.engine.log import Event
 from ruledeck.engine.primitives import number_text
+from ruledeck.engine.refusals import usage
 from ruledeck.engine.state import State
 from ruledeck.engine.values import Piece, is_move
 from ruledeck.repl import reference
@@ -72,7 +73,7 @@ class Display:
         screen, name = self.screen, state.game.seats[state.player]
         if listing.chosen:
             action = listing.moves[0].value[0]
-            title = text(reference.usage(action), HEADING)
+            title = text(usage(action), HEADING)
         else:
             asked = f"{name}: {state.prompt}" if state.prompt else f"{name} to move"
             title = text(asked, HEADING)

@@ -177,17 +177,29 @@ def _checked(state: State, seat: int, typed: str) -> model.Snippet:
 
 
 def _of_named_thing(state: State, seat: int | None, typed: str) -> list[str]:
-    """A def of one piece, named as it is on the table: `strength Script` or `strength(Script)`."""
+    """A def of one piece, by its name or square: `strength Script`, `strength(d6)`."""
     match = re.fullmatch(r'(\w+)\s*[ (]\s*"?(.+?)"?\s*\)?', typed)
     wanted = [d for d in state.program.rules.defs if match and d.name == match[1]]
     if not (match and wanted):
         return []
-    reader = state.reader(seat)
+    reader, name = state.reader(seat), folded(match[2])
     with reading(state.program, state.heap):
-        known = (piece for piece in state.heap[PIECES] if reader.knows(piece))
-        pieces = [piece for piece in known if folded(reader.name(piece)) == folded(match[2])]
+        pieces = [
+            piece
+            for piece in state.heap[PIECES]
+            if reader.knows(piece)
+            and (folded(reader.name(piece)) == name or lies_at(reader, piece, name))
+        ]
     told = (of_piece(state, seat, wanted[-1], piece) for piece in pieces if fits(wanted[-1], piece))
     return [line for lines in dict.fromkeys(map(tuple, told)) for line in lines]
+
+
+def lies_at(reader: Reader, piece: Piece, key: str) -> bool:
+    """Whether it is in an indexed zone of this key, such as a square, at any depth."""
+    zone = reader.heap[piece.at]
+    if zone.declared.keys and folded(reader.text(zone.key)) == key:
+        return True
+    return type(zone.holder) is Piece and lies_at(reader, zone.holder, key)
 
 
 def fits(definition: model.Def, piece: Piece) -> bool:

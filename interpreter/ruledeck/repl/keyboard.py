@@ -55,23 +55,25 @@ class Terminal(Keyboard):
 
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen, sys.stdin)
-        self._sessions: dict[int | None, PromptSession[str]] = {}
+        self._sessions: dict[tuple[int | None, bool], PromptSession[str]] = {}
 
-    def _session(self, seat: int | None) -> PromptSession[str]:
+    def _session(self, seat: int | None, is_timed: bool) -> PromptSession[str]:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.output import create_output
         from prompt_toolkit.shortcuts import CompleteStyle
 
-        if seat not in self._sessions:
+        # Given no output, prompt_toolkit spares a dumb terminal its escapes, but runs no clock.
+        is_plain = self.screen.console.is_dumb_terminal and not is_timed
+        if (seat, is_plain) not in self._sessions:
             output: Any = create_output()
             output.enable_cpr = False  # a terminal that does not answer would cost a warning
-            self._sessions[seat] = PromptSession(
-                output=output,
+            self._sessions[seat, is_plain] = PromptSession(
+                output=None if is_plain else output,
                 complete_while_typing=False,
                 complete_style=CompleteStyle.MULTI_COLUMN,
                 reserve_space_for_menu=4,
             )
-        return self._sessions[seat]
+        return self._sessions[seat, is_plain]
 
     def read(
         self,
@@ -82,7 +84,8 @@ class Terminal(Keyboard):
     ) -> str:
         import asyncio
 
-        session, deadline = self._session(seat), time.monotonic() + (seconds or 0)
+        session = self._session(seat, seconds is not None)
+        deadline = time.monotonic() + (seconds or 0)
         style = "bold" if self.screen.console.color_system else ""
 
         def message() -> list[tuple[str, str]]:
@@ -106,8 +109,6 @@ class Terminal(Keyboard):
             completer=_completer(completions or (lambda _: ())),
             pre_run=start_clock,
         )
-        if seconds is not None and time.monotonic() > deadline + 1:  # too plain a terminal to stop
-            raise TimeUp
         return line[:_LONGEST].strip()
 
 

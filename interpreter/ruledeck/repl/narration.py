@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from rich.text import Text
 
-from ruledeck.engine.log import Event
+from ruledeck.engine.story import Event, opened
 from ruledeck.repl.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
 
 _STYLES = {"move": BOLD, "choice": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
@@ -47,5 +47,5 @@ def narrate(
 
 
 def _stopped(event: Event) -> str:
-    words = event.text.rstrip()
+    words = opened(event.text.rstrip())
     return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from ruledeck.check import model
 from ruledeck.check import types as t
+from ruledeck.check.usage import in_play
 from ruledeck.engine import log, views
 from ruledeck.engine.failures import reading
 from ruledeck.engine.menu import folded
@@ -38,21 +39,18 @@ def gist(rule: model.Rule) -> str:
     return re.split(r"(?<=\.) ", description(rule))[0]
 
 
-def usage(action: model.Routine) -> str:
-    chosen = action.parameters[action.given :]
-    return " ".join([action.name, *(parameter.name.upper() for parameter in chosen)])
-
-
 def values(state: State) -> list[model.Def]:
-    """The game's own numbers that effects may change, or that take at most a player."""
+    """The game's own numbers about players and cards that can change during play."""
     rules = state.program.rules
+    used = in_play(rules, tools=False)
     return [
         each
         for each in rules.defs
-        if each.returns in (t.INT, t.NUMBER)
-        and each.description
+        if each in used
+        and each.returns in (t.INT, t.NUMBER)
+        and not each.stateless
         and rules.origins.get(each.span.source.name) != "library"
-        and (each.hooks or [p.type for p in each.parameters] in ([], [t.PLAYER]))
+        and all(p.type == t.PLAYER or isinstance(p.type, t.Kind) for p in each.parameters)
     ]
 
 
@@ -78,7 +76,8 @@ def cards(screen: Screen, state: State, seat: int | None, typed: str) -> list[Te
             return _in_hand(screen, reader, known, state.player if seat is None else seat)
         names = card_names(state, seat)
         found = [name for name in names if folded(name) == wanted]
-        if not found and (there := [p for p in known if _lies_at(reader, p, wanted)]):
+        if not found and (there := [p for p in known if explaining.lies_at(reader, p, wanted)]):
+            there = [piece for piece in there if piece.design.card] or there
             return [line for p in there for line in _card(screen, state, seat, p.design, [p])]
         found = (
             found
@@ -102,13 +101,6 @@ def cards(screen: Screen, state: State, seat: int | None, typed: str) -> list[Te
             for design, pieces in designs.items()
             for line in _card(screen, state, seat, design, pieces)
         ]
-
-
-def _lies_at(reader: Reader, piece: Piece, key: str) -> bool:
-    zone = reader.heap[piece.at]
-    if zone.declared.keys and folded(reader.text(zone.key)) == key:
-        return True
-    return type(zone.holder) is Piece and _lies_at(reader, zone.holder, key)
 
 
 def _in_hand(screen: Screen, reader: Reader, known: Iterable[Piece], seat: int) -> list[Text]:

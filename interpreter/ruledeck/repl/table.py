@@ -71,11 +71,12 @@ def _variable(var: VarView) -> Text:
 
 
 def contents(zone: ZoneView, whole: bool) -> list[Text]:
-    """From the bottom up, with copies counted. The order of a private zone is of no account."""
+    """From the bottom up, with copies counted. A hand is sorted, unless it is wanted `whole`."""
     known = [piece for piece in zone.pieces if piece.name is not None]
     size, is_in_play = counted(len(zone.pieces), "card"), any(map(_is_in_play, zone.pieces))
     is_marked = any(piece.name is None and _is_in_play(piece) for piece in zone.pieces)
-    if zone.visibility == "private" and known and not is_marked:
+    if zone.visibility == "private" and zone.key is None and known and not (is_marked or whole):
+        known.sort(key=lambda piece: piece.order)
         first, *rest = (_copies(piece, n, whole) for piece, n in Counter(known).items())
         some = "" if len(known) == len(zone.pieces) else f"{size}, among them "
         return [joined(some, first), *rest]
