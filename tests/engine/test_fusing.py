@@ -1,6 +1,7 @@
 """Holds the optimiser to the plain tree walk: same moves, same states, same errors."""
 
 import random
+import re
 from functools import cache
 from pathlib import Path
 
@@ -88,43 +89,34 @@ def test_fused_play_matches_the_walk(name):
     check()
 
 
-NUMBERS = st.deferred(
-    lambda: st.one_of(
-        st.sampled_from(["0", "1", "-2", "7", "n", "p.score", "maybe", "big", "pile.top.rank"]),
-        st.builds(
-            "({} {} {})".format, NUMBERS, st.sampled_from(["+", "-", "*", "//", "%"]), NUMBERS
-        ),
-        st.builds("({} if {} else {})".format, NUMBERS, TESTS, NUMBERS),
-        st.builds("{}({})".format, st.sampled_from(["count", "sum", "max", "min"]), LISTS),
-        st.builds("{}({}, {})".format, st.sampled_from(["max", "min", "mixed"]), NUMBERS, NUMBERS),
-        st.builds("{}[{}]".format, LISTS, NUMBERS),
-        st.builds("(find({}) otherwise {})".format, LISTS, NUMBERS),
-        st.builds("highest(n in {} by {})".format, LISTS, NUMBERS),
-        st.builds("{}({})".format, st.sampled_from(["bent", "steady", "halved", "abs"]), NUMBERS),
-    )
-)
-LISTS = st.deferred(
-    lambda: st.one_of(
-        st.sampled_from(["[1, 2, 3]", "(1..n)", "nothing_yet", "[c.rank for c in deck]"]),
-        st.builds("[{}, {}]".format, NUMBERS, NUMBERS),
-        st.builds("[{} for n in {} if {}]".format, NUMBERS, LISTS, TESTS),
-        st.builds("[{} for p in players for n in {}]".format, NUMBERS, LISTS),
-        st.builds("[{} for m in {} let n = m + {}]".format, NUMBERS, LISTS, NUMBERS),
-        st.builds("({} {} {})".format, LISTS, st.sampled_from("+-"), LISTS),
-        st.builds("{}({}, {})".format, st.sampled_from(["take", "drop", "top"]), LISTS, NUMBERS),
-    )
-)
-TESTS = st.deferred(
-    lambda: st.one_of(
-        st.sampled_from(["true", "false", "(maybe == none)", "(deck.top.owner == p)"]),
-        st.builds("({} {} {})".format, NUMBERS, st.sampled_from(["<", "==", ">="]), NUMBERS),
-        st.builds("({} {} {})".format, TESTS, st.sampled_from(["and", "or"]), TESTS),
-        st.builds("(not {})".format, TESTS),
-        st.builds("({} in {})".format, NUMBERS, LISTS),
-        st.builds("{}({} for n in {})".format, st.sampled_from(["any", "all"]), TESTS, LISTS),
-        st.builds("any({} for p in players if {} for n in {})".format, TESTS, TESTS, LISTS),
-    )
-)
+# Forms of number, list and test; the first line of each holds no further part.
+FORMS = {
+    "N": [
+        "0|1|-2|7|n|n|p.score|maybe|big|pile.top.rank|deck.top.rank",
+        "(N + N)|(N - N)|(N * N)|(N // N)|(N % N)|(N if T else N)|count(L)|sum(L)|max(L)|min(L)",
+        "max(N, N)|min(N, N)|mixed(N, N)|L[N]|(find(L) otherwise N)|highest(n in L by N)|abs(N)",
+        "lowest(n in L by N)|bent(N)|steady(N)|halved(N)|position(L, N)|max(L, default: N)",
+    ],
+    "L": [
+        "[1, 2, 3]|(1..n)|nothing_yet|[c.rank for c in deck]|[0, 1, 2, 3, 7]",
+        "[N, N]|[N for n in L if T]|[N for p in players for n in L]|[N for m in L let n = m + N]",
+        "(L + L)|(L - L)|take(L, N)|drop(L, N)|top(L, N)|sorted(n in L by N)|unique(L)",
+    ],
+    "T": [
+        "true|false|(maybe == none)|(deck.top.owner == p)|empty(pile)",
+        "(N < N)|(N == N)|(N >= N)|(T and T)|(T or T)|(not T)|(N in L)|(N in (N)..(N))|(L == L)",
+        "any(T for n in L)|all(T for n in L)|any(T for p in players if T for n in L)",
+    ],
+}
+
+
+def expression(choices, sort, depth):
+    lines = FORMS[sort]
+    line = lines[0] if depth == 0 or choices.random() < 0.2 else choices.choice(lines[1:])
+    form = choices.choice(line.split("|"))
+    return re.sub(r"\b[NLT]\b", lambda part: expression(choices, part[0], depth - 1), form)
+
+
 WORLD = """
 game "Sums"
 players 2
@@ -150,9 +142,11 @@ play:
 """
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
-@given(st.one_of(NUMBERS, LISTS, TESTS))
-def test_any_expression_fuses_to_the_same_value_or_error(tmp_path_factory, text):
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(st.integers(0, 10**9))
+def test_any_expression_fuses_to_the_same_value_or_error(tmp_path_factory, seed):
+    choices = random.Random(seed)
+    text = expression(choices, choices.choice("NLT"), choices.randint(1, 4))
     path = tmp_path_factory.getbasetemp() / "sums.rules"
     path.write_text(WORLD)
     game = loaded(path)
@@ -163,8 +157,8 @@ def test_any_expression_fuses_to_the_same_value_or_error(tmp_path_factory, text)
         heap[STEPS] = 10**6
         evaluate = evaluator.expression(snippet.value)
         results.append(outcome(lambda e=evaluate: e(heap, [None] * snippet.size)))
-    assert results[0] == results[1]
+    assert results[0] == results[1], text
     # The fallback to the walker must not be what makes them agree.
     bare = program.evaluator.inner.function(snippet.value, 0, snippet.size)
     if results[0][:1] not in (("error",), ("loop",)):
-        assert bare(heap) == results[0]
+        assert bare(heap) == results[0], text

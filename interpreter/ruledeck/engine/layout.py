@@ -22,6 +22,11 @@ class Shape:
         self.offsets = {place: first + index for index, place in enumerate(places)}
         self.vars = [place for place in places if isinstance(place, model.Var)]
         self.zones = [place for place in places if isinstance(place, model.Zone)]
+        self.passes_on_sight = any(
+            {zone.visibility.level, zone.visibility.otherwise or zone.visibility.level}
+            & {None, "private"}
+            for zone in self.zones
+        )  # whether who sees into its zones depends on where it is
         self.width = first + len(places)
         self.references = [self.offsets[var] for var in self.vars if may_hold_pieces(var.type)]
         members = kind.members().values() if kind else ()

@@ -183,7 +183,7 @@ def place_all(
 
 def _arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int) -> None:
     """What else changes when a piece that holds others, or bears hooks, has moved."""
-    if piece.zones:
+    if piece.design.shape.passes_on_sight:
         learn(heap, piece, sight)
     if watched := piece.design.watched:
         discharge(heap, piece, watched.get(source.declared, ()))

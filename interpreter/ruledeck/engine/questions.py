@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import define
 
+from ruledeck import limits
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.engine import settling, tidy
-from ruledeck.engine.evaluator import Frame, Lazy
+from ruledeck.engine.evaluator import Frame, Lazy, too_deep
 from ruledeck.engine.frames import RESUME, Code, Op, push
 from ruledeck.engine.menu import SharedMoves, has_fixed_texts
 from ruledeck.engine.primitives import Fault
@@ -37,11 +38,18 @@ def _stuck(player: Player, *what: Any) -> Fault:
     return Fault(player, " must ", *what, kind="stuck")
 
 
+def _no_move(player: Player, node: ir.Offer) -> Fault:
+    names = ", ".join(selector.action.name for selector in node.selectors)
+    return _stuck(player, f"move, but has no legal move among: {names or 'no actions'}")
+
+
 def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     program, into = compiler.program, node.into
     listing = program.evaluator.offer(node)
     afterwards = settling.settle(compiler, node.span, following)
-    unchecked = afterwards if (None, "whenever") in program.layout.rosters else following
+    # Without `whenever` rules, settling only checks invariants, and is skipped when they are off.
+    has_whenevers = (None, "whenever") in program.layout.rosters
+    unchecked = afterwards if has_whenevers else following
     completions, calls = program.completions, _calls(program, node.span)
 
     def keep(state: State, heap: Heap, frame: Frame) -> Op:
@@ -56,23 +64,28 @@ def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
             move = completions[move[0]](heap, *move[1:])
         frame[into] = move
         frame[RESUME] = afterwards if state.checks else unchecked
-        push(state, heap, [*move[1:], *padding, code.offered, code])
+        # No `push`: the step budget is new, and the depth was tested on asking.
+        state.frames.append([*move[1:], *padding, code.offered, code])
 
-    resume = keep if node.only_pick else perform
+    resume = compiler.at(node.span, keep if node.only_pick else perform)
 
-    def ask(state: State, heap: Heap, frame: Frame) -> None:
-        player, moves = listing(heap, frame)
-        if not moves:
-            names = ", ".join(selector.action.name for selector in node.selectors)
-            raise _stuck(player, f"move, but has no legal move among: {names or 'no actions'}")
-        frame[RESUME] = resume
-        state.question, state.player, state.options = question, player.seat, moves
-        state.running = False
+    def asking(if_checking: Op | None) -> Op:
+        def ask(state: State, heap: Heap, frame: Frame) -> Op | None:
+            if state.checks and if_checking:
+                return if_checking
+            player, moves = listing(heap, frame)
+            if not moves or len(state.frames) > limits.CALL_DEPTH:
+                raise too_deep(node.selectors[0].action.name) if moves else _no_move(player, node)
+            frame[RESUME] = resume
+            state.question, state.player, state.options = question, player.seat, moves
+            state.running = False
+            return None
 
-    compiler.at(node.span, resume)
-    question = Question(
-        node, compiler.at(node.span, ask), settling.settle(compiler, node.span, ask)
-    )
+        return compiler.at(node.span, ask)
+
+    ask = asking(None)
+    restart = settling.settle(compiler, node.span, ask)
+    question = Question(node, ask, restart if has_whenevers else asking(restart))
     actions = [selector.action for selector in node.selectors]
     if all(has_fixed_texts(program.rules, action) for action in actions):
         question.shared = program.shared_moves

@@ -137,8 +137,13 @@ class State:
             menu, options = move[0], self.options
             if menu.answers is options:
                 return self.apply_index(move[1])
-            if menu.seat is None and (answer := menu.answers[0]) in options:
-                return self.apply_index(options.index(answer))
+            if menu.seat is None:  # a shared move
+                try:
+                    position = options.index(menu.answers[0])
+                except ValueError:
+                    pass
+                else:
+                    return self.apply_index(position)
         index = self.index_of(move)
         if index is None:
             raise IllegalMove(self.refusals(str(move))[0].reason)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
+from ruledeck import limits
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.check.convert import quoted
@@ -20,6 +21,8 @@ from ruledeck.errors import RuleError, Span
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
     from ruledeck.engine.state import State
+
+_DEEPEST = limits.CALL_DEPTH
 
 
 @frozen
@@ -143,7 +146,14 @@ class Compiler:
             state.settled = 0
             return following
 
-        return set_var
+        def set_global(state: State, heap: Heap, frame: Frame) -> Op:
+            if state.events is not None:
+                return set_var(state, heap, frame)
+            heap[offset] = value(heap, frame)
+            state.settled = 0
+            return following
+
+        return set_var if find_holder or domain is not None else set_global
 
     def _for(self, node: ir.For, following: Op) -> Op:
         source, slot, cursor = self.expression(node.source), node.slot, node.cursor
@@ -200,7 +210,12 @@ class Compiler:
 
         def call(state: State, heap: Heap, frame: Frame) -> None:
             frame[RESUME] = resume
-            push(state, heap, [*values(heap, frame), *padding, code.entry, code])
+            inner, frames = [*values(heap, frame), *padding, code.entry, code], state.frames
+            steps = heap[STEPS] = heap[STEPS] - 1
+            if steps > 0 and len(frames) < _DEEPEST:  # the usual case of `push`, without its call
+                frames.append(inner)
+            else:
+                push(state, heap, inner)
 
         return call
 

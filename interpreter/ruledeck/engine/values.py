@@ -46,7 +46,7 @@ class Design:
         self.shape, self.name, self.text, self.printed = shape, name, text, printed
         self.kinds: frozenset[Kind] = shape.kinds
         self.card: model.Card | None = None
-        self.is_elaborate = bool(shape.zones)  # whether more than its place changes when it moves
+        self.is_elaborate = shape.passes_on_sight  # more than its place changes when it moves
         # The hooks that its pieces bear: always, while in a zone, and as an argument.
         self.standing: list[tuple[int, model.Hook]] = []
         self.watched: dict[model.Zone, list[tuple[int, model.Hook]]] = {}

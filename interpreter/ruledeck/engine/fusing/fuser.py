@@ -19,7 +19,7 @@ from ruledeck.engine.fusing import inlining
 from ruledeck.engine.fusing.builder import Builder, call, name
 from ruledeck.engine.fusing.emitter import Emitter, Names
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import Heap
+from ruledeck.engine.values import Heap, Record
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
@@ -30,6 +30,7 @@ Memory = tuple[dict[Any, Any], Function]
 WARM_UP = 25  # walks before an expression is worth the time that fusing takes
 _REMEMBERED = 20_000  # results kept for one def
 _CALL_WEIGHT = 10  # what a loop or a call of another rule counts for, in nodes
+_BUILD_LISTS = ("take", "drop", "top", "range", "repeat", "remove", "concatenate", "phrase", "join")
 
 
 def _parameters(count: int) -> list[str]:
@@ -58,6 +59,7 @@ class Inner(Evaluator):
         self.move_lists = Lazy(legality.listing)
         self.memories = Lazy(self._memory)
         self._summaries = Lazy(self._summarise)
+        self._keys = {(type(key), key): key for keys in program.keys.values() for key in keys}
         self._repeatable: dict[model.Def, bool] = {}
 
     def code(
@@ -113,10 +115,19 @@ class Inner(Evaluator):
                 results.clear()
             value = self.defs[definition](heap, *arguments)
             if not isinstance(value, tuple | dict | str) or len(value) <= 500:
+                value = self._canonical(value)
                 results[arguments[0] if len(arguments) == 1 else arguments] = value
             return value
 
         return results, work_out
+
+    def _canonical(self, value: Any) -> Any:
+        """Swaps records for the very ones that index zones, which are quicker to look up."""
+        if isinstance(value, Record):
+            return self._keys.get((type(value), value), value)
+        if type(value) is tuple and value and isinstance(value[0], Record):
+            return tuple(map(self._canonical, value))
+        return value
 
     def watches(self, rule: model.Def | model.Hook) -> bool:
         return self.program.tracer is not None and self.program.tracer.watches(rule)
@@ -143,15 +154,25 @@ class Inner(Evaluator):
     def summary(self, node: ir.Node) -> Summary:
         return self._summaries[node]
 
+    def _own_weight(self, node: ir.Node) -> int:
+        match node:
+            case ir.Const() | ir.Setting() | ir.Players() | ir.CardDesign():
+                return 0
+            case ir.CallDef(definition=definition) if self.is_repeatable(definition):
+                return min(self.weight(definition), _CALL_WEIGHT) if node.arguments else 0
+            case ir.Loop() | ir.CallDef() | ir.MovesOf() | ir.Allowed() | ir.MakeRecord():
+                return _CALL_WEIGHT
+            case ir.Primitive() if node.name in _BUILD_LISTS:
+                return _CALL_WEIGHT // 2
+        return 1
+
     def _summarise(self, node: ir.Node) -> Summary:
         if isinstance(node, ir.Local):
             return Summary(frozenset([node.slot]), 1, 0)
         parts = [self.summary(child) for child in ir.children(node)]
         outer = parts[1:] if isinstance(node, ir.Closed) else parts
         slots = frozenset[int]().union(*(part.slots for part in outer))
-        own = 0 if isinstance(node, ir.Const) else 1
-        if isinstance(node, ir.Loop | ir.CallDef | ir.MovesOf | ir.Allowed | ir.MakeRecord):
-            own = _CALL_WEIGHT
+        own = self._own_weight(node)
         return Summary(
             slots,
             1 + sum(part.size for part in parts),

@@ -25,14 +25,14 @@ _FORMS = {
     "*": "a * b", "//": "a // b", "sum": "sum(a)",
     "<": "a < b", "<=": "a <= b", ">": "a > b", ">=": "a >= b", "==": "a == b", "!=": "a != b",
     "in": "a in b", "max": "max(a)", "min": "min(a)", "item": "a[b]", "entry": "a[b]",
-    "get": "a.get(b)", ".top": "a[-1]", ".bottom": "a[0]", "keys": "tuple(a)",
+    "position": "a.index(b)", "get": "a.get(b)", ".top": "a[-1]", ".bottom": "a[0]", "keys": "tuple(a)",
     "values": "tuple(a.values())", "reversed": "a[::-1]", ".actor": "a[1]", ".seat": "a.seat",
     ".design": "a.design", "contents": "h[a.at]", ".exists": "h[a.at] is not None",
 }  # fmt: skip
 _CAN_GROW = ("bounded+", "bounded-", "*", "//", "sum")
 _TAKE_ANY_SEQUENCE = (
-    "count", "empty", "sum", "max", "min", "max_or", "min_or", "highest_by", "lowest_by",
-    "sorted_by", "sorted", "unique", "map",
+    "count", "empty", "sum", "max", "min", "max_or", "min_or", "sorted_by", "sorted", "unique",
+    "map",
 )  # fmt: skip
 _LOOK_INSIDE = (".seat", ".design", ".exists", ".owner", ".top", ".bottom", "item", "count")
 _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
@@ -52,6 +52,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         return applied(emitter, node, [])
     if word == "contents" and isinstance(first, ir.ZoneOf):
         return emitter.slot_of(first.holder, emitter.program.layout.offsets[first.zone], names)
+    if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop):
+        return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
     if word in _TAKE_ANY_SEQUENCE and isinstance(first, ir.Loop):
         leading = items(emitter, first, names)
     else:
@@ -71,6 +73,22 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         or _of_values(emitter, node, values)
         or applied(emitter, node, values)
     )
+
+
+def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.expr:
+    """The first item with the best key, found without listing the pairs of key and item."""
+    best, winner = emitter.store(emitter.constant(None)), emitter.fresh()
+
+    def compare(inner: Names) -> None:
+        assert isinstance(pairs.item, ir.MakeList)
+        key, item = (emitter.bound(part, inner)[0] for part in pairs.item.items)
+        with emitter.only_if(py(f"b is None or {beats}", k=key, b=best)):
+            emitter.do("b = k", b=best, k=key)
+            emitter.do("t = x", t=winner, x=item)
+
+    emitter.each(pairs.clauses, names, compare)
+    emitter.do("if b is None: raise ValueError", b=best)
+    return winner
 
 
 def applied(emitter: Emitter, node: ir.Expr, values: list[ast.expr]) -> ast.expr:
@@ -123,7 +141,8 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
         case "located":
             return py("z is not None and z.declared is b", z=emitter.store(py("h[a.at]", a=a)), b=b)
         case "where" | "in_family" if isinstance(last, ir.ZoneOf) and last.holder is None:
-            zone = emitter.store(py("a and h[a.at]", a=emitter.atom(a)))
+            form = "h[a.at]" if isinstance(first.type, t.Kind) else "a and h[a.at]"
+            zone = emitter.store(py(form, a=emitter.atom(a)))
             test = "z is not None and z.declared is d"
             form = f"z.key if {test} else None" if node.name == "where" else test
             return py(form, z=zone, d=emitter.constant(last.zone))
