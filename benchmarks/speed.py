@@ -23,9 +23,11 @@ from typing import Any
 import pyspiel
 
 import ruledeck
+from ruledeck.fuzz import fuzz
 
 RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
+FUZZ_SECONDS = 8.0  # one hunt, its setting up included
 MOST_MOVES = 5000  # in one game
 WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
 
@@ -102,6 +104,22 @@ def play(rounds: int) -> Iterator[Row]:
         )
 
 
+def fuzzing(rounds: int) -> Iterator[Row]:
+    for name in ("hearts", *RULEBOOKS):
+        game, seeds = ruledeck.load(name), itertools.count()
+
+        def fuzzed(game: ruledeck.Game = game, seeds: Iterator[int] = seeds) -> float:
+            start = time.process_time()
+            report = fuzz(game, seconds=FUZZ_SECONDS, seed=next(seeds), vary_players=False)
+            return report.moves / (time.process_time() - start)
+
+        yield (
+            f"fuzzing {name} : playing it",
+            ratio(fuzzed, our_play(game), min(rounds, 3)),
+            ">= 0.25",
+        )
+
+
 def clones(state: Any) -> Rate:
     return lambda: per_second(lambda: len([state.clone() and None for _ in range(500)]))
 
@@ -123,13 +141,13 @@ def clone(rounds: int) -> Iterator[Row]:
         decisions += peer_step(peer)
     ours = after(ruledeck.load("hearts"), 30)
     yield "cost of clone, hearts : OpenSpiel", ratio(clones(peer), clones(ours), rounds), "<= 10"
-    game = ruledeck.load("terminal01")
-    early, late = after(game, 20), after(game, 500)
-    yield (
-        "cost of clone, terminal01 move 500 : 20",
-        ratio(clones(early), clones(late), rounds),
-        "about 1",
-    )
+    for name, first, last in (("hearts", 5, 60), ("cpu", 20, 1000)):
+        early, late = (clones(after(ruledeck.load(name), moves)) for moves in (first, last))
+        yield (
+            f"cost of clone, {name} at move {last} : {first}",
+            ratio(early, late, rounds),
+            "about 1",
+        )
 
 
 def command(*words: str) -> tuple[float, float, float]:
@@ -205,7 +223,7 @@ def cards(rounds: int) -> Iterator[Row]:
         yield "time a move, 1,000 card definitions : 100", slowdown, "<= 1.5"
 
 
-MEASURES = {each.__name__: each for each in (play, clone, check, workers, memory, cards)}
+MEASURES = {each.__name__: each for each in (play, fuzzing, clone, check, workers, memory, cards)}
 
 
 def main() -> None:

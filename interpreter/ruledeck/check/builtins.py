@@ -101,6 +101,16 @@ def _extreme(scope: Scope, call: nodes.Call, hint: t.Type | None) -> ir.Expr:
     return primitive(span, shared, f"{name}_or", items, fit(scope, default, shared))
 
 
+def _key(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """What follows `by`. A list of tie-breaks may mix types, as each meets only its like."""
+    if isinstance(node, nodes.ListOf):
+        return ir.MakeList(node.span, t.VOID, tuple(_key(scope, item) for item in node.items))
+    key = expressions.infer(scope, node)
+    key = converted(key, t.NUMBER) or unwrapped(key)
+    operators.require_order(scope, key.type, key.span)
+    return key
+
+
 def _ranked(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     """`highest`, `lowest` and `sorted`. With `by`, they work on pairs of key and item."""
     name, span, node = call.name.text, call.span, _only(scope, call)
@@ -108,9 +118,7 @@ def _ranked(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
         return unknown(span)
     if isinstance(node, nodes.Comprehension) and node.key:
         inner, clauses = expressions.clauses(scope, node.clauses)
-        item, key = expressions.infer(inner, node.item), expressions.infer(inner, node.key)
-        key = converted(key, t.NUMBER) or unwrapped(key)
-        operators.require_order(scope, key.type, key.span)
+        item, key = expressions.infer(inner, node.item), _key(inner, node.key)
         pairs = ir.Loop(node.span, t.VOID, "list", clauses, expressions.pair(key, item))
         result = t.ListType(item.type) if name == "sorted" else item.type
         return primitive(span, result, f"{name}_by", pairs)

@@ -41,6 +41,10 @@ def causes(reader: Reader, node: ir.Expr, frame: Frame) -> Iterator[tuple[str, i
             return
         case ir.Logic(operator="and" | "or"):
             is_settled = bool(value(node.left)) == (node.operator == "or")
+            deciding = node.left if is_settled else node.right
+            is_culprit = node.operator == "and" and not value(node)
+            if is_culprit and isinstance(deciding, ir.Primitive):
+                yield " ".join(deciding.span.text.split()), deciding, False
             if is_settled or bool(value(node)) == bool(value(node.left)):
                 yield from causes(reader, node.left, frame)
             if not is_settled:

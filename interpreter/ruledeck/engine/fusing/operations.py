@@ -25,7 +25,8 @@ _FORMS = {
     "*": "a * b", "//": "a // b", "sum": "sum(a)",
     "<": "a < b", "<=": "a <= b", ">": "a > b", ">=": "a >= b", "==": "a == b", "!=": "a != b",
     "in": "a in b", "max": "max(a)", "min": "min(a)", "item": "a[b]", "entry": "a[b]",
-    "position": "a.index(b)", "get": "a.get(b)", ".top": "a[-1]", ".bottom": "a[0]", "keys": "tuple(a)",
+    "position": "a.index(b)", "get": "a.get(b)",
+    ".top": "a[-1]", ".bottom": "a[0]", "keys": "tuple(a)",
     "values": "tuple(a.values())", "reversed": "a[::-1]", ".actor": "a[1]", ".seat": "a.seat",
     ".design": "a.design", "contents": "h[a.at]", ".exists": "h[a.at] is not None",
 }  # fmt: skip
