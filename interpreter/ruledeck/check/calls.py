@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from functools import cache
 
-from ruledeck import paths
 from ruledeck.check import builtins, expressions, ir, model
 from ruledeck.check import types as t
-from ruledeck.check.convert import fit
+from ruledeck.check.convert import converted, fit
 from ruledeck.check.scope import BROKEN, Scope, article, describe, is_piece, unknown
 from ruledeck.errors import Span, did_you_mean
 from ruledeck.syntax import nodes
@@ -55,7 +52,7 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
         return expressions.effect_in_expression(scope, span, f"`{name}`")
     if name in scope.locals or scope.lookup(name):
         return scope.error("wrong-sort", f"`{name}` cannot be called", span, "drop the brackets")
-    return expressions.unknown_name(scope, node.name)
+    return expressions.unknown_name(scope, node.name, is_call=True)
 
 
 def printed_fields(kind: t.Kind) -> list[model.Field]:
@@ -122,6 +119,10 @@ def arguments(
             values[parameter.name] = value = expressions.infer(scope, given[parameter.name], hint)
             t.learn(parameter.type, value.type, bindings)
     failed = any(t.ERROR in t.parts(value.type) for value in values.values())
+    if not bindings and (names := _swapped(parameters, values)):
+        message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
+        scope.error("wrong-arguments", message, call.span, "swap those two arguments")
+        return tuple(unknown(call.span) for _ in parameters), t.ERROR
     fitted = []
     for parameter in parameters:
         wanted = t.filled(parameter.type, bindings, t.ERROR if failed else t.NEVER)
@@ -135,6 +136,15 @@ def arguments(
                 message = f"{place} needs pieces, not {article(part.item)}"
                 scope.error("wrong-type", message, call.span)
     return tuple(fitted), t.filled(result, bindings, t.ERROR if failed else t.NEVER)
+
+
+def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) -> list[str]:
+    """Two parameters that each got the other's argument, if there are such."""
+    wrong = [p for p in parameters if p.name in values and not converted(values[p.name], p.type)]
+    crossed = zip(wrong, reversed(wrong), strict=True)
+    if len(wrong) == 2 and all(converted(values[a.name], b.type) for a, b in crossed):
+        return [parameter.name for parameter in wrong]
+    return []
 
 
 def procedure(scope: Scope, node: nodes.Call) -> model.Routine | None:
@@ -182,20 +192,14 @@ def _selector(scope: Scope, call: nodes.Call, action: model.Routine, by_tag: boo
     # An action may ignore the context that its tag is offered with.
     taken = call.arguments[: len(parameters)] if by_tag else call.arguments
     name = nodes.Name(call.name.span, action.name)
+    if parameters and not taken:
+        first = parameters[0].name
+        message = f"`{action.name}` needs `{first}` from the offer, as it is declared with a type"
+        fix = (
+            f"to let the player choose it, declare it as `{first} in` a list; "
+            f"otherwise write `{call.name.text}({', '.join(p.name for p in parameters)})` here"
+        )
+        scope.error("wrong-arguments", message, call.span, fix)
+        return ir.Selector(call.span, action, ())
     values, _ = arguments(scope, nodes.Call(call.span, name, taken), parameters)
     return ir.Selector(call.span, action, values)
-
-
-@cache
-def _library_names() -> dict[str, str]:
-    declaration = re.compile(r"^(?:def|to|phase|action|tag|kind|enum|record) (\w+)", re.MULTILINE)
-    return {
-        name: module
-        for module, path in paths.stdlib_modules().items()
-        for name in declaration.findall(path.read_text(encoding="utf-8"))
-    }
-
-
-def module_hint(name: str) -> str:
-    module = _library_names().get(name)
-    return f"it is in the library: add `use {module}`" if module else ""

@@ -134,4 +134,13 @@ def _fix(expr: ir.Expr, wanted: t.Type) -> str:
         return f"pick a piece by its name with `named(deck, {text})`"
     if isinstance(wanted, t.ListType) and t.fits(given, wanted.item):
         return f"write `[{text}]`"
+    if isinstance(wanted, t.Choice | t.EnumType) and given is t.TEXT:
+        return "write the word without quotes"
+    if isinstance(wanted, t.ListType) and isinstance(wanted.item, t.DesignType):
+        if given is t.TEXT:
+            return f"write `[{text}]`"
+        if isinstance(t.listed(given), t.Kind):
+            return f"those are pieces; `cards({wanted.item.item})` lists the designs"
+    if (item := t.listed(given)) and t.fits(item, wanted):
+        return f"pick one, as in `{text}.top`, or take each in turn with `for`"
     return ""

@@ -165,7 +165,13 @@ class Declarations:
         for node in outer.node.members:
             if not isinstance(node, nodes.Var | nodes.Zone):
                 message = "`each player` holds only `var` and `zone` lines"
-                outer.scope.error("misplaced", message, node.span)
+                fix = "move it to the left margin"
+                if isinstance(node, nodes.Field | nodes.Printed):
+                    fix = f"write `var` before `{node.name.text}`"
+                    outer.scope.layer.names.setdefault(f".{node.name.text}", BROKEN)
+                else:
+                    self.checker.incomplete = True
+                outer.scope.error("misplaced", message, node.span, fix)
                 continue
             entry, place = Entry(node, outer.scope, outer.position), new_place(node, "player")
             if self._name(entry, node.name, place, self.rules.places, f".{node.name.text}"):

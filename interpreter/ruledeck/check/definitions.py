@@ -125,7 +125,10 @@ class Signature:
             parameter.source = unknown(node.span)
         elif not (node.type or node.default):
             problem = f"`{name}` needs a type"
-            fix = f"write it like `{name} in me.hand`" if self.is_action else f"write `{name}: Int`"
+            fix = f"write `{name}: Int`, `{name}: Player` or the like"
+            if self.is_action:
+                problem = f"`{name}` must say what it is chosen from"
+                fix, parameter.source = f"write it like `{name} in me.hand`", unknown(node.span)
         elif self.is_action and node.default:
             problem = "an action's parameter has no default"
         elif self.is_action and any(p.source and p.span.column < node.span.column for p in earlier):

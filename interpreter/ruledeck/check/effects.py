@@ -132,6 +132,9 @@ def zone_of(scope: Scope, node: nodes.Expr) -> ir.Expr:
         return zone
     message = f"{quoted(zone.span)} is {article(zone.type)}, but this needs a zone"
     fix = "say which, in square brackets" if isinstance(zone.type, t.FamilyType) else ""
+    zones = [name for name in scope.declared(model.Zone) if name.startswith(".")]
+    if zone.type is t.PLAYER and zones:
+        fix = f"name one of their zones, as in `{node.span.text}{zones[0]}`"
     return scope.error("wrong-type", message, zone.span, fix)
 
 

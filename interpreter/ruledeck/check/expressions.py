@@ -21,14 +21,16 @@ from ruledeck.check.convert import (
     unified,
     unwrapped,
 )
+from ruledeck.check.modules import module_hint
 from ruledeck.check.narrowing import narrowed
 from ruledeck.check.scope import BROKEN, Binding, Scope, Seat, article, describe, unknown
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.errors import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _HABITS = {
     "True": "true", "False": "false", "None": "none", "null": "none", "nil": "none",
     "self": "this", "len": "count", "length": "count", "size": "count", "print": "say",
+    "yes": "true", "no": "false",
 }  # fmt: skip
 _OUT_OF_PLACE = {
     "me": "`me` is the player of an action; elsewhere, pass the player as a parameter",
@@ -191,8 +193,10 @@ def _name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> ir.Expr:
     return unknown_name(scope, node)
 
 
-def unknown_name(scope: Scope, node: nodes.Name, last_resort: str = "") -> ir.Expr:
-    name = node.text
+def unknown_name(
+    scope: Scope, node: nodes.Name, last_resort: str = "", is_call: bool = False
+) -> ir.Expr:
+    name, player, library = node.text, scope.player(), module_hint(node.text)
     functions = [*builtins.FUNCTIONS, *calls.EFFECTS]
     if name in functions:
         message = f"`{name}` needs its arguments, in brackets"
@@ -200,19 +204,33 @@ def unknown_name(scope: Scope, node: nodes.Name, last_resort: str = "") -> ir.Ex
     if name in _HABITS:
         fix = f"write `{_HABITS[name]}`"
     elif scope.lookup(f".{name}"):
-        fix = f"each player has their own: write `{'me' if 'me' in scope.locals else 'p'}.{name}`"
+        fix = f"each player has their own: write `{player or 'p'}.{name}`"
+    elif name in ("me", "player", "you") and player:
+        fix = f"the player here is called `{player}`"
+    elif name in ("A", "B") and not scope.body.is_test:
+        fix = f"only a test names the seats; write `players[{'AB'.index(name)}]`"
     else:
         declared = [word for word in scope.declared() if not word.startswith(".")]
         known = [*scope.locals, *declared, *scope.checker.members, *functions, "players"]
-        fix = _OUT_OF_PLACE.get(name) or calls.module_hint(name) or did_you_mean(name, known)
-    return scope.error(
-        "unknown-name", f"nothing here is called `{name}`", node.span, fix or last_resort
-    )
+        fix = _OUT_OF_PLACE.get(name) or library or did_you_mean(name, known)
+    message = f"nothing here is called `{name}`"
+    # One `use` or declaration mends every call, but a local name belongs to its own rule.
+    cause = library if library and fix == library else name if is_call else (name, *_rule_at(node))
+    scope.checker.missing(cause, Diagnostic("unknown-name", message, node.span, fix or last_resort))
+    return unknown(node.span)
+
+
+def _rule_at(node: nodes.Name) -> tuple[str, int]:
+    """The file and first line of the declaration that holds this name."""
+    source, line = node.span.source, node.span.line
+    while line > 1 and source.line(line)[:1] in ("", " ", "\t", "#"):
+        line -= 1
+    return source.name, line
 
 
 def tag_fix(scope: Scope, name: str) -> str:
     near = did_you_mean(name, scope.declared(model.Tag))
-    return near or calls.module_hint(name) or f"declare it with `tag {name}`"
+    return near or module_hint(name) or f"declare it with `tag {name}`"
 
 
 def _declared(scope: Scope, node: nodes.Name, meaning: object) -> ir.Expr:

@@ -104,9 +104,9 @@ def _check(loader: Loader, roots: list[str]) -> Checked:
     declarations = Declarations(checker)
     for number, layer in enumerate(loader.layers):
         declarations.layer(layer, number)
+    _require_game(declarations, Scope(checker, top), start)
     shapes.build_types(declarations)
     amend.amend(declarations)
-    _require_game(declarations, Scope(checker, top), start)
     _check_entries(declarations)
     amend.acknowledge(declarations)
     cards.check_name_tests(declarations)

@@ -156,7 +156,7 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
 
 def _scope(entry: Entry, parameters: list[model.Parameter]) -> Scope:
     scope = entry.scope.fresh()
-    scope.body.size = len(parameters) + 2
+    scope.body.size, scope.body.is_hook = len(parameters) + 2, True
     if entry.bearer:
         scope.name("this", len(parameters), bearer_kind(entry))
     return scope
@@ -197,8 +197,11 @@ def _patterns(
     patterns = written.patterns
     if patterns is not None and len(patterns) != len(slots):
         names = ", ".join(parameter.name for _, parameter in slots)
-        message = f"`{target.name}` has {len(slots)} parameters, not {len(patterns)}"
+        has = f"{len(slots)} parameter{'' if len(slots) == 1 else 's'}"
+        message = f"`{target.name}` has {has}, not {len(patterns)}"
         fix = f"write `{target.name}({names})`, or drop the brackets to use those names"
+        fix = fix if slots else "drop the brackets"
+        fix += "; the action's player is `me`" if "me" in scope.locals else ""
         scope.error("wrong-arguments", message, written.span, fix)
         for pattern in patterns:
             scope.locals.setdefault(pattern.value.span.text, scope.unknown_binding())

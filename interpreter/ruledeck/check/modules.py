@@ -6,7 +6,9 @@ are listed so that each comes after those it can see.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -155,7 +157,12 @@ class Loader:
         try:
             self.files.read(name, RULES)
         except UsageError as error:
-            self._error("unreadable-file", str(error), span)
+            path, fix = Path(name), ""
+            if path.name in paths.stdlib_modules() or bundled_game(path.name):
+                fix = f"what comes with Ruledeck is named without quotes: `{path.name}`"
+            elif not path.suffix:
+                fix = "write the file's whole name, with its `.rules`"
+            self._error("unreadable-file", str(error), span, fix)
             return False
         if self.files.key(name) in map(self.files.key, above):
             message = "these files need each other: " + " -> ".join((*above, name))
@@ -176,3 +183,18 @@ class Loader:
 
     def _error(self, code: str, message: str, span: Span, fix: str = "") -> None:
         self.diagnostics.append(Diagnostic(code, message, span, fix))
+
+
+@cache
+def _library_names() -> dict[str, str]:
+    declaration = re.compile(r"^(?:def|to|phase|action|tag|kind|enum|record) (\w+)", re.MULTILINE)
+    return {
+        name: module
+        for module, path in paths.stdlib_modules().items()
+        for name in declaration.findall(path.read_text(encoding="utf-8"))
+    }
+
+
+def module_hint(name: str) -> str:
+    module = _library_names().get(name)
+    return f"it is in the library: add `use {module}`" if module else ""

@@ -34,6 +34,9 @@ def unary(scope: Scope, node: nodes.Unary) -> ir.Expr:
 
 def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
     operator, span = node.operator, node.span
+    if operator == "or" and (fix := _as_membership(scope, node)):
+        message = f"each side of `or` is a whole condition, and {quoted(node.right.span)} is not"
+        return scope.error("wrong-type", message, node.right.span, fix)
     if operator in ("and", "or"):
         left = expressions.condition(scope, node.left)
         right = expressions.condition(narrowed(scope, node.left, operator == "and"), node.right)
@@ -55,6 +58,16 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
     left = expressions.infer(scope, node.left, list_hint)
     right = expressions.infer(scope, node.right, list_hint or operand_hint(left.type))
     return arithmetic(scope, span, operator, left, right)
+
+
+def _as_membership(scope: Scope, node: nodes.Binary) -> str:
+    """The fix for `x == 1 or 2`."""
+    test, other = node.left, node.right
+    is_number = isinstance(other, nodes.Constant) and type(other.value) is int
+    is_member = _needs_hint(scope, other) and other.span.text in scope.checker.members
+    if isinstance(test, nodes.Binary) and test.operator == "==" and (is_number or is_member):
+        return f"write `{test.left.span.text} in [{test.right.span.text}, {other.span.text}]`"
+    return ""
 
 
 def operand_hint(left: t.Type) -> t.Type | None:
@@ -101,6 +114,11 @@ def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
         left = expressions.infer(scope, node.left, right.type)
     else:
         left = expressions.infer(scope, node.left)
+        word = node.right.span.text
+        names_rule = isinstance(scope.lookup(word), model.Routine | model.Tag)
+        if isinstance(t.present(left.type), t.MoveType) and names_rule and word not in scope.locals:
+            fix = f"write `{left.span.text} is{' not' * (node.operator == '!=')} {word}`"
+            return scope.error("wrong-sort", "a move's action is tested with `is`", node.span, fix)
         right = expressions.infer(scope, node.right, t.optional(left.type))
     if node.operator in ("==", "!="):
         left, right = _alike(scope, node.span, unassumed(left), unassumed(right))
@@ -146,6 +164,10 @@ def _alike(scope: Scope, span: Span, left: ir.Expr, right: ir.Expr) -> tuple[ir.
         fix = f"write `{left.span.text} is {right.span.text}`"
     elif right.type is t.TEXT and isinstance(t.present(left.type), t.Choice | t.EnumType):
         fix = "write the word without quotes"
+    elif right.type is t.INT and lists[0]:
+        fix = f"write `count({left.span.text})`"
+    elif lists[0] and _may_be_equal(item_type(lists[0]), right.type):
+        fix = f"write `{right.span.text} in {left.span.text}`"
     scope.error("wrong-type", message, span, fix)
     return left, right
 
@@ -211,6 +233,9 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         return primitive(span, t.BOOL, "is_action", value, raw(what.span, frozenset(actions)))
     if isinstance(what, nodes.Name) and what.text == "none":
         return primitive(span, t.BOOL, "==", value, ir.Const(what.span, t.NONE, None))
+    if what.span.text == "empty" and t.listed(known):
+        fix = f"write `empty({value.span.text})`, or `not empty({value.span.text})`"
+        return scope.error("wrong-type", "`is` cannot test for being empty", span, fix)
     held = known.item if isinstance(known, t.DesignType) else known
     if not is_piece(held):
         message = f"`is` tests a piece or a move, and {quoted(value.span)} is {article(known)}"

@@ -22,12 +22,23 @@ def check_type(entry: Entry, option: model.Option) -> None:
     node, scope = entry.node, entry.scope
     if node.type:
         option.type = scope.type(node.type, generic=False)
-    if len(node.values) > 1:
+    if _lacks_bars(scope, node):
+        message = "an option's values are separated by `|`"
+        scope.error("bad-option", message, node.values[0].span, "write it like `on | off`")
+        scope.checker.incomplete = True  # its words are unknown wherever they are used
+    elif len(node.values) > 1:
         _alternatives(scope, option, node)
     elif not node.type:
         option.type = statements.storable(
             scope, option.name, expressions.closed(scope, node.values[0], None)
         )
+
+
+def _lacks_bars(scope: Scope, node: nodes.Option) -> bool:
+    match node.values:
+        case [nodes.Binary(operator="or" | "/", right=nodes.Name(text=word))]:
+            return scope.lookup(word) is None
+    return False
 
 
 def check_default(entry: Entry, option: model.Option) -> None:

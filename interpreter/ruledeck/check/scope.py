@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from attrs import Factory, define, evolve, frozen
@@ -10,7 +10,7 @@ from attrs import Factory, define, evolve, frozen
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.check.files import Files
-from ruledeck.check.modules import Layer
+from ruledeck.check.modules import Layer, module_hint
 from ruledeck.errors import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
@@ -39,7 +39,7 @@ class Checker:
     def __init__(self, rules: model.Rules, files: Files) -> None:
         self.rules = rules
         self.files = files
-        self.diagnostics: dict[tuple[str, Span, str], Diagnostic] = {}
+        self.diagnostics: dict[Hashable, Diagnostic] = {}
         self.members: dict[str, list[t.Member]] = {}
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault
         self.constants: list[tuple[str, ir.Expr]] = []  # these may read no variable or zone
@@ -47,6 +47,7 @@ class Checker:
         self.name_tests: list[tuple[t.Kind, str, Span]] = []
         # What the warnings are drawn from.
         self.used: set[object] = set()
+        self.finishes = False
         self.revealed: set[model.Zone] = set()
         self.verdicts: dict[Span, set[tuple[bool, str] | None]] = {}
         self.followed: dict[Any, tuple[str | None, Span | None]] = {}
@@ -61,6 +62,13 @@ class Checker:
     def error(self, code: str, message: str, span: Span, fix: str = "") -> None:
         if not (self.incomplete and code in ("unknown-name", "unknown-card", "unknown-type")):
             self.report([Diagnostic(code, message, span, fix)])
+
+    def missing(self, cause: Hashable, found: Diagnostic) -> None:
+        """Reports an unknown name. All the uses that share a cause are one mistake."""
+        if not self.incomplete:
+            known = self.diagnostics.setdefault(cause, found).span
+            if known.source is found.span.source and found.span.line < known.line:
+                self.diagnostics[cause] = found
 
     def warn(self, code: str, message: str, span: Span, fix: str = "") -> None:
         self.report([Diagnostic(code, message, span, fix, "warning")])
@@ -96,6 +104,7 @@ class Body:
     returns: t.Type = t.VOID
     replaces: model.Routine | None = None  # what `proceed` runs
     is_test: bool = False
+    is_hook: bool = False
 
 
 @define
@@ -168,7 +177,11 @@ class Scope:
             return meaning
         if meaning is None:
             fix = did_you_mean(name.text, self.declared(wanted))
-            self.error("unknown-name", f"there is no {what} called `{name.text}`", name.span, fix)
+            if wanted is t.Kind:
+                self._unknown_type("unknown-name", what, name, fix)
+            else:
+                message = f"there is no {what} called `{name.text}`"
+                self.error("unknown-name", message, name.span, fix or module_hint(name.text))
         elif meaning is not BROKEN:
             message = f"`{name.text}` is {describe(meaning)}, but this needs {article(what)}"
             self.error("wrong-sort", message, name.span)
@@ -187,7 +200,7 @@ class Scope:
         return t.optional(found) if node.optional else found
 
     def _named_type(self, node: nodes.TypeName, arguments: list[t.Type], generic: bool) -> t.Type:
-        name, span = node.name.text, node.name.span
+        name = node.name.text
         meaning = self.lookup(name)
         if meaning is BROKEN:
             return t.ERROR
@@ -209,11 +222,24 @@ class Scope:
             habits = {"string": "Text", "str": "Text", "float": "Number", "dict": "Map"}
             known = [*_PLAIN_TYPES, *_GENERIC_TYPES, "Piece", *self.declared(t.Type)]
             fix = did_you_mean(habits.get(name.lower(), name), known)
-            return self.error("unknown-type", f"there is no type called `{name}`", span, fix).type
+            self._unknown_type("unknown-type", "type", node.name, fix)
+            return t.ERROR
         self.checker.used.add(found)
         if arguments:
             return self.error("wrong-type", f"`{name}` takes no `of`", node.span).type
         return found
+
+    def _unknown_type(self, code: str, what: str, name: nodes.Name, near: str) -> None:
+        library = module_hint(name.text)
+        fix = f"{library}; or declare your own" if library else near
+        message = f"there is no {what} called `{name.text}`"
+        self.checker.missing(name.text, Diagnostic(code, message, name.span, fix))
+        self.checker.incomplete |= bool(library)  # the module's other names are missing too
+
+    def player(self) -> str | None:
+        """The nearest local name that stands for a player."""
+        names = [name for name, held in self.locals.items() if name and held.type is t.PLAYER]
+        return "me" if "me" in names else next(reversed(names), None)
 
 
 def unknown(span: Span) -> ir.Expr:

@@ -12,9 +12,11 @@ from ruledeck.check.narrowing import narrowed, proven
 from ruledeck.check.scope import Binding, Scope, article, describe
 from ruledeck.errors import Span
 from ruledeck.syntax import nodes
+from ruledeck.syntax.forms import STATEMENT_FORMS
 
 _PLAYERS = t.ListType(t.PLAYER)
 _SCORES = t.MapType(t.PLAYER, t.NUMBER)
+_RESTRICT = 'to forbid a move, write a rule like `restrict draw "reason": condition`'
 
 
 def block(scope: Scope, body: nodes.Block) -> ir.Block:
@@ -104,10 +106,14 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             return [ir.Word(span, node.word)]
         case nodes.Return():
             return _return(scope, node)
+        case nodes.End(name=nodes.Name(text="game")) if not scope.lookup("game"):
+            fix = f"it is written like `{STATEMENT_FORMS['finish']}`"
+            scope.error("unknown-name", "a game ends with `finish`, not `end`", span, fix)
         case nodes.End():
             routine = scope.find(node.name, model.Routine, "phase, procedure or action")
             return [ir.End(span, routine)] if routine else []
         case nodes.Finish():
+            scope.checker.finishes = True
             scores = expect(scope, node.scores, _SCORES, "`scores`") if node.scores else None
             winners = expect(scope, node.winners, _PLAYERS, "`winners`") if node.winners else None
             return [ir.Finish(span, infer(scope, node.ending), scores, winners)]
@@ -136,7 +142,8 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             return [checked]
         case nodes.Require() | nodes.Cost():
             text = "`require` and `cost` belong at the top of an action or procedure"
-            scope.error("misplaced", text, span, "move it above the other lines, or use `assert`")
+            fix = "move it above the other lines, or use `assert`"
+            scope.error("misplaced", text, span, _RESTRICT if scope.body.is_hook else fix)
         case _:
             scope.error("misplaced", "this line belongs directly in a `test`", span)
     return []
@@ -217,11 +224,18 @@ def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) ->
 def _do(scope: Scope, node: nodes.Do) -> list[ir.Statement]:
     if effects.is_effect(scope, node.value):
         return effects.effect(scope, node.value)[0]
+    word = node.span.text
+    if word in STATEMENT_FORMS and not (word in scope.locals or scope.lookup(word)):
+        fix = f"it is written like `{STATEMENT_FORMS[word]}`"
+        scope.error("unfinished-line", f"`{word}` cannot stand alone", node.span, fix)
+        return []
     value = infer(scope, node.value)
     if value.type is not t.ERROR:
         fix = "use its value, as in `let x = ...`"
         if isinstance(value, ir.Primitive) and value.name == "==":
             fix = "assign with a single `=`"
+        elif isinstance(node.value, nodes.Binary) and node.value.operator in ("+", "-", "*"):
+            fix = f"to change a variable, write `{node.value.operator}=`"
         what = describe(value.definition) if isinstance(value, ir.CallDef) else article(value.type)
         message = f"{quoted(node.span)} is {what}, so this line does nothing"
         scope.error("no-effect", message, node.span, fix)
@@ -255,6 +269,9 @@ def _return(scope: Scope, node: nodes.Return) -> list[ir.Statement]:
             scope.error("no-value", f"this must return {article(wanted)}", node.span)
         return [ir.Return(node.span, None)]
     before, value = effects.right_side(scope, node.value, wanted)
+    if wanted is t.VOID and scope.body.is_hook:
+        scope.error("wrong-type", "this hook gives no value", node.span, _RESTRICT)
+        return []
     if wanted is t.VOID:
         fix = f"add `-> {value.type}` before the colon of its first line"
         scope.error("wrong-type", "this rule is not declared to give a value", node.span, fix)
@@ -309,4 +326,7 @@ def value_of(scope: Scope, body: nodes.Block, wanted: t.Type | None, span: Span)
             return ir.Conditional(node.span, shared, test, *branches)
     message = "a def or `modify` only works out a value: it may hold `let`, `if` and `return`"
     fix = "use a comprehension for a loop, or a procedure (`to ...`) to change the game"
+    if isinstance(node, nodes.Assign) and node.target.span.text == "it":
+        start = "" if node.operator == "=" else f"it {node.operator[0]} "
+        fix = f"write the new value alone: `{start}{node.value.span.text}`"
     return scope.error("impure", message, node.span, fix)

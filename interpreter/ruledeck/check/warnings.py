@@ -21,6 +21,7 @@ _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
 }  # fmt: skip
+_ASKED_BY_TOOLS = ("caption", "standing", "interest", "appeal")
 
 
 def note_test(scope: Scope, test: ir.Expr) -> ir.Expr:
@@ -67,6 +68,9 @@ def warn(declarations: Declarations) -> None:
     def is_own(span: Span) -> bool:
         return rules.origins.get(span.source.name) == own
 
+    if rules.play and not checker.finishes and is_own(rules.play.span):
+        fix = 'add a line like `finish "ending": winners [p]`'
+        checker.warn("never-finishes", "nothing ends this game", rules.play.span, fix)
     for span, verdicts in checker.verdicts.items():
         if len(verdicts) == 1 and (verdict := verdicts.pop()) and is_own(span):
             message = f"{quoted(span)} is always {str(verdict[0]).lower()}"
@@ -96,7 +100,10 @@ def _unused(checker: Checker, made: object, span: Span) -> None:
         checker.warn("never-offered", f"the action `{made.name}` is never offered", span, fix)
     elif isinstance(made, model.Callable | model.Place | model.Option | model.Tag | t.Named):
         message = f"the {sort_of(made)} `{made.name}` is never used"
-        checker.warn("unused", message, span, "use it, or remove it")
+        fix = "use it, or remove it"
+        if made.name in _ASKED_BY_TOOLS:
+            fix = f"the tools ask the library's; answer them with `modify {made.name}: ...`"
+        checker.warn("unused", message, span, fix)
 
 
 def _unused_parameters(checker: Checker, action: model.Routine) -> None:

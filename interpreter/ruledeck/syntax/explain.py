@@ -13,6 +13,7 @@ from collections.abc import Callable
 from ruledeck.errors import Diagnostic
 from ruledeck.syntax.forms import FORMS, STATEMENT_WORDS, TEST_FORMS, TOP_LEVEL_WORDS
 from ruledeck.syntax.habits import habit
+from ruledeck.syntax.prose import prose
 from ruledeck.syntax.scan import BRACKETS, CLOSERS, COMPARISONS, RESERVED, Token
 from ruledeck.syntax.stuck import Stuck
 
@@ -128,6 +129,10 @@ def _misplaced_line(stuck: Stuck) -> Diagnostic | None:
     if place == "file" or (place == "members" and is_statement):
         message = "this line is not a declaration, and is inside no rule"
         fix = "indent it under the `play:`, `to`, `phase`, `action`, hook or test it belongs to"
+        if stuck.words[:3] == ["for", "each", "player"]:
+            message, fix = "`each player` takes no `for`", "write `each player:`"
+        elif word == "if":
+            fix += '; a rule that always watches is `whenever "name" if ...:`'
         return stuck.report("outside-rule", message, fix, first)
     return None
 
@@ -156,6 +161,11 @@ def _bad_name(stuck: Stuck) -> Diagnostic | None:
     token = stuck.token
     if token.kind == "NUMBER" and stuck.accepts("NAME") and re.match(r"\d+\w", stuck.rest):
         return stuck.report("bad-name", "a name cannot begin with a digit", "put a letter first")
+    last = stuck.before[-1] if stuck.before else token
+    if last.kind == "NUMBER" and last.end == token.start and token.text.isupper():
+        fix = f'''a card's name goes in quotes: `"{last.text}{token.text}"`'''
+        place = (last.start, token.end)
+        return stuck.report("bad-name", "a name cannot begin with a digit", fix, place)
     if not stuck.before or stuck.before[-1].kind != "NAME" or stuck.accepts("*"):
         return None
     start = stuck.before[-1].start
@@ -233,9 +243,14 @@ def _missing_part(stuck: Stuck) -> Diagnostic | None:
         message = f"a comma is missing before {_shown(token)}"
         hint = "put `,` between items, or an operator between values"
         return stuck.report("missing-comma", message, fix or hint)
-    if starts_value and len(stuck.before) == 1 and stuck.accepts("("):
-        message = f"`{first}` needs brackets round its arguments"
-        return stuck.report("missing-brackets", message, f"write `{first}({token.text[:40]}, ...)`")
+    name = stuck.previous
+    after_colon = [t.kind for t in stuck.before[-2:]] == [":", "NAME"] and stuck.accepts("+=")
+    if starts_value and (len(stuck.before) == 1 or after_colon) and stuck.accepts("("):
+        message = f"`{name}` needs brackets round its arguments"
+        return stuck.report("missing-brackets", message, f"write `{name}({token.text[:40]}, ...)`")
+    if stuck.place == "members" and name == ":" and len(stuck.before) == 2 and starts_value:
+        message = "a colon gives a field its type; its value follows `=`"
+        return stuck.report("missing-equals", message, f"write `{first} = {token.text[:40]}`")
     return None
 
 
@@ -258,6 +273,8 @@ def _general(stuck: Stuck) -> Diagnostic:
         found = "the line ends" if token.kind == "_NEWLINE" else f"found {_shown(token)}"
         message = f"expected {choices}{after}, but {found}"
     keywords = sorted(kind for kind in stuck.expected if kind.islower() and kind != token.text)
+    if len(token.text) > 3:  # `hand` is no slip for `and`
+        keywords = [word for word in keywords if word not in ("and", "not")]
     close = difflib.get_close_matches(token.text[:40].casefold(), keywords, n=1, cutoff=0.75)
     if close:
         fix = f"did you mean `{close[0]}`?"
@@ -299,6 +316,7 @@ def _shown(token: Token) -> str:
 
 
 _CHECKS: tuple[Callable[[Stuck], Diagnostic | None], ...] = (
+    prose,
     habit,
     _stray_character,
     _unclosed_quote,

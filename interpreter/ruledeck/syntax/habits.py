@@ -58,6 +58,7 @@ _FIRST_WORDS = {
     **dict.fromkeys(("print", "echo", "log"), 'write `say "text"`'),
     **dict.fromkeys(("loop", "do", "forever"), "write `repeat:`"),
     **dict.fromkeys(("when", "on"), "write `after` for an event, or `whenever` for a condition"),
+    **dict.fromkeys(("forbid", "ban", "prevent"), 'write `restrict draw "reason": condition`'),
     "foreach": "write `for x in xs:`",
     "unless": "write `if not`",
     "until": "write `while not`",
@@ -178,6 +179,8 @@ def _operators(stuck: Stuck) -> Diagnostic | None:
         return stuck.report("foreign-keyword", f"a block does not open with `{word}`", "write `:`")
     if word == "(" and stuck.before[-2:-1] and stuck.before[-2].kind == ".":
         fix = f"write `{stuck.previous}(x, ...)` for a function, or drop the brackets for a field"
+        if stuck.previous in ("append", "add", "push", "remove", "pop"):
+            fix = "a zone changes by `move x to zone`, and a list by `xs += [x]` or `xs -= [x]`"
         return stuck.report("method-call", "a value has fields, but no methods to call", fix)
     return None
 

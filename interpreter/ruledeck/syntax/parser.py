@@ -39,6 +39,7 @@ _HEADERS = {
 _LINES = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW")
 _SIGNS_OF_LOST_INDENT = ("outside-rule", "misplaced-step", "stray-else", "unexpected")
 _LONG_COMMENT = re.compile(r'/\*.*?\*/|""".*?"""', re.DOTALL)
+_SPLIT_NAME = re.compile(r"(?:def|to|phase|action) \w+[ -](?!is\b)[^\W\d]")
 _DECLARES = re.compile(
     r"(?:def|to|phase|action|kind|record|enum|var|zone|option|tag|card|let|function|class)[ \t]+"
 )
@@ -84,6 +85,8 @@ def _parse_file(name: str, text: str) -> tuple[nodes.File, tuple[Diagnostic, ...
 
 def _declared_name(scanner: Scanner, start: int) -> str | None:
     limit = scanner.line_end(start)
+    if _SPLIT_NAME.match(scanner.text, start, limit):
+        return None
     if found := _DECLARES.match(scanner.text, start, limit):
         token = scanner.token(found.end(), limit)
         if token.kind in ("NAME", "STRING"):
