@@ -25,6 +25,8 @@ def test_every_scenario_passes(game):
     [
         ("A: bet\nexpect A.stake == 3", "A.stake = 2"),
         ("expect all(p.stake == 1 and p.seat == 0 for p in players)", "p = B"),
+        ('given: nothing\nexpect offered == ["pass"]', "nothing is under way; begin with `start`"),
+        ("expect pot == 2 and sees(B, A.hand.top)", "sees(B, A.hand.top) = false"),
         ("B: bet", "B is not asked here"),
         ("A: raise", "`raise` is refused"),
         ("expect refused A: bet", "should be refused"),

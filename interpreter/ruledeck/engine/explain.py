@@ -39,6 +39,8 @@ def causes(reader: Reader, node: ir.Expr, frame: Frame) -> Iterator[tuple[str, i
     match node:
         case ir.Const() | ir.CardDesign() | ir.Players() | legality.Waived():
             return
+        case ir.MakeList() if all(isinstance(item, ir.Const) for item in node.items):
+            return
         case ir.Logic(operator="and" | "or"):
             is_settled = bool(value(node.left)) == (node.operator == "or")
             deciding = node.left if is_settled else node.right

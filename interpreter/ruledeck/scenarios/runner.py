@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -21,6 +22,7 @@ from ruledeck.scenarios import checks
 from ruledeck.scenarios.repeats import RepeatWatch
 
 _MOST_DEFAULTS = 10_000
+_ABOUT_PLAY = re.compile(r"\b(asked|prompt|offered|phases)\b")
 
 
 @frozen
@@ -53,6 +55,8 @@ def run_tests(game: Game, tests: Iterable[model.Test] | None = None) -> Iterator
 def run_test(game: Game, test: model.Test, games: dict[Any, Game] | None = None) -> TestResult:
     try:
         Scenario(game, test, games=games).run()
+        if test.while_legal:  # a finding may lie in the wording of the log
+            Scenario(game, test, log=True, games=games).run()
     except RuledeckError as error:
         return TestResult(test, str(error))
     return TestResult(test, None)
@@ -76,7 +80,7 @@ class Scenario:
     ) -> None:
         self.test, self.on_move, self.on_lines = test, on_move, on_lines
         self._base, self._games = game, {} if games is None else games
-        self._log = log or test.while_legal
+        self._log = log
         self._watch: RepeatWatch | None = None
         self.locals: list[Any] = [None] * test.size
         self.defaults: tuple[str, ...] = ()
@@ -193,7 +197,14 @@ class Scenario:
 
     def _expect(self, condition: ir.Expr, span: Span) -> None:
         if not self._value(condition):
-            error = RuleError(f"expected {quoted(condition.span)}", span)
+            message = f"expected {quoted(condition.span)}"
+            if (
+                not self.state.moves_made
+                and not self.state.frames
+                and _ABOUT_PLAY.search(span.text)
+            ):
+                message += f"; {self._situation()}"
+            error = RuleError(message, span)
             error.values = explain.values(self.state.reader(None), condition, self.locals)
             raise error
 
