@@ -10,33 +10,27 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from random import Random
-from typing import Any
 
 from attrs import Factory, define, frozen
 
-from ruledeck.check import types as t
 from ruledeck.engine.game import Game
-from ruledeck.engine.program import Program
-from ruledeck.engine.state import State
-from ruledeck.engine.values import Heap
+from ruledeck.engine.state import TIME_OUT, State
 from ruledeck.errors import RuleError
 from ruledeck.fuzz import agreement, causes
 from ruledeck.fuzz.causes import Check, Failure
-from ruledeck.fuzz.corpus import Feature, Mark, Trail, is_better
-from ruledeck.fuzz.policy import Policy, has_clock, topic
+from ruledeck.fuzz.corpus import Mark, Trail, is_better
+from ruledeck.fuzz.footprints import Feature, Footprints
+from ruledeck.fuzz.policy import Company, topic
 from ruledeck.fuzz.setups import Bench, Setup, bench_for
 from ruledeck.scenarios import checks, leaks
-from ruledeck.scenarios.repeats import Repeat, RepeatWatch, slots_reader
+from ruledeck.scenarios.repeats import Repeat, RepeatWatch
 from ruledeck.workers import stopping
 
 _SORTIE = 40  # moves played on from a kept position
 _SORTIES = 6  # from each position, at least
-_MOOD = 150  # moves, on average, for which a seat keeps its policy
-_UNHINTED = 500  # moves of a game that ignores the hints, before they help it to its end
-_MOST_TIMES = 4  # that a topic's coming up again in one phase is a feature
-_SMALL = 32  # the largest value of a variable that is a feature by itself
-_RAREST_LOOK = 400  # moves between two rounds of the dear checks, once the hunt is under way
-_MOVES_A_REPLAY = 20_000
+_RAREST_LOOK = 2000  # moves between two rounds of the dear checks, in the largest games
+_MOVES_A_CLONE = 101
+_MOVES_A_REPLAY = 30_000
 _TAIL = 200  # moves that show what an unfinished game was doing
 
 
@@ -98,13 +92,6 @@ def play_batch(game: Game, batch: Batch) -> Harvest:
     return _Player(bench_for(game, batch.hunt), batch).run()
 
 
-def _rounded(variable: int, value: int | None) -> Feature:
-    """Large values count by their order of size, so a number that runs away is followed."""
-    if value is None or -_SMALL <= value <= _SMALL:
-        return variable, value
-    return variable, (_SMALL + 1 + value.bit_length() // 4) * (1 if value > 0 else -1), "large"
-
-
 class _Stop(Exception):
     """Time is up, or playing on would only spend it on the same endless loop."""
 
@@ -114,8 +101,7 @@ class _Player:
         self.bench, self.batch, self.rules = bench, batch, bench.rules
         self.recorder, self.harvest = bench.recorder, Harvest()
         self.random = Random(f"{batch.seed} {batch.number}")
-        self.is_timed = has_clock(bench.rules)
-        self.readers: dict[Program, Callable[[Heap], tuple[Any, ...]]] = {}
+        self.company = Company(bench.rules, self.random, batch.counts)
         self.next_look = 0
         self.next_replay = -batch.moves_before % _MOVES_A_REPLAY
         self.new_points: set[int] = set()
@@ -267,28 +253,15 @@ class _Player:
                 harvest.marks[feature] = Mark(trail, moves if sound is None else min(moves, sound))
 
     def _play(self, state: State, limit: int, is_whole: bool = False) -> None:
-        harvest, path, met, recorder = self.harvest, self.path, self.met, self.recorder
-        fresh, draw, is_timed = recorder.fresh, self.random.random, self.is_timed
-        watch, read_values = RepeatWatch(state.program), self._values_reader(state.program)
-        style = draw()
-        is_uniform = is_whole and style < 0.12
-        is_obsessed = is_whole and 0.12 <= style < 0.18
-        hinted_from = 0 if style > 0.33 else len(path) + _UNHINTED
-        in_phase: dict[Feature, int] = {}
-        phase = state.phase_changes
-        policies: list[Policy] = []
-        values: tuple[Any, ...] = ()
-        next_mood = 0
+        harvest, path, recorder, fresh = self.harvest, self.path, self.recorder, self.recorder.fresh
+        watch, footprints = RepeatWatch(state.program), Footprints(state.program, self.met)
+        choose = self.company.chooser(state, is_whole)
+        tail = limit - _TAIL if is_whole else limit
         while True:
             moves = len(path)
             if fresh:
                 self._reached(moves)
-            if (latest := read_values(state.heap)) != values:
-                for feature in enumerate(values := latest):
-                    if feature not in met:
-                        met.setdefault(_rounded(*feature), moves)
-            is_due = harvest.moves >= self.next_look
-            if is_due:
+            if harvest.moves >= self.next_look:
                 self._look(state)
             if state.question is None:
                 return
@@ -297,57 +270,23 @@ class _Player:
             if moves >= limit:
                 harvest.unfinished += is_whole
                 return
-            if is_uniform:
-                index = int(draw() * len(state.options))
-            else:
-                if is_obsessed and not policies:
-                    policies = [
-                        Policy(self.random, {}, False, is_obsessed=True)
-                    ] * state.game.players
-                    next_mood = _UNHINTED
-                elif moves >= next_mood:
-                    policies = self._policies(state, moves >= hinted_from)
-                    next_mood = moves + int(_MOOD * (0.2 + 1.6 * draw()))
-                self.check = "show"
-                index = policies[state.player].choose(state, is_timed)
-                self.check = "play"
-                if fresh:
-                    recorder.disown()
+            self.check = "show"
+            index = choose(state)
+            self.check = "play"
+            if fresh:
+                recorder.disown()
             watch.answered(index)
-            if index >= 0:
-                about = topic(state.options[index])
-                if phase != state.phase_changes:
-                    phase, in_phase = state.phase_changes, {}
-                times = in_phase[about] = in_phase.get(about, 0) + 1
-                if times <= _MOST_TIMES:
-                    met.setdefault(about if times == 1 else (about, times), moves + 1)
-                if is_whole and moves >= limit - _TAIL:
-                    harvest.stalls[about[0]] += 1
+            about = topic(state.options[index]) if index >= 0 else (TIME_OUT, "")
+            footprints.note(state, about, moves)
+            if moves >= tail:
+                harvest.stalls[about[0]] += 1
             path.append(index)
             harvest.moves += 1
-            if is_due or not harvest.moves & 127:
+            if harvest.moves % _MOVES_A_CLONE == 1:
                 self._mind_the_time()
                 self._move_twice(state, index)
             else:
                 state.apply_index(index)
-
-    def _values_reader(self, program: Program) -> Callable[[Heap], tuple[Any, ...]]:
-        if program not in self.readers:
-            layout = program.layout
-            holders = [(layout.game, 0), *((layout.player, p.at) for p in program.players)]
-            self.readers[program] = slots_reader([
-                at + shape.offsets[var]
-                for shape, at in holders
-                for var in shape.vars
-                if t.present(var.type) is t.INT
-            ])  # fmt: skip
-        return self.readers[program]
-
-    def _policies(self, state: State, heeds_hints: bool) -> list[Policy]:
-        random, seats = self.random, state.game.players
-        if random.random() < 0.6:
-            return [Policy(random, self.batch.counts, heeds_hints)] * seats
-        return [Policy(random, self.batch.counts, heeds_hints) for _ in range(seats)]
 
     def _reached(self, moves: int) -> None:
         """A line that the hunt has never run before is worth a look at once."""
@@ -362,8 +301,8 @@ class _Player:
     def _look(self, state: State) -> None:
         """The dear checks. They come thick at first, so that a short hunt makes them too."""
         random, moves = self.random, self.harvest.moves
-        cost = 1 + len(state.heap) // 100
-        gap = min(_RAREST_LOOK, cost * (1 + (self.batch.moves_before + moves) // 200))
+        cost = 2 + len(state.heap) // 50
+        gap = min(_RAREST_LOOK, cost * min(1 + (self.batch.moves_before + moves) // 60, 250))
         self.next_look = moves + 1 + int(2 * gap * random.random())
         seat = state.player if random.random() < 0.6 else random.randrange(state.game.players)
         deal = random.randrange(leaks.DEALS)

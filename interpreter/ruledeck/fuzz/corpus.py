@@ -1,22 +1,19 @@
 """What a hunt has reached so far, with the shortest way to each, to play on from.
 
-A feature is a point's number, a move's topic, a topic that comes up again within one phase, or a
-small value of a variable. One way is kept for each, so the corpus is bounded by the size of the
-rules and not by the number of games.
+One way is kept for each feature, so the corpus is bounded by the size of the rules and not by the
+number of games.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable
 from random import Random
 
 from attrs import frozen
 
+from ruledeck.fuzz.footprints import Feature
 from ruledeck.fuzz.points import Points
 from ruledeck.fuzz.setups import Setup
-
-Feature = Hashable
 
 MOST_FEATURES = 20_000
 

@@ -8,7 +8,8 @@ and for whatever the game's own `interest` and `appeal` advise.
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import itemgetter
 from random import Random
@@ -22,12 +23,12 @@ from ruledeck.engine.state import State
 from ruledeck.engine.values import STEPS, Piece, is_move
 from ruledeck.scenarios.checks import hint
 
-TIME_OUT = -1
-
 # What an answer is about: its action's name, if it has one, and the first thing that it names.
 Topic = tuple[str, str]
 
-_WEIGHED = 8  # the moves of one action that are weighed, if there are many
+_WEIGHED = 16  # the moves of one action that are weighed, if there are many
+_MOOD = 150  # moves, on average, for which a seat keeps its policy
+_UNHINTED = 500  # moves of a game that ignores the hints, before they help it to its end
 _ORDINARY = 10
 _KEENEST = 10**9
 
@@ -35,7 +36,7 @@ _KEENEST = 10**9
 def topic(answer: Any) -> Topic:
     if type(answer) is Piece:
         return "", answer.design.name
-    if not is_move(answer):
+    if type(answer) is not tuple or not answer or type(answer[0]) is not model.Routine:
         return "", plain(answer) or ""
     for argument in answer[2:]:
         if type(argument) is Piece:
@@ -56,6 +57,8 @@ class Policy:
         self._curiosity = 0.0 if draw() < 0.4 else draw()
         self._habit = 0.0 if draw() < 0.75 else draw() ** 0.3
         self._is_balanced = draw() < (0.3 if heeds_hints else 0.6)
+        # Mild tastes need only two moves weighed against each other, which is much quicker.
+        self._is_mild = not (heeds_hints or self._habit) and self._spread < 3 and draw() < 0.8
         self._haste = 0.3 * draw() ** 4
         self._tastes: dict[Any, float] = {}
         self._last: dict[Any, Topic] = {}
@@ -63,14 +66,18 @@ class Policy:
     def choose(self, state: State, is_timed: bool) -> int:
         answers, draw = state.options, self._random.random
         if is_timed and draw() < self._haste and state.clock:
-            return TIME_OUT
+            return -1  # time out
         if len(answers) == 1:
             return 0
+        if self._is_mild:
+            one, other = int(draw() * len(answers)), int(draw() * len(answers))
+            mine, theirs = self._taste(topic(answers[one])), self._taste(topic(answers[other]))
+            return one if draw() * (mine + theirs) < mine else other
         assert state.question
         if isinstance(state.question.node, ir.Offer):
             indexes, shares = self._by_action(answers)
         else:
-            indexes = self._some(range(len(answers)), 4 * _WEIGHED)
+            indexes = self._some(range(len(answers)), 2 * _WEIGHED)
             shares = [1.0] * len(indexes)
         topics, tastes = [topic(answers[index]) for index in indexes], self._tastes
         weights = [
@@ -94,14 +101,14 @@ class Policy:
 
     def _by_action(self, moves: Sequence[Any]) -> tuple[Sequence[int], list[float]]:
         """The moves worth weighing, and for how many of their action's each one stands."""
-        if len(moves) <= 3 * _WEIGHED and not self._is_balanced:
+        if len(moves) <= _WEIGHED and not self._is_balanced:
             return range(len(moves)), [1.0] * len(moves)
         indexes: list[int] = []
         shares: list[float] = []
         start = 0
         for _, run in groupby(moves, itemgetter(0)):
             count = len(list(run))
-            some = self._some(range(start, start + count), 2 * _WEIGHED)
+            some = self._some(range(start, start + count), _WEIGHED)
             indexes += some
             shares += [(1 if self._is_balanced else count) / len(some)] * len(some)
             start += count
@@ -109,6 +116,8 @@ class Policy:
 
     def _taste(self, topic: Topic) -> float:
         tastes, draw = self._tastes, self._random.random
+        if topic in tastes:
+            return tastes[topic]
         if topic[0] not in tastes:
             tastes[topic[0]] = 2 ** (self._spread * (2 * draw() - 1))
         rarity = (1 + self._tried.get(topic, 0)) ** -self._curiosity
@@ -134,6 +143,41 @@ def advise(state: State, indexes: Sequence[int], weights: list[float]) -> None:
         raise located(state.program, heap, error, None) from None
 
 
-def has_clock(rules: model.Rules) -> bool:
+class Company:
+    """The players at the fuzzer's tables. Each game has a style, and each seat changing moods."""
+
+    def __init__(self, rules: model.Rules, random: Random, tried: Mapping[Any, int]) -> None:
+        self._random, self._tried = random, tried
+        self._is_timed = _has_clock(rules)
+        self._has_hints = any(
+            getattr(rules.prelude[n], "hooks", ()) for n in ("interest", "appeal")
+        )
+
+    def chooser(self, state: State, is_whole: bool) -> Callable[[State], int]:
+        """Gives the position of each move from here on. Only a whole game may be of one mind."""
+        random, seats, is_timed = self._random, state.game.players, self._is_timed
+        draw = random.random
+        style = draw()
+        if is_whole and style < 0.12:
+            return lambda state: int(draw() * len(state.options))
+        policies: list[Policy] = []
+        next_mood, hinted_from = 0, 0 if style > 0.33 else state.moves_made + _UNHINTED
+        if is_whole and style < 0.18:
+            policies, next_mood = [Policy(random, {}, False, is_obsessed=True)] * seats, _UNHINTED
+
+        def choose(state: State) -> int:
+            nonlocal policies, next_mood
+            if state.moves_made >= next_mood:
+                heeds_hints = self._has_hints and state.moves_made >= hinted_from
+                count = 1 if draw() < 0.6 else seats
+                policies = [Policy(random, self._tried, heeds_hints) for _ in range(count)] * seats
+                next_mood = state.moves_made + int(_MOOD * (0.2 + 1.6 * draw()))
+            return policies[state.player].choose(state, is_timed)
+
+        return choose
+
+
+@lru_cache(maxsize=4)
+def _has_clock(rules: model.Rules) -> bool:
     bodies = (node for rule in (*rules.routines, *rules.hooks) for node in rule.body)
     return any(isinstance(n, ir.Effect) and n.name == "start_clock" for n in ir.walk(*bodies))

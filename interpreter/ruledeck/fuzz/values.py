@@ -13,14 +13,15 @@ from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.frames import CODE
 from ruledeck.engine.questions import Question
+from ruledeck.engine.refusals import Refusal
 from ruledeck.engine.state import State
 from ruledeck.engine.values import STEPS
-from ruledeck.errors import RuleError
+from ruledeck.errors import RuleError, Span
 from ruledeck.scenarios.attempts import attempts
 
 Values = list[tuple[str, str]]
 
-_MOST = 8
+_MOST = 16
 _LONGEST = 120
 
 
@@ -41,12 +42,13 @@ def _values(state: State, error: RuleError) -> Iterator[tuple[str, str]]:
     nodes = list(own_nodes(rule)) if rule else []
     # The error's own place, or failing that the call of the def that it lies in.
     spans = (error.span, *(span for _, span in error.stack))
-    node = next((node for span in spans for node in nodes if node.span == span), None)
-    if isinstance(node, ir.Offer):
-        yield from _refused(state, node)
-    elif node:
-        for part in _operands(node):
-            yield from explain.values(reader, part, frame)
+    span = next((span for span in spans if any(node.span == span for node in nodes)), None)
+    for node in (node for node in nodes if node.span == span):
+        if isinstance(node, ir.Offer) and error.kind == "stuck":
+            yield from _refused(state, node)
+        else:
+            for part in _operands(node):
+                yield from explain.values(reader, part, frame)
     for outer in state.frames[::-1][:2]:
         yield from _arguments(state, outer)
 
@@ -67,12 +69,15 @@ def _arguments(state: State, frame: Frame) -> Iterator[tuple[str, str]]:
 
 
 def _refused(state: State, offer: ir.Offer) -> Iterator[tuple[str, str]]:
-    """Why each move that the player might try is not legal."""
+    """A move that the player might try, for each rule that refuses any."""
     asked = state.clone()
     asked.question = Question(offer, _never, _never)
     asked.player = state.program.walker.expression(offer.player)(state.heap, state.frames[-1]).seat
+    firsts: dict[Span | None, tuple[str, Refusal]] = {}
     for text in attempts(asked):
         refusal = asked.refusals(text)[0]
+        firsts.setdefault(refusal.span, (text, refusal))
+    for text, refusal in firsts.values():
         yield f"`{text}`", f"refused: {refusal.reason}"
         if refusal.condition and refusal.frame is not None:
             yield from explain.values(state.reader(None), refusal.condition, refusal.frame)[:2]

@@ -21,7 +21,7 @@ from ruledeck.errors import RuleError, Span
 from ruledeck.scenarios.attempts import attempts
 
 DEALS = 16  # `expect no leak` tries this many for each seat, and the fuzzer no others
-_ATTEMPTS = 6  # refused moves compared in each deal
+_ATTEMPTS = 3  # refused moves compared in each deal
 
 Values = tuple[tuple[str, str], ...]
 

@@ -20,7 +20,7 @@ from ruledeck.engine.menu import Menu
 from ruledeck.engine.state import State
 from ruledeck.engine.values import Heap, is_move
 from ruledeck.errors import RuleError, Span
-from ruledeck.scenarios.positions import Position
+from ruledeck.scenarios.positions import Position, top_zones
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
@@ -30,6 +30,7 @@ LAPS = 1000
 _MOST_REPLAYED = 5000  # moves, however long the lap
 _LONGEST_LAP = 500
 _RIVALS = 8  # earlier positions with the same outline that one is compared with
+_OUTLINED = 200  # zones
 _SEARCHED = 400  # positions
 _UNANSWERED = -2
 
@@ -157,7 +158,7 @@ def _outline(program: Program) -> tuple[Callable[[Heap], Any], Callable[[Heap], 
         for var in shape.vars
         if shape.offsets[var] not in shape.references
     ]
-    zones = [at + shape.offsets[z] for shape, at in holders for z in shape.zones if not z.keys]
+    zones = [zone.at for zone in top_zones(program)][:_OUTLINED]
     return slots_reader(plain), slots_reader(zones)
 
 
@@ -175,25 +176,46 @@ class RepeatWatch:
         self._plain, self._zones = _outline(program)
         self._phase = -1
         self._turns: list[Turn] = []
+        self._firsts: dict[tuple[Question, int], int | None] = {}
         self._outlines: dict[Any, list[int]] = {}
         self._muted: set[Any] = set()
 
     def see(self, state: State) -> Repeat | None:
         """The lap that ends here, if this position has come before. It is not yet confirmed."""
-        turns, heap = self._turns, state.heap
+        turns = self._turns
         if state.phase_changes != self._phase or len(turns) > _LONGEST_LAP:
             self._phase = state.phase_changes
             turns.clear()
+            self._firsts.clear()
             self._outlines.clear()
             self._muted.clear()
         elif turns[-1].index == _UNANSWERED:  # a second look at the same question
             return None
-        turn = Turn.of(state)
-        outline = turn.question, turn.seat, self._plain(heap), *map(len, self._zones(heap))
-        earlier = self._outlines.setdefault(outline, [])
-        earlier.append(len(turns))
-        turns.append(turn)
+        question, seat, here = state.question, state.player, len(turns)
+        assert question
+        turns.append(Turn(question, seat, state.heap[:], state.options, len(state.frames)))
+        # Most questions are asked only once in a phase, and need no outline.
+        first = self._firsts.setdefault((question, seat), here)
+        if first == here:
+            return None
+        if first is not None:
+            self._firsts[question, seat] = None
+            self._alike(first)
+        earlier = self._alike(here)
         return self._lap(earlier[-2 : -2 - _RIVALS : -1]) if len(earlier) > 1 else None
+
+    def _alike(self, at: int) -> list[int]:
+        """Files a turn under its outline, and gives all that are filed there."""
+        turn = self._turns[at]
+        outline = (
+            turn.question,
+            turn.seat,
+            self._plain(turn.heap),
+            *map(len, self._zones(turn.heap)),
+        )
+        alike = self._outlines.setdefault(outline, [])
+        alike.append(at)
+        return alike
 
     def answered(self, index: int) -> None:
         self._turns[-1].index = index
