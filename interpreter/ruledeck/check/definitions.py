@@ -105,19 +105,20 @@ class Signature:
             rule.returns = t.ERROR
         if self.is_action:
             rule.parameters.append(model.Parameter("me", rule.span, t.PLAYER))
-        self.declared = [self._declare(node, scope) for _, node, scope in self.written]
+        self.declared = [self._declare(index) for index in range(len(self.written))]
         rule.parameters += self.declared
         self.bearer = self._bearer_parameter() if entry.bearer else None
         if isinstance(rule, model.Routine):
             self._tag(rule)
         entry.scope.checker.pending[rule] = self._resolve
 
-    def _declare(self, node: nodes.Parameter, scope: Scope) -> model.Parameter:
+    def _declare(self, index: int) -> model.Parameter:
+        _, node, scope = self.written[index]
         name = node.name.text
         parameter = model.Parameter(
             name, node.span, scope.type(node.type) if node.type else t.ERROR
         )
-        earlier = [other for _, other, _ in self.written if other.span != node.span]
+        earlier = [other for _, other, _ in self.written[:index]]
         problem = fix = ""
         if node.source and not self.is_action:
             problem, fix = "only an action's parameters are chosen with `in`", "give it a type"
@@ -131,10 +132,13 @@ class Signature:
                 fix, parameter.source = f"write it like `{name} in me.hand`", unknown(node.span)
         elif self.is_action and node.default:
             problem = "an action's parameter has no default"
-        elif self.is_action and any(p.source and p.span.column < node.span.column for p in earlier):
+        elif self.is_action and any(other.source for other in earlier):
             problem = "parameters that the offer fills in come before those that are chosen"
         if any(other.name.text == name for other in earlier):
             problem, fix = f"there are two parameters called `{name}`", ""
+        if self.is_action and name == "me":
+            problem, fix = "every action already has its player, `me`", "remove this parameter"
+            parameter.source = unknown(node.span)
         if problem:
             scope.error("bad-parameter", problem, node.span, fix)
         return parameter
