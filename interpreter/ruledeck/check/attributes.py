@@ -6,7 +6,7 @@ from ruledeck.check import expressions, ir, model
 from ruledeck.check import types as t
 from ruledeck.check.convert import as_list, item_type, primitive, quoted, raw, unassumed, unwrapped
 from ruledeck.check.scope import BROKEN, Scope, article, unknown
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.errors import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}
@@ -111,7 +111,17 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
         fix = f"write `{_AS_FUNCTION[name]}({text})`"
     elif isinstance(type, t.MoveType):
         fix = f"to read an action's parameter, test `{text} is ACTION` first"
+    elif (item := t.listed(type)) and _has_field(scope, item, name):
+        fix = f"each item has its own: write `[x.{name} for x in {text}]`, or use a `for` loop"
     else:
         fix = did_you_mean(name, known) or (f"it has {', '.join(known)}" if known else "")
     message = f"`{text}` is {article(type)}, which has no `{name}`"
-    return scope.error("unknown-field", message, node.name.span, fix)
+    found = Diagnostic("unknown-field", message, node.name.span, fix)
+    # A wrong use is a mistake each time, but a missing field is one however often it is read.
+    scope.checker.missing(found if below else (str(type), f".{name}"), found)
+    return unknown(node.span)
+
+
+def _has_field(scope: Scope, type: t.Type, name: str) -> bool:
+    is_players = type is t.PLAYER and scope.lookup(f".{name}") is not None
+    return is_players or name in _declared_fields(type) or name in _built_in_fields(scope, type)

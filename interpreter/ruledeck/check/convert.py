@@ -82,6 +82,7 @@ def fit(scope: Scope, expr: ir.Expr, wanted: t.Type, place: str = "this") -> ir.
         return result
     if t.ERROR not in (*t.parts(expr.type), *t.parts(wanted)):
         need = "a condition" if wanted is t.BOOL else article(wanted)
+        need = f"one of {wanted}" if isinstance(wanted, t.Choice) else need
         message = f"{quoted(expr.span)} is {article(expr.type)}, but {place} needs {need}"
         scope.error("wrong-type", message, expr.span, _fix(expr, wanted))
     return ir.Const(expr.span, t.ERROR, None)

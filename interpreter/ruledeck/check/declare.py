@@ -83,7 +83,7 @@ class Declarations:
                 if node.name:
                     scope.layer.names.setdefault(node.name, BROKEN)
                     scope.layer.names.setdefault(f".{node.name}", BROKEN)
-                else:
+                if not node.name or node.span.text.startswith("enum"):  # its members are lost too
                     self.checker.incomplete = True
                 return None
             case nodes.Card() | nodes.Cards() | nodes.Set() | nodes.Changes():

@@ -26,11 +26,12 @@ from ruledeck.check.narrowing import narrowed
 from ruledeck.check.scope import BROKEN, Binding, Scope, Seat, article, describe, unknown
 from ruledeck.errors import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
+from ruledeck.syntax.forms import STATEMENT_FORMS
 
 _HABITS = {
     "True": "true", "False": "false", "None": "none", "null": "none", "nil": "none",
     "self": "this", "len": "count", "length": "count", "size": "count", "print": "say",
-    "yes": "true", "no": "false",
+    "yes": "true", "no": "false", "range": "1..n",
 }  # fmt: skip
 _OUT_OF_PLACE = {
     "me": "`me` is the player of an action; elsewhere, pass the player as a parameter",
@@ -169,6 +170,7 @@ def _name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> ir.Expr:
         if t.present(getattr(rival, "type", t.VOID)) is not hint:
             return ir.Const(span, hint, hint.members[name])
     if binding:
+        scope.body.read.add(binding.slot)
         if binding.certain and isinstance(binding.type, t.Kind):
             read = ir.Local(span, binding.certain, binding.slot)
             return primitive(span, binding.type, "assumed", read, raw(span, binding.type))
@@ -201,12 +203,18 @@ def unknown_name(
     if name in functions:
         message = f"`{name}` needs its arguments, in brackets"
         return scope.error("wrong-arguments", message, node.span)
+    if is_call and name in STATEMENT_FORMS:
+        message = f"`{name}` is not a function, so it takes no brackets"
+        fix = f"it is written like `{STATEMENT_FORMS[name]}`"
+        return scope.error("wrong-sort", message, node.span, fix)
     if name in _HABITS:
         fix = f"write `{_HABITS[name]}`"
     elif scope.lookup(f".{name}"):
         fix = f"each player has their own: write `{player or 'p'}.{name}`"
     elif name in ("me", "player", "you") and player:
         fix = f"the player here is called `{player}`"
+    elif name in ("C", "D", "E", "F") and scope.body.is_test:
+        fix = "a test has the fewest players, unless it begins like `players A, B, C`"
     elif name in ("A", "B") and not scope.body.is_test:
         fix = f"only a test names the seats; write `players[{'AB'.index(name)}]`"
     else:

@@ -157,8 +157,12 @@ def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None
     missing = [what for what, found in needed.items() if not found]
     if missing and not any(d.severity == "error" for d in scope.checker.diagnostics.values()):
         fix = 'a house rule begins `variant "Title" of GAME`; for a game, name its main file'
+        if len(missing) < len(needed):
+            fix = "add what is missing, at the left margin"
+        if isinstance(scope.lookup("play"), model.Routine) and rules.play is None:
+            fix += "; the game's own `play:` has no `to` or `phase` before it"
         scope.error("not-a-game", f"a game needs {' and '.join(missing)}", start, fix)
-        scope.checker.incomplete = len(missing) == len(needed)
+        scope.checker.incomplete = True
 
 
 def _check_entries(declarations: Declarations) -> None:

@@ -47,8 +47,12 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
         shared = t.common(t.present(left.type), right.type) or t.present(left.type)
         return ir.Logic(span, shared, "otherwise", left, fit(scope, right, shared))
     if operator == "..":
-        ends = (expressions.expect(scope, end, t.INT) for end in (node.left, node.right))
-        return primitive(span, t.ListType(t.INT), "range", *ends)
+        low, high = (expressions.expect(scope, end, t.INT) for end in (node.left, node.right))
+        match low, high:
+            case ir.Const(value=int(first)), ir.Const(value=int(last)) if first > last:
+                fix = f"write `{last}..{first}`, or `reversed({last}..{first})` to count down"
+                scope.doubt("empty-range", f"{quoted(span)} holds no numbers", span, fix)
+        return primitive(span, t.ListType(t.INT), "range", low, high)
     if operator in ("in", "not in"):
         test = _membership(scope, node)
         return test if operator == "in" else primitive(span, t.BOOL, "not", test)
@@ -90,6 +94,10 @@ def arithmetic(scope: Scope, span: Span, operator: str, left: ir.Expr, right: ir
         return primitive(span, left.type, "remove", *both)
     if operator == "+" and left.type is t.TEXT:
         return primitive(span, t.TEXT, "phrase", left, fit(scope, right, t.TEXT, "`+` on a text"))
+    if operator == "+" and right.type is t.TEXT and not isinstance(left, ir.Const):
+        message = f"{quoted(left.span)} is {article(left.type)}, so `+` cannot join it to a text"
+        fix = f'put it inside the text, in braces: `"{{{left.span.text}}} ..."`'
+        return scope.error("wrong-type", message, left.span, fix)
     wanted = t.INT if operator == "%" else t.NUMBER
     left, right = (fit(scope, side, wanted, f"`{operator}`") for side in (left, right))
     if t.ERROR in (left.type, right.type):
@@ -164,12 +172,21 @@ def _alike(scope: Scope, span: Span, left: ir.Expr, right: ir.Expr) -> tuple[ir.
         fix = f"write `{left.span.text} is {right.span.text}`"
     elif right.type is t.TEXT and isinstance(t.present(left.type), t.Choice | t.EnumType):
         fix = "write the word without quotes"
+    elif field := _field_holding(left.type, right.type):
+        fix = f"write `{left.span.text}.{field}`"
     elif right.type is t.INT and lists[0]:
         fix = f"write `count({left.span.text})`"
     elif lists[0] and _may_be_equal(item_type(lists[0]), right.type):
         fix = f"write `{right.span.text} in {left.span.text}`"
     scope.error("wrong-type", message, span, fix)
     return left, right
+
+
+def _field_holding(piece: t.Type, value: t.Type) -> str | None:
+    """The field that `card == hearts` most likely means."""
+    kind = t.present(piece)
+    fields = kind.members().items() if isinstance(kind, t.Kind) else ()
+    return next((name for name, held in fields if getattr(held, "type", None) is value), None)
 
 
 def _note_name_test(scope: Scope, left: ir.Expr, right: ir.Expr) -> None:
@@ -240,6 +257,11 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
     if not is_piece(held):
         message = f"`is` tests a piece or a move, and {quoted(value.span)} is {article(known)}"
         return scope.error("wrong-type", message, span, "compare with `==`")
+    members = [] if scope.lookup(what.span.text) else scope.checker.members.get(what.span.text)
+    if members and (field := _field_holding(held, members[0].enum)):
+        message = f"`{what.span.text}` is {article(members[0].enum)}, not a kind"
+        fix = f"write `{value.span.text}.{field} == {what.span.text}`"
+        return scope.error("wrong-sort", message, what.span, fix)
     if isinstance(what, nodes.String):
         found = scope.card(what.plain or "", what.span)
         kind = found.kind if found else None

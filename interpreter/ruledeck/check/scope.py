@@ -48,6 +48,8 @@ class Checker:
         # What the warnings are drawn from.
         self.used: set[object] = set()
         self.finishes = False
+        self.doubts: list[Diagnostic] = []
+        self.hiding: list[tuple[Body, int, nodes.Name]] = []  # `let`s named as a variable is
         self.revealed: set[model.Zone] = set()
         self.verdicts: dict[Span, set[tuple[bool, str] | None]] = {}
         self.followed: dict[Any, tuple[str | None, Span | None]] = {}
@@ -105,6 +107,7 @@ class Body:
     replaces: model.Routine | None = None  # what `proceed` runs
     is_test: bool = False
     is_hook: bool = False
+    read: set[int] = Factory(set)  # the slots of the local names that are used
 
 
 @define
@@ -167,6 +170,10 @@ class Scope:
         """Reports, and gives an expression that causes no further message."""
         self.checker.error(code, message, span, fix)
         return unknown(span)
+
+    def doubt(self, code: str, message: str, span: Span, fix: str) -> None:
+        """Warns, if the line proves to be the author's own and there are no errors."""
+        self.checker.doubts.append(Diagnostic(code, message, span, fix, "warning"))
 
     def find(self, name: nodes.Name, wanted: type | tuple[type, ...], what: str) -> Any:
         """The declaration that `name` refers to, if it is of the wanted sort."""

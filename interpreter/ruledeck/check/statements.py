@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from attrs import evolve
 
 from ruledeck.check import calls, effects, expressions, ir, model, operators, warnings
@@ -21,6 +23,11 @@ _RESTRICT = 'to forbid a move, write a rule like `restrict draw "reason": condit
 
 def block(scope: Scope, body: nodes.Block) -> ir.Block:
     """Checks in `scope` itself, so pass a child if the block's names must not outlive it."""
+    for before, after in pairwise(body):
+        if leaves((before,)):
+            fix = "the lines above always leave first; move it up, or check its indent"
+            scope.doubt("unreachable", "this line can never run", after.span, fix)
+            break
     return tuple(checked for node in body for checked in statement(scope, node))
 
 
@@ -172,10 +179,15 @@ def _let(
         value = fit(scope, value, type, f"`{name}`")
     else:
         type = storable(scope, name, value) if node.mutable else value.type
+    hidden = scope.locals.get(name)
+    hides = hidden.mutable if hidden else isinstance(scope.lookup(name), model.Var | model.Option)
     if before and isinstance(value, ir.Local):
         scope.locals[name] = Binding(value.slot, type, node.mutable)
-        return before
-    return [*before, ir.SetLocal(node.span, scope.bind(name, type, node.mutable), value)]
+    else:
+        before = [*before, ir.SetLocal(node.span, scope.bind(name, type, node.mutable), value)]
+    if hides:
+        scope.checker.hiding.append((scope.body, scope.locals[name].slot, node.name))
+    return before
 
 
 def _assign(scope: Scope, node: nodes.Assign) -> list[ir.Statement]:

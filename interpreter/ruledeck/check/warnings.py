@@ -71,6 +71,14 @@ def warn(declarations: Declarations) -> None:
     if rules.play and not checker.finishes and is_own(rules.play.span):
         fix = 'add a line like `finish "ending": winners [p]`'
         checker.warn("never-finishes", "nothing ends this game", rules.play.span, fix)
+    checker.report(doubt for doubt in checker.doubts if is_own(doubt.span))
+    for body, slot, name in checker.hiding:
+        if slot not in body.read and is_own(name.span):
+            message = f"this makes a second `{name.text}`, which is never used"
+            fix = f"to change the first, write `{name.text} = ...` with no `let` or `var`"
+            if name.text in rules.options:
+                fix = f"to change the option, write `set {name.text} = ...` at the left margin"
+            checker.warn("shadowed", message, name.span, fix)
     for span, verdicts in checker.verdicts.items():
         if len(verdicts) == 1 and (verdict := verdicts.pop()) and is_own(span):
             message = f"{quoted(span)} is always {str(verdict[0]).lower()}"

@@ -111,14 +111,22 @@ def _misplaced_line(stuck: Stuck) -> Diagnostic | None:
         fix = "move it to the left margin"
         if word == "set" and place == "rule":
             message, fix = "`set` is for options", "to change a variable, write `x = 1`"
+        elif word == "each" and place == "rule":
+            fix = "to do something for everyone, write `for p in players:`"
         return stuck.report("misplaced-declaration", message, fix, first)
     if word in TEST_FORMS and word not in STATEMENT_WORDS and place in ("rule", "file"):
         fix = "put it directly under a `test`, outside any `given`"
         return stuck.report("misplaced-step", f"`{word}` is a step of a test", fix, first)
     is_statement = word in STATEMENT_WORDS or stuck.words[1:2] in (["("], ["."], ["="], ["+="])
-    if not is_statement and (meant := _misspelt(stuck, word)):
+    is_heading = stuck.words[1:] == [":"] or (stuck.words[1:2] == ["("] and stuck.words[-1] == ":")
+    near = _misspelt(stuck, word)
+    if place == "file" and is_heading and word not in STATEMENT_WORDS and near != "play":
+        message = f"this line does not say what sort of rule `{word}` is"
+        fix = f"write `to {word}` or `phase {word}`, and call it; the game itself is `play:`"
+        return stuck.report("outside-rule", message, fix, first)
+    if not is_statement and near:
         message = f"no line begins with `{word}`"
-        return stuck.report("unknown-keyword", message, f"did you mean `{meant}`?", first)
+        return stuck.report("unknown-keyword", message, f"did you mean `{near}`?", first)
     if place == "test" and (is_statement or len(stuck.words) == 1):
         fix = "put it under `given:`; to check something, write `expect`; a move is `A: move`"
         return stuck.report("statement-in-test", "this is not a step of a test", fix, first)
@@ -273,11 +281,17 @@ def _general(stuck: Stuck) -> Diagnostic:
         found = "the line ends" if token.kind == "_NEWLINE" else f"found {_shown(token)}"
         message = f"expected {choices}{after}, but {found}"
     keywords = sorted(kind for kind in stuck.expected if kind.islower() and kind != token.text)
-    if len(token.text) > 3:  # `hand` is no slip for `and`
-        keywords = [word for word in keywords if word not in ("and", "not")]
+    # `hand` is no slip for `and`, nor `has` for `as`.
+    keywords = [word for word in keywords if word not in _OPERATORS or word != token.text[1:]]
     close = difflib.get_close_matches(token.text[:40].casefold(), keywords, n=1, cutoff=0.75)
     if close:
         fix = f"did you mean `{close[0]}`?"
+    elif token.text == "for" and "*" in stuck.expected and not stuck.brackets:
+        fix = "to make a list, put it in square brackets: `[x for x in xs]`"
+    elif token.kind == "," and stuck.accepts("for") and stuck.accepts(":"):
+        fix = "each name has its own `for`, with no comma: `for p in players for c in p.hand`"
+    elif stuck.previous in ("replace", "extend") and len(stuck.before) == 1:
+        fix = f"say what sort of thing it is, as in `{FORMS[stuck.previous]}`"
     elif token.kind == "_NEWLINE":
         fix = _form(stuck) or "finish the line"
     elif (

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from ruledeck.errors import Diagnostic
+from ruledeck.syntax.forms import STATEMENT_FORMS
 from ruledeck.syntax.scan import COMPARISONS
 from ruledeck.syntax.stuck import Stuck
 
@@ -181,6 +182,8 @@ def _operators(stuck: Stuck) -> Diagnostic | None:
         fix = f"write `{stuck.previous}(x, ...)` for a function, or drop the brackets for a field"
         if stuck.previous in ("append", "add", "push", "remove", "pop"):
             fix = "a zone changes by `move x to zone`, and a list by `xs += [x]` or `xs -= [x]`"
+        elif form := STATEMENT_FORMS.get(stuck.previous):
+            fix = f"it is written like `{form}`"
         return stuck.report("method-call", "a value has fields, but no methods to call", fix)
     return None
 
