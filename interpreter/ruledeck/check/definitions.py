@@ -45,7 +45,8 @@ def _initial(entry: Entry, place: model.Place) -> None:
         place.initial = expressions.expect(scope, node.initial, wanted, "a zone's start")
     elif place.type is t.ERROR:
         place.initial = expressions.infer(scope, node.initial)
-        place.type = statements.storable(scope, place.name, place.initial)
+        if node.type is None:  # otherwise its faulty type has been reported
+            place.type = statements.storable(scope, place.name, place.initial)
     else:
         place.initial = expressions.expect(scope, node.initial, place.type, f"`{place.name}`")
     place.size = scope.body.size

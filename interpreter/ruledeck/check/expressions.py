@@ -223,7 +223,8 @@ def unknown_name(
         fix = _OUT_OF_PLACE.get(name) or library or did_you_mean(name, known)
     message = f"nothing here is called `{name}`"
     # One `use` or declaration mends every call, but a local name belongs to its own rule.
-    cause = library if library and fix == library else name if is_call else (name, *_rule_at(node))
+    is_shared = is_call or (fix and fix == did_you_mean(name, scope.declared()))
+    cause = library if fix == library != "" else name if is_shared else (name, *_rule_at(node))
     scope.checker.missing(cause, Diagnostic("unknown-name", message, node.span, fix or last_resort))
     return unknown(node.span)
 
