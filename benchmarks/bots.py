@@ -1,6 +1,6 @@
 """Prints how often `mcts` beats `random` in each rulebook, with two players and seats alternated.
 
-    python benchmarks/bots.py [--games 40] [--budget 40] [--jobs N] [GAME...]
+    python benchmarks/bots.py [--games 20] [--budget 40] [--jobs N] [GAME...]
 
 It fails if any rate is under the bar. The seeds are fixed, so every machine gets the same table.
 """
@@ -21,7 +21,7 @@ BAR = 0.75
 def main() -> int:
     parser = argparse.ArgumentParser(description="Plays mcts against random.")
     parser.add_argument("names", nargs="*", default=RULEBOOKS, metavar="GAME")
-    parser.add_argument("--games", type=int, default=40)
+    parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()

@@ -144,6 +144,22 @@ def test_an_option_can_be_set_on_both_sides(shell):
     assert found["verdict"] == "sound" and [a["text"] for a in found["amendments"]] == [
         "after walk"
     ]
+    found = shell.json("validate", file, "--set-both", "goal=3", *FEW)
+    assert found["base_failed_tests"] == found["changed_tests"] == []
+
+
+def test_a_shift_against_the_first_player_shows_though_a_lot_decides_who_that_is(shell):
+    Path("lot.rules").write_text("""game "Lot"
+players 2
+option steps = 0
+action go
+play:
+    let first = random(players)
+    offer first: go
+    finish "done": winners [left_of(first, steps)]
+""")
+    found = shell.json("validate", "lot.rules", "--set", "steps=1", *FEW)
+    assert found["reason"] == "nothing new broke; wins by whoever acts first fall (100% to 0%)"
 
 
 def test_what_a_bot_reaches_only_in_thought_does_not_count(shell):

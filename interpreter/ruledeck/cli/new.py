@@ -177,7 +177,7 @@ def _examples(checked: Checked) -> list[str]:
                 if rule.given < len(rule.parameters):  # so it is seldom the move of last resort
                     restriction = f'restrict {rule.name} "the first seat may not": me.seat > 0'
                     examples.setdefault("restrict", restriction)
-            case model.Def(returns=t.INT, parameters=[_, *_]):
+            case model.Def(returns=t.INT, parameters=[_, *_], stateless=False):
                 examples.setdefault("modify", f"modify {_called(rule)}: it + 1")
     return [examples[word] for word in ("set", "modify", "restrict", "after") if word in examples]
 

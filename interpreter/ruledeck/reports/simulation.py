@@ -124,13 +124,9 @@ def _results(run: Run) -> Iterator[Block]:
     yield Heading("Results")
     yield Table(("Seat", "Wins", "", "Mean score", ""), rows, "<><><")
     if not has_bots and len(seats) > 1:
-        if gap := advantage(tally.winners, len(seats)):
-            best, worst = (seats[seat] for seat in gap)
-            yield Paragraph(
-                f"Seat {best} has an advantage over seat {worst} that luck does not explain."
-            )
-        else:
-            yield Paragraph("No seat has an advantage that these games can tell from luck.")
+        names = [f"seat {name}" for name in seats]
+        is_level = "No seat has an advantage that these games can tell from luck."
+        yield Paragraph(_advantage(tally.winners, names) or is_level)
     if len(tally.openers) > 1:
         yield from _by_turn(run)
     if run.bots and tally.bot_wins:
@@ -148,13 +144,22 @@ def _turn_rates(run: Run) -> list[Estimate]:
 def _by_turn(run: Run) -> Iterator[Block]:
     """Where a lot decides who begins, an advantage in beginning does not show by seat."""
     rates = enumerate(_turn_rates(run), 1)
-    yield Heading("By place, counting round the table from whoever acts first")
+    yield Heading("By place, counted from the seat with the first turn")
     yield Table(("Place", "Wins", ""), [(str(n), *cells(r, percent)) for n, r in rates], "<><")
-    if gap := advantage(run.tally.winning_turns, run.game.players):
-        best, worst = (place + 1 for place in gap)
-        yield Paragraph(
-            f"Place {best} has an advantage over place {worst} that luck does not explain."
-        )
+    names = ["the first player", *(f"place {n}" for n in range(2, run.game.players + 1))]
+    if sentence := _advantage(run.tally.winning_turns, names):
+        yield Paragraph(sentence)
+
+
+def _advantage(winners: Counter[tuple[int, ...]], names: Sequence[str]) -> str:
+    gap = advantage(winners, len(names))
+    if gap is None:
+        return ""
+    best, worst, is_real = names[gap[0]], names[gap[1]], gap[2]
+    best = best[0].upper() + best[1:]
+    if is_real:
+        return f"{best} has an advantage over {worst} that luck does not explain."
+    return f"{best} is ahead of {worst}, but it could still be luck: play more games."
 
 
 def _spread(tally: Tally) -> dict[str, int]:

@@ -26,6 +26,7 @@ _TONES: dict[str, Tone] = {
     "no effect": "doubt",
     "inconclusive": "doubt",
 }
+_LEADS = {"stuck": "the game can get stuck: ", "error": "a rule can fail: "}
 _BRIEF = 8  # entries of a list, in the terminal
 _STORY = 12  # last lines of a finding's game, likewise
 _BRIEF_FINDINGS = 3
@@ -41,6 +42,8 @@ def reason(found: Validation) -> str:
         return _what_broke(found)
     if found.interrupted:
         return "the run was interrupted before anything new was found"
+    if found.is_cut_short:
+        return "the fuzzer had no time to finish a game; give it more `--seconds`"
     if verdict == "inconclusive":
         first, *others = (
             effect.amendment.text for effect in found.effects if not effect.is_reached
@@ -66,7 +69,7 @@ def reason(found: Validation) -> str:
 def _notable(shifts: Sequence[Shift]) -> list[Shift]:
     """At most two real shifts. Of the seats, or the endings, only the one that gains most."""
     found = []
-    for measure in ("unfinished", "wins", "length", "draws", "ending"):
+    for measure in ("unfinished", "first", "wins", "length", "draws", "ending"):
         if real := [shift for shift in shifts if shift.is_real and shift.measure == measure]:
             found.append(max(real, key=lambda shift: shift.change.value))
     return found[:2]
@@ -74,9 +77,9 @@ def _notable(shifts: Sequence[Shift]) -> list[Shift]:
 
 def _what_broke(found: Validation) -> str:
     fuzzed, failed = found.fuzzed, found.tested.failed
-    causes = [finding.message for finding in fuzzed.new] if fuzzed else []
+    causes = [_LEADS.get(f.kind, "") + f.message for f in fuzzed.new] if fuzzed else []
     if fuzzed and fuzzed.stray:
-        causes.append((fuzzed.stray.failure or "").partition("\n")[0])
+        causes.append(_LEADS["error"] + (fuzzed.stray.failure or "").partition("\n")[0])
     causes += [f'the test "{result.name}" fails' for result in failed]
     return causes[0] + f" (and {counted(len(causes) - 1, 'more problem')})" * (len(causes) > 1)
 
@@ -88,6 +91,7 @@ def _in_words(shift: Shift) -> str:
         return f"games get {word} ({number(old)} to {number(new)} moves)"
     subjects = {
         "wins": f"{shift.name}'s wins",
+        "first": "wins by whoever acts first",
         "draws": "draws",
         "unfinished": "unfinished games",
         "ending": f'"{shift.name}" endings',
@@ -115,7 +119,10 @@ def blocks(found: Validation, is_brief: bool, is_page: bool = False) -> Iterator
     parts = [_changed_tests(found, is_brief)]
     if compared := found.comparison:
         parts.append(_amendments(found, compared))
-        parts += [_parting(compared), _shifts(found, compared)] * compared.differs
+        # Games that a new fault cut short would skew every figure.
+        is_skewed = found.verdict == "broken" and any(p.variant.failure for p in compared.pairs)
+        if compared.differs and not is_skewed:
+            parts += [_parting(compared), _shifts(found, compared)]
     # A page leads with its charts. In a terminal, what comes last stays on the screen.
     for part in reversed(parts) if is_page else parts:
         yield from part
@@ -171,7 +178,10 @@ def _finding(finding: Finding, is_brief: bool, is_told: bool) -> Iterator[Block]
     yield Paragraph(f"{finding.kind}: {finding.message}", "bad")
     joint = ":" if finding.kind == "leak" else " ="
     evidence = [finding.span.excerpt()] if finding.span else []
-    evidence += [f"{name}{joint} {value}" for name, value in finding.values]
+    evidence += [
+        f"{name}{joint * (not value.startswith('refused: '))} {value}"
+        for name, value in finding.values
+    ]
     if evidence:
         yield Lines("\n".join(evidence))
     if is_told:
@@ -284,7 +294,7 @@ def _shifts(found: Validation, compared: Comparison) -> Iterator[Block]:
     real = frozenset(index for index, shift in enumerate(found.shifts) if shift.is_real)
     yield Table(("", "Plain", "Variant", "Change", "95% interval", ""), rows, "<>>><<", real)
     yield Paragraph(
-        "A real shift passes a stricter test than its interval, which allows for the other rows.",
+        "To be called real, a shift must stand out even among this many figures.",
         "aside",
     )
     if found.lineup.is_random:
@@ -296,6 +306,7 @@ def _shift_row(shift: Shift) -> tuple[str, ...]:
     names = {
         "wins": f"{shift.name} wins",
         "ending": f'ends "{clipped(shift.name, 28)}"',
+        "first": "first to act wins",
         "length": "moves",
     }
     is_rate = shift.measure != "length"

@@ -70,6 +70,7 @@ class Played:
 
     number: int
     seed: int
+    opener: int | None  # the seat that acted first
     moves: int
     result: Result | None
     failure: str | None = None
@@ -118,22 +119,32 @@ def play_on(
         state.failure = error
 
 
+def opener(state: State) -> int | None:
+    """The seat to move, if it is offered actions, and not just a chance to respond."""
+    decline, answers = state.program.rules.prelude["Decline"], state.options
+    is_turn = answers and all(is_move(each) and decline not in each[0].tags for each in answers)
+    return state.player if is_turn else None
+
+
 def play_to_opener(
-    state: State, choosers: Sequence[Chooser], max_moves: int, answers: list[tuple[int, Any]]
+    state: State,
+    choosers: Sequence[Chooser],
+    max_moves: int,
+    answers: list[tuple[int, Any]] | None = None,
 ) -> int | None:
-    """Plays until a seat is offered actions that are not just a chance to respond, and gives it."""
-    decline = state.program.rules.prelude["Decline"]
-    while state.options and state.moves_made < max_moves and not state.failure:
-        if all(is_move(answer) and decline not in answer[0].tags for answer in state.options):
-            return state.player
+    """Plays until the first seat is about to act, and gives it."""
+    while opener(state) is None and state.options and state.moves_made < max_moves:
         play_on(state, choosers, state.moves_made + 1, answers)
-    return None
+        if state.failure:
+            break
+    return opener(state)
 
 
-def played(state: State, number: int, seed: int) -> Played:
-    if failure := state.failure:
-        return Played(number, seed, state.moves_made, None, str(failure), str(failure.span))
-    return Played(number, seed, state.moves_made, state.result)
+def played(state: State, number: int, seed: int, opener: int | None) -> Played:
+    moves, failure = state.moves_made, state.failure
+    if failure:
+        return Played(number, seed, opener, moves, None, str(failure), str(failure.span))
+    return Played(number, seed, opener, moves, state.result)
 
 
 def batches(games: int, workers: int, largest: int) -> list[range]:

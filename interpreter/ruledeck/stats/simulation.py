@@ -109,11 +109,10 @@ def _play(game: Game, batch: _Batch) -> Simulation:
             state = playing.begin(counted, seed)
             opener = playing.play_to_opener(state, choosers, batch.lineup.max_moves, answers)
             playing.play_on(state, choosers, batch.lineup.max_moves, answers)
-            one = playing.played(state, number, seed)
+            one = playing.played(state, number, seed, opener)
             part.tally.add(one, batch.lineup.kinds(game.players, number))
             part.tally.add_uses(one, answers)
-            if opener is not None:
-                part.tally.add_opener(one, opener, game.players)
+            part.tally.add_opener(one, game.players)
             part.first_failure = part.first_failure or (one if one.failure else None)
             if batch.rows:
                 part.rows.append(one)

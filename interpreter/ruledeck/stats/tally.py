@@ -18,6 +18,8 @@ from ruledeck.stats.playing import Played
 
 Sort = Literal["action", "card"]
 
+_EYE_CATCHING = 0.06  # the p-value at about which two seats' intervals stop overlapping
+
 
 @frozen
 class Use:
@@ -54,9 +56,10 @@ class Tally:
             if kinds and len(winning := {kinds[seat] for seat in result.winners}) == 1:
                 self.bot_wins[winning.pop()] += 1
 
-    def add_opener(self, game: Played, opener: int, players: int) -> None:
-        self.openers[opener] += 1
-        self.winning_turns[tuple((seat - opener) % players for seat in game.winners)] += 1
+    def add_opener(self, game: Played, players: int) -> None:
+        if (opener := game.opener) is not None:
+            self.openers[opener] += 1
+            self.winning_turns[tuple((seat - opener) % players for seat in game.winners)] += 1
 
     def add_uses(self, game: Played, answers: Iterable[tuple[int, Any]]) -> None:
         used: set[tuple[int, tuple[Sort, str]]] = set()
@@ -121,13 +124,14 @@ def wins(winners: Counter[tuple[int, ...]], seat: int) -> int:
     return sum(times for seats, times in winners.items() if seat in seats)
 
 
-def advantage(winners: Counter[tuple[int, ...]], players: int) -> tuple[int, int] | None:
-    """The seats that win most and least, if luck does not explain the gap between them."""
+def advantage(winners: Counter[tuple[int, ...]], players: int) -> tuple[int, int, bool] | None:
+    """The seats that win most and least, if the gap looks wide, and whether it is beyond luck."""
     best, worst = (pick(range(players), key=lambda s: wins(winners, s)) for pick in (max, min))
     ahead = sum(n for seats, n in winners.items() if best in seats and worst not in seats)
     behind = sum(n for seats, n in winners.items() if worst in seats and best not in seats)
-    p_value = intervals.sign_test(ahead, behind) * comb(players, 2)
-    return (best, worst) if best != worst and p_value <= intervals.RISK else None
+    p_value = intervals.sign_test(ahead, behind)
+    is_real = p_value * comb(players, 2) <= intervals.RISK
+    return (best, worst, is_real) if p_value <= _EYE_CATCHING else None
 
 
 def _used_in(answer: Any) -> Iterator[tuple[Sort, str]]:

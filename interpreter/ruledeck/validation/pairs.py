@@ -105,7 +105,8 @@ class Pairing:
             seen = Sign(True, frozenset(spots), frozenset(base_spots), frozenset(cards))
             return frozenset(i for i, each in enumerate(self.amendments) if _meet(each.sign, seen))
 
-        old, new = (playing.played(state, number, twins.seed) for state in twins.states)
+        ends = zip(twins.states, twins.openers, strict=True)
+        old, new = (playing.played(state, number, twins.seed, first) for state, first in ends)
         return Pair(
             old,
             new,
@@ -154,6 +155,7 @@ class Twins:
                 own = [partial(side.reach.unwatched, bot) for bot in bots]
             self.choosers.append(own)
         self.offers_differed = False
+        self.openers: list[int | None] = [None, None]
         self.detour: State | None = None  # the variant's game, when it last asked something extra
         self.logged: list[object] = [(), ()]  # each log, before the last move made in both
         self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
@@ -175,6 +177,8 @@ class Twins:
                 return made
             if not goes_on:
                 return None
+            if None in self.openers:
+                self.openers = [playing.opener(state) for state in self.states]
             if not self._step(*offers):
                 return made
             if stopping():
@@ -248,7 +252,9 @@ class Twins:
     def finish(self) -> None:
         """Plays each out. They draw on the same luck, so they match while their offers do."""
         self.make_picks()
-        for state, choosers in zip(self.states, self.choosers, strict=True):
+        for side, (state, choosers) in enumerate(zip(self.states, self.choosers, strict=True)):
+            if self.openers[side] is None:
+                self.openers[side] = playing.play_to_opener(state, choosers, self.lineup.max_moves)
             playing.play_on(state, choosers, self.lineup.max_moves)
 
 

@@ -86,5 +86,5 @@ def _situation(state: State) -> str:
         scores = ", ".join(map(str, result.scores))
         outcome = f"won by {names}" if names else "drawn"
         return f'the game is {outcome} ("{result.ending}", scores {scores})'
-    moves = [str(move) for move in state.moves()]
-    return f"{seats[state.player]} may play {', '.join(moves[:3])}" + ", ..." * (len(moves) > 3)
+    moves = [f"`{move}`" for move in state.moves()]
+    return f"{seats[state.player]} is offered {', '.join(moves[:3])}" + ", ..." * (len(moves) > 3)

@@ -13,7 +13,7 @@ from ruledeck.stats.intervals import Estimate
 from ruledeck.stats.playing import Played
 from ruledeck.validation.pairs import Pair
 
-Measure = Literal["wins", "draws", "unfinished", "ending", "length"]
+Measure = Literal["wins", "first", "draws", "unfinished", "ending", "length"]
 Trait = Callable[[Played], bool]
 
 _ENDINGS = 6
@@ -48,6 +48,8 @@ def _traits(pairs: Sequence[Pair], seats: Sequence[str]) -> list[tuple[Measure, 
 
     traits: list[tuple[Measure, str, Trait]]
     traits = [("wins", name, wins(seat)) for seat, name in enumerate(seats)]
+    if len({pair.base.opener for pair in pairs} - {None}) > 1:
+        traits.append(("first", "", lambda game: game.opener in game.winners))
     traits.append(("draws", "", lambda game: game.result is not None and not game.winners))
     traits.append(("unfinished", "", lambda game: game.status == "unfinished"))
     games = (game for pair in pairs for game in (pair.base, pair.variant))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 
 from attrs import Factory, define
 
@@ -28,32 +27,32 @@ class Tested:
 
 
 def run(variant: Game, base: Game | None, is_stopped: Callable[[], bool]) -> Tested:
-    sources, tested = variant.rules.sources, Tested()
-
-    @cache
-    def alone(root: str) -> Game:
-        if base and root == sources.roots[0]:
-            return base
-        roots = Loader(Files(sources.texts)).roots([root])
-        return Game(check_sources(model.Sources(tuple(roots), sources.texts)))
-
-    def sort(result: TestResult) -> list[TestResult]:
-        for root in sources.roots if base else ():
-            home = alone(root)
-            if test := next((t for t in home.rules.tests if _is_same(t, result.test)), None):
-                if run_test(home, test).passed:
-                    return tested.changed
-                return tested.failed_before if home is base else tested.failed
-        return tested.failed
-
+    tested, failures = Tested(), []
     for result in run_tests(variant):
         tested.total += 1
         if not result.passed:
-            sort(result).append(result)
+            failures.append(result)
         if is_stopped():
+            return tested
+    sources, unsorted = variant.rules.sources, {str(r.test.span): r for r in failures}
+    for root in sources.roots if base else ():
+        if not unsorted:
             break
+        home = base if base and root == sources.roots[0] else _alone(root, sources)
+        own = [test for test in home.rules.tests if str(test.span) in unsorted]
+        for at_home in run_tests(home, own):
+            result = unsorted.pop(str(at_home.test.span))
+            if at_home.passed:
+                tested.changed.append(result)
+            elif home is not base:
+                tested.failed.append(result)
+            elif not (home.options and run_test(Game(home.checked), at_home.test).passed):
+                tested.failed_before.append(result)  # and not just for an option set on both sides
+    tested.failed += unsorted.values()
     return tested
 
 
-def _is_same(one: model.Test, other: model.Test) -> bool:
-    return str(one.span) == str(other.span)
+def _alone(root: str, sources: model.Sources) -> Game:
+    """A variant with only the others that it is written over."""
+    roots = Loader(Files(sources.texts)).roots([root])
+    return Game(check_sources(model.Sources(tuple(roots), sources.texts)))

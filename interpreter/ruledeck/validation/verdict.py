@@ -91,10 +91,14 @@ class Validation:
         return lines & runnable
 
     @property
+    def is_cut_short(self) -> bool:
+        return self.interrupted or not (self.fuzzed and self.fuzzed.report.games)
+
+    @property
     def verdict(self) -> Verdict:
         if self.tested.failed or (self.fuzzed and (self.fuzzed.new or self.fuzzed.stray)):
             return "broken"
-        if self.interrupted or not all(effect.is_reached for effect in self.effects):
+        if self.is_cut_short or not all(effect.is_reached for effect in self.effects):
             return "inconclusive"
         return "sound" if self.changes_play else "no effect"
 
