@@ -10,7 +10,7 @@ import pytest
 
 import ruledeck
 from docs import pages, reader
-from ruledeck import paths
+from ruledeck import paths, strategies
 from ruledeck.check.builtins import FUNCTIONS
 from ruledeck.cli import COMMANDS
 from ruledeck.engine import views
@@ -131,7 +131,7 @@ def test_every_public_python_name():
         if record is ruledeck.Result or record.__module__ == views.__name__
         for field in attrs.fields(record)
     }
-    assert {*ruledeck.__all__, *fields} - shown == set()
+    assert {*ruledeck.__all__, *strategies.__all__, *fields} - shown == set()
 
 
 def test_the_python_page_names_only_what_exists():
@@ -144,14 +144,20 @@ def test_the_python_page_names_only_what_exists():
         assert [name for name in names if not hasattr(thing, name)] == []
 
 
+REPORTER = re.compile("(Diagnostic|Mistake|error|warn|doubt|report)$")
+
+
 def diagnostic_codes():
-    """Hyphenated words in the parser and checker, and any word that a report is given first."""
+    """Hyphenated words in the parser and checker, and single words where only a code can stand."""
     for path in PACKAGE.rglob("*.py"):
         is_front_end = path.parent.name in ("syntax", "check")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             match node:
                 case ast.Call(func=function, args=[ast.Constant(value=str(code)), _, _, *_]):
-                    if re.search("(Diagnostic|Mistake|error|warn|report)$", ast.unparse(function)):
+                    if REPORTER.search(ast.unparse(function)):
+                        yield code
+                case ast.Tuple(elts=[_, ast.Constant(value=str(code)), _, _]):
+                    if path.name in ("habits.py", "prose.py") and code.isalpha():
                         yield code
                 case ast.Constant(value=str(code)) if is_front_end:
                     if re.fullmatch("(?!utf-)[a-z]+(-[a-z0-9]+)+", code):
