@@ -1,6 +1,7 @@
 """`--report` writes one page that needs nothing else, in which users' text stays text."""
 
 import base64
+import errno
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -80,3 +81,13 @@ def test_a_broken_variants_page_tells_the_story(shell):
 def test_a_variant_that_does_not_check_still_replaces_an_old_page(shell):
     shell("validate", shell.variant("after wlak: nothing"), "--report", "page.html", status=1)
     assert "did you mean" in Page("page.html").text
+
+
+@pytest.mark.parametrize("command", ["simulate", "validate"])
+def test_the_page_is_written_even_if_nobody_reads_the_output(shell, monkeypatch, command):
+    def hang_up(*_):
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr("ruledeck.reports.blocks.show", hang_up)
+    shell(command, "race.rules", "--games", "5", "--report", "page.html", status=1)
+    assert "Race" in Page("page.html").text

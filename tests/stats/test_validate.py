@@ -208,3 +208,14 @@ def test_hard_drive_with_lethal_greater_changes_the_books_examples():
 def test_a_default_value_has_no_effect(shell):
     flags = "--set", "steal=remainder", "--games", "2", "--max-moves", "100"
     assert shell.json("validate", "cpu", *flags)["verdict"] == "no effect"
+
+
+def test_a_branch_of_an_amendment_that_never_ran_is_pointed_out(shell):
+    file = shell.variant("after walk:\n    if me.distance > 500:\n        advance(me, 1)")
+    assert "the fuzzer never reached house.rules:4" in shell("validate", file, *FEW).stdout
+
+
+def test_cpu_with_chained_reactions_is_broken():
+    game = ruledeck.load("cpu", options={"reaction_chain": "on"})
+    found = validate(game, games=20, lineup=Lineup(max_moves=1000))
+    assert found.verdict == "broken" and "repeat" in [finding.kind for finding in found.fuzzed.new]

@@ -85,15 +85,17 @@ def simulate(
         runs.warn_of_losses(workers)
         if not done:
             raise typer.Exit(runs.INTERRUPTED if workers.interrupted else common.RULES_PROBLEM)
-    if as_json:
-        common.print_json(simulation.as_json(done, seed))
-    else:
-        blocks.show(simulation.blocks(done, not everything), simulation.headline(done, seed))
-    with common.reporting():
-        if csv:
-            runs.write(simulation.as_csv(done), csv)
-        if report:
-            runs.write(_page(done, seed), report)
+    try:
+        if as_json:
+            common.print_json(simulation.as_json(done, seed))
+        else:
+            blocks.show(simulation.blocks(done, not everything), simulation.headline(done, seed))
+    finally:  # even if the reader, such as `head`, has had enough
+        with common.reporting():
+            if csv:
+                runs.write(simulation.as_csv(done), csv)
+            if report:
+                runs.write(_page(done, seed), report)
     if any(
         run.result.first_failure or (strict and run.tally.statuses["unfinished"]) for run in done
     ):

@@ -87,13 +87,15 @@ def validate(
             failure = Diagnostic("bad-setup", error.message, error.span or checked.rules.play.span)
             _cannot_start([failure], report, as_json)
     _write_findings(found, Path(out))
-    if as_json:
-        common.print_json(words.as_json(found))
-    else:
-        blocks.show(words.blocks(found, not everything), words.headline(found))
-    if report:
-        with common.reporting():
-            runs.write(_page(found), report)
+    try:
+        if as_json:
+            common.print_json(words.as_json(found))
+        else:
+            blocks.show(words.blocks(found, not everything), words.headline(found))
+    finally:  # even if the reader, such as `head`, has had enough
+        if report:
+            with common.reporting():
+                runs.write(_page(found), report)
     is_unsaid = any(not result.test.acknowledged for result in found.tested.changed)
     has_doubts = is_unsaid or words.warnings(found) or found.verdict == "inconclusive"
     if found.verdict == "broken" or (strict and has_doubts):
@@ -108,6 +110,11 @@ def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json
     first, *others = (found for found in diagnostics if found.severity == "error")
     reason = f"{first.message} ({first.span})" + f", and {len(others)} more" * bool(others)
     headline = blocks.Paragraph(f"broken: {reason}", "bad")
+    if report:
+        from ruledeck.reports.page import page
+
+        body = [blocks.Lines(str(found)) for found in diagnostics]
+        runs.write(page(first.span.source.name, headline, body, [], None, set()), report)
     if as_json:
         fields = list(map(common.diagnostic_fields, diagnostics))
         common.print_json(
@@ -123,11 +130,6 @@ def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json
         blocks.show([], headline)
         say()
         common.print_diagnostics(diagnostics)
-    if report:
-        from ruledeck.reports.page import page
-
-        body = [blocks.Lines(str(found)) for found in diagnostics]
-        runs.write(page(first.span.source.name, headline, body, [], None, set()), report)
     raise typer.Exit(common.RULES_PROBLEM)
 
 

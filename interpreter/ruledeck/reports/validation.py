@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from ruledeck.errors import Span
 from ruledeck.fuzz import Finding
 from ruledeck.fuzz.report import finding_json
 from ruledeck.reports import figures
@@ -235,8 +236,6 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
 
     def row(effect: Effect) -> tuple[str, ...]:
         amendment = effect.amendment
-        span = amendment.span
-        place = f"{span.source.name.rpartition('/')[2]}:{span.line}" if span else ""
         note = (
             "changes no value"
             if amendment.is_void
@@ -249,7 +248,7 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
             if note
             else (f"{effect.applied:,} of {games:,}", f"{effect.changed_results:,}")
         )
-        return clipped(amendment.text, 42), place, *counts
+        return clipped(amendment.text, 42), _place(amendment.span), *counts
 
     unreached = frozenset(i for i, effect in enumerate(found.effects) if not effect.is_reached)
     yield Heading("Amendments")
@@ -259,11 +258,26 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
         "<<>>",
         unreached,
     )
+    if sum(effect.changed_results > 0 for effect in found.effects) > 1:
+        yield Paragraph("A changed result counts for each amendment that applied in it.", "aside")
+    if lines := _unreached_within(found):
+        yield Paragraph(f"Within them, the fuzzer never reached {', '.join(lines)}.", "doubt")
     if unreached and not found.interrupted:
         yield Paragraph(
             "Check its condition, set an option it needs with `--set-both`, or add `--games`.",
             "aside",
         )
+
+
+def _unreached_within(found: Validation) -> list[str]:
+    points = found.fuzzed.report.coverage.unreached if found.fuzzed else []
+    origins = found.game.rules.origins
+    spans = [p.span for p in points if p.is_statement and origins[p.span.source.name] == "variant"]
+    return list(dict.fromkeys(map(_place, spans)))[:_BRIEF]
+
+
+def _place(span: Span | None) -> str:
+    return f"{span.source.name.rpartition('/')[2]}:{span.line}" if span else ""
 
 
 def _parting(compared: Comparison) -> Iterator[Block]:
