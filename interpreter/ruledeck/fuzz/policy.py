@@ -179,5 +179,6 @@ class Company:
 
 @lru_cache(maxsize=4)
 def _has_clock(rules: model.Rules) -> bool:
-    bodies = (node for rule in (*rules.routines, *rules.hooks) for node in rule.body)
+    bodies = [node for routine in rules.routines for node in routine.body]
+    bodies += [node for hook in rules.hooks for node in hook.body]
     return any(isinstance(n, ir.Effect) and n.name == "start_clock" for n in ir.walk(*bodies))

@@ -47,23 +47,22 @@ class _Walk:
         self._exist(piece.design for piece in self.program.first_heap[PIECES])
         for place in rules.places:
             self._start(place)
-        for place in (m for kind in rules.kinds for m in kind.own.values()):
-            if isinstance(place, model.Place):
-                self._start(place)
+        for member in (member for kind in rules.kinds for member in kind.own.values()):
+            if isinstance(member, model.Place):
+                self._start(member)
         self._meet(rules.play, rules.move, *(h for h in rules.hooks if h.target is None))
         for test in rules.tests if tests else ():
             self._test(test.steps)
         self._drain()
         for type in self._made:
             kinds = {part for part in t.leaves(type) if isinstance(part, t.Kind)}
-            kinds |= {part.item for part in t.parts(type) if isinstance(part, t.DesignType)}
-            is_generic = not any(isinstance(kind, t.Kind) for kind in kinds)
-            self._exist(d for d in self._named if is_generic or d.kinds & kinds)
+            self._exist(design for design in self._named if design.kinds & kinds or not kinds)
         for rule in (*rules.invariants, *rules.panels, *rules.options.values()):
             for node in own_nodes(rule):
                 if isinstance(node, ir.CallDef):
                     self._meet(node.definition)
-        self._meet(rules.prelude["caption"], *(t.shown for t in (*rules.kinds, *rules.records)))
+        self._meet(rules.prelude["caption"], *(kind.shown for kind in rules.kinds))
+        self._meet(*(record.shown for record in rules.records))
         self._drain()
         if any(folder.needs(card.values["copies"]) for card in rules.cards.values()):
             self._exist(self.program.designs[c] for c in rules.cards.values() if not c.removed)

@@ -57,7 +57,8 @@ class Shrinker:
             size = self.best.size
             # A try at deleting from a long game costs as much as many short new games.
             is_long = len(self.best.steps) > _LONG
-            self._run_pass(self._fewer_settings, 0.25 if is_long else 0.1, _SIZE)
+            self._run_pass(self._fewer_options, 0.4, _SIZE)
+            self._run_pass(self._fewer_players, 0.25 if is_long else 0.1, _SIZE)
             self._run_pass(self._imitate, 0.2 if is_long else 0.06, _SIZE)
             share = 0.03 if len(self.best.steps) > _LONG else 0.08
             self._run_pass(self._thin_out, share, _BULK)
@@ -108,7 +109,7 @@ class Shrinker:
             wanted -= 1
         return wanted
 
-    def _fewer_settings(self) -> None:
+    def _fewer_options(self) -> None:
         options = self.base.start.setup.options
         size = len(options)
         while size and not self.is_spent:
@@ -118,6 +119,8 @@ class Shrinker:
                 if left != setup.options:
                     self._adapt(evolve(setup, options=left), tries=0 if size > 1 else 4)
             size //= 2
+
+    def _fewer_players(self) -> None:
         for count in self.counts:
             setup = self.base.start.setup
             if count < setup.players and self._adapt(evolve(setup, players=count), _TRIES):
@@ -127,7 +130,7 @@ class Shrinker:
         base = self.base
         start, most = Start(setup, base.start.seed, base.draws()), 2 * len(base.steps) + 10
         steps = [step for step in base.steps if step.seat < setup.players]
-        if (setup, base.size) not in self._adapted:
+        if (setup, base.size) not in self._adapted and not self.is_spent:
             self._adapted.add((setup, base.size))
             ways = choosers.following(steps, 3), choosers.following(base.steps, 3, any_seat=True)
             if any(self._try(start, way, min(most, len(steps) + _SHORT)) for way in ways):
@@ -274,8 +277,10 @@ class Shrinker:
     def _earlier_moves(self) -> None:
         """Among games of one length, the simplest takes the first moves on offer."""
         at = 0
-        while at < len(self.base.steps):
-            base = self.base
+        while at < len(self.base.steps) and not self.is_spent:
+            for later in range(at + 1, min(at + 6, len(self.base.steps))):
+                self._swap(at, later)
+            base, at = self.base, min(at, len(self.base.steps) - 1)
             start, rest = evolve(base.start, chance=base.draws()), base.steps[at + 1 :]
             kept = self._resumable(at)
             for index in range(min(base.indexes[at], 8)):
@@ -283,6 +288,13 @@ class Shrinker:
                 if self._try(start, choose, len(base.steps), kept):
                     break
             at += 1
+
+    def _swap(self, at: int, later: int) -> None:
+        base, steps = self.base, list(self.base.steps)
+        if later < len(steps) and base.indexes[later] < base.indexes[at]:
+            steps[at], steps[later] = steps[later], steps[at]
+            start, kept = evolve(base.start, chance=base.draws(steps)), self._resumable(at)
+            self._try(start, choosers.following(steps[kept:], 0, any_seat=True), len(steps), kept)
 
 
 # It fits no draw, and so leaves one to chance.

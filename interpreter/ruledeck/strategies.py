@@ -1,0 +1,146 @@
+"""Hypothesis strategies for set-ups, positions and whole games, to state properties in pytest.
+
+Hypothesis draws the set-up, the seeds and the length, and shrinks those. The moves come from the
+fuzzer's own players, since drawing each one would be many times slower and cut long games short.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from random import Random
+
+from attrs import frozen
+from hypothesis import assume, note
+from hypothesis import strategies as st
+
+from ruledeck.engine.game import Game, load
+from ruledeck.engine.state import State
+from ruledeck.errors import UsageError, did_you_mean
+from ruledeck.fuzz.hunt import MAX_MOVES
+from ruledeck.fuzz.policy import Company
+from ruledeck.fuzz.setups import Setup, alternatives, player_counts, refusal
+
+__all__ = ["Playthrough", "games", "positions", "setups"]
+
+# A loaded game, its path or bundled name, or what `setups` gives.
+Source = Game | str | st.SearchStrategy[Game]
+
+_SEEDS = st.integers(0, 2**32 - 1)
+_MOST_CHANGED = 4  # options in one set-up
+
+
+@frozen(repr=False)
+class Playthrough:
+    """One game from its start. `final` is over, unless the game reached `max_moves`."""
+
+    game: Game
+    seed: int
+    indexes: tuple[int, ...]
+    final: State
+
+    @property
+    def moves(self) -> list[str]:
+        return [text for _, text in self.final.transcript().moves]
+
+    def states(self) -> Iterator[State]:
+        """Each position in turn, the first and last included. Each is a copy of its own."""
+        state = self.game.start(self.seed, log=self.final.events is not None)
+        for index in self.indexes:
+            yield state.clone()
+            state.apply_index(index)
+        yield state
+
+    def __repr__(self) -> str:
+        game = self.game
+        settings = "".join(f", {name} = {value}" for name, value in game.options.items())
+        moves = "; ".join(f"{game.seats[s]}: {text}" for s, text in self.final.transcript().moves)
+        return f"<{game.title}, {game.players} players{settings}, seed {self.seed}: {moves or 'no moves'}>"
+
+
+def setups(
+    game: Game | str, *, players: bool = True, options: bool | Collection[str] = True
+) -> st.SearchStrategy[Game]:
+    """The game with other player counts and options, of those that its rules accept.
+
+    `options` may name the ones to vary. It shrinks to the fewest players and the default options.
+    """
+    base = _loaded(game)
+    counts = player_counts(base, players)
+    choices = alternatives(base, base.configured(counts[0], fused=False).program)
+    if not isinstance(options, bool):
+        names = [options] if isinstance(options, str) else list(options)
+        for name in (name for name in names if name not in choices):
+            hint = did_you_mean(name, choices) or f"those are {', '.join(choices) or 'none'}"
+            raise UsageError(f"`{name}` is not an option that can be varied; {hint}")
+        choices = {name: choices[name] for name in names}
+    settings = [(name, value) for name in (choices if options else ()) for value in choices[name]]
+    changes: st.SearchStrategy[list[tuple[str, str]]] = st.just([])
+    if settings:
+        changes = st.lists(
+            st.sampled_from(settings), max_size=_MOST_CHANGED, unique_by=lambda pair: pair[0]
+        )
+
+    @lru_cache(maxsize=8)
+    def configured(setup: Setup) -> Game:
+        # Changed options seldom come up twice, so they get the evaluator that starts sooner.
+        return setup.of(base.configured(fused=base.fused and not setup.options))
+
+    drawn = st.builds(Setup, st.sampled_from(counts), changes.map(lambda c: tuple(sorted(c))))
+    return drawn.filter(lambda setup: refusal(base, setup) is None).map(configured)
+
+
+def games(
+    game: Source, *, max_moves: int = MAX_MOVES, log: bool = False
+) -> st.SearchStrategy[Playthrough]:
+    """Whole games, with the invariants checked. A rule that fails raises its RuleError."""
+    _check_length(max_moves)
+    return st.builds(_played, _games_of(game), _SEEDS, _SEEDS, st.just(max_moves), st.just(log))
+
+
+def positions(game: Source, *, max_moves: int = 200, log: bool = False) -> st.SearchStrategy[State]:
+    """Games in progress, with a player to move. A failure shrinks to an early one."""
+    _check_length(max_moves)
+    sources = _games_of(game)
+
+    @st.composite
+    def position(draw: st.DrawFn) -> State:
+        length = draw(st.integers(0, max_moves))
+        played = _played(draw(sources), draw(_SEEDS), draw(_SEEDS), length, log)
+        if played.final.over:  # so that short games are not all drawn at their last move
+            assume(played.indexes)
+            indexes = played.indexes[: length % len(played.indexes)]
+            state = played.game.start(played.seed, log=log, invariants=True)
+            for index in indexes:
+                state.apply_index(index)
+            played = Playthrough(played.game, played.seed, indexes, state)
+        note(played)
+        return played.final.clone()
+
+    return position()
+
+
+def _check_length(max_moves: object) -> None:
+    if type(max_moves) is not int or max_moves < 0:
+        raise UsageError(f"`max_moves` is a whole number, not {max_moves!r}")
+
+
+def _loaded(game: Game | str) -> Game:
+    return game if isinstance(game, Game) else load(game)
+
+
+def _games_of(game: Source) -> st.SearchStrategy[Game]:
+    return game if isinstance(game, st.SearchStrategy) else st.just(_loaded(game))
+
+
+def _played(game: Game, seed: int, style: int, most: int, log: bool) -> Playthrough:
+    state, indexes = game.start(seed, log=log, invariants=True), list[int]()
+    choose = Company(game.rules, Random(style), {}).chooser(state, is_whole=True)
+    try:
+        while state.question and len(indexes) < most:
+            indexes.append(choose(state))
+            state.apply_index(indexes[-1])
+    except Exception:
+        note(Playthrough(game, seed, tuple(indexes), state))
+        raise
+    return Playthrough(game, seed, tuple(indexes), state)

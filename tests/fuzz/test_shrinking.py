@@ -1,0 +1,145 @@
+"""Faults with a known simplest example, which the shrinker must reach."""
+
+import pytest
+
+from ruledeck.fuzz import fuzz
+
+
+@pytest.fixture(autouse=True)
+def less_effort(monkeypatch):
+    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 30_000)
+
+
+def only_finding(game, **arguments):
+    (finding,) = fuzz(game, **{"games": 100, **arguments}).findings
+    return finding
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_moves_shrink_to_the_fewest(game_of, seed):
+    game = game_of("""
+        players 1
+        var total = 0
+        action add(n in [1, 2, 5]): total += n
+        action halve: total = total // 2
+        phase turn: offer players[0]: add, halve
+        play:
+            repeat 200 times: turn
+            finish "time"
+        invariant "never 17": total != 17
+    """)
+    assert only_finding(game, seed=seed).moves == ["add 2", "add 5", "add 5", "add 5"]
+
+
+def test_a_lock_that_chance_alone_would_never_open_is_picked(game_of):
+    game = game_of("""
+        players 1
+        var opened = 0
+        def code = [3, 1, 4, 1, 5, 2, 6, 5]
+        phase turn:
+            let digit = choose(players[0], "Dial", 1..6)
+            opened = opened + 1 if digit == code[opened] else 0
+            assert "the safe stays shut": opened < count(code)
+        play:
+            repeat 30 times: turn
+            finish "time"
+    """)
+    assert only_finding(game, games=600).moves == list("31415265")
+
+
+def test_players_shrink_to_the_fewest_that_fail(game_of):
+    game = game_of("""
+        players 2..8
+        zone chairs: Piece public
+        action sit
+        play:
+            for p in players:
+                offer p: sit
+                assert "there are three chairs": p.seat < 3
+            finish "seated"
+    """)
+    finding = only_finding(game)
+    assert (finding.players, finding.moves) == (4, ["sit"] * 4)
+
+
+def test_dice_shrink_to_the_lowest_faces_that_fail(game_of):
+    game = game_of("""
+        players 1
+        action throw:
+            let first = roll(20)
+            let second = roll(1000)
+            assert first < 15 or second < 900
+        play:
+            repeat 50 times:
+                turn
+            finish "time"
+        phase turn: offer players[0]: throw
+    """)
+    finding = only_finding(game)
+    assert (finding.moves, finding.seed, finding.chance) == (["throw"], 0, (15, 900))
+
+
+def test_a_card_deep_in_the_deck_is_dealt_at_once(game_of, failures, tmp_path):
+    game = game_of("""
+        players 2..4
+        use playing_cards
+        zone deck: Card hidden = cards(Card)
+        zone pile: Card public
+        each player:
+            zone hand: Card private
+        action draw:
+            require "none left": not empty(deck)
+            move deck.top to me.hand
+        action play(card in me.hand):
+            assert "no queen on her king": empty(pile) or pile.top is not "KH" or card is not "QH"
+            move card to pile
+        action pass
+        phase turn(p: Player): offer p: draw, play, pass
+        play:
+            shuffle deck
+            for p in players: move deck.top to p.hand
+            repeat 60 times:
+                for p in players: turn(p)
+            finish "time"
+    """)
+    finding = only_finding(game, games=400, out=tmp_path)
+    assert finding.turns == (("A", "play KH"), ("B", "play QH"))
+    assert (finding.seed, finding.chance) == (0, (("KH", "QH"),))
+    assert finding.shrunk_from > 2
+    assert "no queen on her king" in failures(finding.test_file)[0]
+
+
+def test_options_shrink_to_those_that_matter(game_of, failures, tmp_path):
+    game = game_of("""
+        players 2
+        option colour = red | blue
+        option jokers = off | on
+        option wild = false | true
+        option size = 5
+        require "too small": size >= 5
+        action go: assert not (jokers and size == 6)
+        play:
+            offer players[0]: go
+            finish "done"
+    """)
+    assert fuzz(game, games=50).findings == ()
+    finding = only_finding(game, games=20_000, vary_options=True, out=tmp_path)
+    assert finding.options == {"jokers": "on", "size": "6"}
+    assert len(failures(finding.test_file)) == 1
+
+
+def test_each_cause_keeps_its_own_failure(game_of):
+    game = game_of("""
+        players 1
+        var n = 0
+        action up: n += 1
+        action down: n -= 1
+        phase turn: offer players[0]: up, down
+        play:
+            repeat 40 times: turn
+            finish "time"
+        invariant "not low": n > -2
+        invariant "not high": n < 4
+    """)
+    found = {finding.cause: finding.moves for finding in fuzz(game, games=100).findings}
+    assert found == {'invariant "not low"': ["down"] * 2, 'invariant "not high"': ["up"] * 4}
