@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from random import Random
+from typing import Any
 
 from attrs import frozen
 from hypothesis import assume, note
@@ -51,11 +52,15 @@ class Playthrough:
             state.apply_index(index)
         yield state
 
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))  # Hypothesis would otherwise list the fields
+
     def __repr__(self) -> str:
         game = self.game
         settings = "".join(f", {name} = {value}" for name, value in game.options.items())
         moves = "; ".join(f"{game.seats[s]}: {text}" for s, text in self.final.transcript().moves)
-        return f"<{game.title}, {game.players} players{settings}, seed {self.seed}: {moves or 'no moves'}>"
+        setup = f"{game.title}, {game.players} players{settings}, seed {self.seed}"
+        return f"<{setup}: {moves or 'no moves'}>"
 
 
 def setups(

@@ -22,7 +22,7 @@ EXAMPLES = {
     "stale-suit": ("invariant", 4, "    move pile to deck", "    named_suit = none\n    move pile to deck"),
     "feedback": ("loop", 3, "p.charms: heal(p)", "p.charms: p.health += 1"),
     "doubling": ("error", 333, "    stake *= 2", '    require "the limit is 64": stake < 64\n    stake *= 2'),
-    "telltale-moves": ("leak", 0, '    require "they have none": any(card.fish == fish for card in other.hand)\n', ""),
+    "telltale-moves": ("leak", 1, "worth_asking(other),", "Fish,"),
 }  # fmt: skip
 
 
