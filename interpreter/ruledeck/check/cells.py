@@ -107,7 +107,7 @@ def deck_list(scope: Scope, source: Source, type: t.ListType, span: Span) -> ir.
         )
     scope.checker.report(diagnostics)
     if sum(copies for copies, _ in lines) > limits.ITEMS:
-        return scope.error("too-many", f"too many items: the limit is {limits.ITEMS:,}", span)
+        return scope.error("too-many-items", f"too many items: the limit is {limits.ITEMS:,}", span)
     designs: list[ir.Expr] = []
     for copies, name in lines:
         try:

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import evolve, frozen
 
-from ruledeck.engine.primitives import Fault
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import Piece
+from ruledeck.engine.values import Fault, Piece
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -10,9 +10,8 @@ from attrs import frozen
 
 from ruledeck.engine import chance, log, pieces
 from ruledeck.engine.frames import CLOCK, CODE
-from ruledeck.engine.primitives import Fault
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import KNOWN, Design, Piece, Player, Zone
+from ruledeck.engine.values import KNOWN, Design, Fault, Piece, Player, Zone
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

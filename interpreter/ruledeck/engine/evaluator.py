@@ -16,10 +16,10 @@ from ruledeck import limits
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.engine import legality, tidy
-from ruledeck.engine.primitives import PURE, WITH_HEAP, Fault
+from ruledeck.engine.primitives import PURE, WITH_HEAP
 from ruledeck.engine.text import Reader, join, phrase
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import DEPTH, PIECES, Heap
+from ruledeck.engine.values import DEPTH, PIECES, Fault, Heap
 from ruledeck.errors import RuleError
 
 if TYPE_CHECKING:

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.engine.primitives import Fault
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import STEPS, Heap, Phrase
+from ruledeck.engine.values import STEPS, Fault, Heap, Phrase
 from ruledeck.errors import RuleError, Span
 
 if TYPE_CHECKING:

@@ -81,7 +81,7 @@ def run(state: State) -> None:
     """Runs until a player is asked, the game ends, or the outermost frame is done."""
     heap, frames = state.heap, state.frames
     heap[STEPS] = limits.STEPS
-    state.running = True
+    state.running, state.noted = True, 0
     op = None
     try:
         while state.running:

@@ -17,6 +17,8 @@ from ruledeck.engine.values import Piece, Player, Skip, Zone, is_move, owner_of,
 if TYPE_CHECKING:
     from ruledeck.engine.state import State
 
+_MOST_NOTES = 1000  # between two choices, so that an endless loop does not fill the memory
+
 
 def read(state: State, seat: int | None, since: Any = ()) -> list[Event]:
     """`since` is an earlier value of `state.events`, from which to take up the story."""
@@ -28,7 +30,16 @@ def read(state: State, seat: int | None, since: Any = ()) -> list[Event]:
     return story.tell(reversed(notes))
 
 
+def _and_so_on(_: Reader) -> Note:
+    return Event("say", "Much more happens than can be told")
+
+
 def _note(state: State, note: Callable[[Reader], Note | None]) -> None:
+    state.noted += 1
+    if state.noted > _MOST_NOTES:
+        return
+    if state.noted == _MOST_NOTES:
+        note = _and_so_on
     seats = (*range(len(state.program.players)), None)
     notes = tuple(note(Reader(state.program, state.heap, seat, vague=True)) for seat in seats)
     state.events = (state.events, notes)

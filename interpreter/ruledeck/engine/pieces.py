@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from ruledeck import limits
 from ruledeck.check import model
 from ruledeck.engine.layout import Shape, enlisted
-from ruledeck.engine.primitives import Fault, room_for, spend
+from ruledeck.engine.primitives import room_for, spend
 from ruledeck.engine.values import (
     KNOWN,
     MIXED,
     PIECES,
     TWINS,
     Design,
+    Fault,
     Heap,
     Piece,
     Player,

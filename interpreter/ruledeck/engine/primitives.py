@@ -16,6 +16,7 @@ from ruledeck.engine.values import (
     KNOWN,
     STEPS,
     Design,
+    Fault,
     Heap,
     Map,
     Piece,
@@ -23,20 +24,10 @@ from ruledeck.engine.values import (
     Zone,
     owner_of,
 )
-from ruledeck.errors import FailureKind
 
 Items = tuple[Any, ...]
 BOUND = 10**limits.DIGITS
 _SCANNED_IN_A_STEP = 32
-
-
-class Fault(Exception):
-    """A rule went wrong. The parts of the message are put into words once the place is known."""
-
-    def __init__(self, *parts: Any, kind: FailureKind = "error") -> None:
-        super().__init__()
-        self.parts = parts
-        self.kind = kind
 
 
 class Absent(Fault):

@@ -21,10 +21,10 @@ from ruledeck.engine.failures import reading
 from ruledeck.engine.frames import Code, Op
 from ruledeck.engine.layout import Layout
 from ruledeck.engine.menu import SharedMoves
-from ruledeck.engine.primitives import Fault, plain, room_for
+from ruledeck.engine.primitives import plain, room_for
 from ruledeck.engine.text import Reader
 from ruledeck.engine.tracing import Function, Tracer
-from ruledeck.engine.values import Design, Heap, Player, Record
+from ruledeck.engine.values import Design, Fault, Heap, Player, Record
 from ruledeck.engine.walker import Walker
 from ruledeck.errors import Diagnostic, RuleError, SetupError, Span
 

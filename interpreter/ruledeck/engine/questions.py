@@ -13,8 +13,7 @@ from ruledeck.engine import settling, tidy
 from ruledeck.engine.evaluator import Frame, Lazy, too_deep
 from ruledeck.engine.frames import RESUME, Code, Op, push
 from ruledeck.engine.menu import SharedMoves, has_fixed_texts
-from ruledeck.engine.primitives import Fault
-from ruledeck.engine.values import Heap, Player, Skip
+from ruledeck.engine.values import Fault, Heap, Player, Skip
 from ruledeck.errors import Span
 
 if TYPE_CHECKING:

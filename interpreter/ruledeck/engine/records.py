@@ -71,6 +71,7 @@ class Playthrough:
         names = (None,) * self.test.size if self.test else ()
         self.positions = [Position(None, State(played, seed, None, log, invariants), names)]
         self.failed: Step | None = None
+        self.wreck: State | None = None  # as far as the failed step got
 
     @property
     def state(self) -> State:
@@ -90,11 +91,11 @@ class Playthrough:
         try:
             self._run(step, state, names)
         except RuleError:
-            self.failed = evolve(step, chance=tuple(tape))
+            self.failed, self.wreck = evolve(step, chance=tuple(tape)), state
             raise
         if chance == "recorded" and _draws(tape) != _draws(step.chance):
             raise UsageError("its dice and shuffles are not those that the rules call for")
-        state.script = state.tape = self.failed = None
+        state.script = state.tape = self.failed = self.wreck = None
         if state.events is None:
             self.positions[-1] = Position(before.step, self.positions[0].state)
         self.positions.append(Position(evolve(step, chance=tuple(tape)), state, tuple(names)))

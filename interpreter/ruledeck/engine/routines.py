@@ -14,10 +14,9 @@ from ruledeck.check import types as t
 from ruledeck.engine import legality, log, refusals, settling
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.frames import CODE, QUEUE, RESULT, RESUME, STAGE, Code, Op, push
-from ruledeck.engine.primitives import Fault
 from ruledeck.engine.statements import Compiler
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import Heap
+from ruledeck.engine.values import Fault, Heap
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -45,7 +45,7 @@ class State:
 
     __slots__ = (
         "_menu", "answer", "checks", "counter", "events", "failure", "frames", "game", "heap",
-        "history", "moves_made", "options", "origin", "over", "phase_changes", "player", "program",
+        "history", "moves_made", "noted", "options", "origin", "over", "phase_changes", "player", "program",
         "question", "result", "returned", "running", "script", "settled", "tape",
     )  # fmt: skip
 
@@ -72,7 +72,7 @@ class State:
         self.events: Any = () if log else None  # newest first, each linked to the one before
         self.history: Any = None  # the position of each answer, linked likewise
         self.tape: list[Outcome] | None = None
-        self.moves_made = self.phase_changes = self.settled = self.player = 0
+        self.moves_made = self.phase_changes = self.settled = self.player = self.noted = 0
         self.over = self.running = False
         self.result: Result | None = None
         self.failure: RuleError | None = None
@@ -110,7 +110,7 @@ class State:
         other.options = self.options
         other._menu = self._menu
         other.tape = other.answer = other.returned = None
-        other.running = False
+        other.running, other.noted = False, 0
         return other
 
     def menu(self) -> Menu:

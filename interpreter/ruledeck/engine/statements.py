@@ -13,9 +13,9 @@ from ruledeck.check.convert import quoted
 from ruledeck.engine import effects, explain, log, pieces, questions, settling
 from ruledeck.engine.evaluator import Eval, Frame
 from ruledeck.engine.frames import CODE, QUEUE, RESULT, RESUME, STAGE, Op, push
-from ruledeck.engine.primitives import Fault, out_of_steps
+from ruledeck.engine.primitives import out_of_steps
 from ruledeck.engine.text import Reader
-from ruledeck.engine.values import STEPS, Heap
+from ruledeck.engine.values import STEPS, Fault, Heap
 from ruledeck.errors import RuleError, Span
 
 if TYPE_CHECKING:

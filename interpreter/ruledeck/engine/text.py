@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from ruledeck import limits
 from ruledeck.check import model
-from ruledeck.engine.primitives import Fault, plain, spend
-from ruledeck.engine.values import KNOWN, Heap, Phrase, Piece, Player, Record, Zone, is_move
+from ruledeck.engine.primitives import plain, spend
+from ruledeck.engine.values import KNOWN, Fault, Heap, Phrase, Piece, Player, Record, Zone, is_move
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

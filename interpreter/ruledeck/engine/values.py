@@ -13,6 +13,7 @@ from attrs import define, field
 
 from ruledeck.check import model
 from ruledeck.check.types import Kind, RecordType
+from ruledeck.errors import FailureKind
 
 if TYPE_CHECKING:
     from ruledeck.engine.layout import Shape
@@ -32,6 +33,15 @@ LOCATION = 0  # its zone; None once it is destroyed
 KNOWN = 1  # a bit for each seat that knows it
 MIXED = 2  # the zone in which it was last shuffled or made
 PIECE_SLOTS = 3
+
+
+class Fault(Exception):
+    """A rule went wrong. The parts of the message are put into words once the place is known."""
+
+    def __init__(self, *parts: Any, kind: FailureKind = "error") -> None:
+        super().__init__()
+        self.parts = parts
+        self.kind = kind
 
 
 class Design:
@@ -111,6 +121,11 @@ class Phrase(tuple[Any, ...]):
     """A text with pieces in it, which reads differently to different players."""
 
     __slots__ = ()
+
+    def __lt__(self, other: object) -> bool:
+        raise Fault("a text that holds a piece cannot be put in order; write the piece's `.name`")
+
+    __le__ = __gt__ = __ge__ = __lt__
 
 
 class Skip(str):

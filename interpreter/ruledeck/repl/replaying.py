@@ -8,6 +8,7 @@ from ruledeck.engine import log, saves
 from ruledeck.engine.game import Game
 from ruledeck.engine.menu import folded
 from ruledeck.engine.records import Playthrough
+from ruledeck.engine.state import State
 from ruledeck.errors import RuledeckError, RuleError, UsageError
 from ruledeck.repl.display import Display
 from ruledeck.repl.keyboard import Keyboard
@@ -36,7 +37,8 @@ class Replay:
         state = self.played.state
         self.screen.show(self.screen.rule(state.game.title, "━"))
         self.display.story(state.log(self.seat), declines=True)
-        self._table(len(self.played.positions) - 1)
+        if not self.played.wreck:
+            self._table(state)
         self._ending()
 
     def step_through(self, keyboard: Keyboard) -> None:
@@ -48,7 +50,7 @@ class Replay:
         while True:
             if at != shown:
                 since = positions[stops[at - 1]].state.events if at else ()
-                self._table(stops[at])
+                self._table(positions[stops[at]].state)
                 events = log.read(positions[stops[at]].state, self.seat, since)
                 self.screen.show(self.screen.rule(f"Move {at} of {len(stops) - 1}"))
                 self.display.story(events, declines=True)
@@ -69,8 +71,7 @@ class Replay:
             if at == shown:
                 self.screen.say(_KEYS, DIM)
 
-    def _table(self, index: int) -> None:
-        state = self.played.positions[index].state
+    def _table(self, state: State) -> None:
         try:
             view = state.view(self.seat)
         except RuleError as error:
@@ -82,7 +83,10 @@ class Replay:
         state, failed = self.played.state, self.played.failed
         if failed and failed.kind == "move":
             is_own = self.seat in (None, failed.seat)
-            self.screen.say(f"Then {f'`{failed.text}`' if is_own else 'a move'} fails.", "bold red")
+            self.screen.say(f"Then {f'`{failed.text}`' if is_own else 'a move'} fails:", "bold red")
+        if wreck := self.played.wreck:
+            self.display.story(log.read(wreck, self.seat, state.events), declines=True)
+            self._table(wreck)
         if self.failure:
             self.screen.say("The failure:", "bold red")
             self.screen.verbatim(str(self.failure))
