@@ -1,7 +1,7 @@
 """Hunts for broken rules, and hands each back as a short failing test.
 
 `hunt` runs the whole. `planner` and `corpus` decide what to play, `batches` and `policy` play it,
-`causes` groups the failures, `shrinker` and `chance_lines` simplify them, and `findings` explains them.
+`causes` groups the failures, `shrinker` and `chance_lines` simplify, and `findings` tells them.
 """
 
 from ruledeck.fuzz.coverage import Coverage

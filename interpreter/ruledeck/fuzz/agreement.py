@@ -1,4 +1,4 @@
-"""Checks that a clone and a replay of a game agree with it. Each gives the fault, if there is one."""
+"""Checks that a clone and a replay of a game agree with it. Each gives the fault, if any."""
 
 from __future__ import annotations
 

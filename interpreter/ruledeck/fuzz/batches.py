@@ -102,8 +102,8 @@ class _Player:
         self.recorder, self.harvest = bench.recorder, Harvest()
         self.random = Random(f"{batch.seed} {batch.number}")
         self.company = Company(bench.rules, self.random, batch.counts)
-        self.next_look = 0
-        self.next_replay = -batch.moves_before % _MOVES_A_REPLAY
+        self.next_look = self.soonest_look = 0
+        self.next_replay = (-batch.moves_before - batch.number) % _MOVES_A_REPLAY
         self.new_points: set[int] = set()
         # The game under way.
         self.setup, self.seed = batch.setups[0], 0
@@ -214,7 +214,7 @@ class _Player:
         return failure
 
     def _endless(self, failure: Failure) -> Failure | None:
-        """A loop that was cut short counts only if it is known, or also outlasts the full budget."""
+        """A loop that was cut short counts only if it is known, or outlasts the full budget."""
         recorder = self.recorder
         if recorder.has_cut:
             if failure.cause in self.batch.known or failure.cause in self.harvest.sightings:
@@ -289,21 +289,25 @@ class _Player:
                 state.apply_index(index)
 
     def _reached(self, moves: int) -> None:
-        """A line that the hunt has never run before is worth a look at once."""
+        """A line that the hunt has never run before is worth a look soon."""
         counts = self.batch.counts
         for number in self.recorder.fresh:
             self.met.setdefault(number, moves)
             if counts and number not in counts and number not in self.new_points:
                 self.new_points.add(number)
-                self.next_look = 0
+                self.next_look = min(self.next_look, self.soonest_look)
         self.recorder.fresh.clear()
 
     def _look(self, state: State) -> None:
         """The dear checks. They come thick at first, so that a short hunt makes them too."""
         random, moves = self.random, self.harvest.moves
         cost = 2 + len(state.heap) // 50
-        gap = min(_RAREST_LOOK, cost * min(1 + (self.batch.moves_before + moves) // 60, 250))
+        gap = min(
+            _RAREST_LOOK,
+            cost * min(1 + self.batch.number + (self.batch.moves_before + moves) // 50, 250),
+        )
         self.next_look = moves + 1 + int(2 * gap * random.random())
+        self.soonest_look = moves + 2 * cost**2
         seat = state.player if random.random() < 0.6 else random.randrange(state.game.players)
         deal = random.randrange(leaks.DEALS)
         self.check = "show"

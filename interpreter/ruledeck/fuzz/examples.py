@@ -87,7 +87,7 @@ def cards_in(heap: Heap, value: Any) -> Iterator[str]:
 
 
 class Step(NamedTuple):
-    """`rank` tells answers with one sign apart. `draws` are the outcomes of chance that followed."""
+    """`rank` tells answers with one sign apart. `draws` is the chance that followed."""
 
     seat: int
     sign: Any

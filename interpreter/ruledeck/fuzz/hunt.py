@@ -51,9 +51,9 @@ def fuzz(
 ) -> Report:
     """Hunts for broken rules, for so many games or seconds, whichever ends first.
 
-    With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be a
-    function that says which causes are worth it. With `out`, each finding is written there as a test.
-    `on_progress` is told the share done, from 0 to 1, and a few words.
+    With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be
+    a function that says which causes are worth it. With `out`, each finding is written there as a
+    test. `on_progress` is told the share done, from 0 to 1, and a few words.
     """
     _check_arguments(game, games, seconds, seed, max_moves, out)
     if games is None and seconds is None:
@@ -156,7 +156,7 @@ def _investigate(
     sightings: list[Sighting],
     shrink: bool | Callable[[str], bool],
 ) -> list[Finding]:
-    """A finding that no worker got to, after Ctrl-C or a death, is kept and shrunk a little here."""
+    """A finding that no worker got to, after Ctrl-C or a death, is shrunk a little here."""
     wanted = [s for s in sightings if (shrink(s.failure.cause) if callable(shrink) else shrink)]
     effort = EFFORT * _FULL_EFFORTS // max(_FULL_EFFORTS, len(wanted))
     seconds = math.inf if aims.deadline is None else _SHRINK_SECONDS * effort / EFFORT

@@ -1,8 +1,8 @@
 """Picks the fuzzer's moves, knowing nothing of any game.
 
-Uniform play does a little of everything and so builds nothing. A policy has tastes instead, drawn at
-random: for some actions and against others, for what has seldom been tried, for doing the same again,
-and for whatever the game's own `interest` and `appeal` advise.
+Uniform play does a little of everything and so builds nothing. A policy has tastes instead, drawn
+at random: for some actions and against others, for what has seldom been tried, for doing the same
+again, and for whatever the game's own `interest` and `appeal` advise.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Finds the rules and statements that some game of one set-up might run, without playing.
 
 It walks the rules from `play`, leaving out each branch that folding rules out, and walks them again
-until it learns nothing new. When in doubt it takes a branch, so what it leaves out cannot be reached.
+until it learns nothing new. When in doubt it takes a branch, so what it leaves out cannot run.
 """
 
 from __future__ import annotations

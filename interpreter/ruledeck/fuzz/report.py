@@ -74,7 +74,7 @@ class Report:
             yield "the hunt ended early, as endless loops took its time; mend them and run it again"
         if self.lost_batches:
             numbers = ", ".join(map(str, self.lost_batches))
-            yield f"batches {numbers} of seed {self.seed} each killed two workers, and were left out"
+            yield f"batches {numbers} of seed {self.seed} killed their workers, and were left out"
         if self.interrupted:
             yield "interrupted; this is what was found so far"
 

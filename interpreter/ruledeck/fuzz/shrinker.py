@@ -1,7 +1,7 @@
 """Makes a failing game as simple as it can: fewer players, options and moves, then less chance.
 
-Deleting moves alone gets stuck, because a long game needed its length to draw the right cards. So it
-also plays new short games that imitate the failing one, with the cards it named stacked near the top.
+Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So it
+also plays new short games that imitate the failing one, with the cards it named stacked on top.
 The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
 
@@ -78,7 +78,7 @@ class Shrinker:
         work()
 
     def _try(self, start: Start, choose: Chooser, most: int, kept: int = 0) -> bool:
-        """Keeps the base's first `kept` moves, and takes the game if it fails too and is simpler."""
+        """Keeps the base's first `kept` moves, and takes the game if it fails and is simpler."""
         if self.is_spent:
             return False
         resume = self._position(start, kept) if kept else None

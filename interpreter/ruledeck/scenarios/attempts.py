@@ -1,4 +1,4 @@
-"""Lists moves that a player might try in vain, so that the reasons for refusing them can be read."""
+"""Lists moves that a player might try in vain, so that their refusals can be read."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _EACH_ACTION = 40
 
 
 def attempts(state: State) -> list[str]:
-    """Texts made of an offered action and arguments from its collections. The actions take turns."""
+    """Texts made of an action and arguments from its collections. The actions take turns."""
     node = state.question.node if state.question else None
     if not isinstance(node, ir.Offer):
         return []

@@ -230,10 +230,18 @@ class RepeatWatch:
         """For when the game has changed by other means than a move."""
         self._phase = -1
 
+    def _same_cards(self, one: Heap, other: Heap) -> bool:
+        """A quick look, to spare working out the whole position."""
+        return all(
+            mine is theirs or [p.design.name for p in mine] == [p.design.name for p in theirs]
+            for mine, theirs in zip(self._zones(one), self._zones(other), strict=True)
+        )
+
     def _lap(self, rivals: list[int]) -> Repeat | None:
         turns, program = self._turns, self.program
-        key = turns[-1].key(program)
-        start = next((at for at in rivals if turns[at].key(program) == key), None)
+        last = turns[-1]
+        likely = (at for at in rivals if self._same_cards(turns[at].heap, last.heap))
+        start = next((at for at in likely if turns[at].key(program) == last.key(program)), None)
         if start is None:
             return None
         repeat = Repeat(program, tuple(turns[start:-1]))
