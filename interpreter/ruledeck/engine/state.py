@@ -45,8 +45,8 @@ class State:
 
     __slots__ = (
         "_menu", "answer", "checks", "counter", "events", "failure", "frames", "game", "heap",
-        "history", "moves_made", "noted", "options", "origin", "over", "phase_changes", "player", "program",
-        "question", "result", "returned", "running", "script", "settled", "tape",
+        "history", "moves_made", "noted", "options", "origin", "over", "phase_changes", "player",
+        "program", "question", "result", "returned", "running", "script", "settled", "tape",
     )  # fmt: skip
 
     def __init__(
