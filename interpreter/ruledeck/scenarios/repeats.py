@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import define, frozen
 
 from ruledeck.check import model
-from ruledeck.engine.frames import CLOCK, CODE, RESUME
+from ruledeck.engine.frames import CLOCK, CODE, RESUME, SITE
 from ruledeck.engine.menu import Menu
 from ruledeck.engine.state import State
 from ruledeck.engine.values import Heap, is_move
@@ -35,6 +35,10 @@ _SEARCHED = 400  # positions
 _UNANSWERED = -2
 
 
+def _sites(state: State) -> list[Span | None]:
+    return [frame[SITE] for frame in state.frames]
+
+
 @define(eq=False)
 class Turn:
     """A question as it was asked, and the position of the answer given."""
@@ -43,14 +47,14 @@ class Turn:
     seat: int
     heap: Heap
     answers: Sequence[Any]
-    depth: int
+    sites: list[Span | None]  # where each rule under way was called
     index: int = _UNANSWERED
     _key: Any = None
 
     @staticmethod
     def of(state: State) -> Turn:
         assert state.question
-        return Turn(state.question, state.player, state.heap[:], state.options, len(state.frames))
+        return Turn(state.question, state.player, state.heap[:], state.options, _sites(state))
 
     def key(self, program: Program) -> Any:
         if self._key is None:
@@ -95,7 +99,12 @@ class Repeat:
             return (action.title, action.span) if action else (str(span), span)
 
         def rank(turn: Turn) -> tuple[Any, ...]:
-            return not turn.action, self._is_tagged(turn, "Decline"), turn.depth, named(turn)[0]
+            return (
+                not turn.action,
+                self._is_tagged(turn, "Decline"),
+                len(turn.sites),
+                named(turn)[0],
+            )
 
         return named(min(self.turns, key=rank))
 
@@ -193,7 +202,7 @@ class RepeatWatch:
             return None
         question, seat, here = state.question, state.player, len(turns)
         assert question
-        turns.append(Turn(question, seat, state.heap[:], state.options, len(state.frames)))
+        turns.append(Turn(question, seat, state.heap[:], state.options, _sites(state)))
         # Most questions are asked only once in a phase, and need no outline.
         first = self._firsts.setdefault((question, seat), here)
         if first == here:
@@ -230,17 +239,18 @@ class RepeatWatch:
         """For when the game has changed by other means than a move."""
         self._phase = -1
 
-    def _same_cards(self, one: Heap, other: Heap) -> bool:
-        """A quick look, to spare working out the whole position."""
-        return all(
+    def _may_recur(self, one: Turn, other: Turn) -> bool:
+        """A quick look. Endless play comes back to the same calls, or nests ever deeper in them."""
+        shared = len(one.sites) - (len(other.sites) > len(one.sites))
+        return one.sites[:shared] == other.sites[:shared] and all(
             mine is theirs or [p.design.name for p in mine] == [p.design.name for p in theirs]
-            for mine, theirs in zip(self._zones(one), self._zones(other), strict=True)
+            for mine, theirs in zip(self._zones(one.heap), self._zones(other.heap), strict=True)
         )
 
     def _lap(self, rivals: list[int]) -> Repeat | None:
         turns, program = self._turns, self.program
         last = turns[-1]
-        likely = (at for at in rivals if self._same_cards(turns[at].heap, last.heap))
+        likely = (at for at in rivals if self._may_recur(turns[at], last))
         start = next((at for at in likely if turns[at].key(program) == last.key(program)), None)
         if start is None:
             return None
