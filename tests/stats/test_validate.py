@@ -217,5 +217,5 @@ def test_a_branch_of_an_amendment_that_never_ran_is_pointed_out(shell):
 
 def test_cpu_with_chained_reactions_is_broken():
     game = ruledeck.load("cpu", options={"reaction_chain": "on"})
-    found = validate(game, games=20, lineup=Lineup(max_moves=1000))
+    found = validate(game, games=30)
     assert found.verdict == "broken" and "repeat" in [finding.kind for finding in found.fuzzed.new]

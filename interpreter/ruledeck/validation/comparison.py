@@ -22,7 +22,7 @@ from ruledeck.workers import Workers
 
 # Unless told how many, a run ends at the first round number of pairs past so many moves. A limit
 # in seconds would make the report depend on the machine.
-_MOVES = 160_000
+_MOVES = 120_000
 _STEERED_MOVES = 60_000
 _SEARCH_COST = 40  # random moves to one by `mcts`
 _ROUND, _MOST = 20, 2_000

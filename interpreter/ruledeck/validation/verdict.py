@@ -25,9 +25,9 @@ Verdict = Literal["sound", "broken", "no effect", "inconclusive"]
 Progress = Callable[[float, str], None]
 
 # Unless told otherwise, the fuzzer gets about this many moves of whole games, within these bounds.
-_FUZZ_MOVES = 40_000
+# A limit in seconds would let a busy machine call a broken variant sound.
+_FUZZ_MOVES = 50_000
 _FEWEST_FUZZED, _MOST_FUZZED = 40, 2_000
-_FUZZ_SECONDS = 20
 
 
 @define
@@ -153,7 +153,7 @@ def validate(
     if found.interrupted:
         return found
     if games is None and seconds is None:
-        games, seconds = _usual_games(found.comparison), _FUZZ_SECONDS
+        games = _usual_games(found.comparison)
     elif seconds is not None:
         games = None
 
