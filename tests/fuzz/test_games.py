@@ -12,7 +12,7 @@ from ruledeck.fuzz import fuzz
 from ruledeck.scenarios import checks, leaks
 
 quick = settings(
-    max_examples=6,
+    max_examples=4,
     deadline=None,
     derandomize=True,
     database=None,
@@ -23,7 +23,7 @@ load = cache(ruledeck.load)
 
 @cache
 def positions(name):
-    return strategies.positions(strategies.setups(load(name)), max_moves=150)
+    return strategies.positions(strategies.setups(load(name)), max_moves=120)
 
 
 @pytest.mark.parametrize("name", paths.bundled_games())

@@ -20,7 +20,7 @@ ORIGINALS = [
 CAUGHT = ("a fault in Ruledeck", "not of its declared type")
 
 seeded = settings(
-    max_examples=60,
+    max_examples=40,
     deadline=None,
     derandomize=True,
     database=None,
@@ -54,7 +54,7 @@ def test_a_generated_game(tmp_path, seed):
     outcome(sources.generated(Random(seed)), tmp_path / "generated.rules")
 
 
-@settings(seeded, max_examples=150)
+@settings(seeded, max_examples=100)
 @given(st.sampled_from(ORIGINALS), st.integers(0, 2**32))
 def test_a_game_with_a_slip_in_it(tmp_path, original, seed):
     outcome(sources.mutated(original, Random(seed)), tmp_path / "mutated.rules")

@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from random import Random
 
 from attrs import Factory, define, frozen
@@ -117,7 +118,8 @@ class _Player:
             for number in range(self.batch.games):
                 self._whole_game(self.batch.setups[number % len(self.batch.setups)])
             for mark in self.batch.starts:
-                self._sorties(mark)
+                with suppress(RuleError):  # its last move was never made, or is now cut short
+                    self._sorties(mark)
             self._openings()
         except _Stop:
             pass

@@ -130,7 +130,14 @@ class Workers:
             self._start(remote)
             done = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done
             if future := next((future for future in self._running if future in done), None):
-                job, error = self._running.pop(future), future.exception()
+                job = self._running.pop(future)
+                if future.cancelled():  # the scheduler has gone, so keep what there is
+                    self.interrupt()
+                    continue
+                error = future.exception()
+                if isinstance(remote, Cluster) and isinstance(error, ImportError):
+                    problem = f"the cluster cannot run this ({error})"
+                    raise UsageError(f"{problem}; install the same Ruledeck on its workers")
                 if error is None or not remote.is_death(error):
                     return job, future.result()
                 if job.is_suspect or isinstance(remote, Cluster):
