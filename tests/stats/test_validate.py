@@ -206,8 +206,8 @@ def test_hard_drive_with_lethal_greater_changes_the_books_examples():
 
 
 def test_a_default_value_has_no_effect(shell):
-    flags = "--set", "steal=remainder", "--games", "2", "--max-moves", "100"
-    assert shell.json("validate", "cpu", *flags)["verdict"] == "no effect"
+    found = shell.json("validate", "race.rules", "--set", "sixes=count", *FEW)
+    assert (found["verdict"], found["parted"]) == ("no effect", 0)
 
 
 def test_a_branch_of_an_amendment_that_never_ran_is_pointed_out(shell):
