@@ -105,11 +105,11 @@ def test_rules_that_fail_in_thought_do_not_stop_the_bot(tmp_path):
     assert make_bot("mcts", 1).choose(state) in state.moves()
 
 
-@pytest.mark.parametrize("name", RULEBOOKS)
-def test_even_a_small_search_beats_random_play(name):
-    lineup = Lineup(("mcts", "random"), budget=10, alternate=True)
-    wins = simulate(load(name), 2, lineup).tally.bot_wins
-    assert wins["mcts"] > wins["random"]
+def test_even_a_small_search_beats_random_play():
+    """Too few games to judge any one rulebook: `benchmarks/bots.py` does that."""
+    lineup = Lineup(("mcts", "random"), budget=8, alternate=True, max_moves=600)
+    wins = sum((simulate(load(name), 4, lineup).tally.bot_wins for name in RULEBOOKS), Counter())
+    assert wins["mcts"] >= 0.75 * wins.total() > 10
 
 
 def test_random_is_uniform_and_repeatable():

@@ -1,4 +1,9 @@
-"""Every example house rule validates, shows itself in a test, and copies nothing from its game."""
+"""Every example house rule validates, shows itself in a test, and copies nothing from its game.
+
+For speed, each runs one inherited test in eight. `RULEDECK_ALL_TESTS=1` runs them all.
+"""
+
+import os
 
 import pytest
 
@@ -29,6 +34,10 @@ def test_each_rulebook_has_five():
 def test_it_validates(file):
     """The games are few and short, so some amendments may go unreached."""
     game = ruledeck.load(file)
+    step, tests = 1 if os.environ.get("RULEDECK_ALL_TESTS") else 8, game.rules.tests
+    tests[:] = [
+        t for n, t in enumerate(tests) if n % step == 0 or t.span.source.name == file.as_posix()
+    ]
     found = validate(game, games=1, lineup=Lineup(max_moves=80), vary_players=False)
     assert found.verdict != "broken" and found.effects and not game.rules.warnings
     assert [result.name for result in found.tested.changed if not result.test.acknowledged] == []
