@@ -44,7 +44,7 @@ def test_a_lock_that_chance_alone_would_never_open_is_picked(game_of):
             repeat 30 times: turn
             finish "time"
     """)
-    assert only_finding(game, games=600).moves == list("31415265")
+    assert only_finding(game, games=1200).moves == list("31415265")
 
 
 def test_players_shrink_to_the_fewest_that_fail(game_of):

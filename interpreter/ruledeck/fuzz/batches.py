@@ -28,6 +28,7 @@ from ruledeck.scenarios.repeats import Repeat, RepeatWatch
 from ruledeck.workers import stopping
 
 _SORTIE = 40  # moves played on from a kept position
+_FOLLOW_UPS = 6
 _SORTIES = 6  # from each position, at least
 _RAREST_LOOK = 2000  # moves between two rounds of the dear checks, in the largest games
 _MOVES_A_CLONE = 101
@@ -120,6 +121,7 @@ class _Player:
             for mark in self.batch.starts:
                 with suppress(RuleError):  # its last move was never made, or is now cut short
                     self._sorties(mark)
+            self._follow_up()
             self._openings()
         except _Stop:
             pass
@@ -166,6 +168,15 @@ class _Player:
                 state.apply_index(index)
             if state.question:
                 self._sortie(state.clone(), list(trail.indexes[:start]))
+
+    def _follow_up(self) -> None:
+        """Plays on from the newest thing that the hunt had not seen, which may lead to another."""
+        counts, marks = self.batch.counts, self.harvest.marks
+        for _ in range(_FOLLOW_UPS if counts else 0):
+            news = (mark for feature, mark in reversed(marks.items()) if feature not in counts)
+            if mark := next((mark for mark in news if mark.moves <= _SORTIE), None):
+                with suppress(RuleError):
+                    self._sorties(mark)
 
     def _openings(self) -> None:
         """The first moves of many new games. What a lucky deal allows is found here, and short."""

@@ -186,6 +186,7 @@ class Shrinker:
         for draw in self.base.opening:
             if draw.kind == "shuffle":
                 depth = round(players * 8 ** (1 - random.random() ** 2))
+                depth = 0 if len(cards) <= 3 and random.random() < 0.4 else depth
                 draws.append(_brought_up(draw, cards, depth, random))
             else:
                 draws.append(draw if random.random() < 0.6 else _ANY)
@@ -306,7 +307,7 @@ def _brought_up(shuffle: Outcome, names: Collection[str], depth: int, random: Ra
 
     def height(card: tuple[int, str]) -> float:
         is_wanted = card[1] in names and random.random() < 0.9
-        return random.random() * (depth if is_wanted else len(shuffle.names))
+        return random.random() * (depth + 0.01 if is_wanted else len(shuffle.names))
 
     cards = sorted(zip(shuffle.drawn[::-1], shuffle.names, strict=True), key=height)
     return Outcome("shuffle", tuple(at for at, _ in cards[::-1]), tuple(n for _, n in cards))

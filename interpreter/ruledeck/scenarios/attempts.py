@@ -36,7 +36,8 @@ def attempts(state: State) -> list[str]:
 def _texts(
     reader: Reader, action: model.Routine, frame: Frame, slot: int, text: str
 ) -> Iterator[str]:
-    walk, items = reader.program.walker.expression, ()
+    walk = reader.program.walker.expression
+    items: tuple[object, ...] = ()
     source = action.parameters[slot].source if slot < len(action.parameters) else None
     # With an earlier requirement unmet, a later collection may have nothing to work on.
     with suppress(*FAILURES):

@@ -134,7 +134,8 @@ class Shown:
             caption = rules.prelude["caption"]
             assert isinstance(caption, model.Def)
             what = f"the caption of {owner.name}"
-            return self._leak("caption", what, (caption.hooks or [caption])[0].span, values)
+            span = caption.hooks[0].span if caption.hooks else caption.span
+            return self._leak("caption", what, span, values)
         what, span = _drawn(state, owner, name, node)
         return self._leak("table", what, span, values)
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import define, frozen
 
 from ruledeck.check import model
+from ruledeck.engine.chance import Outcome
 from ruledeck.engine.frames import CLOCK, CODE, RESUME, SITE
 from ruledeck.engine.menu import Menu
 from ruledeck.engine.state import State
@@ -123,7 +124,7 @@ class Repeat:
         start, locals = self.turns[0].key(program), _locals(other)
         laps, came_back = max(2, min(laps, _MOST_REPLAYED // len(moves))), False
         for lap in range(laps):
-            other.tape = tape = []
+            other.tape = tape = list[Outcome]()
             try:
                 if not _play(other, moves):
                     return False
