@@ -129,9 +129,11 @@ def _swap(
     for other in namesakes:
         other.removed = True
     target.earlier.append((target.node, target.scope))
-    target.node, target.scope = node, entry.scope
+    target.node, target.scope, target.removed = node, entry.scope, False
     for rule in target.made:
         rule.span = node.span
+        if isinstance(rule, model.Routine):
+            rule.removed = False
     if isinstance(node, nodes.Players):
         declarations.seat(node, entry.scope)
     if not isinstance(node, nodes.Test):

@@ -56,6 +56,8 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         return primitive(span, item_type(items), f".{name}", items)
     built_in = _built_in_fields(scope, target.type)
     if name in built_in:
+        if name != "name":  # players and moves have one too
+            scope.body.pieces.add(target.type)
         owner = "zone" if isinstance(target.type, t.ZoneType) else ""
         return primitive(span, built_in[name], f"{owner}.{name}", target)
     return _missing(scope, node, target)

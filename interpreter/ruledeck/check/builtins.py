@@ -35,7 +35,7 @@ def _signature(result: t.Type, **parameters: t.Type) -> Function:
             model.Parameter(name, call.span, type, absent if isinstance(type, t.Optional) else None)
             for name, type in parameters.items()
         ]
-        values, type = calls.arguments(scope, call, declared, result)
+        values, type = calls.arguments(scope, call, declared, result, keeps_none=True)
         return primitive(call.span, type, call.name.text, *values)
 
     return check

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ruledeck.check import builtins, expressions, ir, model
 from ruledeck.check import types as t
 from ruledeck.check.convert import converted, fit
-from ruledeck.check.scope import BROKEN, Scope, article, describe, is_piece, unknown
+from ruledeck.check.scope import BROKEN, Checker, Scope, article, describe, is_piece, unknown
 from ruledeck.errors import Span, did_you_mean
 from ruledeck.syntax import nodes
 
@@ -69,9 +69,11 @@ def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
     scope.checker.constructed.add(kind)
     blank = ir.Const(node.span, t.TEXT, "")
     extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
-    parameters = _as_parameters(scope, printed_fields(kind)) + extras
-    (*values, name, text), _ = arguments(scope, node, parameters)
-    return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, tuple(values))
+    # Fields from an `extend` come last, so that the calls written without them mean what they did.
+    fields = sorted(printed_fields(kind), key=lambda field: field.is_added)
+    (*given, name, text), _ = arguments(scope, node, _as_parameters(scope, fields) + extras)
+    values = tuple(given[fields.index(field)] for field in printed_fields(kind))
+    return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, values)
 
 
 def paired(
@@ -104,7 +106,11 @@ def paired(
 
 
 def arguments(
-    scope: Scope, call: nodes.Call, parameters: Sequence[model.Parameter], result: t.Type = t.VOID
+    scope: Scope,
+    call: nodes.Call,
+    parameters: Sequence[model.Parameter],
+    result: t.Type = t.VOID,
+    keeps_none: bool = False,
 ) -> tuple[tuple[ir.Expr, ...], t.Type]:
     """A value for each parameter, and the type of the result."""
     required = [parameter.name for parameter in parameters if parameter.default is None]
@@ -117,7 +123,8 @@ def arguments(
         if parameter.name in given:
             hint = t.filled(parameter.type, bindings, t.ERROR)
             values[parameter.name] = value = expressions.infer(scope, given[parameter.name], hint)
-            t.learn(parameter.type, value.type, bindings)
+            is_list = isinstance(parameter.type, t.ListType)
+            t.learn(parameter.type, value.type, bindings, keeps_none and is_list)
     failed = any(t.ERROR in t.parts(value.type) for value in values.values())
     if not bindings and (names := _swapped(parameters, values)):
         message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
@@ -135,7 +142,25 @@ def arguments(
             if isinstance(part, t.ZoneType | t.DesignType) and not is_piece(part.item):
                 message = f"{place} needs pieces, not {article(part.item)}"
                 scope.error("wrong-type", message, call.span)
+    if bindings:
+        scope.checker.generic_calls.append((scope.body, call, parameters[-1], bindings))
     return tuple(fitted), t.filled(result, bindings, t.ERROR if failed else t.NEVER)
+
+
+def check_generic_calls(checker: Checker) -> None:
+    """A rule that moves a `T`, reads its zone or passes it to one that does must get pieces."""
+    is_growing = True
+    while is_growing:
+        is_growing = False
+        for caller, call, parameter, bindings in checker.generic_calls:
+            needed = checker.bodies[parameter].pieces if parameter in checker.bodies else set()
+            for given in [t.present(bindings[name]) for name in bindings if name in needed]:
+                if isinstance(given, t.Variable) and given not in caller.pieces:
+                    caller.pieces.add(given)
+                    is_growing = True
+                elif not (is_piece(given) or isinstance(given, t.DesignType)):
+                    message = f"`{call.name.text}` needs pieces, not {article(given)}"
+                    checker.error("wrong-type", message, call.span)
 
 
 def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) -> list[str]:
@@ -181,8 +206,9 @@ def selectors(scope: Scope, given: Sequence[nodes.Expr]) -> tuple[ir.Selector, .
                 if not action.removed:
                     key = action, tuple(value.span.text for value in selector.given)
                     found.setdefault(key, selector)
-            if is_tag and not meaning.actions:
-                for argument in call.arguments:
+            if is_tag:
+                taken = max((action.given - 1 for action in meaning.actions), default=0)
+                for argument in call.arguments[taken:]:
                     expressions.infer(scope, argument.value)
     return tuple(found.values())
 

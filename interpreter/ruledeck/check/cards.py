@@ -35,15 +35,24 @@ def declare(declarations: Declarations, entry: Entry) -> None:
 
 def replace(declarations: Declarations, entry: Entry, card: model.Card, node: nodes.Card) -> None:
     declarations.of[card].extensions.clear()
-    for borne in declarations.entries:
-        if borne.bearer is card:
-            borne.removed = True
-            for action in borne.made:
-                action.removed = True
-                borne.scope.layer.names.pop(action.name, None)
+    declarations.of[card].removed = card.removed = False
+    former = model.Card(card.name, card.span, card.kind)  # no piece is ever made from it
+    dropped = [borne for borne in declarations.entries if borne.bearer is card]
+    names = []
+    for borne in dropped:
+        borne.removed, borne.bearer = True, former
+        for action in borne.made:
+            action.removed = True
+            for _, scope in (*borne.earlier, (None, borne.scope)):
+                if scope.layer.names.pop(action.name, None):
+                    names.append((scope.layer.names, action))
+    for entries in declarations.labelled.values():
+        entries[:] = [other for other in entries if other.bearer is not former]
     card.span = node.span
     card.kind = (node.kind and entry.scope.find(node.kind, t.Kind, "kind")) or card.kind
     _fill(declarations, entry, card, node)
+    for known, action in names:  # the rules that name an action now mean its successor, if any
+        known.setdefault(action.name, entry.scope.layer.names.get(action.name, action))
     declarations.note("replace", entry, entry.node.span, [card])
 
 

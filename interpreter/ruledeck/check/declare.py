@@ -222,6 +222,7 @@ class Declarations:
             scope.error("bad-players", message, node.span, "write it like `players 2..4`")
             return
         self.rules.least, self.rules.most, self.rules.seat_names = node.least, node.most, names
+        self.checker.seatings.append((scope.layer, node))
         for number, name in enumerate(names):
             scope.layer.names.setdefault(name, Seat(number))
 

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from ruledeck.check import expressions, hooks, ir, model, statements
 from ruledeck.check import types as t
-from ruledeck.check.convert import fit, item_type, primitive
+from ruledeck.check.convert import as_list, fit, item_type, primitive
 from ruledeck.check.declare import Entry
 from ruledeck.check.narrowing import proven
 from ruledeck.check.scope import Scope, article, unknown
@@ -30,7 +30,7 @@ def announce_place(entry: Entry, place: model.Place) -> None:
 
 
 def _keys(scope: Scope, zone: model.Zone, node: nodes.Expr) -> None:
-    keys = expressions.closed(scope, node, t.ListType(t.ERROR), "a zone's index")
+    keys = as_list(scope, expressions.closed(scope, node, None, "a zone's index"))
     zone.keys, zone.type = keys, t.FamilyType(item_type(keys), zone.kind or t.ERROR)
 
 
@@ -108,6 +108,7 @@ class Signature:
             rule.parameters.append(model.Parameter("me", rule.span, t.PLAYER))
         self.declared = [self._declare(index) for index in range(len(self.written))]
         rule.parameters += self.declared
+        entry.scope.checker.bodies |= dict.fromkeys(self.declared, self.scope.body)
         self.bearer = self._bearer_parameter() if entry.bearer else None
         if isinstance(rule, model.Routine):
             self._tag(rule)
@@ -173,6 +174,7 @@ class Signature:
         scope = self.scope
         scope.body.size = len(self.rule.parameters)
         written = dict(zip(self.declared, self.written, strict=True))
+        renamed = {}  # a replacement's own names for them, which outrank the first ones
         for slot, parameter in enumerate(self.rule.parameters):
             name, node, home = written.get(parameter, (parameter.name, None, scope))
             inner = evolve(scope, layer=home.layer)
@@ -193,6 +195,9 @@ class Signature:
             if parameter is self.bearer:
                 self._offer_from_bearers(parameter, slot)
             scope.locals[name] = scope.locals[parameter.name]
+            if name != parameter.name:
+                renamed[name] = scope.locals[name]
+        scope.locals |= renamed
         if isinstance(self.rule, model.Def) and not self.states_result:
             self._check_def(self.rule)
 

@@ -83,7 +83,7 @@ def _built_in(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, 
     }
     types, result = signatures[name]
     parameters = [model.Parameter(word, span, type) for word, type in types.items()]
-    values, result = calls.arguments(scope, call, parameters, result)
+    values, result = calls.arguments(scope, call, parameters, result, keeps_none=True)
     return ir.Effect(span, name, values, into), result
 
 
@@ -142,6 +142,7 @@ def pieces(scope: Scope, node: nodes.Expr) -> tuple[ir.Expr, t.Type]:
     """A piece or a list of pieces, and their kind."""
     value = unwrapped(unassumed(expressions.infer(scope, node)))
     kind = t.present(t.listed(value.type) or value.type)
+    scope.body.pieces.add(kind)
     if not is_piece(kind):
         message = f"{quoted(node.span)} is {article(value.type)}, but this needs pieces"
         fix = "`create` makes a piece from a design" if isinstance(kind, t.DesignType) else ""

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from ruledeck.check import (
     amend,
+    calls,
     cards,
     definitions,
     expressions,
@@ -110,6 +111,7 @@ def _check(loader: Loader, roots: list[str]) -> Checked:
     _check_entries(declarations)
     amend.acknowledge(declarations)
     cards.check_name_tests(declarations)
+    calls.check_generic_calls(checker)
     purity.classify(checker)
     purity.check_constants(checker)
     if not any(found.severity == "error" for found in checker.diagnostics.values()):
@@ -175,7 +177,7 @@ def _check_entries(declarations: Declarations) -> None:
         bodies.append((card.span, partial(cards.check_values, declarations, card)))
     for entry in declarations.entries:
         if isinstance(entry.node, nodes.Waive) and not entry.removed:
-            bodies.append((entry.node.span, partial(hooks.check_waiver, entry)))
+            bodies.append((entry.node.span, partial(hooks.check_waiver, declarations, entry)))
     bodies += [(rule.span, partial(checker.resolve, rule)) for rule in checker.pending]
     for span, work in bodies:
         try:

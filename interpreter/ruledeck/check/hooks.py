@@ -11,7 +11,7 @@ from functools import reduce
 from ruledeck.check import expressions, ir, model, operators, statements
 from ruledeck.check import types as t
 from ruledeck.check.convert import primitive, raw
-from ruledeck.check.declare import Entry, title
+from ruledeck.check.declare import Declarations, Entry, title
 from ruledeck.check.narrowing import proven
 from ruledeck.check.scope import Scope, describe
 from ruledeck.errors import did_you_mean
@@ -101,13 +101,21 @@ def check_hook(entry: Entry) -> None:
     node = entry.node
     words: dict[type, model.HookWord] = {nodes.Restrict: "restrict", nodes.Waive: "waive"}
     word = words.get(type(node)) or node.word
+    seen: set[tuple[Target, tuple[str, ...]]] = set()  # an action may have two of the tags
     for written in node.targets:
+        patterns = tuple(pattern.span.text for pattern in written.patterns or ())
         for target in _targets(entry.scope, written, word):
-            _check(entry, new_hook(entry, word, target), target, written)
+            if (target, patterns) not in seen:
+                seen.add((target, patterns))
+                _check(entry, new_hook(entry, word, target), target, written)
 
 
-def check_waiver(entry: Entry) -> None:
-    """A waiver must name a label that one of its targets has."""
+def check_waiver(declarations: Declarations, entry: Entry) -> None:
+    """A waiver must name a label that one of its targets has, or had until a later file."""
+    namesakes = declarations.labelled.get(("hook", entry.node.label.text), [])
+    for other in (*namesakes, *(declarations.of.get(hook.target) for hook in entry.made)):
+        if other and other.changed_at and other.changed_at[0] not in entry.scope.layer.visible():
+            return
     labels = set()
     for hook in entry.made:
         lines = [line for line in hook.target.header if isinstance(line, ir.Require | ir.Cost)]
@@ -186,6 +194,24 @@ def _check(entry: Entry, hook: model.Hook, target: Target, written: nodes.Target
             scope.body.replaces, scope.body.returns = target, target.returns
         hook.body = statements.block(scope, node.body)
     hook.size = scope.body.size
+    for pattern in written.patterns or ():
+        _doubt_name(scope, pattern)
+
+
+def _doubt_name(scope: Scope, pattern: nodes.Pattern) -> None:
+    """A name that is never read, and looks like a value, was probably meant to match it."""
+    name = pattern.span.text
+    binding = scope.locals.get(name)
+    if binding is None or binding.slot in scope.body.read or name == "this":
+        return
+    known, declared, fix = t.present(binding.type), scope.lookup(name), ""
+    if isinstance(known, t.EnumType) and name.casefold() != known.name.casefold():
+        fix = did_you_mean(name, known.members)
+    if isinstance(declared, model.Var | model.Option) and t.present(declared.type) == known:
+        fix = f"to match only that, call it `x` and add `if x == {name}`; otherwise write `_`"
+    if fix:
+        message = f"`{name}` is a new name here, so it matches anything, and it is never used"
+        scope.doubt("shadowed", message, pattern.span, fix)
 
 
 def _patterns(
@@ -231,12 +257,17 @@ def _pattern(scope: Scope, hook: model.Hook, value: ir.Local, node: nodes.Patter
             hook.bearer_slot = value.slot
             return []
         return [primitive(span, t.BOOL, "==", value, wanted)]
+    earlier = scope.locals.get(name)
+    if earlier and name != "me" and earlier.slot < value.slot:
+        fix = "give this one another name, and compare them with `if`"
+        scope.error("duplicate", f"two patterns are called `{name}`", span, fix)
     if name != "_":
         scope.name(name, value.slot, value.type)
     if node.kind is None:
         return []
     written = nodes.Is(span, node.value, node.kind, negated=False)
-    if scope.type_named(node.kind) == known:
-        return []
     scope.locals |= proven(scope, written, True)
+    if scope.type_named(node.kind) == known:
+        is_present = primitive(span, t.BOOL, "!=", value, ir.Const(span, t.NONE, None))
+        return [is_present] if isinstance(value.type, t.Optional) else []
     return [operators.matches(scope, value, node.kind, span)]

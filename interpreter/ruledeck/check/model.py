@@ -59,6 +59,7 @@ class Field(Rule):
 
     type: Type = ERROR
     has_default: bool = False
+    is_added: bool = False  # by an `extend`
     default: ir.Expr | None = None
     index: int = 0
 

@@ -49,7 +49,7 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
 
 def _to(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding]:
     binding = scope.locals.get(name)
-    if binding is None or binding.mutable:
+    if binding is None or binding.mutable or binding.fallback:  # a test's facts change too
         return {}
     known = t.present(binding.type)
     if isinstance(known, t.DesignType) and tested:

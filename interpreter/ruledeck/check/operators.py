@@ -131,6 +131,7 @@ def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
     if node.operator in ("==", "!="):
         left, right = _alike(scope, node.span, unassumed(left), unassumed(right))
         _note_name_test(scope, left, right)
+        _note_name_test(scope, right, left)
         if t.present(left.type) is t.TEXT and right.type is not t.NONE:
             same = primitive(node.span, t.BOOL, "same_text", left, right)
             return same if node.operator == "==" else primitive(node.span, t.BOOL, "not", same)
@@ -214,6 +215,7 @@ def _membership(scope: Scope, node: nodes.Binary) -> ir.Expr:
     match within:
         case ir.Expr(type=t.ZoneType(item) | t.FamilyType(_, item)):
             piece = comparable(scope, node.left, item)
+            scope.body.pieces.add(t.present(piece.type))
             name = "in_zone" if isinstance(within.type, t.ZoneType) else "in_family"
             return primitive(span, t.BOOL, name, piece, within)
         case ir.Expr(type=t.MapType(key, _)):
@@ -227,7 +229,16 @@ def _membership(scope: Scope, node: nodes.Binary) -> ir.Expr:
     within = as_list(scope, within)
     value = comparable(scope, node.left, item_type(within))
     _note_name_test(scope, value, within)
-    return primitive(span, t.BOOL, "in", value, within)
+    may_name_pieces = t.present(value.type) is t.TEXT and not all(map(_is_plain, (value, within)))
+    return primitive(span, t.BOOL, "among_texts" if may_name_pieces else "in", value, within)
+
+
+def _is_plain(texts: ir.Expr) -> bool:
+    """Whether a text, or each of a list of them, is sure to hold no piece."""
+    if isinstance(texts, ir.MakeList):
+        return all(map(_is_plain, texts.items))
+    is_name = isinstance(texts, ir.Primitive) and texts.name == ".name"
+    return is_name or isinstance(texts, ir.Const)
 
 
 def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
@@ -254,6 +265,7 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         fix = f"write `empty({value.span.text})`, or `not empty({value.span.text})`"
         return scope.error("wrong-type", "`is` cannot test for being empty", span, fix)
     held = known.item if isinstance(known, t.DesignType) else known
+    scope.body.pieces.add(held)
     if not is_piece(held):
         message = f"`is` tests a piece or a move, and {quoted(value.span)} is {article(known)}"
         return scope.error("wrong-type", message, span, "compare with `==`")

@@ -45,6 +45,12 @@ class Checker:
         self.constants: list[tuple[str, ir.Expr]] = []  # these may read no variable or zone
         self.constructed: set[t.Kind] = set()
         self.name_tests: list[tuple[t.Kind, str, Span]] = []
+        self.seatings: list[tuple[Layer, nodes.Players]] = []  # the last is in force
+        # Each call's caller, last parameter and type variables; the bodies, by their parameters.
+        self.generic_calls: list[
+            tuple[Body, nodes.Call, model.Parameter, dict[t.Type, t.Type]]
+        ] = []
+        self.bodies: dict[model.Parameter, Body] = {}
         # What the warnings are drawn from.
         self.used: set[object] = set()
         self.finishes = False
@@ -108,6 +114,7 @@ class Body:
     is_test: bool = False
     is_hook: bool = False
     read: set[int] = Factory(set)  # the slots of the local names that are used
+    pieces: set[t.Type] = Factory(set)  # the types that it takes to be pieces
 
 
 @define

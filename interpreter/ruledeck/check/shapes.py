@@ -95,6 +95,7 @@ def _part(
     elif isinstance(node, nodes.Field):
         declared = scope.type(node.type, generic=False)
         field = model.Field(name, node.span, declared, has_default=node.default is not None)
+        field.is_added = not outer.made
         checker.pending[field] = partial(_default, scope, field, node)
         if isinstance(type, t.Kind):
             type.own[name] = field

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from attrs import evolve
@@ -217,6 +219,8 @@ def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) ->
         case ir.Local() if Binding(target.slot, target.type, True) in scope.locals.values():
             return [ir.SetLocal(node.span, target.slot, value)]
         case ir.Primitive(name="item" | "entry", arguments=(whole, key)):
+            if isinstance(whole.type, t.MapType):
+                key = fit(scope, key, whole.type.key, "this key")
             changed = primitive(node.span, whole.type, f"with_{target.name}", whole, key, value)
             return _store(scope, node, whole, changed)
         case ir.Local():
@@ -306,8 +310,19 @@ def _viewers(scope: Scope, node: nodes.Expr | None, span: Span) -> ir.Expr:
     return fit(scope, viewers, _PLAYERS)
 
 
-def value_of(scope: Scope, body: nodes.Block, wanted: t.Type | None, span: Span) -> ir.Expr:
-    """The one expression that a def's `let`, `if` and `return` lines amount to."""
+def value_of(
+    scope: Scope,
+    body: nodes.Block,
+    wanted: t.Type | None,
+    span: Span,
+    following: Callable[[], ir.Expr] | None = None,
+) -> ir.Expr:
+    """The one expression that a def's `let`, `if` and `return` lines amount to.
+
+    `following` checks the lines after the `if` that these are inside, in their own scope.
+    """
+    if following and not body:
+        return following()
     if not body:
         return scope.error(
             "no-value", "this can end without giving a value", span, "add a `return`"
@@ -315,25 +330,31 @@ def value_of(scope: Scope, body: nodes.Block, wanted: t.Type | None, span: Span)
     node, rest = body[0], body[1:]
     match node:
         case nodes.Return(value=value) | nodes.Do(value=value) if value and (
-            isinstance(node, nodes.Return) or not rest
+            isinstance(node, nodes.Return) or not (rest or following)
         ):
             return expect(scope, value, wanted, "the result") if wanted else infer(scope, value)
         case nodes.Let(mutable=False):
             scope = scope.child()
             (bind,) = _let(scope, node, [], infer(scope, node.value, _declared_type(scope, node)))
             assert isinstance(bind, ir.SetLocal)
-            result = value_of(scope, rest, wanted, span)
+            result = value_of(scope, rest, wanted, span, following)
             return ir.LetIn(node.span, result.type, bind.slot, bind.value, result)
         case nodes.If():
-            if rest and not (leaves(node.then) or leaves(node.otherwise)):
+            if (rest or following) and not (leaves(node.then) or leaves(node.otherwise)):
                 message = "in a def, one side of each `if` must end in `return`"
                 return scope.error("no-value", message, node.span, "join the tests with `and`")
             test = condition(scope, node.condition)
-            branches = [
-                value_of(narrowed(scope, node.condition, truth), side + after, wanted, node.span)
-                for truth, side in ((True, node.then), (False, node.otherwise))
-                for after in [() if leaves(side) else rest]
-            ]
+            branches = []
+            for truth, side in ((True, node.then), (False, node.otherwise)):
+                inner = narrowed(scope, node.condition, truth)
+                goes_on = (rest or following) and not leaves(side)
+                after = partial(value_of, inner, rest, wanted, node.span, following)
+                if side:
+                    branches.append(
+                        value_of(inner, side, wanted, node.span, after if goes_on else None)
+                    )
+                else:
+                    branches.append(after())
             shared, branches = unified(scope, branches)
             return ir.Conditional(node.span, shared, test, *branches)
     message = "a def or `modify` only works out a value: it may hold `let`, `if` and `return`"

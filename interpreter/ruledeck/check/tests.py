@@ -30,9 +30,19 @@ def seated(scope: Scope, seats: tuple[str, ...], span: Span) -> tuple[Scope, ir.
     )
 
 
+def _usual_seats(scope: Scope) -> tuple[str, ...]:
+    """The fewest players, under the names that they had before any later `replace players`."""
+    rules, visible = scope.checker.rules, scope.layer.visible()
+    for layer, node in reversed(scope.checker.seatings):
+        if layer in visible:
+            usual = (chr(ord("A") + seat) for seat in range(max(node.least, rules.least)))
+            return tuple(name.text for name in node.names) or tuple(usual)
+    return rules.seats(rules.least)
+
+
 def check_test(entry: Entry) -> model.Test:
-    node, rules = entry.node, entry.scope.checker.rules
-    test = model.Test(title(node.name), node.span, rules.seats(rules.least))
+    node = entry.node
+    test = model.Test(title(node.name), node.span, _usual_seats(entry.scope))
     for seats in (step for step in node.steps if isinstance(step, nodes.Seats)):
         names = tuple(name.text for name in seats.names)
         if len(set(names)) < len(names):

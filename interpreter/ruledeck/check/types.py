@@ -256,9 +256,13 @@ def listed(type: Type) -> Type | None:
     return type if type in (ERROR, NEVER) else None
 
 
-def learn(pattern: Type, given: Type, bindings: dict[Type, Type]) -> None:
-    """Widens `bindings` so that `given` fits the generic type `pattern`, where it can."""
-    given = present(given)
+def learn(pattern: Type, given: Type, bindings: dict[Type, Type], keeps_none: bool = False) -> None:
+    """Widens `bindings` so that `given` fits the generic type `pattern`, where it can.
+
+    A variable may stand for a `T?` inside a map, and with `keeps_none` inside a list.
+    """
+    if not (keeps_none and isinstance(pattern, Variable)):
+        given = present(given)
     if isinstance(pattern, Variable):
         known = bindings.get(pattern, given)
         bindings[pattern] = common(known, given) or known
@@ -266,11 +270,11 @@ def learn(pattern: Type, given: Type, bindings: dict[Type, Type]) -> None:
         if given is not NONE:
             learn(pattern.item, given, bindings)
     elif isinstance(pattern, ListType) and (item := listed(given)):
-        learn(pattern.item, item, bindings)
+        learn(pattern.item, item, bindings, keeps_none)
     elif isinstance(pattern, Wrapper | Keyed) and isinstance(given, Wrapper | Keyed):
         if isinstance(pattern, Keyed) and isinstance(given, Keyed):
-            learn(pattern.key, given.key, bindings)
-        learn(pattern.item, given.item, bindings)
+            learn(pattern.key, given.key, bindings, True)
+        learn(pattern.item, given.item, bindings, isinstance(given, MapType))
 
 
 def filled(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER) -> Type:

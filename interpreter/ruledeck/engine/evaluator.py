@@ -19,7 +19,7 @@ from ruledeck.engine import legality, tidy
 from ruledeck.engine.primitives import PURE, WITH_HEAP
 from ruledeck.engine.text import Reader, join, phrase
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import DEPTH, PIECES, Fault, Heap
+from ruledeck.engine.values import DEPTH, PIECES, Fault, Heap, Phrase
 from ruledeck.errors import RuleError
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ Frame = list[Any]
 Eval = Callable[[Heap, Frame], Any]
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+TEXT_TESTS = ("same_text", "in_text", "among_texts")  # these read the pieces in a text by name
 
 
 class Lazy(dict[Key, Value]):
@@ -176,7 +178,7 @@ class Evaluator(ABC):
         """A node that is no more than a call: its function, arguments, and if it takes the heap."""
         program = self.program
         match node:
-            case ir.Primitive(name="same_text" | "in_text" as name):
+            case ir.Primitive(name=name) if name in TEXT_TESTS:
                 return _text_test(program, name), node.arguments, True
             case ir.Primitive(name="phrase" | "join" as name):
                 return partial(phrase if name == "phrase" else join, program), node.arguments, True
@@ -269,6 +271,11 @@ def _text_test(program: Program, name: str) -> Function:
                 return left is right
             reader = Reader(program, heap, None)
             left, right = reader.text(left), reader.text(right)
-        return bool(left == right if name == "same_text" else left in right)
+        return bool(left in right if name == "in_text" else left == right)
 
-    return compare
+    def among(heap: Heap, text: Any, texts: tuple[Any, ...]) -> bool:
+        if type(text) is Phrase or Phrase in map(type, texts):
+            return any(compare(heap, text, other) for other in texts)
+        return text in texts
+
+    return among if name == "among_texts" else compare

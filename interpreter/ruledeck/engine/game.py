@@ -19,6 +19,12 @@ from ruledeck.errors import UsageError
 File = str | os.PathLike[str]
 
 
+def named(file: File) -> File:
+    if not isinstance(file, str | os.PathLike):
+        raise UsageError(f"{file!r} is not the name of a file; give one text or path")
+    return file
+
+
 @frozen
 class Recipe:
     """A game as plain text, for another process or a saved file."""
@@ -54,6 +60,8 @@ class Game:
             counts = f"{rules.least} to {rules.most}" if rules.least < rules.most else rules.least
             raise UsageError(f"{rules.title} is for {counts} players, not {players!r}")
         self.seats = rules.seats(self.players)
+        if not isinstance(options, Mapping | None):
+            raise UsageError('`options` gives a value for each name, as in {"hand_size": 7}')
         self.options: dict[str, str] = {}
         self.settings: dict[str, ir.Expr] = {}
         for given, value in (options or {}).items():
@@ -119,7 +127,7 @@ def load(
     options: Mapping[str, object] | None = None,
 ) -> Game:
     """Checks a game, by path or bundled name, with these variants applied in order."""
-    checked = check_files([game_file(file) for file in (game, *variants)])
+    checked = check_files([game_file(named(file)) for file in (game, *variants)])
     loaded = Game(checked, players, options)
     loaded.program  # noqa: B018 - a refused set-up is reported now, not at the first `start`
     return loaded

@@ -61,6 +61,16 @@ class Roster:
                     found = enlisted(found, hook, piece)
         return found
 
+    def redirected(
+        self, waiting: Entries, current: model.Hook, heap: Heap, arguments: Sequence[Any]
+    ) -> Entries:
+        """The hooks still to come, once `current` has gone on with other arguments."""
+        found = tuple([entry for entry in waiting if entry[0].bearer_slot is None])
+        for hook, piece in self.entries(heap, arguments):
+            if hook.bearer_slot is not None and hook.order > current.order:
+                found = enlisted(found, hook, piece)
+        return found
+
 
 def enlisted(entries: Entries, hook: model.Hook, piece: Piece | None) -> Entries:
     index = len(entries)

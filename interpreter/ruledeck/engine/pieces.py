@@ -54,12 +54,14 @@ def lay_out_zones(
     return tuple(zones)
 
 
-def fill(program: Program, heap: Heap, shape: Shape, holder: Player | Piece | None) -> None:
-    """Gives a holder's variables and zones their starting values."""
+def fill_vars(program: Program, heap: Heap, shape: Shape, holder: Player | Piece | None) -> None:
     for var in shape.vars:
         heap[(holder.at if holder else 0) + shape.offsets[var]] = program.initials[var](
             heap, holder
         )
+
+
+def fill_zones(program: Program, heap: Heap, _: Shape, holder: Player | Piece | None) -> None:
     for zone in zones_of(holder.zones if holder else program.zones):
         if zone.declared.initial:
             create(program, heap, program.initials[zone.declared](heap, holder), zone)
@@ -88,7 +90,9 @@ def create(program: Program, heap: Heap, designs: Sequence[Design], zone: Zone) 
     if not heap[TWINS]:
         heap[TWINS] = len({piece.design for piece in heap[PIECES]}) < len(heap[PIECES])
     for piece in made:
-        fill(program, heap, piece.design.shape, piece)
+        fill_vars(program, heap, piece.design.shape, piece)
+        if piece.zones:
+            fill_zones(program, heap, piece.design.shape, piece)
     return made
 
 

@@ -316,7 +316,7 @@ _SCAN_THE_FIRST = (
 
 def scanned_operand(node: ir.Primitive) -> int | None:
     """Which operand, if any, is a list or map that the primitive goes all through."""
-    index = 1 if node.name == "in" else 0
+    index = 1 if node.name in ("in", "among_texts") else 0
     if index or node.name in _SCAN_THE_FIRST:
         sorts = (ListType,) if index else (ListType, MapType, FamilyType)
         return index if isinstance(node.arguments[index].type, sorts) else None

@@ -15,7 +15,7 @@ from ruledeck import limits
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
 from ruledeck.check.options import admits, permitted
-from ruledeck.engine import pieces, routines, settling
+from ruledeck.engine import pieces, routines, settling, tidy
 from ruledeck.engine.evaluator import Evaluator, Frame, Functions, Lazy
 from ruledeck.engine.failures import reading
 from ruledeck.engine.frames import Code, Op
@@ -73,6 +73,7 @@ class Program:
         self.walker = Walker(self)
         self.evaluator: Evaluator = self.walker
         self._check_setup()
+        self.veiled = tidy.veiled_kinds(self)
         self.first_heap = self._set_table(fused)
         self.root = self._root()
 
@@ -185,9 +186,10 @@ class Program:
             self.zones = pieces.lay_out_zones(self, heap, layout.game, None)
             for player in self.players:
                 player.zones = pieces.lay_out_zones(self, heap, layout.player, player)
-            pieces.fill(self, heap, layout.game, None)
-            for player in self.players:
-                pieces.fill(self, heap, layout.player, player)
+            holders = [(layout.game, None), *((layout.player, player) for player in self.players)]
+            for fill in (pieces.fill_vars, pieces.fill_zones):  # a new piece may read any variable
+                for shape, holder in holders:
+                    fill(self, heap, shape, holder)
         if fused:
             from ruledeck.engine.fusing import Fuser
 

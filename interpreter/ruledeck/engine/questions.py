@@ -86,7 +86,8 @@ def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     restart = settling.settle(compiler, node.span, ask)
     question = Question(node, ask, restart if has_whenevers else asking(restart))
     actions = [selector.action for selector in node.selectors]
-    if all(has_fixed_texts(program.rules, action) for action in actions):
+    each_once = len(set(actions)) == len(actions)  # or two moves could read alike
+    if each_once and all(has_fixed_texts(program.rules, action) for action in actions):
         question.shared = program.shared_moves
         question.has_pieces = any(
             isinstance(p.type, t.Kind) for a in actions for p in a.parameters[a.given :]

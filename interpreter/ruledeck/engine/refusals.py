@@ -15,7 +15,7 @@ from attrs import frozen
 
 from ruledeck.check import ir, model
 from ruledeck.check.convert import quoted
-from ruledeck.engine import legality
+from ruledeck.engine import legality, tidy
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.menu import folded
@@ -150,7 +150,8 @@ class _Retrace:
         reader, parameter = self.reader, self.action.parameters[slot]
         assert parameter.source
         attempts, names = [], []
-        for item in _value(reader, parameter.source, frame):
+        rows = [(item,) for item in _value(reader, parameter.source, frame)]
+        for (item,) in tidy.by_place(reader.heap, frame[0].bit, rows):
             frame[slot] = item
             is_ruled_out = parameter.condition and not _value(reader, parameter.condition, frame)
             if not (is_ruled_out or item is None):

@@ -8,14 +8,16 @@ history.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
 
 from ruledeck.check import model
 from ruledeck.check import types as t
 from ruledeck.engine import log
-from ruledeck.engine.frames import BOOKKEEPING, CODE, RESULT
+from ruledeck.engine.frames import BOOKKEEPING, CODE, QUEUE, RESULT
 from ruledeck.engine.layout import Shape, enlisted
 from ruledeck.engine.pieces import discharge
 from ruledeck.engine.text import Reader
@@ -23,6 +25,7 @@ from ruledeck.engine.values import (
     MIXED,
     PIECE_SLOTS,
     PIECES,
+    REFERRERS,
     Heap,
     Map,
     Piece,
@@ -85,7 +88,17 @@ def _kinds_needed(state: State) -> dict[Piece, t.Kind | None]:
         elif isinstance(type, t.ListType) and value:
             for item in value:
                 note(item, type.item)
+        elif isinstance(type, t.MapType) and value:
+            for key, item in value.items():
+                note(key, type.key)
+                note(item, type.item)
+        elif isinstance(type, t.RecordType) and value:
+            for field, item in zip(type.fields.values(), value, strict=True):
+                note(item, field.type)
 
+    for piece in state.heap[REFERRERS]:
+        for index in piece.design.shape.printed_references:
+            note(piece.printed[index], piece.design.shape.fields[index].type)
     for shape, holder in _holders(state.reader(None)):
         for var in shape.vars if shape.references else ():
             note(state.heap[(holder.at if holder else 0) + shape.offsets[var]], var.type)
@@ -149,16 +162,7 @@ def _rewrite(state: State, swaps: dict[Any, Any]) -> None:
                 moves.append((old.at + layout.offsets[place], new.at + layout.offsets[place]))
         if old.design.watched:
             discharge(heap, old, old.design.watched.get(heap[old.at].declared, ()))
-
-    def rewritten(value: Any) -> Any:
-        sort = type(value)
-        if sort is Piece or sort is Zone:
-            return swaps.get(value, value)
-        if isinstance(value, tuple):
-            return sort([rewritten(item) for item in value]) if value else value
-        return Map({rewritten(k): rewritten(v) for k, v in value.items()}) if sort is Map else value
-
-    first = layout.first_variable
+    rewritten, first = _rewriter(swaps), layout.first_variable
     heap[first:] = [v if v is None or type(v) is int else rewritten(v) for v in heap[first:]]
     before = heap[:]
     for source, destination in moves:
@@ -170,6 +174,45 @@ def _rewrite(state: State, swaps: dict[Any, Any]) -> None:
     for frame in state.frames:
         frame[:-BOOKKEEPING] = map(rewritten, frame[:-BOOKKEEPING])
         frame[RESULT] = rewritten(frame[RESULT])
+    _reprint(state, rewritten)
+
+
+def _rewriter(swaps: dict[Any, Any]) -> Callable[[Any], Any]:
+    def rewritten(value: Any) -> Any:
+        sort = type(value)
+        if sort is Piece or sort is Zone:
+            return swaps.get(value, value)
+        if isinstance(value, tuple):
+            return sort([rewritten(item) for item in value]) if value else value
+        return Map({rewritten(k): rewritten(v) for k, v in value.items()}) if sort is Map else value
+
+    return rewritten
+
+
+def _reprint(state: State, swapped: Callable[[Any], Any]) -> None:
+    """A piece's print never changes, so one that names a swapped piece is made anew, in place."""
+    heap = state.heap
+    remade: dict[Any, Any] = {}
+    rewritten = _rewriter(remade)
+    for piece in heap[REFERRERS]:  # oldest first, and a print can name only older pieces
+        old = piece.design
+        if old.shape.printed_references:
+            printed = rewritten(swapped(old.printed))
+            if printed != old.printed:
+                design = state.program.designer(old.shape.kind)(heap, old.name, old.text, *printed)
+                new = remade[piece] = Piece(piece.at, design)
+                remade |= {zone: evolve(zone, holder=new) for zone in zones_of(piece.zones)}
+                new.zones = tuple(
+                    {key: remade[z] for key, z in each.items()}
+                    if type(each) is dict
+                    else remade[each]
+                    for each in piece.zones
+                )
+    if remade:
+        heap[:] = map(rewritten, heap)
+        for frame in state.frames:
+            frame[:-BOOKKEEPING] = map(rewritten, frame[:-BOOKKEEPING])
+            frame[RESULT], frame[QUEUE] = rewritten(frame[RESULT]), rewritten(frame[QUEUE])
 
 
 def _redraw(reader: Reader, random: Random) -> None:

@@ -64,6 +64,8 @@ def _compile(program: Program, routine: model.Routine, code: Code) -> None:
     done = _checked_result(routine, leave)
     closing = _phase_left(compiler, routine, done) if code.is_phase else done
     code.ending = _triggers(program, routine, "after", closing, closing)
+    if routine.hooked("after"):
+        code.ending = _checked_result(routine, code.ending)
     body = Compiler(program, routine, code.ending).block(routine.body, code.ending)
     op = _triggers(program, routine, "before", _traced(program, routine, body), None)
     if code.is_phase:
@@ -111,23 +113,28 @@ def _phase_left(compiler: Compiler, phase: model.Routine, done: Op) -> Op:
 
 
 def _header(compiler: Compiler, routine: model.Routine, following: Op) -> Op:
-    """A procedure's opening lines; of an action's, only the costs, the rest being known to hold."""
-    is_action, program = routine.word == "action", compiler.program
-    if not is_action and (restrictions := legality.restrictions(routine)):
-        following = _restricted(compiler, routine, restrictions, following)
+    """A procedure's requirements and then its costs. An action's requirements are known to hold."""
     for line in reversed(routine.header):
         if isinstance(line, ir.Cost):
             call: ir.Statement = ir.Call(line.span, line.routine, line.arguments, None)
             if lifted := legality.waived(routine, line):
                 call = ir.If(line.span, lifted, (), (call,))
             following = compiler.block((call,), following)
-        elif isinstance(line, ir.Require) and not is_action:
+    return following if routine.word == "action" else _requirements(compiler, routine, following)
+
+
+def _requirements(compiler: Compiler, routine: model.Routine, following: Op) -> Op:
+    program = compiler.program
+    if restrictions := legality.restrictions(routine):
+        following = _restricted(compiler, routine, restrictions, following)
+    for line in reversed(routine.header):
+        if isinstance(line, ir.Require):
             test, prefix = legality.line_test(routine, line), f"`{routine.name}` is refused: "
             following = compiler.at(
                 line.span, compiler.insist(test, line.reason, prefix, following)
             )
             following = program.tracer.statement(line, following) if program.tracer else following
-        elif not is_action:
+        elif isinstance(line, ir.SetLocal):
             following = compiler.block((line,), following)
     return following
 
@@ -219,7 +226,7 @@ def _replacements(
         queue, arguments = frame[QUEUE], frame[:count]
         for index, (hook, this) in enumerate(queue):
             if (
-                (hook.bearer_slot is None or arguments[hook.bearer_slot] is this)
+                (this is None or heap[this.at] or hook.bearer_slot is not None)
                 and guards[hook](heap, *arguments, this, None)
                 and not _is_running(state, hook, count, this)
             ):

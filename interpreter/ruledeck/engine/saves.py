@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 from attrs import Factory, fields_dict, frozen, has
 
 from ruledeck.check import check_sources, model
-from ruledeck.engine.game import File, Game
+from ruledeck.engine.game import File, Game, named
 from ruledeck.engine.records import Playthrough, Step
 from ruledeck.engine.state import State
 from ruledeck.engine.tracing import Tracer
@@ -57,12 +57,12 @@ class SavedGame:
 
 def save(state: State, path: File) -> None:
     """Writes the game so far. A path that ends in `.gz` is compressed."""
-    write(saved(Playthrough.of(state)), path)
+    write(saved(Playthrough.of(state)), named(path))
 
 
 def restore(path: File, *, log: bool = False) -> State:
     """The state that was saved, under the rules as they then were."""
-    return resume(read(path), path, log=log).detached()
+    return resume(read(named(path)), path, log=log).detached()
 
 
 def saved(played: Playthrough, host: Host | None = None) -> SavedGame:

@@ -16,7 +16,7 @@ from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.effects import Clock, Result
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import reading
-from ruledeck.engine.frames import CLOCK, CODE, RESUME, run
+from ruledeck.engine.frames import CLOCK, RESUME, run
 from ruledeck.engine.menu import Menu, Move, folded
 from ruledeck.engine.questions import Question
 from ruledeck.engine.text import Reader
@@ -113,6 +113,12 @@ class State:
         other.running, other.noted = False, 0
         return other
 
+    def __copy__(self) -> State:
+        return self.clone()
+
+    def __deepcopy__(self, _: object) -> State:
+        return self.clone()
+
     def menu(self) -> Menu:
         menu = self._menu
         if menu is None or menu.answers is not self.options:
@@ -160,12 +166,12 @@ class State:
 
     def apply_index(self, index: int) -> None:
         """Makes the move at this position in `moves()`, without building that list."""
-        if index < 0:
-            self._time_out()
-        else:
-            self.answer = self.options[index]
-            if self.events is not None:
-                self._log_answer(index)
+        try:
+            self.answer = self.options[index] if index >= 0 else self._time_out(index)
+        except (IndexError, TypeError):
+            raise IllegalMove(f"there is no move {index!r} among {len(self.options)}") from None
+        if self.events is not None and index >= 0:
+            self._log_answer(index)
         self.history = index, self.history
         self.moves_made += 1
         self.question = None
@@ -179,12 +185,15 @@ class State:
             is_secret = self._evaluate(secret) if isinstance(secret, ir.Expr) else secret
             log.answered(self, self.program.players[self.player], self.answer, text, is_secret)
 
-    def _time_out(self) -> None:
-        timed = next(frame for frame in reversed(self.frames) if frame[CLOCK])
+    def _time_out(self, index: int) -> Any:
+        if index != _TIMED_OUT or not self.clock:
+            raise IndexError
+        depth = max(depth for depth, frame in enumerate(self.frames) if frame[CLOCK])
+        timed = self.frames[depth]
         if self.events is not None:
             log.said(self, "move", f"{self.program.players[timed[CLOCK].seat].name}: {TIME_OUT}")
         timed[CLOCK] = None
-        statements.end(self, timed[CODE].rule)
+        statements.end_frame(self.frames, depth)
 
     @property
     def clock(self) -> Clock | None:
@@ -205,7 +214,8 @@ class State:
         return self.program.walker.expression(expr)(self.heap, self.frames[-1])
 
     def reader(self, seat: int | None) -> Reader:
-        if seat is not None and seat not in range(len(self.program.players)):
+        is_seat = hasattr(seat, "__index__") and seat in range(len(self.program.players))
+        if seat is not None and not is_seat:
             raise UsageError(
                 f"there is no seat {seat!r}: they run from 0 to {len(self.program.players) - 1}"
             )
@@ -233,6 +243,8 @@ class State:
 
     def resample(self, seat: int, seed: int | None = None) -> State:
         """A state that this seat cannot tell from this one, with other luck to come."""
+        if seat is None or not isinstance(seed, int | None):
+            raise UsageError("`resample` takes a seat, and may take a whole number as its seed")
         random = Random(seed)
         for attempt in range(_REDEALS + 1):
             other = self.clone()

@@ -138,7 +138,7 @@ class Compiler:
             new = value(heap, frame)
             holder = find_holder and find_holder(heap, frame)
             address = holder.at + offset if holder else offset
-            if domain is not None and new not in domain:
+            if domain is not None and new not in domain and new is not None:
                 raise Fault(f"`{var.name}` cannot be ", new, ": that is not in its `in` list")
             if state.events is not None and is_logged:
                 log.changed(state, var, holder, heap[address], new)
@@ -225,6 +225,7 @@ class Compiler:
         routine, program = hook.target, self.program
         code = program.codes[routine]
         values = None if node.arguments is None else self.values(node.span, *node.arguments)
+        roster = program.layout.rosters[routine, "instead"]
 
         def resume(state: State, _: Heap, frame: Frame) -> Op:
             frame[STAGE] = None
@@ -241,6 +242,8 @@ class Compiler:
                 inner = [*values(heap, frame), *replaced[len(routine.parameters) : code.size]]
             inner = [*inner, *code.padding(len(inner), node.span), code.proceeding, code]
             inner[QUEUE] = replaced[QUEUE]
+            if values is not None and roster.arguments:
+                inner[QUEUE] = roster.redirected(inner[QUEUE], hook, heap, inner)
             frame[RESUME], frame[STAGE] = resume, True
             push(state, heap, inner)
 
@@ -345,9 +348,12 @@ def end(state: State, routine: Any) -> None:
     """Leaves the innermost call of this routine, by way of its `after` hooks."""
     frames = state.frames
     for index in range(len(frames) - 1, -1, -1):
-        frame = frames[index]
-        if frame[CODE].rule is routine:
-            del frames[index + 1 :]
-            frame[RESUME] = frame[STAGE] or frame[CODE].ending
-            return
+        if frames[index][CODE].rule is routine:
+            return end_frame(frames, index)
     raise Fault(f"`end {routine.name}` found no {routine.name} under way")
+
+
+def end_frame(frames: list[Frame], index: int) -> None:
+    frame = frames[index]
+    del frames[index + 1 :]
+    frame[RESUME] = frame[STAGE] or frame[CODE].ending

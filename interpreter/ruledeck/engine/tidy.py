@@ -1,7 +1,8 @@
 """Tidies a list of answers: one for interchangeable copies, in an order that tells nothing.
 
 Two pieces are interchangeable if the chooser knows both, they share a design, a zone and every
-variable, and no variable names either of them.
+variable, and no variable names either of them. Where a variable that the chooser cannot see could
+tell them apart, they are always kept apart, so that the moves do not show whether it does.
 """
 
 from __future__ import annotations
@@ -10,9 +11,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ruledeck.check import ir, model
-from ruledeck.check.types import Kind, may_hold_pieces
+from ruledeck.check.types import Kind, MoveType, leaves, may_hold_pieces
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, zones_of
+from ruledeck.engine.values import (
+    KNOWN,
+    PIECE_SLOTS,
+    REFERRERS,
+    Heap,
+    Piece,
+    Player,
+    sight_into,
+    zones_of,
+)
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program
@@ -24,7 +34,7 @@ class Likeness:
     """Gives equal keys to values that one player has no reason to tell apart."""
 
     def __init__(self, program: Program, heap: Heap, bit: int) -> None:
-        self.heap, self.bit = heap, bit
+        self.heap, self.bit, self.veiled = heap, bit, program.veiled
         values = [heap[address] for address in program.references]
         for piece in heap[REFERRERS]:
             shape = piece.design.shape
@@ -40,7 +50,17 @@ class Likeness:
         heap = self.heap
         if type(value) is not Piece or value in self.named or not heap[value.at + KNOWN] & self.bit:
             return value
+        if self.veiled and self._is_veiled(value):
+            return value
         return heap[value.at], self._inside(value)
+
+    def _is_veiled(self, piece: Piece) -> bool:
+        zone = self.heap[piece.at]
+        is_own = zone and zone.level == "private" and sight_into(self.heap, zone) & self.bit
+        return any(
+            kind in piece.design.kinds and (level == "hidden" or not is_own)
+            for kind, level in self.veiled
+        )
 
     def _inside(self, piece: Piece) -> Any:
         heap, at, design = self.heap, piece.at, piece.design
@@ -51,6 +71,18 @@ class Likeness:
             for zone in zones_of(piece.zones)
         )
         return design, held, *[heap[at + design.shape.offsets[var]] for var in design.shape.vars]
+
+
+def veiled_kinds(program: Program) -> set[tuple[Kind, model.Level]]:
+    """The kinds that a private or hidden variable belongs to or can name, with its level."""
+    found: set[tuple[Kind, model.Level]] = set()
+    for var in program.rules.places:
+        level = program.levels[var]
+        if isinstance(var, model.Var) and level and level != "public":
+            for part in (var.holder, *leaves(var.type)):
+                if isinstance(part, Kind | MoveType):
+                    found.add((part if isinstance(part, Kind) else program.rules.piece, level))
+    return found
 
 
 def _pieces_in(values: list[Any]) -> set[Piece]:
@@ -73,7 +105,7 @@ def tidied(
     pieces = _pieces_in([row[slot] for row in rows for slot in slots])
     known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
     if len(known) < len(pieces):
-        rows = _by_place(heap, bit, rows)
+        rows = by_place(heap, bit, rows)
     if len({piece.design for piece in known}) == len(known):
         return rows
     likeness = Likeness(program, heap, bit)
@@ -96,7 +128,8 @@ def _fame(heap: Heap, row: Row, slots: Sequence[int]) -> int:
     return sum([heap[row[s].at + KNOWN].bit_count() for s in slots if type(row[s]) is Piece])
 
 
-def _by_place(heap: Heap, bit: int, rows: Sequence[Row]) -> list[Row]:
+def by_place(heap: Heap, bit: int, rows: Sequence[Row]) -> list[Row]:
+    """Unknown pieces go last, in the order of their places."""
     seen: dict[tuple[int, Any], int] = {}
 
     def rank(slot: int, value: Any) -> tuple[int, int]:

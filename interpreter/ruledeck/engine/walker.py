@@ -14,14 +14,13 @@ from ruledeck.engine.evaluator import Eval, Evaluator, Frame
 from ruledeck.engine.failures import located
 from ruledeck.engine.primitives import (
     Absent,
-    Fault,
     room_for,
     scanned_operand,
     spend,
     spend_scanning,
 )
 from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import Heap
+from ruledeck.engine.values import Fault, Heap
 from ruledeck.errors import RuleError
 
 # Runs the rest of a comprehension, adding to the list; true once its answer is settled.

@@ -25,7 +25,7 @@ from ruledeck.errors import RuleError
 
 # The primitives that look at the face of their first argument, and those that read a whole text.
 _READ_FACE = ("as", "assumed", "is_kind", "is_card", ".name", ".text", ".design")
-_READ_TEXT = ("same_text", "in_text")
+_READ_TEXT = ("same_text", "in_text", "among_texts")
 
 
 class Hidden(RuleError):

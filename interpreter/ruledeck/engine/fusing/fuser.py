@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from ruledeck.check import ir, model
-from ruledeck.check.purity import nodes_of
+from ruledeck.check.purity import nodes_of, reads_state
 from ruledeck.engine import legality
-from ruledeck.engine.evaluator import Eval, Evaluator, Lazy, depth_limited
+from ruledeck.engine.evaluator import TEXT_TESTS, Eval, Evaluator, Lazy, depth_limited
 from ruledeck.engine.fusing import inlining
 from ruledeck.engine.fusing.builder import Builder, call, name
 from ruledeck.engine.fusing.emitter import Emitter, Names
@@ -41,6 +41,11 @@ def _names(count: int) -> Names:
     return {slot: (name(f"a{slot}"), 0) for slot in range(count)}
 
 
+def _reads_text(node: ir.Node) -> bool:
+    """Such a test asks a piece in the text for its `shown as`."""
+    return isinstance(node, ir.Primitive) and node.name in TEXT_TESTS
+
+
 @frozen
 class Summary:
     slots: frozenset[int]  # the locals that it reads
@@ -61,6 +66,8 @@ class Inner(Evaluator):
         self._summaries = Lazy(self._summarise)
         self._keys = {(type(key), key): key for keys in program.keys.values() for key in keys}
         self._repeatable: dict[model.Def, bool] = {}
+        shown = (kind.shown.value for kind in program.layout.kinds if kind.shown)
+        self._names_change = any(map(reads_state, ir.walk(*shown)))
 
     def code(
         self,
@@ -139,6 +146,7 @@ class Inner(Evaluator):
             callees = (n.definition for n in nodes_of(definition) if isinstance(n, ir.CallDef))
             self._repeatable[definition] = (
                 definition.stateless
+                and not (self._names_change and any(map(_reads_text, nodes_of(definition))))
                 and not (self.watches(definition) or any(map(self.watches, definition.hooks)))
                 and all(map(self.is_repeatable, callees))
             )

@@ -82,9 +82,10 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
             with suppress(*FAILURES):
                 values = (value[0] for value in known if value)
                 return emitter.constant(emitter.program.walker.defs[definition](heap, *values))
-        types = (part for p in definition.parameters for part in t.parts(p.type))
+        # Equal values of these types may yet differ, as two maps do in their order.
+        types = (part for p in definition.parameters for part in t.leaves(p.type))
         if weight > _TRIVIAL and not any(
-            isinstance(part, t.Variable | t.MoveType) for part in types
+            isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types
         ):
             return _remembered(emitter, definition, atoms)
     if emitter.is_sharing and _is_worth_sharing(emitter, definition):

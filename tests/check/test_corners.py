@@ -1,0 +1,111 @@
+"""Slips that the checker must not let through, and amendments that it must not turn away."""
+
+import pytest
+
+from ruledeck.errors import CheckError
+from ruledeck.scenarios import run_tests
+from small_games import load
+
+CARDS = 'kind Card\ncard "Owl": Card\nzone deck: Card = cards(Card)\n'
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (CARDS + "zone stall[3]: Card", "`1..3`"),
+        ("tag Main\naction go is Main\nplay: offer players[0]: Main(mispelt)", "`mispelt`"),
+        ("var m = {1: 1}\nto f: m[1.5] = 2", "needs an Int"),
+        (CARDS + 'def f = "Owel" == deck.top.name', 'no Card is called "Owel"'),
+        ("to f(a: Int, b: Int): nothing\nafter f(n, n): nothing", "two patterns"),
+        ("def f(c: Bool):\n  if c:\n    let x = 1\n  else: return 0\n  return x", "`x`"),
+        ("def home(x: T) = x.zone\ndef f = home(3)", "needs pieces"),
+        (
+            CARDS + "to put(x: T): move x to deck\nto via(x: U): put(x)\nto f: via(3)",
+            "needs pieces",
+        ),
+    ],
+)
+def test_a_slip_is_refused(tmp_path, rules, words):
+    with pytest.raises(CheckError) as refusal:
+        load(tmp_path, rules)
+    assert any(words in f"{d.message} {d.fix}" for d in refusal.value.diagnostics)
+
+
+@pytest.mark.parametrize(
+    ("hook", "words"),
+    [
+        ("after lead(heart): nothing", "hearts"),
+        ("after lead(trump): nothing", "== trump"),
+        ("after lead(suit): nothing", None),
+        ('after lead(trump): say "{trump}"', None),
+    ],
+)
+def test_a_pattern_that_only_seems_to_match_is_warned_of(tmp_path, hook, words):
+    rules = f"enum Suit: clubs, hearts\nvar trump = clubs\nto lead(s: Suit): nothing\n{hook}"
+    found = [d for d in load(tmp_path, rules).rules.warnings if d.code == "shadowed"]
+    assert [words in d.fix for d in found] == ([True] if words else [])
+
+
+APPLE = """
+kind Card
+kind Fruit is Card:
+    juice: Int = 1
+var n = 0
+zone table: Card = cards(Card)
+card "Apple": Fruit
+    action eat: n += this.juice
+    whenever "ripe" if n == 0: n = 10
+play:
+    repeat: offer players[0]: eat, wait
+action wait
+"""
+PUNCH = """
+var n = 0
+action punch:
+    require rested "tired": n == 0
+restrict punch fair "unfair": n < 5
+waive fair of punch if n == 7
+waive rested of punch if n == 7
+after punch named tally: n += 1
+play:
+    repeat: offer players[0]: punch, wait
+action wait
+"""
+
+
+@pytest.mark.parametrize(
+    ("rules", "variants", "steps"),
+    [
+        (
+            APPLE,
+            [
+                'replace card "Apple": Card\n  action eat: n += 5\n  whenever "ripe" if n == 0: n = 1'
+            ],
+            "A: eat Apple\nexpect n == 6",
+        ),
+        (APPLE, ['replace card "Apple": Card'], 'expect offered == ["wait"] and n == 0'),
+        (APPLE, ['remove card "Apple"', 'replace card "Apple": Card'], "expect count(table) == 1"),
+        (
+            PUNCH,
+            ["remove hook tally", "replace after punch named tally: n += 2"],
+            "A: punch\nexpect n == 2",
+        ),
+        (PUNCH, ["remove hook fair\nreplace action punch"], "A: punch\nexpect n == 1"),
+        (
+            "def f(a: Int, b: Int) = a - b",
+            ["replace def f(b, a) = b * 10 + a"],
+            "expect f(1, 2) == 12",
+        ),
+        ('test "old": expect A != B', ["replace players North, South"], "expect South.seat == 1"),
+        (
+            "kind Card\nkind Beast is Card:\n  power: Int = 0\ndef bear = Beast(5)",
+            ["extend kind Card:\n  price: Int = 1"],
+            "expect bear.power == 5 and bear.price == 1",
+        ),
+    ],
+)
+def test_an_amendment_takes_effect(tmp_path, rules, variants, steps):
+    test = '\ntest "new":\n  ' + steps.replace("\n", "\n  ")
+    results = list(run_tests(load(tmp_path, rules, *variants[:-1], variants[-1] + test)))
+    assert results
+    assert [result.failure for result in results if not result.passed] == []
