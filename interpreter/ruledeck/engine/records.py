@@ -85,7 +85,8 @@ class Playthrough:
         """`adapted` keeps what still fits of the step's chance, for rules that have been edited."""
         before = self.positions[-1]
         state, names = before.state.clone(), list(before.names)
-        state.tape = tape = []
+        tape: list[Outcome] = []
+        state.tape = tape
         if chance != "new":
             state.script = Script(lenient=chance == "adapted").followed_by(step.chance)
         try:
@@ -152,7 +153,8 @@ class Playthrough:
         again = played.state.clone()
         again.script = script
         for answer in reversed(answers):
-            again.tape = tape = []
+            tape: list[Outcome] = []
+            again.tape = tape
             step = Step("start")
             try:
                 if answer is None:

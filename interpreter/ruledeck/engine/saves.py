@@ -8,9 +8,11 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from attrs import Factory, fields_dict, frozen, has
@@ -251,18 +253,18 @@ def _converter() -> Converter:
     def checked(wanted: type, hook: Any) -> Any:
         return lambda value, type: hook(exact(value, wanted), type)
 
+    def is_a(origin: object) -> Callable[[Any], bool]:
+        return lambda type: get_origin(type) is origin
+
+    def as_tuple(value: Any, type: Any) -> tuple[Any, ...]:
+        items: Any = GenericAlias(list, get_args(type)[0])
+        return tuple(converter.structure(exact(value, list), items))
+
     for plain in (int, str, bool):
         converter.register_structure_hook(plain, exact)
+    converter.register_structure_hook_factory(is_a(tuple), lambda _: as_tuple)
     converter.register_structure_hook_factory(
-        lambda type: get_origin(type) is tuple,
-        lambda type: (
-            lambda value, _: tuple(
-                converter.structure(exact(value, list), list[get_args(type)[0]])  # type: ignore[misc]
-            )
-        ),
-    )
-    converter.register_structure_hook_factory(
-        lambda type: get_origin(type) is dict,
+        is_a(dict),
         lambda type: checked(dict, converter.gen_structure_mapping(type)),
     )
     converter.register_structure_hook_factory(
