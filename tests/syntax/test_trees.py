@@ -1,6 +1,5 @@
 """What each form of the language parses to."""
 
-# ruff: noqa: E501
 
 from fractions import Fraction
 
