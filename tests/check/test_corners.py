@@ -2,6 +2,7 @@
 
 import pytest
 
+import ruledeck
 from ruledeck.errors import CheckError
 from ruledeck.scenarios import run_tests
 from small_games import load
@@ -109,3 +110,42 @@ def test_an_amendment_takes_effect(tmp_path, rules, variants, steps):
     results = list(run_tests(load(tmp_path, rules, *variants[:-1], variants[-1] + test)))
     assert results
     assert [result.failure for result in results if not result.passed] == []
+
+
+def extended_owl(folder, *variants):
+    """Loads variants together. Each is the file that it is written over, and a line for the Owl."""
+    load(folder, CARDS.replace("kind Card", "kind Card:\n  power: Int = 1"))
+    paths = [folder / f"v{number}.rules" for number in range(len(variants))]
+    for path, (base, line) in zip(paths, variants, strict=True):
+        path.write_text(f'variant "{path.stem}" of "{base}.rules"\nextend card "Owl":\n  {line}\n')
+    return ruledeck.load(folder / "game.rules", *paths)
+
+
+@pytest.mark.parametrize(
+    "variants",
+    [
+        [("game", "power = 2"), ("game", "power = 3")],
+        [("game", "copies = 2"), ("game", "copies = 3")],
+        [("game", "power = 2"), ("game", "power = 2"), ("v0", "power = 3")],
+    ],
+)
+def test_variants_that_print_one_field_differently_clash(tmp_path, variants):
+    with pytest.raises(CheckError) as refusal:
+        extended_owl(tmp_path, *variants)
+    (found,) = refusal.value.diagnostics
+    assert found.code == "clash"
+    assert all(f"v{len(variants) - back}.rules" in found.message for back in (1, 2))
+
+
+@pytest.mark.parametrize(
+    "variants",
+    [
+        [("game", "power = 3"), ("game", "power = 3")],
+        [("game", "power = 3"), ("game", "copies = 2")],
+        [("game", "power = 2"), ("v0", "power = 3")],
+        [("game", "power = 2"), ("v0", "power = 2 + 2"), ("v1", "power = 3")],
+        [("game", "power = 2"), ("v0", "power = 3"), ("game", "power = 3")],
+    ],
+)
+def test_variants_may_agree_on_a_field_or_overrule_it(tmp_path, variants):
+    assert extended_owl(tmp_path, *variants).rules.cards["Owl"].values["power"].value == 3

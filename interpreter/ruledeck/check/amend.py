@@ -47,12 +47,16 @@ def _claim(target: Entry, scope: Scope, span: Span, name: str) -> bool:
     if target.changed_at:
         layer, first = target.changed_at
         if layer is scope.layer or (layer.origin == "variant" and not _over(scope.layer, layer)):
-            message = f"{name} is changed both here, in {span.source.name}, and at {first}"
             fix = "keep one of the two, or amend it with hooks, which stack"
-            scope.error("clash", message, span, fix)
+            _clash(scope, name, span, first, fix)
             return False
     target.changed_at = scope.layer, span
     return True
+
+
+def _clash(scope: Scope, name: str, span: Span, first: Span, fix: str) -> None:
+    message = f"{name} is changed both here, in {span.source.name}, and at {first}"
+    scope.error("clash", message, span, fix)
 
 
 def _over(layer: Layer, other: Layer) -> bool:
@@ -147,10 +151,32 @@ def _name(target: Entry) -> str:
     return f'the {sort} "{name}"'
 
 
+def _claim_fields(target: Entry, scope: Scope, node: nodes.Card) -> None:
+    """Takes each printed field for this variant, unless another has given it a different value."""
+    layer = scope.layer
+    if layer.origin != "variant":
+        return
+    values = [("copies", node.copies)] if node.copies else []
+    values += [(m.name.text, m.value) for m in node.members if isinstance(m, nodes.Printed)]
+    for field, value in values:
+        rivals = [
+            (other, span)
+            for other, span in target.reprinted.get(field, ())
+            if other is not layer and not _over(layer, other)
+        ]
+        if first := next((span for _, span in rivals if span.text != value.span.text), None):
+            name = f'`{field}` of "{title(node.name)}"'
+            fix = "keep one of the two, or write this variant `of` the other to overrule it"
+            _clash(scope, name, value.span, first, fix)
+        else:
+            target.reprinted[field] = [*rivals, (layer, value.span)]
+
+
 def _extend(declarations: Declarations, entry: Entry, node: nodes.Declaration) -> None:
     scope = entry.scope
     if isinstance(node, nodes.Card):
         if card := scope.card(title(node.name), node.name.span):
+            _claim_fields(declarations.of[card], scope, node)
             cards.extend(declarations, entry, card, node)
     elif isinstance(node, nodes.Routine):
         for target in _named(declarations, scope, node, ""):

@@ -34,6 +34,7 @@ class Entry:
     earlier: list[tuple[Any, Scope]] = Factory(list)
     extensions: list[tuple[Any, Scope]] = Factory(list)
     changed_at: tuple[Layer, Span] | None = None
+    reprinted: dict[str, list[tuple[Layer, Span]]] = Factory(dict)  # variants' values, by field
     removed: bool = False
 
 
