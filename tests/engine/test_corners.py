@@ -160,3 +160,22 @@ def test_a_wrong_call_is_refused_and_changes_nothing(misuse):
     with pytest.raises((ruledeck.UsageError, ruledeck.IllegalMove)):
         misuse(state)
     assert state.view(None) == before and state.moves_made == 0
+
+
+@pytest.mark.parametrize(
+    ("rules", "size"),
+    [
+        ('zone pile: Card = ["Owl", "Bat", "Owl"]', "count(pile)"),
+        ('each player:\n  zone pile: Card = ["Owl"] * 2 + [Card()]', "count(players[1].pile)"),
+        ('option deck: List of Design of Card = ["Owl", "Bat"]', "count(deck)"),
+        ('option deck: List of Design of Card = []\nset deck = from "deck.txt"', "count(deck)"),
+    ],
+)
+def test_a_removed_card_is_left_out_of_lists_that_name_it(tmp_path, rules, size):
+    (tmp_path / "deck.txt").write_text("2 Owl\n1 Bat\n")
+    cards = 'kind Card\ncard "Owl": Card\ncard "Bat": Card\n'
+    play = f'\nplay: finish "counted": scores {{p: {size} for p in players}}'
+    assert load(tmp_path, cards + rules + play, 'remove card "Owl"').start(1).result.scores == (
+        1,
+        1,
+    )

@@ -64,7 +64,13 @@ def fill_vars(program: Program, heap: Heap, shape: Shape, holder: Player | Piece
 def fill_zones(program: Program, heap: Heap, _: Shape, holder: Player | Piece | None) -> None:
     for zone in zones_of(holder.zones if holder else program.zones):
         if zone.declared.initial:
-            create(program, heap, program.initials[zone.declared](heap, holder), zone)
+            designs = program.initials[zone.declared](heap, holder)
+            create(program, heap, without_removed(designs), zone)
+
+
+def without_removed(designs: Sequence[Design]) -> tuple[Design, ...]:
+    """Leaves out the cards that `remove card` names."""
+    return tuple([design for design in designs if not (design.card and design.card.removed)])
 
 
 def create(program: Program, heap: Heap, designs: Sequence[Design], zone: Zone) -> list[Piece]:

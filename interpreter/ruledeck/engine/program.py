@@ -113,6 +113,9 @@ class Program:
         if not admits(option, value):
             message = f"`{option.name}` cannot be {value}; its values are {permitted(option)}"
             raise SetupError([Diagnostic("bad-option", message, expr.span)])
+        type_ = t.present(option.type)
+        if value and isinstance(type_, t.ListType) and isinstance(type_.item, t.DesignType):
+            return pieces.without_removed(value)
         return value
 
     def _design(self, card: model.Card) -> Design:
