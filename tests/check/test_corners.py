@@ -149,3 +149,29 @@ def test_variants_that_print_one_field_differently_clash(tmp_path, variants):
 )
 def test_variants_may_agree_on_a_field_or_overrule_it(tmp_path, variants):
     assert extended_owl(tmp_path, *variants).rules.cards["Owl"].values["power"].value == 3
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "option z = deck",
+        "option z: List of Zone of Card = [deck]",
+        "def inner = deck\ndef outer = inner\noption z = outer",
+        'kind Chart:\n  home: Zone of Card\ncard "Atlas": Chart\n  home = deck',
+        "kind Chart:\n  home: Zone of Card = deck",
+        "zone beside[[deck]]: Card",
+        "zone box: Card public if deck == deck else hidden",
+        'require "never": deck == deck',
+    ],
+)
+def test_a_fixed_value_cannot_name_a_zone(tmp_path, rules):
+    with pytest.raises(CheckError) as refusal:
+        load(tmp_path, CARDS + rules)
+    (found,) = refusal.value.diagnostics
+    assert found.code == "not-constant" and "before there are zones" in found.message
+    assert "`deck`" in found.message
+
+
+def test_a_variable_may_start_as_a_zone_and_range_over_zones(tmp_path):
+    rules = 'zone box: Card\nvar z in [deck, box] = deck\ntest "z": expect count(z) == 1'
+    assert [result.passed for result in run_tests(load(tmp_path, CARDS + rules))] == [True]
