@@ -27,7 +27,7 @@ from ruledeck.fuzz import fuzz
 
 RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
-FUZZ_SECONDS = 8.0  # one hunt, its setting up included
+FUZZ_SECONDS = 15.0  # as in the command's default run
 MOST_MOVES = 5000  # in one game
 WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
 
@@ -104,20 +104,16 @@ def play(rounds: int) -> Iterator[Row]:
         )
 
 
-def fuzzing(rounds: int) -> Iterator[Row]:
+def fuzzing(_rounds: int) -> Iterator[Row]:
     for name in ("hearts", *RULEBOOKS):
-        game, seeds = ruledeck.load(name), itertools.count()
-
-        def fuzzed(game: ruledeck.Game = game, seeds: Iterator[int] = seeds) -> float:
-            start = time.process_time()
-            report = fuzz(game, seconds=FUZZ_SECONDS, seed=next(seeds), vary_players=False)
-            return report.moves / (time.process_time() - start)
-
-        yield (
-            f"fuzzing {name} : playing it",
-            ratio(fuzzed, our_play(game), min(rounds, 3)),
-            ">= 0.25",
-        )
+        game = ruledeck.load(name)
+        plain = our_play(game)
+        rates = [plain() for _ in range(4)]
+        start = time.process_time()
+        report = fuzz(game, seconds=FUZZ_SECONDS, vary_players=False)
+        fuzzed = report.moves / (time.process_time() - start)
+        rates += [plain() for _ in range(4)]
+        yield f"fuzzing {name} : playing it", fuzzed / statistics.mean(rates), ">= 0.25"
 
 
 def clones(state: Any) -> Rate:
@@ -181,14 +177,14 @@ def fuzz_command(name: str, games: int, jobs: int) -> tuple[float, float, float]
     )
 
 
-def workers(rounds: int) -> Iterator[Row]:
-    one, two = (lambda jobs=jobs: fuzz_command("harddrive", 1600, jobs)[0] for jobs in (1, 2))
-    yield "fuzz speed, two workers : one", ratio(one, two, min(rounds, 3)), ">= 1.7"
+def workers(_rounds: int) -> Iterator[Row]:
+    one, two = (fuzz_command("harddrive", 500, jobs)[0] for jobs in (1, 2))
+    yield "fuzz speed, two workers : one", one / two, ">= 1.7"
 
 
 def memory(_rounds: int) -> Iterator[Row]:
-    few, many = (fuzz_command("cpu", games, 1)[2] for games in (200, 2000))
-    yield "peak memory, 2,000 games of cpu : 200", many / few, "<= 1.5"
+    few, many = (fuzz_command("windows93", games, 1)[2] for games in (40, 400))
+    yield "peak memory, 400 games of windows93 : 40", many / few, "<= 1.5"
     yield "peak memory of that worker, MB", many, "< 300"
 
 

@@ -38,10 +38,15 @@ def topic(answer: Any) -> Topic:
         return "", answer.design.name
     if type(answer) is not tuple or not answer or type(answer[0]) is not model.Routine:
         return "", plain(answer) or ""
-    for argument in answer[2:]:
+    return _move_topic(answer)
+
+
+@lru_cache(maxsize=20_000)
+def _move_topic(move: tuple[Any, ...]) -> Topic:
+    for argument in move[2:]:
         if type(argument) is Piece:
-            return answer[0].name, argument.design.name
-    return answer[0].name, (len(answer) > 2 and plain(answer[-1])) or ""
+            return move[0].name, argument.design.name
+    return move[0].name, (len(move) > 2 and plain(move[-1])) or ""
 
 
 class Policy:

@@ -220,6 +220,7 @@ class RepeatWatch:
         outline = (
             turn.question,
             turn.seat,
+            len(turn.answers),
             self._plain(turn.heap),
             *map(len, self._zones(turn.heap)),
         )
