@@ -31,6 +31,15 @@ FUZZ_SECONDS = 15.0  # as in the command's default run
 MOST_MOVES = 5000  # in one game
 WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
 
+# A process starts with its parent's peak memory, so commands are started by a small one.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
 Rate = Callable[[], float]
 Row = tuple[str, float, str]  # what, the ratio, its target
 
@@ -147,15 +156,12 @@ def clone(rounds: int) -> Iterator[Row]:
 
 
 def command(*words: str) -> tuple[float, float, float]:
-    """A whole process's wall seconds, CPU seconds, and peak megabytes of its largest member."""
-    start = time.perf_counter()
+    """A whole process's wall seconds, CPU seconds, and peak megabytes."""
     # As in an installed copy, Python may keep its bytecode.
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, env=environment)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(words)}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    launch = [sys.executable, "-c", LAUNCHER, sys.executable, *words]
+    wall, cpu, megabytes = map(float, subprocess.check_output(launch, env=environment).split())
+    return wall, cpu, megabytes
 
 
 def check(rounds: int) -> Iterator[Row]:

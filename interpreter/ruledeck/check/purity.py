@@ -35,6 +35,24 @@ def nodes_of(definition: model.Def) -> Iterator[ir.Node]:
     return ir.walk(definition.value, *amended)
 
 
+def variables_read(rules: model.Rules, *roots: ir.Node | None) -> set[model.Place]:
+    """Every variable whose value could matter to these expressions."""
+    found: set[model.Place] = set()
+    seen = {kind.shown for kind in rules.kinds if kind.shown}
+    seen |= {record.shown for record in rules.records if record.shown}
+    pending = [ir.walk(*roots), *map(nodes_of, seen)]
+    while pending:
+        for node in pending.pop():
+            if isinstance(node, ir.MovesOf | ir.Legal | ir.Allowed):
+                return set(rules.places)
+            if isinstance(node, ir.Read):
+                found.add(node.var)
+            elif isinstance(node, ir.CallDef) and node.definition not in seen:
+                seen.add(node.definition)
+                pending.append(nodes_of(node.definition))
+    return found
+
+
 def classify(checker: Checker) -> None:
     defs = checker.rules.defs
     callers: dict[model.Def, set[model.Def]] = {definition: set() for definition in defs}

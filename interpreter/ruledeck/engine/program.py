@@ -7,7 +7,7 @@ worked out when first needed.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -88,6 +88,10 @@ class Program:
         self.invariants: Functions = Lazy(
             lambda rule: function(settling.invariant_test(rule), 0, rule.size)
         )
+
+    @cached_property
+    def surviving_bits(self) -> dict[model.Place, int]:
+        return settling.surviving_bits(self.rules)
 
     def constant(self, expr: ir.Expr) -> Any:
         """The value of an expression that reads no state and no local."""

@@ -29,8 +29,8 @@ class Question:
     node: ir.Offer | ir.Choose
     ask: Op  # lists the answers, for the game as it now stands
     restart: Op  # the same, after letting the game settle
-    shared: SharedMoves | None = None  # set if its moves read the same in every position
-    has_pieces: bool = False  # if so, they do not once there are twins
+    shared: SharedMoves | None = None  # set if some of its moves read the same in every position
+    unshared: tuple[set[model.Routine], ...] = ()  # the other actions: without twins, and with
 
 
 def _stuck(player: Player, *what: Any) -> Fault:
@@ -87,11 +87,13 @@ def offer(compiler: Compiler, node: ir.Offer, following: Op) -> Op:
     question = Question(node, ask, restart if has_whenevers else asking(restart))
     actions = [selector.action for selector in node.selectors]
     each_once = len(set(actions)) == len(actions)  # or two moves could read alike
-    if each_once and all(has_fixed_texts(program.rules, action) for action in actions):
+    fixed = {action for action in actions if has_fixed_texts(program.rules, action)}
+    if each_once and fixed:
         question.shared = program.shared_moves
-        question.has_pieces = any(
-            isinstance(p.type, t.Kind) for a in actions for p in a.parameters[a.given :]
-        )
+        with_pieces = {
+            a for a in actions if any(isinstance(p.type, t.Kind) for p in a.parameters[a.given :])
+        }
+        question.unshared = set(actions) - fixed, set(actions) - fixed | with_pieces
     return question.restart
 
 

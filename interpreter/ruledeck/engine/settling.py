@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ruledeck.check import ir, model
 from ruledeck.check import types as t
+from ruledeck.check.purity import variables_read
 from ruledeck.engine import explain
 from ruledeck.engine.evaluator import Evaluator, Frame
 from ruledeck.engine.frames import CODE, RESUME, Op, push
@@ -19,10 +20,21 @@ if TYPE_CHECKING:
     from ruledeck.engine.state import State
     from ruledeck.engine.statements import Compiler
 
-# `state.settled`: what is known to hold since the game last changed.
+# The bits of `state.settled`: no `whenever` can fire; the invariants hold.
 QUIET, VERIFIED = 1, 2
 
 _STEPS_TO_FIRE = 10  # every `whenever` is tested again each time one fires
+
+
+def surviving_bits(rules: model.Rules) -> dict[model.Place, int]:
+    """For each variable, the bits of `state.settled` that a new value leaves true."""
+    whenevers = [hook for hook in rules.hooks if hook.target is None]
+    watched = variables_read(rules, *(part for h in whenevers for part in (h.guard, *h.clauses)))
+    checked = variables_read(rules, *map(invariant_test, rules.invariants))
+    return {
+        place: QUIET * (place not in watched) + VERIFIED * (place not in checked)
+        for place in rules.places
+    }
 
 
 def firings(evaluator: Evaluator, hook: model.Hook) -> Function:
@@ -50,16 +62,16 @@ def settle(compiler: Compiler, span: Span, following: Op) -> Op:
     slot, tests = roster.slot if roster else 0, program.firings
 
     def verify(state: State, heap: Heap, _: Frame) -> Op:
-        if state.checks and state.settled != VERIFIED:
+        if state.checks and not state.settled & VERIFIED:
             for frame in state.frames:
                 if frame[CODE].is_busy:
                     return following
             check_invariants(program, heap)
-            state.settled = VERIFIED
+            state.settled |= VERIFIED
         return following
 
     def fire(state: State, heap: Heap, frame: Frame) -> Any:
-        if not state.settled:
+        if not state.settled & QUIET:
             held_back = False
             for hook, this in heap[slot]:
                 for values in tests[hook](heap, this):
@@ -67,7 +79,7 @@ def settle(compiler: Compiler, span: Span, following: Op) -> Op:
                         frame[RESUME] = fire
                         return None
                     held_back = True
-            state.settled = 0 if held_back else QUIET
+            state.settled |= 0 if held_back else QUIET
         return verify if state.checks else following
 
     compiler.at(span, verify)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from itertools import product
+from operator import itemgetter
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 TIME_OUT = "time out"
 _TIMED_OUT = -1  # in the history, in place of an answer's position
 _REDEALS = 20
+_ACTION = itemgetter(0)  # of a move
 
 
 @frozen
@@ -131,10 +133,12 @@ class State:
         if question is None:
             return []
         shared = question.shared
-        if shared is not None and not (question.has_pieces and self.heap[TWINS]):
-            moves = [*map(shared.__getitem__, self.options)]
-            if shared.is_sound:
-                return moves
+        if shared is not None:
+            unshared = question.unshared[self.heap[TWINS]]
+            if not unshared or unshared.isdisjoint(map(_ACTION, self.options)):
+                moves = [*map(shared.__getitem__, self.options)]
+                if shared.is_sound:
+                    return moves
         return [*map(Move, product((self.menu(),), range(len(self.options))))]
 
     def apply(self, move: Move | str) -> None:

@@ -132,7 +132,7 @@ class Compiler:
         find_holder = self.expression(node.holder) if node.holder else None
         offset = self.program.layout.offsets[var]
         domain = self.program.domains[var] if var.domain else None
-        is_logged = not var.quiet
+        is_logged, surviving = not var.quiet, self.program.surviving_bits[var]
 
         def set_var(state: State, heap: Heap, frame: Frame) -> Op:
             new = value(heap, frame)
@@ -143,14 +143,14 @@ class Compiler:
             if state.events is not None and is_logged:
                 log.changed(state, var, holder, heap[address], new)
             heap[address] = new
-            state.settled = 0
+            state.settled &= surviving
             return following
 
         def set_global(state: State, heap: Heap, frame: Frame) -> Op:
             if state.events is not None:
                 return set_var(state, heap, frame)
             heap[offset] = value(heap, frame)
-            state.settled = 0
+            state.settled &= surviving
             return following
 
         return set_var if find_holder or domain is not None else set_global

@@ -16,6 +16,7 @@ from attrs import define, frozen
 
 from ruledeck.check import model
 from ruledeck.engine.chance import Outcome
+from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.frames import CLOCK, CODE, RESUME, SITE
 from ruledeck.engine.menu import Menu
 from ruledeck.engine.state import State
@@ -36,10 +37,6 @@ _SEARCHED = 400  # positions
 _UNANSWERED = -2
 
 
-def _sites(state: State) -> list[Span | None]:
-    return [frame[SITE] for frame in state.frames]
-
-
 @define(eq=False)
 class Turn:
     """A question as it was asked, and the position of the answer given."""
@@ -48,14 +45,19 @@ class Turn:
     seat: int
     heap: Heap
     answers: Sequence[Any]
-    sites: list[Span | None]  # where each rule under way was called
+    frames: list[Frame]  # not copies: only what never changes in them is read
     index: int = _UNANSWERED
     _key: Any = None
 
     @staticmethod
     def of(state: State) -> Turn:
         assert state.question
-        return Turn(state.question, state.player, state.heap[:], state.options, _sites(state))
+        return Turn(state.question, state.player, state.heap[:], state.options, state.frames[:])
+
+    @property
+    def sites(self) -> list[Span | None]:
+        """Where each rule under way was called."""
+        return [frame[SITE] for frame in self.frames]
 
     def key(self, program: Program) -> Any:
         if self._key is None:
@@ -103,7 +105,7 @@ class Repeat:
             return (
                 not turn.action,
                 self._is_tagged(turn, "Decline"),
-                len(turn.sites),
+                len(turn.frames),
                 named(turn)[0],
             )
 
@@ -203,7 +205,7 @@ class RepeatWatch:
             return None
         question, seat, here = state.question, state.player, len(turns)
         assert question
-        turns.append(Turn(question, seat, state.heap[:], state.options, _sites(state)))
+        turns.append(Turn(question, seat, state.heap[:], state.options, state.frames[:]))
         # Most questions are asked only once in a phase, and need no outline.
         first = self._firsts.setdefault((question, seat), here)
         if first == here:
@@ -243,7 +245,7 @@ class RepeatWatch:
 
     def _may_recur(self, one: Turn, other: Turn) -> bool:
         """A quick look. Endless play comes back to the same calls, or nests ever deeper in them."""
-        shared = len(one.sites) - (len(other.sites) > len(one.sites))
+        shared = len(one.frames) - (len(other.frames) > len(one.frames))
         return one.sites[:shared] == other.sites[:shared] and all(
             mine is theirs or [p.design.name for p in mine] == [p.design.name for p in theirs]
             for mine, theirs in zip(self._zones(one.heap), self._zones(other.heap), strict=True)
