@@ -1,6 +1,5 @@
 """What each form of the language parses to."""
 
-
 from fractions import Fraction
 
 import attrs
