@@ -70,6 +70,11 @@ class Visibility:
     condition: ir.Expr | None = None
     otherwise: Level | None = None
 
+    @property
+    def levels(self) -> set[Level | None]:
+        """Each level that it can have, whatever the options."""
+        return {self.level, self.otherwise or self.level}
+
 
 @define(eq=False, repr=False)
 class Place(Rule):

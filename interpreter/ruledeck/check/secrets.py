@@ -121,5 +121,5 @@ class _Follower:
 
     @staticmethod
     def _is_closed(place: model.Place, holder: str | None) -> bool:
-        levels = {place.visibility.level, place.visibility.otherwise or place.visibility.level}
+        levels = place.visibility.levels
         return levels == {"hidden"} or (holder == OTHER and levels == {"private"})

@@ -23,9 +23,7 @@ class Shape:
         self.vars = [place for place in places if isinstance(place, model.Var)]
         self.zones = [place for place in places if isinstance(place, model.Zone)]
         self.passes_on_sight = any(
-            {zone.visibility.level, zone.visibility.otherwise or zone.visibility.level}
-            & {None, "private"}
-            for zone in self.zones
+            zone.visibility.levels & {None, "private"} for zone in self.zones
         )  # whether who sees into its zones depends on where it is
         self.width = first + len(places)
         self.references = [self.offsets[var] for var in self.vars if may_hold_pieces(var.type)]

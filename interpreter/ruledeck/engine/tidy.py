@@ -145,8 +145,7 @@ def _is_zone_in_sight(source: ir.Expr | None) -> bool:
     match source:
         case ir.Primitive(name="contents", arguments=(ir.ZoneOf(zone=zone, holder=holder),)):
             is_own = isinstance(holder, ir.Local) and holder.slot == 0
-            levels = {zone.visibility.level, zone.visibility.otherwise or zone.visibility.level}
-            return levels <= ({"public", "private"} if is_own else {"public"})
+            return zone.visibility.levels <= ({"public", "private"} if is_own else {"public"})
     return False
 
 
