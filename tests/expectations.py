@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 
 _EXPECTATION = re.compile(r"### ([a-z0-9-]+)(?:: (.*?))?(?= +### |$)")
 

@@ -1,6 +1,6 @@
 """`python -m ruledeck` is the `ruledeck` command."""
 
-from ruledeck.cli import main
+from ruledeck.ui.cli import main
 
 if __name__ == "__main__":
     main()

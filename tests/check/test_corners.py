@@ -4,7 +4,7 @@ import pytest
 
 import ruledeck
 from ruledeck.errors import CheckError
-from ruledeck.scenarios import run_tests
+from ruledeck.testing import run_tests
 from small_games import load
 
 CARDS = 'kind Card\ncard "Owl": Card\nzone deck: Card = cards(Card)\n'

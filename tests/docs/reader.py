@@ -29,7 +29,7 @@ import typer
 from typer.testing import CliRunner
 
 from docs import pages
-from ruledeck.cli import COMMANDS, build_app
+from ruledeck.ui.cli import COMMANDS, build_app
 
 _MARKS = {"file", "continues", "broken", "part", "from"}
 

@@ -12,9 +12,10 @@ import ruledeck
 from docs import pages, reader
 from ruledeck import paths, strategies
 from ruledeck.check.builtins import FUNCTIONS
-from ruledeck.cli import COMMANDS
 from ruledeck.engine import views
-from ruledeck.syntax import nodes, parse, read_source
+from ruledeck.source import read_source
+from ruledeck.syntax import nodes, parse
+from ruledeck.ui.cli import COMMANDS
 
 PACKAGE = pages.ROOT / "interpreter" / "ruledeck"
 LANGUAGE = sorted((pages.ROOT / "docs" / "language").glob("*.md"))

@@ -24,6 +24,6 @@ def game_of(tmp_path):
 @pytest.fixture
 def failures():
     """Runs a file's tests as `ruledeck test` does, and gives what each failing one says."""
-    from ruledeck.scenarios import run_tests
+    from ruledeck.testing import run_tests
 
     return lambda path: [r.failure for r in run_tests(ruledeck.load(path)) if not r.passed]

@@ -4,7 +4,7 @@ import pytest
 
 from ruledeck import RuleError, State
 from ruledeck.fuzz import fuzz
-from ruledeck.scenarios import checks, run_tests
+from ruledeck.testing import checks, run_tests
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import ruledeck
 from ruledeck import paths, strategies
 from ruledeck.fuzz import fuzz
-from ruledeck.scenarios import checks, leaks
+from ruledeck.testing import checks, leaks
 
 quick = settings(
     max_examples=4,

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.cli import build_app
 from ruledeck.fuzz import batches, fuzz
+from ruledeck.ui.cli import build_app
 
 BROKEN = paths.ROOT / "examples" / "broken"
 STALE_SUIT = str(BROKEN / "stale-suit.rules")

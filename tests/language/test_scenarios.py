@@ -6,7 +6,7 @@ import pytest
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.scenarios import run_tests
+from ruledeck.testing import run_tests
 
 HERE = Path(__file__).parent
 

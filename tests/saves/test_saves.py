@@ -17,7 +17,7 @@ from ruledeck.engine import saves
 from saves.make_golden import facts
 
 HERE = Path(__file__).parent
-MARKET = HERE.parent / "repl" / "market.rules"
+MARKET = HERE.parent / "ui" / "terminal" / "market.rules"
 GOLDEN = sorted(HERE.glob("v*/*.json.gz"))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from ruledeck.cli import build_app
+from ruledeck.ui.cli import build_app
 
 
 class Shell:

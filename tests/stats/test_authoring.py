@@ -25,7 +25,7 @@ def test_rules_lists_what_play_uses_with_its_comment(shell):
 
 @pytest.mark.parametrize("name", paths.bundled_games())
 def test_every_name_of_a_bundled_game_can_be_shown(name):
-    from ruledeck.reports import rules
+    from ruledeck.ui.reports import rules
 
     game = ruledeck.load(name)
     found = rules.names(game)

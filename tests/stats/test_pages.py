@@ -88,6 +88,6 @@ def test_the_page_is_written_even_if_nobody_reads_the_output(shell, monkeypatch,
     def hang_up(*_):
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
-    monkeypatch.setattr("ruledeck.reports.blocks.show", hang_up)
+    monkeypatch.setattr("ruledeck.ui.reports.blocks.show", hang_up)
     shell(command, "race.rules", "--games", "5", "--report", "page.html", status=1)
     assert "Race" in Page("page.html").text

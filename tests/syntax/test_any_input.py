@@ -9,18 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ruledeck import limits, paths
-from ruledeck.errors import CheckError, Source
-from ruledeck.syntax import (
-    decode,
-    lalr,
-    nodes,
-    parse,
-    parse_expression,
-    parse_statements,
-    quote,
-    read_deck_list,
-    read_table,
-)
+from ruledeck.errors import CheckError
+from ruledeck.source import Source, decode
+from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements, quote
+from ruledeck.tables import read_deck_list, read_table
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -4,7 +4,8 @@ import pytest
 from lark import GrammarError
 
 from ruledeck import paths
-from ruledeck.syntax import lalr, parse, read_source
+from ruledeck.source import read_source
+from ruledeck.syntax import lalr, parse
 
 GRAMMAR = paths.GRAMMAR.read_text(encoding="utf-8")
 SMALL = 'file: "a"\nlone_value: "b"\nstatements: "c"\n'

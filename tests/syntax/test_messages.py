@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from expectations import assert_expected, expectations, without_expectations
-from ruledeck.errors import Diagnostic, Source, Span
+from ruledeck.source import Diagnostic, Source, Span
 from ruledeck.syntax import nodes, parse
 from ruledeck.syntax.forms import DECLARATION_FORMS, STATEMENT_FORMS, TEST_FORMS
 

@@ -5,7 +5,8 @@ from fractions import Fraction
 import attrs
 import pytest
 
-from ruledeck.errors import CheckError, Source
+from ruledeck.errors import CheckError
+from ruledeck.source import Source
 from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements
 from ruledeck.syntax.scan import RESERVED
 

@@ -7,12 +7,12 @@ from random import Random
 from typing import Any
 
 from ruledeck import limits
-from ruledeck.check import model
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.program import Program
 from ruledeck.engine.state import State
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import STEPS, Piece, is_move
+from ruledeck.ir import model
 
 _ORDINARY = 10
 _SAMPLED = 3  # moves weighed at each step of a rollout; weighing them all costs more than it gains

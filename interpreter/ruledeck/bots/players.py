@@ -8,7 +8,8 @@ from random import Random
 from ruledeck.bots.search import Search
 from ruledeck.engine.menu import Move
 from ruledeck.engine.state import State
-from ruledeck.errors import UsageError, did_you_mean
+from ruledeck.errors import UsageError
+from ruledeck.source import did_you_mean
 
 KINDS = ("random", "mcts")
 DEFAULT_BUDGET = 40

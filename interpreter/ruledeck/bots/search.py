@@ -16,11 +16,11 @@ from typing import Any
 from attrs import Factory, define
 
 from ruledeck.bots.advice import Advice
-from ruledeck.check import ir
 from ruledeck.engine.frames import CODE
 from ruledeck.engine.state import State
 from ruledeck.engine.values import KNOWN, Heap, Piece
 from ruledeck.errors import RuleError
+from ruledeck.ir import nodes as ir
 
 _HORIZON = 4  # moves looked ahead before `standing` is asked, once no action is half done
 _PATIENCE = 16  # the same, however the game stands

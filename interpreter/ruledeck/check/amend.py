@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 
-from ruledeck.check import cards, model
+from ruledeck.check import cards
 from ruledeck.check.declare import Declarations, Entry, label_of, title
 from ruledeck.check.modules import Layer
 from ruledeck.check.scope import PLAY, Scope, describe, sort_of
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _REMOVABLE = ("action", "card", "hook", "require", "whenever", "invariant", "show", "test")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from ruledeck.check import expressions, ir, model
-from ruledeck.check import types as t
+from ruledeck.check import expressions
 from ruledeck.check.convert import as_list, item_type, primitive, quoted, raw, unassumed, unwrapped
 from ruledeck.check.scope import BROKEN, Scope, article, unknown
-from ruledeck.errors import Diagnostic, Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}

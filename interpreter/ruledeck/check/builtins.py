@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from ruledeck.check import calls, expressions, ir, model, operators
-from ruledeck.check import types as t
+from ruledeck.check import calls, expressions, operators
 from ruledeck.check.convert import (
     as_list,
     converted,
@@ -19,6 +18,9 @@ from ruledeck.check.convert import (
     unwrapped,
 )
 from ruledeck.check.scope import Scope, article, unknown
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
 Function = Callable[[Scope, nodes.Call, t.Type | None], ir.Expr]

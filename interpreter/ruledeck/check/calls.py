@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruledeck.check import builtins, expressions, ir, model
-from ruledeck.check import types as t
+from ruledeck.check import builtins, expressions
 from ruledeck.check.convert import converted, fit
 from ruledeck.check.scope import BROKEN, Checker, Scope, article, describe, is_piece, unknown
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
 EFFECTS = ("roll", "random", "choose", "start_clock")

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from ruledeck.check import cells, expressions, ir, model
-from ruledeck.check import types as t
+from ruledeck.check import cells, expressions
 from ruledeck.check.calls import printed_fields
 from ruledeck.check.declare import Declarations, Entry, title
 from ruledeck.check.files import TABLES, beside
 from ruledeck.check.scope import Scope
-from ruledeck.errors import CheckError, Span, UsageError, did_you_mean, nearest
-from ruledeck.syntax import Row, inline_table, nodes, read_table
+from ruledeck.errors import CheckError, UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span, did_you_mean, nearest
+from ruledeck.syntax import nodes
+from ruledeck.tables import Row, inline_table, read_table
 
 # A card's entry lists its written values as extensions, so that the last of each name wins.
 Written = tuple[str, Span, nodes.Expr | nodes.Cell]

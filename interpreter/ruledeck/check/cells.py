@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from ruledeck import limits
-from ruledeck.check import ir
-from ruledeck.check import types as t
 from ruledeck.check.scope import Scope, article
-from ruledeck.errors import Source, Span, did_you_mean
-from ruledeck.syntax import cell_bool, cell_int, cell_items, cell_number, nodes, read_deck_list
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Source, Span, did_you_mean
+from ruledeck.syntax import nodes
+from ruledeck.tables import cell_bool, cell_int, cell_items, cell_number, read_deck_list
 
 Value = TypeVar("Value")
 _READERS: dict[t.Type, Callable[[str], object]] = {

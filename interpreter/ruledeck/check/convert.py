@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledeck.check import ir
-from ruledeck.check import types as t
 from ruledeck.check.scope import Scope, article
-from ruledeck.errors import Span
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 
 def primitive(span: Span, type: t.Type, name: str, *arguments: ir.Expr) -> ir.Expr:

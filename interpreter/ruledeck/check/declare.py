@@ -11,11 +11,11 @@ from typing import Any
 from attrs import Factory, define
 
 from ruledeck import limits
-from ruledeck.check import model
-from ruledeck.check import types as t
 from ruledeck.check.modules import Layer
 from ruledeck.check.scope import BROKEN, PLAY, Checker, Scope, Seat, describe
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 from ruledeck.syntax import nodes
 
 _HOOKS = (nodes.Hook, nodes.Restrict, nodes.Waive, nodes.Whenever)

@@ -6,12 +6,14 @@ from functools import partial
 
 from attrs import evolve
 
-from ruledeck.check import expressions, hooks, ir, model, statements
-from ruledeck.check import types as t
+from ruledeck.check import expressions, hooks, statements
 from ruledeck.check.convert import as_list, fit, item_type, primitive
 from ruledeck.check.declare import Entry
 from ruledeck.check.narrowing import proven
 from ruledeck.check.scope import Scope, article, unknown
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
 

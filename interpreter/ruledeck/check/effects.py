@@ -5,11 +5,13 @@ Each becomes a statement that leaves its value in a slot, which is why expressio
 
 from __future__ import annotations
 
-from ruledeck.check import calls, expressions, ir, model
-from ruledeck.check import types as t
+from ruledeck.check import calls, expressions
 from ruledeck.check.convert import fit, item_type, quoted, unassumed, unwrapped
 from ruledeck.check.scope import Scope, article, is_piece, unknown
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 from ruledeck.syntax import nodes
 
 Lowered = tuple[list[ir.Statement], ir.Expr]

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ruledeck.check import attributes, builtins, calls, ir, model, operators
-from ruledeck.check import types as t
+from ruledeck.check import attributes, builtins, calls, operators
 from ruledeck.check.convert import (
     as_list,
     fit,
@@ -24,7 +23,10 @@ from ruledeck.check.convert import (
 from ruledeck.check.modules import module_hint
 from ruledeck.check.narrowing import narrowed
 from ruledeck.check.scope import BROKEN, Binding, Scope, Seat, article, describe, unknown
-from ruledeck.errors import Diagnostic, Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 from ruledeck.syntax.forms import STATEMENT_FORMS
 

@@ -10,8 +10,8 @@ import os
 from pathlib import Path
 
 from ruledeck import paths
-from ruledeck.errors import Diagnostic, Source, UsageError, did_you_mean
-from ruledeck.syntax import read_source
+from ruledeck.errors import UsageError
+from ruledeck.source import Diagnostic, Source, did_you_mean, read_source
 
 BUNDLED = ("@games/", "@stdlib/")
 RULES, TABLES = (".rules",), (".csv", ".tsv")

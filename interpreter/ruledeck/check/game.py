@@ -15,22 +15,23 @@ from ruledeck.check import (
     definitions,
     expressions,
     hooks,
-    ir,
-    model,
     options,
     purity,
     shapes,
     tests,
     warnings,
 )
-from ruledeck.check import types as t
 from ruledeck.check.convert import as_list
 from ruledeck.check.declare import Declarations, Entry, title
 from ruledeck.check.files import Files
 from ruledeck.check.modules import Layer, Loader
 from ruledeck.check.scope import PLAY, Checker, Scope
-from ruledeck.errors import CheckError, Diagnostic, Source, Span, UsageError
+from ruledeck.errors import CheckError, UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.limits import deep_recursion
+from ruledeck.source import Diagnostic, Source, Span
 from ruledeck.syntax import nodes, parse_statements
 
 Result = TypeVar("Result")

@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from functools import reduce
 
-from ruledeck.check import expressions, ir, model, operators, statements
-from ruledeck.check import types as t
+from ruledeck.check import expressions, operators, statements
 from ruledeck.check.convert import primitive, raw
 from ruledeck.check.declare import Declarations, Entry, title
 from ruledeck.check.narrowing import proven
 from ruledeck.check.scope import Scope, describe
-from ruledeck.errors import did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import did_you_mean
 from ruledeck.syntax import nodes
 
 Target = model.Def | model.Routine

@@ -16,7 +16,8 @@ from attrs import Factory, define
 
 from ruledeck import paths
 from ruledeck.check.files import RULES, Files, beside, bundled_game
-from ruledeck.errors import CheckError, Diagnostic, Span, UsageError, did_you_mean
+from ruledeck.errors import CheckError, UsageError
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes, parse
 
 LANGUAGE_VERSION = 1

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledeck.check import model
-from ruledeck.check import types as t
 from ruledeck.check.scope import Binding, Scope
+from ruledeck.ir import model
+from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
 

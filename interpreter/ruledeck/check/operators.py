@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.check import expressions, ir, model, warnings
-from ruledeck.check import types as t
+from ruledeck.check import expressions, warnings
 from ruledeck.check.convert import (
     as_list,
     converted,
@@ -19,7 +18,10 @@ from ruledeck.check.convert import (
 )
 from ruledeck.check.narrowing import narrowed
 from ruledeck.check.scope import Scope, article, is_piece, unknown
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 from ruledeck.syntax import nodes
 
 

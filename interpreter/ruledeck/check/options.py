@@ -6,13 +6,17 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ruledeck.check import cells, expressions, ir, model, statements
-from ruledeck.check import types as t
+from ruledeck.check import cells, expressions, statements
 from ruledeck.check.declare import Entry, title
 from ruledeck.check.files import DECK_LISTS, Files, beside
 from ruledeck.check.scope import Scope, unknown
-from ruledeck.errors import CheckError, Source, Span, UsageError, did_you_mean
-from ruledeck.syntax import cell_bool, cell_int, nodes, parse_expression, quote
+from ruledeck.errors import CheckError, UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Source, Span, did_you_mean
+from ruledeck.syntax import nodes, parse_expression, quote
+from ruledeck.tables import cell_bool, cell_int
 
 _ROLE = "an option's value"
 _SWITCH_WORDS = {"on": True, "off": False}

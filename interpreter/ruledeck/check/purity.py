@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.check import ir, model
 from ruledeck.check.convert import quoted
 from ruledeck.check.scope import Checker
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 
 STATEFUL_PRIMITIVES = frozenset({
     "contents", "in_zone", "in_family", "located", "usable", "where", "sees", ".zone", ".owner",

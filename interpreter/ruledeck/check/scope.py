@@ -7,11 +7,12 @@ from typing import Any
 
 from attrs import Factory, define, evolve, frozen
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.check.files import Files
 from ruledeck.check.modules import Layer, module_hint
-from ruledeck.errors import Diagnostic, Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
 BROKEN = object()  # what a name means when its declaration did not parse

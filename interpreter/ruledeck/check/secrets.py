@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.check.scope import Checker
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 # What is known of a value: it is the chooser, may be another player, or may be an unseen piece.
 ME, OTHER, UNSEEN = "me", "other", "unseen"

@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 
 from ruledeck import limits
-from ruledeck.check import expressions, model
-from ruledeck.check import types as t
+from ruledeck.check import expressions
 from ruledeck.check.calls import printed_fields
 from ruledeck.check.declare import Declarations, Entry, new_place, title
 from ruledeck.check.scope import Scope
+from ruledeck.ir import model
+from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
 _RESERVED = ("name", "text", "copies", "kind")  # a card table's own columns

@@ -8,13 +8,15 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from ruledeck.check import calls, effects, expressions, ir, model, operators, warnings
-from ruledeck.check import types as t
+from ruledeck.check import calls, effects, expressions, operators, warnings
 from ruledeck.check.convert import fit, item_type, primitive, quoted, unified, unwrapped
 from ruledeck.check.expressions import condition, expect, infer
 from ruledeck.check.narrowing import narrowed, proven
 from ruledeck.check.scope import Binding, Scope, article, describe
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 from ruledeck.syntax import nodes
 from ruledeck.syntax.forms import STATEMENT_FORMS
 

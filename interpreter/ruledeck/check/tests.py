@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from ruledeck.check import calls, effects, expressions, ir, model, options, statements
-from ruledeck.check import types as t
+from ruledeck.check import calls, effects, expressions, options, statements
 from ruledeck.check.declare import Entry, title
 from ruledeck.check.narrowing import proven
 from ruledeck.check.scope import Binding, Scope
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _TEXTS = t.ListType(t.TEXT)

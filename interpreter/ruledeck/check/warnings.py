@@ -8,11 +8,13 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING
 
-from ruledeck.check import ir, model, secrets
-from ruledeck.check import types as t
+from ruledeck.check import secrets
 from ruledeck.check.convert import quoted
 from ruledeck.check.scope import Checker, Scope, sort_of
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.check.declare import Declarations

@@ -13,14 +13,15 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.engine import legality, tidy
 from ruledeck.engine.primitives import PURE, WITH_HEAP
 from ruledeck.engine.text import Reader, join, phrase
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import DEPTH, PIECES, Fault, Heap, Phrase
 from ruledeck.errors import RuleError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ruledeck.check import ir
-from ruledeck.check import types as t
 from ruledeck.engine import legality
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.text import Reader
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
 _ARITHMETIC = ("+", "-", "bounded+", "bounded-", "*", "/", "//", "%")
 _LONGEST = 200

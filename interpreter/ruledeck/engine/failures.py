@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from ruledeck import limits
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import STEPS, Fault, Heap, Phrase
-from ruledeck.errors import RuleError, Span
+from ruledeck.errors import RuleError
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ruledeck import limits
-from ruledeck.check import model
 from ruledeck.engine.evaluator import Frame, too_deep
 from ruledeck.engine.failures import FAILURES, located
 from ruledeck.engine.primitives import out_of_steps
 from ruledeck.engine.values import STEPS, Heap
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

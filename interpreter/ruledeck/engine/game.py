@@ -9,12 +9,14 @@ from functools import cached_property
 
 from attrs import frozen
 
-from ruledeck.check import Checked, check_files, check_sources, game_file, ir, model
+from ruledeck.check import Checked, check_files, check_sources, game_file
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.program import Program
 from ruledeck.engine.state import State
 from ruledeck.engine.tracing import Tracer
 from ruledeck.errors import UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 
 File = str | os.PathLike[str]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ruledeck.check import model
-from ruledeck.check.types import Kind, may_hold_pieces
 from ruledeck.engine.values import FIXED_SLOTS, PIECE_SLOTS, PIECES, REFERRERS, Design, Heap, Piece
+from ruledeck.ir import model
+from ruledeck.ir.types import Kind, may_hold_pieces
 
 Entries = tuple[tuple[model.Hook, Piece | None], ...]
 

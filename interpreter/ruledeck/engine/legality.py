@@ -10,9 +10,10 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 
 @frozen(eq=False)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
-from ruledeck.check import model
-from ruledeck.check.types import Member
 from ruledeck.engine import story
 from ruledeck.engine.story import Answered, Counted, EventKind, Moved, Note, Shuffled, opened
 from ruledeck.engine.story import Event as Event
 from ruledeck.engine.text import Reader, chosen_arguments
 from ruledeck.engine.values import Piece, Player, Skip, Zone, is_move, owner_of, sight_into
+from ruledeck.ir import model
+from ruledeck.ir.types import Member
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import model
-from ruledeck.check import types as t
 from ruledeck.engine.failures import reading
 from ruledeck.engine.text import Reader, chosen_arguments
 from ruledeck.engine.tidy import Likeness, is_in_sight
 from ruledeck.engine.values import Heap, Piece, Skip, is_move
+from ruledeck.ir import model
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

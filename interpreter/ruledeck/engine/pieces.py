@@ -7,7 +7,6 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ruledeck import limits
-from ruledeck.check import model
 from ruledeck.engine.layout import Shape, enlisted
 from ruledeck.engine.primitives import room_for, spend
 from ruledeck.engine.values import (
@@ -24,6 +23,7 @@ from ruledeck.engine.values import (
     sight_into,
     zones_of,
 )
+from ruledeck.ir import model
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -10,8 +10,6 @@ from itertools import chain, combinations
 from typing import Any
 
 from ruledeck import limits
-from ruledeck.check import ir
-from ruledeck.check.types import FamilyType, Kind, ListType, MapType, Member
 from ruledeck.engine.values import (
     KNOWN,
     STEPS,
@@ -24,6 +22,8 @@ from ruledeck.engine.values import (
     Zone,
     owner_of,
 )
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.types import FamilyType, Kind, ListType, MapType, Member
 
 Items = tuple[Any, ...]
 BOUND = 10**limits.DIGITS

@@ -12,8 +12,6 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.check.options import admits, permitted
 from ruledeck.engine import pieces, routines, settling, tidy
 from ruledeck.engine.evaluator import Evaluator, Frame, Functions, Lazy
@@ -26,7 +24,11 @@ from ruledeck.engine.text import Reader
 from ruledeck.engine.tracing import Function, Tracer
 from ruledeck.engine.values import Design, Fault, Heap, Player, Record
 from ruledeck.engine.walker import Walker
-from ruledeck.errors import Diagnostic, RuleError, SetupError, Span
+from ruledeck.errors import RuleError, SetupError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Diagnostic, Span
 
 
 class Program:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 from attrs import define
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.engine import settling, tidy
 from ruledeck.engine.evaluator import Frame, Lazy, too_deep
 from ruledeck.engine.frames import RESUME, Code, Op, push
 from ruledeck.engine.menu import SharedMoves, has_fixed_texts
 from ruledeck.engine.values import Fault, Heap, Player, Skip
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

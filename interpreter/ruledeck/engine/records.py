@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
-from ruledeck.check import model
 from ruledeck.engine import snippets
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import TIME_OUT, State
 from ruledeck.errors import IllegalMove, RuleError, UsageError
+from ruledeck.ir import model
 
 
 @frozen

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check import ir, model
 from ruledeck.check.convert import quoted
 from ruledeck.engine import legality, tidy
 from ruledeck.engine.evaluator import Frame
@@ -21,7 +20,9 @@ from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.menu import folded
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import Piece
-from ruledeck.errors import Span, did_you_mean
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Span, did_you_mean
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

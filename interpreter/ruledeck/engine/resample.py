@@ -14,8 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from ruledeck.check import model
-from ruledeck.check import types as t
 from ruledeck.engine import log
 from ruledeck.engine.frames import BOOKKEEPING, CODE, QUEUE, RESULT
 from ruledeck.engine.layout import Shape, enlisted
@@ -34,6 +32,8 @@ from ruledeck.engine.values import (
     is_move,
     zones_of,
 )
+from ruledeck.ir import model
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -9,14 +9,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.engine import legality, log, refusals, settling
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.frames import CODE, QUEUE, RESULT, RESUME, STAGE, Code, Op, push
 from ruledeck.engine.statements import Compiler
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import Fault, Heap
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -17,12 +17,13 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from attrs import Factory, fields_dict, frozen, has
 
-from ruledeck.check import check_sources, model
+from ruledeck.check import check_sources
 from ruledeck.engine.game import File, Game, named
 from ruledeck.engine.records import Playthrough, Step
 from ruledeck.engine.state import State
 from ruledeck.engine.tracing import Tracer
 from ruledeck.errors import RuledeckError, UsageError
+from ruledeck.ir import model
 
 if TYPE_CHECKING:
     from cattrs import Converter

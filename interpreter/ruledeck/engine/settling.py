@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.check.purity import variables_read
 from ruledeck.engine import explain
 from ruledeck.engine.evaluator import Evaluator, Frame
@@ -13,7 +11,11 @@ from ruledeck.engine.frames import CODE, RESUME, Op, push
 from ruledeck.engine.text import Reader
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import STEPS, Heap
-from ruledeck.errors import RuleError, Span
+from ruledeck.errors import RuleError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir, model
 from ruledeck.engine import routines
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import reading
 from ruledeck.engine.frames import CODE, run
 from ruledeck.engine.values import Heap, Map
 from ruledeck.errors import RuleError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check import ir
 from ruledeck.engine import chance, log, refusals, resample, statements, views
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.effects import Clock, Result
@@ -23,6 +22,7 @@ from ruledeck.engine.questions import Question
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import TWINS, Heap
 from ruledeck.errors import IllegalMove, RuleError, UsageError
+from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
     from ruledeck.engine.game import Game

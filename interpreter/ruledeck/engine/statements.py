@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.check.convert import quoted
 from ruledeck.engine import effects, explain, log, pieces, questions, settling
 from ruledeck.engine.evaluator import Eval, Frame
@@ -16,7 +14,11 @@ from ruledeck.engine.frames import CODE, QUEUE, RESULT, RESUME, STAGE, Op, push
 from ruledeck.engine.primitives import out_of_steps
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import STEPS, Fault, Heap
-from ruledeck.errors import RuleError, Span
+from ruledeck.errors import RuleError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ruledeck import limits
-from ruledeck.check import model
 from ruledeck.engine.primitives import plain, spend
 from ruledeck.engine.values import KNOWN, Fault, Heap, Phrase, Piece, Player, Record, Zone, is_move
+from ruledeck.ir import model
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

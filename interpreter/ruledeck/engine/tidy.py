@@ -10,8 +10,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir, model
-from ruledeck.check.types import Kind, MoveType, leaves, may_hold_pieces
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import (
     KNOWN,
@@ -23,6 +21,9 @@ from ruledeck.engine.values import (
     sight_into,
     zones_of,
 )
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.types import Kind, MoveType, leaves, may_hold_pieces
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

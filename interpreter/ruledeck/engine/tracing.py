@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir, model
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
     from ruledeck.engine.frames import Op

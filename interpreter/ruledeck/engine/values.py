@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from attrs import define, field
 
-from ruledeck.check import model
-from ruledeck.check.types import Kind, RecordType
 from ruledeck.errors import FailureKind
+from ruledeck.ir import model
+from ruledeck.ir.types import Kind, RecordType
 
 if TYPE_CHECKING:
     from ruledeck.engine.layout import Shape

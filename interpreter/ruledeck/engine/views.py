@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check import model
 from ruledeck.engine import log
 from ruledeck.engine.effects import Result
 from ruledeck.engine.frames import CODE
 from ruledeck.engine.layout import Shape
 from ruledeck.engine.text import Reader
 from ruledeck.engine.values import KNOWN, PIECES, Piece, Player, Zone, zones_of
+from ruledeck.ir import model
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

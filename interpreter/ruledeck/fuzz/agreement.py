@@ -7,7 +7,7 @@ from typing import Any
 from ruledeck.engine.state import State
 from ruledeck.engine.values import PIECES
 from ruledeck.errors import IllegalMove
-from ruledeck.scenarios.positions import Position
+from ruledeck.testing.positions import Position
 
 
 def _everything(state: State) -> Any:

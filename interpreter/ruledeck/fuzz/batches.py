@@ -23,8 +23,8 @@ from ruledeck.fuzz.corpus import Mark, Trail, is_better
 from ruledeck.fuzz.footprints import Feature, Footprints
 from ruledeck.fuzz.policy import Company, topic
 from ruledeck.fuzz.setups import Bench, Setup, bench_for
-from ruledeck.scenarios import checks, leaks
-from ruledeck.scenarios.repeats import Repeat, RepeatWatch
+from ruledeck.testing import checks, leaks
+from ruledeck.testing.repeats import Repeat, RepeatWatch
 from ruledeck.workers import stopping
 
 _SORTIE = 40  # moves played on from a kept position

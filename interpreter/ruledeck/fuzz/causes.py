@@ -14,11 +14,13 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.errors import RuleError, Span
+from ruledeck.errors import RuleError
 from ruledeck.fuzz.points import Recorder, contains, is_own
-from ruledeck.scenarios.leaks import Leak
-from ruledeck.scenarios.repeats import Repeat
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Span
+from ruledeck.testing.leaks import Leak
+from ruledeck.testing.repeats import Repeat
 
 Kind = Literal["invariant", "stuck", "error", "loop", "repeat", "leak"]
 

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from attrs import frozen
 
-from ruledeck.check import model
 from ruledeck.engine.game import Game
-from ruledeck.errors import RuleError, Span
+from ruledeck.errors import RuleError
 from ruledeck.fuzz.folding import PLAYERS
 from ruledeck.fuzz.points import Point, Points, contains
 from ruledeck.fuzz.reach import reachable
+from ruledeck.ir import model
+from ruledeck.source import Span
 
 
 @frozen

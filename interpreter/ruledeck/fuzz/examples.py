@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from ruledeck.check import ir, model
 from ruledeck.engine.chance import Outcome, Script
 from ruledeck.engine.primitives import plain
 from ruledeck.engine.state import TIME_OUT, State
@@ -23,8 +22,10 @@ from ruledeck.errors import RuleError, SetupError
 from ruledeck.fuzz import causes
 from ruledeck.fuzz.causes import Failure
 from ruledeck.fuzz.setups import Bench, Setup
-from ruledeck.scenarios import checks, leaks
-from ruledeck.scenarios.repeats import LAPS, RepeatWatch
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.testing import checks, leaks
+from ruledeck.testing.repeats import LAPS, RepeatWatch
 from ruledeck.workers import stopping
 
 # Gives the next move's position, or None to give up.

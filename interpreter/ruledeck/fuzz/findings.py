@@ -12,13 +12,13 @@ from attrs import frozen
 
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.errors import Span
 from ruledeck.fuzz import chance_lines, values
 from ruledeck.fuzz.batches import Sighting
 from ruledeck.fuzz.causes import Check, Failure, Kind
 from ruledeck.fuzz.examples import Example, Start, Trial, new_state
 from ruledeck.fuzz.setups import Bench, bench_for
 from ruledeck.fuzz.shrinker import Shrinker
+from ruledeck.source import Span
 
 _LOOP_LINES = 9
 

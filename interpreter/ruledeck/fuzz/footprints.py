@@ -10,12 +10,12 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any
 
-from ruledeck.check import types as t
 from ruledeck.engine.program import Program
 from ruledeck.engine.state import State
 from ruledeck.engine.values import Heap
 from ruledeck.fuzz.policy import Topic
-from ruledeck.scenarios.repeats import slots_reader
+from ruledeck.ir import types as t
+from ruledeck.testing.repeats import slots_reader
 
 Feature = Hashable
 

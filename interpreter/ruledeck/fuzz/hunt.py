@@ -22,7 +22,7 @@ from ruledeck.fuzz.planner import Aims, Planner
 from ruledeck.fuzz.points import Points
 from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.shrinker import EFFORT
-from ruledeck.terminal import counted
+from ruledeck.source.text import counted
 from ruledeck.workers import Workers
 
 MAX_MOVES = 5000

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.check import ir, model
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.frames import Op
 from ruledeck.engine.tracing import Function, Tracer
 from ruledeck.engine.values import STEPS, Heap
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -16,12 +16,13 @@ from random import Random
 from typing import Any
 
 from ruledeck import limits
-from ruledeck.check import ir, model
 from ruledeck.engine.failures import FAILURES, located
 from ruledeck.engine.primitives import plain
 from ruledeck.engine.state import State
 from ruledeck.engine.values import STEPS, Piece, is_move
-from ruledeck.scenarios.checks import hint
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.testing.checks import hint
 
 # What an answer is about: its action's name, if it has one, and the first thing that it names.
 Topic = tuple[str, str]

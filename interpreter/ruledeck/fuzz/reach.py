@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
-from ruledeck.check.usage import own_nodes
 from ruledeck.engine import legality
 from ruledeck.engine.program import Program
 from ruledeck.engine.values import PIECES, Design
 from ruledeck.fuzz.folding import UNKNOWN, Facts, Folder
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.ir.analysis.usage import own_nodes
 
 _LOOKS = ("contents", "in_zone", "in_family")  # primitives that cannot fill the zone they are given
 

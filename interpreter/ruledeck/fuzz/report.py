@@ -8,12 +8,12 @@ from typing import Any
 
 from attrs import frozen
 
-from ruledeck.errors import Span
 from ruledeck.fuzz import scenario_file
 from ruledeck.fuzz.coverage import Coverage, Share
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.points import Point
-from ruledeck.terminal import counted
+from ruledeck.source import Span
+from ruledeck.source.text import counted
 
 Line = tuple[str, str | None]  # a text and its style
 

@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ruledeck.check import model
 from ruledeck.check.files import identity, location
 from ruledeck.errors import UsageError
 from ruledeck.fuzz.findings import Finding
+from ruledeck.ir import model
 from ruledeck.syntax import quote
 
 _WIDTH = 100

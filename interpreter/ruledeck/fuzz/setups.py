@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
-from ruledeck.check import model
-from ruledeck.check import types as t
 from ruledeck.engine.game import Game
 from ruledeck.engine.program import Program
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.fuzz.points import Points, Recorder
+from ruledeck.ir import model
+from ruledeck.ir import types as t
 
 _GAMES_KEPT = 6
 _REDRAWS = 20

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check.usage import own_nodes
 from ruledeck.engine import explain
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import FAILURES
@@ -16,8 +14,12 @@ from ruledeck.engine.questions import Question
 from ruledeck.engine.refusals import Refusal
 from ruledeck.engine.state import State
 from ruledeck.engine.values import STEPS
-from ruledeck.errors import RuleError, Span
-from ruledeck.scenarios.attempts import attempts
+from ruledeck.errors import RuleError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis.usage import own_nodes
+from ruledeck.source import Span
+from ruledeck.testing.attempts import attempts
 
 Values = list[tuple[str, str]]
 

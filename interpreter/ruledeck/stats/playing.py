@@ -14,7 +14,7 @@ from ruledeck.engine.game import Game
 from ruledeck.engine.state import State
 from ruledeck.engine.values import is_move
 from ruledeck.errors import RuleError, UsageError
-from ruledeck.terminal import counted
+from ruledeck.source.text import counted
 from ruledeck.workers import stopping
 
 MAX_MOVES = 5_000

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from attrs import Factory, define, fields, frozen
 
-from ruledeck.check import model
 from ruledeck.engine.values import Design, Piece, is_move
+from ruledeck.ir import model
 from ruledeck.stats import intervals
 from ruledeck.stats.intervals import Estimate
 from ruledeck.stats.playing import Played

@@ -9,14 +9,16 @@ from time import perf_counter_ns
 from typing import Any
 
 from ruledeck.bots import Bot
-from ruledeck.check import ir, model, usage
 from ruledeck.engine.evaluator import Evaluator, Frame
 from ruledeck.engine.frames import Op
 from ruledeck.engine.program import Program
 from ruledeck.engine.state import State
 from ruledeck.engine.tracing import Function, Tracer
 from ruledeck.engine.values import Heap
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis import usage
+from ruledeck.source import Span
 
 Spot = tuple[str, int, int]  # a file, a line and a column: the same in every process
 Line = tuple[str, int]

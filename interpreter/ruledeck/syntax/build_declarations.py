@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from ruledeck.errors import Span
+from ruledeck.source import Span
 from ruledeck.syntax import nodes as n
 from ruledeck.syntax.build_expressions import first_word, whole
 from ruledeck.syntax.scan import Mistake

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from ruledeck import limits
-from ruledeck.errors import Span
+from ruledeck.source import Span
 from ruledeck.syntax import nodes as n
 from ruledeck.syntax.scan import Mistake
 

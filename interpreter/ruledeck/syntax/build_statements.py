@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ruledeck.errors import Span
+from ruledeck.source import Span
 from ruledeck.syntax import nodes as n
 from ruledeck.syntax.build_expressions import whole
 from ruledeck.syntax.scan import Mistake

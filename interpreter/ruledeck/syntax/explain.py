@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 from ruledeck.syntax.forms import FORMS, STATEMENT_WORDS, TEST_FORMS, TOP_LEVEL_WORDS
 from ruledeck.syntax.habits import habit
 from ruledeck.syntax.prose import prose

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 from ruledeck.syntax.forms import STATEMENT_FORMS
 from ruledeck.syntax.scan import COMPARISONS
 from ruledeck.syntax.stuck import Stuck

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ruledeck import limits
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 from ruledeck.syntax import build_declarations, build_expressions, build_statements, lalr
 from ruledeck.syntax.scan import Mistake, Scanner
 

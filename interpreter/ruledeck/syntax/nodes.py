@@ -11,7 +11,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledeck.errors import Span
+from ruledeck.source import Span
 
 
 @frozen(eq=False, repr=False)

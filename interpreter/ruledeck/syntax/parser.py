@@ -10,7 +10,8 @@ import functools
 import re
 from typing import Any
 
-from ruledeck.errors import CheckError, Diagnostic, Source
+from ruledeck.errors import CheckError
+from ruledeck.source import Diagnostic, Source
 from ruledeck.syntax import nodes
 from ruledeck.syntax.explain import explain
 from ruledeck.syntax.habits import BRACKETS_TO_BREAK, JOINERS

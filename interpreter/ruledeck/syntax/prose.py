@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 from ruledeck.syntax.stuck import Stuck
 
 _LONGEST_LINE = 300  # longer ones are not prose, and would make the patterns slow

@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from ruledeck.errors import Diagnostic, Source, Span
+from ruledeck.source import Diagnostic, Source, Span
 from ruledeck.syntax import lalr
 
 # Every other keyword is a name wherever a name fits.

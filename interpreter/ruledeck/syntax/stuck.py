@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ruledeck.errors import Diagnostic
+from ruledeck.source import Diagnostic
 from ruledeck.syntax.machine import Machine, Stack
 from ruledeck.syntax.scan import BRACKETS, CLOSERS, Token
 

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from ruledeck.check import ir, model, usage
 from ruledeck.engine.game import Game
 from ruledeck.engine.text import Reader
-from ruledeck.errors import Span
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis import usage
+from ruledeck.source import Span
 from ruledeck.stats.watching import Spot, spot
 
 

@@ -14,12 +14,13 @@ from random import Random
 from attrs import frozen
 
 from ruledeck.bots.advice import Advice
-from ruledeck.check import check_sources, model
+from ruledeck.check import check_sources
 from ruledeck.engine.frames import CODE
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import State
 from ruledeck.engine.values import PIECES
 from ruledeck.errors import RuleError
+from ruledeck.ir import model
 from ruledeck.stats import playing
 from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
 from ruledeck.stats.watching import Reach, Spot

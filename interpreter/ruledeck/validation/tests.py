@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 from attrs import Factory, define
 
-from ruledeck.check import check_sources, model
+from ruledeck.check import check_sources
 from ruledeck.check.files import Files
 from ruledeck.check.modules import Loader
 from ruledeck.engine.game import Game
-from ruledeck.scenarios import TestResult, run_test, run_tests
+from ruledeck.ir import model
+from ruledeck.testing import TestResult, run_test, run_tests
 
 
 @define

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ruledeck.terminal import console, harmless
+from ruledeck.source.text import harmless
+from ruledeck.terminal import console
 
 _REDRAW_SECONDS = 0.1
 

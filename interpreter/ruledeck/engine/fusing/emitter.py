@@ -11,11 +11,11 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check import ir
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.fusing import inlining, operations
 from ruledeck.engine.fusing.builder import Block, Builder, py, tuple_of
 from ruledeck.engine.primitives import room_for, spend
+from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
     from ruledeck.engine.fusing.fuser import Inner

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check import ir, model
 from ruledeck.check.purity import nodes_of, reads_state
 from ruledeck.engine import legality
 from ruledeck.engine.evaluator import TEXT_TESTS, Eval, Evaluator, Lazy, depth_limited
@@ -20,6 +19,8 @@ from ruledeck.engine.fusing.builder import Builder, call, name
 from ruledeck.engine.fusing.emitter import Emitter, Names
 from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import Heap, Record
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

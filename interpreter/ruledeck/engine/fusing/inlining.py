@@ -12,14 +12,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.check import ir, model
-from ruledeck.check import types as t
 from ruledeck.engine import legality, tidy
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.fusing import operations
 from ruledeck.engine.fusing.builder import call, name, py, tuple_of
 from ruledeck.engine.primitives import spend
 from ruledeck.engine.values import TWINS
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.fusing.emitter import Emitter, Names

@@ -1,0 +1,1 @@
+"""Questions about checked rules that are answered without playing."""

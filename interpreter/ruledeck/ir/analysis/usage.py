@@ -1,0 +1,71 @@
+"""Finds which rules play can reach at all, and which only the tests use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from attrs import fields
+
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+
+_ASKED = ("caption", "standing", "interest", "appeal", "Decline", "Repeatable")  # by the tools
+
+
+def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
+    """Every expression and statement written in this rule, leaving aside the hooks on it."""
+    return ir.walk(*_roots(rule))
+
+
+def _roots(holder: Any) -> Iterator[ir.Node]:
+    for field in fields(type(holder)):
+        value = getattr(holder, field.name)
+        items = value.values() if isinstance(value, dict) else value
+        for item in items if isinstance(value, tuple | list | dict) else (value,):
+            if isinstance(item, ir.Node):
+                yield item
+            elif isinstance(item, model.Parameter | model.Step | model.Visibility):
+                yield from _roots(item)
+
+
+def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
+    """All that some game might run or read, under any options.
+
+    Without `tools`, it leaves out what serves only invariants, the drawn table and advice.
+    """
+    types: list[Any] = [*rules.kinds, *rules.records]
+    members = [member for kind in rules.kinds for member in kind.own.values()]
+    members += [field for record in rules.records for field in record.fields.values()]
+    watchers = [*rules.invariants, *rules.panels, *(rules.prelude[name] for name in _ASKED)]
+    watchers += [type.shown for type in types]
+    return _needed_by([
+        rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,
+        *(card for card in rules.cards.values() if not card.removed), *members,
+        *(hook for hook in rules.hooks if hook.target is None),
+        *(watchers if tools else ()),
+    ])  # fmt: skip
+
+
+def only_in_tests(rules: model.Rules) -> set[model.Rule]:
+    return _needed_by(rules.tests) - in_play(rules) - set(rules.tests)
+
+
+def _needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:
+    found: set[model.Rule] = set()
+    pending = list(roots)
+    while pending:
+        rule = pending.pop()
+        if rule is None or rule in found:
+            continue
+        found.add(rule)
+        if isinstance(rule, model.Callable):
+            pending += rule.hooks
+        for node in own_nodes(rule):
+            if isinstance(node, ir.CallDef):
+                pending.append(node.definition)
+            elif isinstance(node, ir.Call | ir.Cost | ir.Allowed):
+                pending.append(node.routine)
+            elif isinstance(node, ir.Selector):
+                pending.append(node.action)
+    return found

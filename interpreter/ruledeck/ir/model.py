@@ -1,0 +1,302 @@
+"""A checked game: its declarations with every variant applied. The engine runs nothing else.
+
+A rule's locals live in numbered slots. Parameters come first, an action's `me` before them. A hook
+has its target's parameters in the same slots, then `this`, then `it` or `result`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import Factory, define, frozen
+
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.types import ERROR, VOID, EnumType, Kind, RecordType, Type
+from ruledeck.source import Diagnostic, Span
+
+Level = Literal["public", "private", "hidden"]
+
+
+@define(eq=False, repr=False)
+class Rule:
+    """Anything with a name. `span` is the declaration in force, a replacement if there is one."""
+
+    name: str
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    @property
+    def description(self) -> str:
+        """The comment just above the declaration, or failing that beside it."""
+        lines = self.span.source.lines
+        above: list[str] = []
+        for line in reversed(lines[: self.span.line - 1]):
+            if not line.lstrip().startswith("#"):
+                break
+            above.insert(0, line.strip().lstrip("#").strip())
+        _, found, beside = self.span.source.line(self.span.line).rpartition("  # ")
+        return " ".join(above) or (beside.strip() if found else "")
+
+
+@define(eq=False, repr=False)
+class Option(Rule):
+    type: Type = ERROR
+    default: ir.Expr | None = None
+    listed: tuple[int | str | bool, ...] = ()  # the values written with `|`
+    any_number: bool = False
+
+
+@define(eq=False, repr=False)
+class Tag(Rule):
+    actions: list[Routine] = Factory(list)
+
+
+@define(eq=False, repr=False)
+class Field(Rule):
+    """A record's field or a kind's printed field."""
+
+    type: Type = ERROR
+    has_default: bool = False
+    is_added: bool = False  # by an `extend`
+    default: ir.Expr | None = None
+    index: int = 0
+
+
+@frozen
+class Visibility:
+    level: Level | None  # None: whoever knows the piece that holds it
+    condition: ir.Expr | None = None
+    otherwise: Level | None = None
+
+    @property
+    def levels(self) -> set[Level | None]:
+        """Each level that it can have, whatever the options."""
+        return {self.level, self.otherwise or self.level}
+
+
+@define(eq=False, repr=False)
+class Place(Rule):
+    """A variable or a zone. Its starting value has the holder in slot 0."""
+
+    holder: Kind | Literal["player", "game"] = "game"
+    type: Type = ERROR
+    visibility: Visibility = Visibility(None)
+    quiet: bool = False
+    initial: ir.Expr | None = None
+    size: int = 1
+
+
+@define(eq=False, repr=False)
+class Var(Place):
+    domain: ir.Expr | None = None
+
+
+@define(eq=False, repr=False)
+class Zone(Place):
+    kind: Kind | None = None
+    keys: ir.Expr | None = None
+
+
+@define(eq=False, repr=False)
+class Card(Rule):
+    kind: Kind
+    values: dict[str, ir.Expr] = Factory(dict)  # printed fields, `text` and `copies`
+    removed: bool = False
+
+
+@define(eq=False)
+class Parameter:
+    name: str
+    span: Span
+    type: Type
+    default: ir.Expr | None = None
+    source: ir.Expr | None = None  # an action's parameter that the player chooses
+    condition: ir.Expr | None = None
+
+
+HookWord = Literal["before", "after", "instead", "modify", "restrict", "waive", "whenever", "offer"]
+
+
+@define(eq=False, repr=False)
+class Hook(Rule):
+    """Whatever amends another rule, and a `whenever`. `name` is its label, if it has one."""
+
+    word: HookWord
+    target: Def | Routine | None
+    order: tuple[int, tuple[int, ...]]  # priority, then declaration
+    bearer: Kind | Card | None = None
+    zone: Zone | None = None  # it works only while its bearer is here
+    bearer_slot: int | None = None  # it works only when this argument is its bearer
+    guard: ir.Expr | None = None
+    clauses: tuple[ir.Clause, ...] = ()  # of a `whenever`
+    body: ir.Block = ()
+    value: ir.Expr | None = None  # of a `modify`; the condition of a `restrict`
+    reason: ir.Expr | None = None
+    size: int = 0
+
+    @property
+    def title(self) -> str:
+        if self.target is None:
+            return f'whenever "{self.name}"'
+        word = "instead of" if self.word == "instead" else self.word
+        label = f"{self.name} of " if self.word == "waive" else ""
+        bearer = f" ({self.bearer.name})" if self.bearer else ""
+        return f"{word} {label}{self.target.name}{bearer}"
+
+
+@define(eq=False, repr=False)
+class Callable(Rule):
+    parameters: list[Parameter] = Factory(list)
+    returns: Type = VOID
+    hooks: list[Hook] = Factory(list)
+    size: int = 0
+
+    def hooked(self, word: HookWord) -> list[Hook]:
+        return [hook for hook in self.hooks if hook.word == word]
+
+
+@define(eq=False, repr=False)
+class Def(Callable):
+    value: ir.Expr | None = None
+    stateless: bool = False  # reads no variable or zone, even through other defs and hooks
+    recursive: bool = False
+
+
+@define(eq=False, repr=False)
+class Routine(Callable):
+    """A procedure, phase or action. `header` is its opening `require`, `cost` and `let` lines."""
+
+    word: Literal["to", "phase", "action", "play"] = "to"
+    tags: list[Tag] = Factory(list)
+    header: ir.Block = ()
+    body: ir.Block = ()
+    removed: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.name if self.word in ("to", "play") else f"{self.word} {self.name}"
+
+    @property
+    def given(self) -> int:
+        """How many of an action's leading parameters the offer fills in, `me` included."""
+        return sum(parameter.source is None for parameter in self.parameters)
+
+
+@define(eq=False, repr=False)
+class Invariant(Rule):
+    clauses: tuple[ir.Clause, ...]
+    condition: ir.Expr
+    size: int
+
+
+@define(eq=False, repr=False)
+class Requirement(Rule):
+    """A top-level `require`."""
+
+    clauses: tuple[ir.Clause, ...]
+    reason: ir.Expr
+    condition: ir.Expr
+    size: int
+
+
+@define(eq=False, repr=False)
+class Panel(Rule):
+    """A `show`. The viewer is in slot 0."""
+
+    value: ir.Expr
+    size: int
+
+
+@frozen(eq=False)
+class Step:
+    """A line of a test. Which fields matter depends on `word`."""
+
+    span: Span
+    word: Literal[
+        "run", "start", "others", "chance", "play", "expect", "legal", "refused", "error", "no",
+        "repeat",
+    ]  # fmt: skip
+    values: tuple[ir.Expr, ...] = ()  # for a move: the player, the text, then any reason
+    texts: tuple[str, ...] = ()
+    block: ir.Block = ()
+    steps: tuple[Step, ...] = ()
+
+
+# What a test can read about the game. They fill its first slots, in this order.
+FACTS = ("over", "ending", "winners", "scores", "asked", "prompt", "offered", "phases")
+
+
+@define(eq=False, repr=False)
+class Test(Rule):
+    seats: tuple[str, ...] = ()
+    options: dict[str, ir.Expr] = Factory(dict)
+    seed: int = 0
+    unchecked: bool = False
+    while_legal: bool = False
+    steps: tuple[Step, ...] = ()
+    size: int = 0
+    acknowledged: bool = False  # a variant says that it changes this test
+
+
+@define(eq=False, repr=False)
+class Snippet(Rule):
+    """Lines typed at a running game. Like a test, it has the facts in its first slots."""
+
+    body: ir.Block
+    value: ir.Expr | None
+    size: int
+    is_pure: bool
+
+
+@frozen
+class Amendment:
+    """One declaration of a variant. `rules` are those it adds, replaces, extends or removes."""
+
+    verb: Literal["add", "set", "replace", "extend", "remove"]
+    span: Span
+    rules: tuple[Rule, ...]
+
+
+@frozen
+class Sources:
+    """Every file of a game, enough to check it again anywhere. `roots` is base, then variants."""
+
+    roots: tuple[str, ...]
+    texts: dict[str, str]
+
+
+@define(eq=False, repr=False)
+class Rules:
+    sources: Sources
+    piece: Kind
+    move: Routine  # the built-in `move`, as a target for hooks
+    title: str = ""
+    variants: list[str] = Factory(list)
+    least: int = 1
+    most: int = 1
+    seat_names: tuple[str, ...] = ()
+    play: Routine | None = None
+    options: dict[str, Option] = Factory(dict)
+    requirements: list[Requirement] = Factory(list)
+    enums: list[EnumType] = Factory(list)
+    records: list[RecordType] = Factory(list)
+    kinds: list[Kind] = Factory(list)
+    counted: list[Kind] = Factory(list)  # those that some rule lists with `every`
+    cards: dict[str, Card] = Factory(dict)
+    places: list[Place] = Factory(list)
+    tags: list[Tag] = Factory(list)
+    defs: list[Def] = Factory(list)
+    routines: list[Routine] = Factory(list)
+    hooks: list[Hook] = Factory(list)
+    invariants: list[Invariant] = Factory(list)
+    panels: list[Panel] = Factory(list)
+    tests: list[Test] = Factory(list)
+    prelude: dict[str, Def | Tag] = Factory(dict)  # what the tools ask a game, by name
+    amendments: list[Amendment] = Factory(list)
+    origins: dict[str, Literal["library", "game", "variant"]] = Factory(dict)  # by source name
+    warnings: list[Diagnostic] = Factory(list)
+
+    def seats(self, count: int) -> tuple[str, ...]:
+        return self.seat_names or tuple(chr(ord("A") + seat) for seat in range(count))

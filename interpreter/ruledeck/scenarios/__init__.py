@@ -1,5 +1,0 @@
-"""Runs a game's `test` blocks."""
-
-from ruledeck.scenarios.runner import Scenario, TestResult, run_test, run_tests
-
-__all__ = ["Scenario", "TestResult", "run_test", "run_tests"]

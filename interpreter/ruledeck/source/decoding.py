@@ -1,0 +1,147 @@
+"""Bytes to `Source`: the one reader of rules, card tables and deck lists.
+
+Text comes out in NFC with LF line ends and plain spaces. A refusal never quotes the file, which
+may be anything at all.
+"""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import stat
+import unicodedata
+from pathlib import Path
+
+from ruledeck import limits
+from ruledeck.source.diagnostics import Diagnostic
+from ruledeck.source.exceptions import CheckError, UsageError
+from ruledeck.source.spans import Source, Span
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_AS_TEXT = "save it as plain text in UTF-8"
+_AS_CSV = 'save a spreadsheet as "CSV UTF-8", and rules as plain text'
+_FORMATS = (
+    (b"PK\x03\x04", "a workbook or document (.xlsx, .ods, .docx) or a zip archive", _AS_CSV),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook or Word document (.xls, .doc)", _AS_CSV),
+    (b"%PDF-", "a PDF document", _AS_TEXT),
+    (b"{\\rtf", "a rich text (RTF) document", _AS_TEXT),
+    (b"\x1f\x8b", "a compressed (gzip) file", "unpack it first"),
+)
+_LINE_ENDS = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
+_MOST_ACCENTS = 100
+_FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
+    """The file's text and any warnings. `name` is how messages refer to it."""
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise UsageError(f"{name} is a folder; name a file inside it")
+        if not stat.S_ISREG(mode):
+            raise UsageError(f"{name} is a device or a pipe; name an ordinary file")
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        raise UsageError(f"there is no file {name}") from None
+    except OSError as error:
+        cause = os.strerror(error.errno).lower() if error.errno else "it is unreadable"
+        raise UsageError(f"cannot read {name}: {cause}") from None
+    except ValueError:
+        raise UsageError(f"{name!r} is not a possible file name") from None
+    return decode(data, name)
+
+
+def decode(data: bytes, name: str) -> tuple[Source, list[Diagnostic]]:
+    for signature, what, fix in _FORMATS:
+        if data.startswith(signature):
+            raise _refusal(name, "not-text", f"{name} is {what}, not plain text", fix)
+    if len(data) > limits.FILE_BYTES:
+        size = f"{limits.FILE_BYTES / 1_000_000:g} MB"
+        fix = "split it with `use`, or split a table into several"
+        raise _refusal(name, "file-too-large", f"{name} is over {size}", fix)
+    text, is_guess = _characters(data, name)
+    # Old DOS tools end a file with Ctrl-Z.
+    text = _LINE_ENDS.sub("\n", text).removesuffix("\x1a")
+    if not text.isascii():
+        text = _composed(_SPACES.sub(" ", _INVISIBLE.sub("", text)), name)
+    if found := _FORBIDDEN.search(text):
+        raise _forbidden(name, text, found.start())
+    if not text.strip():
+        raise _refusal(name, "empty-file", f"{name} is empty", "check that it was saved")
+    source = Source(name, text if text.endswith("\n") else text + "\n")
+    return source, [_guess_warning(source)] if is_guess else []
+
+
+def _characters(data: bytes, name: str) -> tuple[str, bool]:
+    """The text, and whether its encoding is a guess."""
+    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8")
+    try:
+        return data.decode(encoding), False
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    if encoding == "utf-8" and not data.startswith(codecs.BOM_UTF8):
+        try:
+            return data.decode("cp1252"), True
+        except UnicodeDecodeError:
+            pass
+    message = f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or it is damaged"
+    raise _refusal(name, "not-text", message, _AS_TEXT, line)
+
+
+def _composed(text: str, name: str) -> str:
+    # Normalising a pile of accents takes time by the square of its height.
+    for run in re.finditer(r"[^\w\x00-\x7f]+", text):
+        if len(run[0]) > _MOST_ACCENTS and sum(map(_is_mark, run[0])) > _MOST_ACCENTS:
+            message = f"{name} has over {_MOST_ACCENTS} accents in a row"
+            raise _refusal(name, "not-text", message, "delete them", *_place(text, run.start()))
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def _guess_warning(source: Source) -> Diagnostic:
+    at = next((at for at, character in enumerate(source.text) if not character.isascii()), 0)
+    line, column = _place(source.text, at)
+    return Diagnostic(
+        "not-utf8",
+        f"{source.name} is not UTF-8, so it was read as Windows-1252",
+        Span(source, line, column, line, column + 1),
+        "check its accents and symbols, and save it as UTF-8",
+        "warning",
+    )
+
+
+def _forbidden(name: str, text: str, at: int) -> CheckError:
+    character = text[at]
+    code, fix = "control-character", "delete it"
+    if character == "\0":
+        code, what, fix = "not-text", "a NUL byte, so it is not plain text", _AS_TEXT
+    elif character in "\x1b\x9b":
+        what = "a terminal escape code"
+    elif character > "\xff":
+        what = f"a bidi override (U+{ord(character):04X}), which makes text read out of order"
+    else:
+        what = f"an invisible control character (U+{ord(character):04X})"
+    return _refusal(name, code, f"{name} holds {what}", fix, *_place(text, at))
+
+
+def _place(text: str, at: int) -> tuple[int, int]:
+    return text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+
+
+def _refusal(
+    name: str, code: str, message: str, fix: str, line: int = 1, column: int = 1
+) -> CheckError:
+    span = Span(Source(name, ""), line, column, line, column)
+    return CheckError([Diagnostic(code, message, span, fix)])

@@ -1,0 +1,182 @@
+"""Card tables, from CSV or inline, as rows keyed by the columns that the caller expects.
+
+The header is whichever early row, under whichever delimiter, names most of those columns.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+
+from attrs import frozen
+
+from ruledeck import limits
+from ruledeck.source import Diagnostic, Source, Span, nearest
+from ruledeck.syntax.nodes import Cell
+from ruledeck.syntax.scan import Mistake
+from ruledeck.tables.delimited import delimiters, row_span, split_rows
+
+_Cells = tuple[Cell, ...]
+
+_HEADER_WITHIN = 30
+_MOST_PROBLEMS = 50
+_TOTAL = re.compile(r"(?:grand |sub ?)?totals?:?|sum:", re.IGNORECASE)
+
+
+@frozen
+class Row:
+    """`cells` holds those that are not empty, by column."""
+
+    span: Span
+    cells: dict[str, Cell]
+
+
+def read_table(
+    source: Source, columns: Collection[str], required: Collection[str]
+) -> tuple[list[Row], list[Diagnostic]]:
+    try:
+        rows = from_header(source, columns)
+    except Mistake as mistake:
+        return [], [mistake.diagnostic]
+    if rows is None:
+        # The file may not be a table at all, so none of it is shown.
+        span = Span(Source(source.name, ""), 1, 1, 1, 1)
+        fix = f"begin it with a row of column names: {_listed(columns)}"
+        return [], [Diagnostic("missing-header", f"{source.name} has no header row", span, fix)]
+    return inline_table(rows, columns, required)
+
+
+def inline_table(
+    rows: Sequence[_Cells], columns: Collection[str], required: Collection[str]
+) -> tuple[list[Row], list[Diagnostic]]:
+    """`rows` begins with the header."""
+    if not rows:
+        return [], []
+    header = rows[0]
+    names, problems = _read_header(header, columns, required)
+    if any(problem.severity == "error" for problem in problems):
+        return [], fewest(problems)
+    width = max((place + 1 for place, cell in enumerate(header) if cell.text), default=0)
+    unnamed = {place for place in range(width) if not header[place].text}
+    table = []
+    for cells in rows[1:]:
+        filled = [place for place, cell in enumerate(cells) if cell.text]
+        if not filled or _repeats(cells, header):
+            continue
+        if filled[-1] >= width:
+            problems.append(_surplus(cells[filled[-1]]))
+            continue
+        for place in sorted(unnamed.intersection(filled)):
+            unnamed.remove(place)
+            problems.append(_unnamed(cells[place]))
+        known = {names[place]: cells[place] for place in filled if place in names}
+        if is_total(cells[filled[0]]) and known.get("name", cells[filled[0]]) is cells[filled[0]]:
+            problems.append(total_warning(cells[filled[0]]))
+        elif known:
+            table.append(Row(row_span(cells), known))
+    return table, fewest(problems)
+
+
+def from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None:
+    """The rows from the header on; None if no row names any of the columns."""
+    wanted = {column_key(column) for column in columns}
+    candidates, start = delimiters(source)
+    best, chosen = (0, 0), None
+    for delimiter in candidates:
+        with contextlib.suppress(Mistake):
+            early = islice(split_rows(source, delimiter, start), _HEADER_WITHIN)
+            for place, cells in enumerate(early):
+                keys = {column_key(cell.text) for cell in cells} & wanted
+                if keys and (score := (len(keys), -place)) > best:
+                    best, chosen = score, (delimiter, place)
+    if chosen is None:
+        return None
+    rows = split_rows(source, chosen[0], start)
+    found = list(islice(rows, chosen[1], chosen[1] + limits.ITEMS + 2))
+    if len(found) > limits.ITEMS + 1:
+        message = f"too many items: this table has over {limits.ITEMS:,} rows"
+        raise Mistake("too-many-items", message, row_span(found[-1]), "use a `copies` column")
+    return found
+
+
+def fewest(problems: list[Diagnostic]) -> list[Diagnostic]:
+    """Enough of them to act on, errors first if some must go."""
+    if len(problems) <= _MOST_PROBLEMS:
+        return problems
+    return sorted(problems, key=lambda problem: problem.severity != "error")[:_MOST_PROBLEMS]
+
+
+def column_key(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "", heading.casefold())
+
+
+def is_total(cell: Cell) -> bool:
+    return _TOTAL.fullmatch(cell.text) is not None
+
+
+def total_warning(cell: Cell) -> Diagnostic:
+    fix = "delete the row; if it is a card, declare it with `card`"
+    message = f"the `{cell.text}` row looks like a sum, so it is skipped"
+    return Diagnostic("total-row", message, cell.span, fix, "warning")
+
+
+def _read_header(
+    header: _Cells, columns: Collection[str], required: Collection[str]
+) -> tuple[dict[int, str], list[Diagnostic]]:
+    by_key = {column_key(column): column for column in columns}
+    names: dict[int, str] = {}
+    unknown, problems = [], []
+    for place, cell in enumerate(header):
+        column = cell.text if cell.text in columns else by_key.get(column_key(cell.text))
+        if column is None:
+            unknown += [cell] if cell.text else []
+        elif column in names.values():
+            message = f"there are two `{column}` columns"
+            problems.append(Diagnostic("repeated-column", message, cell.span, "keep one of them"))
+        else:
+            names[place] = column
+    absent = [column for column in columns if column not in names.values()]
+    missing = [column for column in required if column not in names.values()]
+    for cell in unknown[:_MOST_PROBLEMS]:
+        meant = nearest(cell.text[:100], absent)
+        if meant in missing:
+            missing.remove(meant)
+            message, fix = f"there is no `{meant}` column", f"rename `{cell.text}` to `{meant}`"
+            problems.append(Diagnostic("missing-column", message, cell.span, fix))
+        else:
+            message = f"the `{cell.text}` column is not a field of these cards, so it is skipped"
+            fix = f"did you mean `{meant}`?" if meant else f"the columns are {_listed(columns)}"
+            problems.append(Diagnostic("unknown-column", message, cell.span, fix, "warning"))
+    for column in missing:
+        fix = "add it" if column == "name" else "add it, or give the field a default in its kind"
+        message = f"there is no `{column}` column"
+        problems.append(Diagnostic("missing-column", message, row_span(header), fix))
+    return names, problems
+
+
+def _repeats(cells: _Cells, header: _Cells) -> bool:
+    """Whether this is the header again, as at the top of each printed page."""
+    return len(cells) == len(header) > 1 and all(
+        cell.text == heading.text for cell, heading in zip(cells, header, strict=True)
+    )
+
+
+def _surplus(cell: Cell) -> Diagnostic:
+    return Diagnostic(
+        "surplus-cell",
+        "this cell is past the last column",
+        cell.span,
+        "give it a heading, or put quotes round a CSV cell that holds a comma "
+        "(in an inline table, write a bar as `\\|`)",
+    )
+
+
+def _unnamed(cell: Cell) -> Diagnostic:
+    message = "this column has no heading, so it is skipped"
+    return Diagnostic("unnamed-column", message, cell.span, "name it, or delete it", "warning")
+
+
+def _listed(columns: Iterable[str]) -> str:
+    return ", ".join(f"`{column}`" for column in columns)

@@ -1,0 +1,1 @@
+"""Everything that a person sees: the command, the terminal table and reports."""

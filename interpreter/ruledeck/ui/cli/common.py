@@ -1,0 +1,111 @@
+"""The flags, the loading of a game and the reporting of errors that every command shares."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+import ruledeck
+from ruledeck.errors import CheckError, RuledeckError, UsageError
+from ruledeck.source import Diagnostic
+from ruledeck.source.text import counted
+from ruledeck.terminal import say
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A .rules file or a bundled game's name.")
+]
+Variants = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[VARIANT]...", help="Variant files, applied in order."),
+]
+Players = Annotated[int | None, typer.Option("--players", metavar="N", help="How many play.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set an option; repeatable.")
+]
+Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="The seed of all chance.")]
+MaxMoves = Annotated[
+    int,
+    typer.Option(
+        "--max-moves", metavar="N", min=1, help="Leave a game unfinished after this many."
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", metavar="N", min=1, help="Worker processes; by default, one a core."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings and changed tests too.")]
+
+RULES_PROBLEM, WRONG_CALL = 1, 2
+
+
+def settings(pairs: list[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in pairs or []:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"`--set {pair}` needs a value: write `--set {pair}=VALUE`")
+        found[name.strip()] = value
+    return found
+
+
+def load(
+    game: str,
+    variants: list[str] | None,
+    players: int | None = None,
+    pairs: list[str] | None = None,
+) -> ruledeck.Game:
+    return ruledeck.load(game, *variants or [], players=players, options=settings(pairs))
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report, indent=2))
+
+
+def diagnostic_fields(found: Diagnostic) -> dict[str, Any]:
+    return {
+        "severity": found.severity,
+        "code": found.code,
+        "message": found.message,
+        "file": found.span.source.name,
+        "line": found.span.line,
+        "column": found.span.column,
+        "fix": found.fix,
+    }
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic], stderr: bool = False) -> None:
+    for found in diagnostics:
+        headline, _, rest = str(found).partition("\n")
+        say(headline, "bold red" if found.severity == "error" else "bold yellow", stderr)
+        say(rest + "\n", stderr=stderr)
+
+
+def tally(diagnostics: Iterable[Diagnostic]) -> str:
+    severities = [found.severity for found in diagnostics]
+    return ", ".join(
+        counted(severities.count(s), s) for s in ("error", "warning") if s in severities
+    )
+
+
+@contextmanager
+def reporting(as_json: bool = False) -> Iterator[None]:
+    """Turns an error that input caused into a message and the exit status that scripts expect."""
+    try:
+        yield
+    except RuledeckError as error:
+        diagnostics = error.diagnostics if isinstance(error, CheckError) else ()
+        if as_json:
+            print_json(
+                {"error": str(error), "diagnostics": list(map(diagnostic_fields, diagnostics))}
+            )
+        print_diagnostics(diagnostics, stderr=True)
+        say(tally(diagnostics) or f"error: {error}", stderr=True)
+        raise typer.Exit(WRONG_CALL if isinstance(error, UsageError) else RULES_PROBLEM) from None

@@ -1,0 +1,78 @@
+"""`ruledeck fuzz`: a hunt for broken rules."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from ruledeck.check import check_files, game_file
+from ruledeck.engine.game import Game
+from ruledeck.terminal import say
+from ruledeck.ui.cli import common
+
+Games = Annotated[
+    int | None, typer.Option("--games", metavar="N", min=1, help="Play this many games.")
+]
+Seconds = Annotated[
+    float | None,
+    typer.Option("--seconds", metavar="S", help="Play for this long; 15 unless --games is given."),
+]
+Out = Annotated[str, typer.Option("--out", metavar="DIR", help="Write each finding's test here.")]
+Options = Annotated[bool, typer.Option("--options", help="Vary the options that are not --set.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Show whole stories, and all code not reached.")
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on unfinished games too.")]
+
+_INTERRUPTED = 130
+
+
+def fuzz(
+    game: common.GameName,
+    variants: common.Variants = None,
+    games: Games = None,
+    seconds: Seconds = None,
+    players: common.Players = None,
+    pairs: common.Settings = None,
+    options: Options = False,
+    seed: common.Seed = 0,
+    max_moves: common.MaxMoves = 5000,
+    out: Out = "findings",
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+    verbose: Verbose = False,
+    strict: Strict = False,
+    as_json: common.Json = False,
+) -> None:
+    """Hunt for broken rules, and write each as a short failing test."""
+    from ruledeck.fuzz import hunt
+    from ruledeck.workers import progress
+
+    with common.reporting(as_json):
+        # Not `load`: the rules may refuse the fewest players and still accept more.
+        checked = check_files([game_file(file) for file in (game, *(variants or []))])
+        loaded = Game(checked, players, common.settings(pairs))
+        with progress("Fuzzing", 1) as show:
+            report = hunt.fuzz(
+                loaded,
+                games=games,
+                seconds=seconds,
+                seed=seed or 0,
+                max_moves=max_moves,
+                vary_players=players is None,
+                vary_options=options,
+                out=out,
+                jobs=jobs,
+                scheduler=scheduler,
+                on_progress=show,
+            )
+    if as_json:
+        common.print_json(report.as_json())
+    else:
+        for text, style in report.lines(verbose):
+            say(text, style)
+    if report.findings or (strict and report.unfinished):
+        raise typer.Exit(common.RULES_PROBLEM)
+    if report.interrupted:
+        raise typer.Exit(_INTERRUPTED)

@@ -1,0 +1,26 @@
+"""`ruledeck games`: the bundled games."""
+
+from __future__ import annotations
+
+from ruledeck import paths
+from ruledeck.check.declare import title
+from ruledeck.source import read_source
+from ruledeck.syntax import nodes, parse
+from ruledeck.terminal import say
+from ruledeck.ui.cli import common
+
+
+def games(as_json: common.Json = False) -> None:
+    """List the bundled games."""
+    listed = []
+    for name, path in paths.bundled_games().items():
+        declarations = parse(read_source(path, name)[0])[0].declarations
+        header = next(d for d in declarations if isinstance(d, nodes.GameHeader))
+        seats = next(d for d in declarations if isinstance(d, nodes.Players))
+        listed.append((name, title(header.title), seats.least, seats.most))
+    if as_json:
+        fields = ("name", "title", "min_players", "max_players")
+        common.print_json({"games": [dict(zip(fields, game, strict=True)) for game in listed]})
+        return
+    for name, shown, least, most in listed:
+        say(f"{name:14}{shown:32}{least if least == most else f'{least}-{most}'} players")

@@ -1,0 +1,101 @@
+"""`ruledeck play`: a game in the terminal."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ruledeck.check import check_files, game_file
+from ruledeck.engine.game import Game
+from ruledeck.errors import UsageError
+from ruledeck.ui.cli import common
+
+
+class Auto(StrEnum):
+    off = "off"
+    forced = "forced"
+    all = "all"
+
+
+GameOrSave = Annotated[
+    str,
+    typer.Argument(metavar="GAME", help="A .rules file, a bundled game's name or a saved game."),
+]
+Seats = Annotated[
+    str | None,
+    typer.Option(
+        "--seats",
+        metavar="KINDS",
+        help="human, random or mcts for each seat; the last fills the rest. Default: human,mcts.",
+    ),
+]
+Budget = Annotated[
+    int | None,
+    typer.Option("--budget", metavar="N", min=1, help="How many times mcts plays ahead a move."),
+]
+Decline = Annotated[
+    Auto,
+    typer.Option("--auto", help="Decline response windows unasked: forced ones, or all."),
+]
+Debug = Annotated[bool, typer.Option("--debug", help="See everything; add the authors' commands.")]
+From = Annotated[
+    str | None,
+    typer.Option("--from", metavar="TEST", help="Start where the test with this in its name ends."),
+]
+SaveAs = Annotated[
+    str | None, typer.Option("--save", metavar="FILE", help="Save the game here on leaving.")
+]
+
+
+def play(
+    game: GameOrSave,
+    variants: common.Variants = None,
+    seats: Seats = None,
+    players: common.Players = None,
+    pairs: common.Settings = None,
+    seed: common.Seed = None,
+    auto: Decline = Auto.off,
+    budget: Budget = None,
+    max_moves: common.MaxMoves = 10_000,
+    debug: Debug = False,
+    test: From = None,
+    save: SaveAs = None,
+) -> None:
+    """Play in the terminal, against bots or at one keyboard. Reads piped input too."""
+    from ruledeck.engine.saves import is_saved_game
+    from ruledeck.ui.terminal.keyboard import keyboard
+    from ruledeck.ui.terminal.loop import Repl
+    from ruledeck.ui.terminal.openings import Setup
+    from ruledeck.ui.terminal.screen import TROUBLE, Screen
+    from ruledeck.ui.terminal.session import check_save_path
+
+    screen = Screen()
+    setup = Setup(() if seats is None else seats.split(","), debug, auto.value, budget)
+    with common.reporting():
+        check_save_path(save or "")
+        if game.lower().endswith((".json", ".gz")) or is_saved_game(game):
+            if variants or pairs or (players, seed, test) != (None, None, None):
+                raise UsageError("a saved game keeps its own rules, players, options and seed")
+            session = setup.saved(game)
+        elif test is not None:
+            if (players, seed) != (None, None):
+                raise UsageError("a test sets its own players and seed")
+            session, failure = setup.from_test(common.load(game, variants, None, pairs), test)
+            if failure:
+                screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
+        else:
+            session = setup.new(_seated(game, variants, players, pairs, len(setup.seats)), seed)
+        status = Repl(session, setup, screen, keyboard(screen), max_moves, save).run()
+    raise typer.Exit(status)
+
+
+def _seated(
+    name: str, variants: list[str] | None, players: int | None, pairs: list[str] | None, seats: int
+) -> Game:
+    """Without --players, as many play as there are seats named, or the fewest that can."""
+    checked = check_files([game_file(file) for file in (name, *(variants or ()))])
+    if players is None:
+        players = max(seats, checked.rules.least)
+    return Game(checked, players, common.settings(pairs))

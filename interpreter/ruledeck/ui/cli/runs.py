@@ -1,0 +1,82 @@
+"""The flags and output files that `simulate` and `validate` share."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ruledeck.errors import UsageError
+from ruledeck.source.text import counted
+from ruledeck.terminal import say
+
+if TYPE_CHECKING:
+    from ruledeck.stats import Lineup
+    from ruledeck.workers import Workers
+
+MAX_MOVES = 5_000
+INTERRUPTED = 130
+
+Seats = Annotated[
+    str,
+    typer.Option(
+        "--seats", metavar="BOTS", help="random or mcts: one for all, or one a seat with commas."
+    ),
+]
+Budget = Annotated[
+    int | None,
+    typer.Option("--budget", metavar="N", min=1, help="How often mcts plays ahead for each move."),
+]
+Report = Annotated[
+    str | None,
+    typer.Option("--report", metavar="FILE.html", help="Also write a page with charts and source."),
+]
+Everything = Annotated[bool, typer.Option("--all", help="Cut no list short.")]
+
+
+def lineup(seats: str, budget: int | None, max_moves: int, alternate: bool = False) -> Lineup:
+    from ruledeck.stats import Lineup
+
+    kinds = tuple(kind.strip().lower() for kind in seats.split(","))
+    if "human" in kinds:
+        raise UsageError("only bots can be seated here; `ruledeck play` seats people")
+    found = Lineup(kinds, budget, alternate, max_moves)
+    if budget and found.is_random:
+        raise UsageError("--budget is for `mcts` seats; add `--seats mcts`")
+    return found
+
+
+def players(given: int | None, lineup: Lineup) -> int | None:
+    """Naming a bot for each seat says how many play."""
+    return len(lineup.seats) if given is None and len(lineup.seats) > 1 else given
+
+
+def check_output(flag: str, path: str | None, *suffixes: str) -> None:
+    """Refuses now what could not be written after the games, or would overwrite rules."""
+    if path is None:
+        return
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path):
+        raise UsageError(f"{flag} needs a file, and `{path}` is a folder")
+    if not path.lower().endswith(suffixes):
+        raise UsageError(f"{flag} needs a name that ends in {suffixes[0]}, not `{path}`")
+    if not os.path.isdir(folder):
+        raise UsageError(f"`{path}` cannot be written: there is no folder `{folder}`")
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"`{path}` cannot be written: its folder is read-only")
+
+
+def write(data: bytes, path: str) -> None:
+    from ruledeck.engine.saves import write_whole
+
+    write_whole(data, path)
+    say(f"Wrote {path}", stderr=True)
+
+
+def warn_of_losses(workers: Workers) -> None:
+    if workers.interrupted:
+        say("Interrupted: this covers only the games played so far.", "bold yellow", stderr=True)
+    if workers.lost:
+        lots = counted(len(workers.lost), "lot")
+        say(f"warning: {lots} of games killed a worker twice, and went uncounted.", stderr=True)

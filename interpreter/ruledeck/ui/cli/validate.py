@@ -1,0 +1,169 @@
+"""`ruledeck validate`: what a house rule breaks, and what it changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from ruledeck.check import check_files, game_file
+from ruledeck.engine.game import Game
+from ruledeck.errors import CheckError, RuleError, SetupError, UsageError
+from ruledeck.source import Diagnostic
+from ruledeck.terminal import say
+from ruledeck.ui.cli import common, runs
+
+if TYPE_CHECKING:
+    from ruledeck.validation import Validation
+
+Games = Annotated[
+    int | None,
+    typer.Option(
+        "--games", metavar="N", min=1, help="Play this many pairs, and fuzz as many games."
+    ),
+]
+Seconds = Annotated[
+    float | None, typer.Option("--seconds", metavar="S", help="Fuzz for this long instead.")
+]
+Shared = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set-both", metavar="NAME=VALUE", help="Set an option in the plain game too; repeatable."
+    ),
+]
+Out = Annotated[
+    str, typer.Option("--out", metavar="DIR", help="Write each new finding's test here.")
+]
+
+
+def validate(
+    game: common.GameName,
+    variants: common.Variants = None,
+    pairs: common.Settings = None,
+    shared: Shared = None,
+    players: common.Players = None,
+    games: Games = None,
+    seconds: Seconds = None,
+    seats: runs.Seats = "random",
+    budget: runs.Budget = None,
+    seed: common.Seed = 0,
+    max_moves: common.MaxMoves = runs.MAX_MOVES,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+    out: Out = "findings",
+    report: runs.Report = None,
+    everything: runs.Everything = False,
+    strict: common.Strict = False,
+    as_json: common.Json = False,
+) -> None:
+    """Check, test and fuzz a variant, and compare it with the plain game."""
+    from ruledeck import validation
+    from ruledeck.ui.reports import blocks
+    from ruledeck.ui.reports import validation as words
+    from ruledeck.workers import progress
+
+    with common.reporting(as_json):
+        runs.check_output("--report", report, ".html", ".htm")
+        lineup = runs.lineup(seats, budget, max_moves)
+        players = runs.players(players, lineup)
+        try:
+            checked = check_files([game_file(file) for file in (game, *(variants or []))])
+            with progress("Validating", 1) as show:
+                found = validation.validate(
+                    Game(checked, players, common.settings(pairs)),
+                    base_options=common.settings(shared), lineup=lineup, games=games,
+                    seconds=seconds, seed=seed or 0, vary_players=players is None, jobs=jobs,
+                    scheduler=scheduler, on_progress=show,
+                )  # fmt: skip
+        except CheckError as error:
+            _cannot_start(error.diagnostics, report, as_json)
+        except SetupError as error:
+            if pairs or shared or players:
+                raise
+            _cannot_start(error.diagnostics, report, as_json)
+        except RuleError as error:
+            assert checked.rules.play
+            failure = Diagnostic("bad-setup", error.message, error.span or checked.rules.play.span)
+            _cannot_start([failure], report, as_json)
+    _write_findings(found, Path(out))
+    try:
+        if as_json:
+            common.print_json(words.as_json(found))
+        else:
+            blocks.show(words.blocks(found, not everything), words.headline(found))
+    finally:  # even if the reader, such as `head`, has had enough
+        if report:
+            with common.reporting():
+                runs.write(_page(found), report)
+    is_unsaid = any(not result.test.acknowledged for result in found.tested.changed)
+    has_doubts = is_unsaid or words.warnings(found) or found.verdict == "inconclusive"
+    if found.verdict == "broken" or (strict and has_doubts):
+        raise typer.Exit(common.RULES_PROBLEM)
+    if found.interrupted:
+        raise typer.Exit(runs.INTERRUPTED)
+
+
+def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json: bool) -> NoReturn:
+    from ruledeck.ui.reports import blocks
+
+    first, *others = (found for found in diagnostics if found.severity == "error")
+    reason = f"{first.message} ({first.span})" + f", and {len(others)} more" * bool(others)
+    headline = blocks.Paragraph(f"broken: {reason}", "bad")
+    if report:
+        from ruledeck.ui.reports.page import page
+
+        body = [blocks.Lines(str(found)) for found in diagnostics]
+        runs.write(page(first.span.source.name, headline, body, [], None, set()), report)
+    if as_json:
+        fields = list(map(common.diagnostic_fields, diagnostics))
+        common.print_json(
+            {
+                "verdict": "broken",
+                "reason": reason,
+                "changed_tests": [],
+                "findings": [],
+                "diagnostics": fields,
+            }
+        )
+    else:
+        blocks.show([], headline)
+        say()
+        common.print_diagnostics(diagnostics)
+    raise typer.Exit(common.RULES_PROBLEM)
+
+
+def _write_findings(found: Validation, folder: Path) -> None:
+    """A folder that cannot be written must not cost the user the verdict."""
+    from attrs import evolve
+
+    from ruledeck.fuzz import scenario_file
+
+    new = found.fuzzed.new if found.fuzzed else []
+    try:
+        for index, finding in enumerate(new):
+            new[index] = evolve(
+                finding, test_file=scenario_file.write(finding, found.game.rules, folder)
+            )
+    except UsageError as error:
+        say(f"warning: {error}", stderr=True)
+
+
+def _page(found: Validation) -> bytes:
+    from ruledeck.stats import Tally
+    from ruledeck.ui.reports import charts, page
+    from ruledeck.ui.reports import validation as words
+
+    series, compared = [], found.comparison
+    if compared and compared.pairs:
+        series = [
+            charts.Series(label, compared.game.seats, Tally())
+            for label in ("plain game", "variant")
+        ]
+        for pair in compared.pairs:
+            series[0].tally.add(pair.base)
+            series[1].tally.add(pair.variant)
+    title, body = words.title(found), words.blocks(found, is_brief=False, is_page=True)
+    rules, unreached = found.game.rules if found.fuzzed else None, found.unreached_lines
+    return page.page(title, words.headline(found), body, series, rules, unreached, "the fuzzer")

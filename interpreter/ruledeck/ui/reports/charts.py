@@ -1,0 +1,112 @@
+"""Draws win rates and lengths as SVG, with several runs side by side."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+
+import matplotlib
+from attrs import frozen
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ruledeck.source.text import harmless
+from ruledeck.stats import Tally
+from ruledeck.ui.reports.figures import clipped
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#666666")
+_BINS = 16
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.family": "sans-serif",
+    "svg.fonttype": "none",  # the browser draws the text, so any script can be read
+    "svg.hashsalt": "ruledeck",
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+
+
+@frozen
+class Series:
+    label: str
+    seats: Sequence[str]
+    tally: Tally
+
+
+def charts(series: Sequence[Series]) -> list[tuple[str, bytes]]:
+    """Each chart's caption and picture."""
+    return [
+        ("Wins by seat, with 95% intervals", _drawn(_wins, series)),
+        ("Length of games", _drawn(_lengths, series)),
+    ]
+
+
+def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Series]) -> bytes:
+    picture = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.simplefilter("ignore")  # of letters that only the browser's fonts need have
+        figure = Figure(figsize=(4.8, 3.2), layout="constrained")
+        axes = figure.add_subplot()
+        draw(axes, series)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.set_ylabel("share of games")
+        axes.grid(axis="y", color="#e4e4e4")
+        if len(series) > 1:
+            labels = [_text(one.label) for one in series]
+            bars = [Patch(color=_colour(index)) for index in range(len(series))]
+            figure.legend(bars, labels, loc="outside upper center", ncols=2, frameon=False)
+        figure.savefig(
+            picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+    return picture.getvalue()
+
+
+def _colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def _text(text: str) -> str:
+    return clipped(" ".join(harmless(text).split()), 26)
+
+
+def _wins(axes: Axes, series: Sequence[Series]) -> None:
+    seats = max((one.seats for one in series), key=len)
+    others: dict[str, Callable[[Tally], int]] = {
+        "draw": lambda tally: tally.draws,
+        "unfinished": lambda tally: tally.statuses["unfinished"],
+    }
+    others = {word: count for word, count in others.items() if any(count(s.tally) for s in series)}
+    width = 0.8 / len(series)
+    for index, one in enumerate(series):
+        counts = {seat: one.tally.wins(seat) for seat in range(len(one.seats))}
+        counts |= {at: count(one.tally) for at, count in enumerate(others.values(), len(seats))}
+        rates = [one.tally.rate(count) for count in counts.values()]
+        errors = [[r.value - (r.low or 0) for r in rates], [(r.high or 0) - r.value for r in rates]]
+        places = [at - 0.4 + width * (index + 0.5) for at in counts]
+        colour = _colour(index)
+        axes.bar(places, [r.value for r in rates], width, yerr=errors, capsize=3, color=colour)
+    labels = [*map(_text, seats), *others]
+    axes.set_xticks(range(len(labels)), labels)
+    axes.set_xlabel("seat")
+
+
+def _lengths(axes: Axes, series: Sequence[Series]) -> None:
+    shortest = min(min(one.tally.lengths) for one in series)
+    size = (max(max(one.tally.lengths) for one in series) - shortest) // _BINS + 1
+    width = 0.85 * size / len(series)
+    for index, one in enumerate(series):
+        shares = [0.0] * _BINS
+        for length, games in one.tally.lengths.items():
+            shares[(length - shortest) // size] += games / one.tally.games
+        first = shortest + (size - 1) / 2 + width * (index - (len(series) - 1) / 2)
+        bins = {first + size * at: share for at, share in enumerate(shares) if share}
+        axes.bar(list(bins), list(bins.values()), width, color=_colour(index))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.set_xlabel("moves")

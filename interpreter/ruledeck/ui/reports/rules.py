@@ -1,0 +1,264 @@
+"""What `rules` says: every name that a variant can amend, or one of them in full."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from ruledeck.check.options import permitted
+from ruledeck.engine.game import Game
+from ruledeck.engine.text import Reader
+from ruledeck.errors import UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.ir.analysis import usage
+from ruledeck.source import Span, did_you_mean
+from ruledeck.ui.reports import figures
+from ruledeck.ui.reports.blocks import Block, Glossary, Heading, Lines, Paragraph
+
+# Each sort of name: its heading, and how a variant amends it.
+SORTS = {
+    "option": ("Options", "set NAME = VALUE"),
+    "action": ("Actions", "restrict, waive, before, after, instead of, extend, replace, remove"),
+    "tag": ("Tags", "a hook on a tag amends each of its actions"),
+    "phase": ("Phases", "before, after, instead of, replace"),
+    "procedure": ("Procedures", "before, after, instead of, restrict, waive, replace"),
+    "def": ("Defs", "modify, replace"),
+    "hook": ("Named hooks", "replace, remove hook; waive, for a restriction"),
+    "whenever": ("State triggers", "replace, remove whenever"),
+    "variable": ("Variables", "replace"),
+    "zone": ("Zones", "replace"),
+    "kind": ("Kinds", "extend kind"),
+    "enum": ("Enums", "extend enum"),
+    "card": ("Cards", "extend card, replace, remove card"),
+    "require": ("Checks of the set-up", "remove require"),
+    "invariant": ("Invariants", "replace, remove invariant"),
+    "show": ("Panels", "replace, remove show"),
+}
+_WORDS = {"to": "procedure", "play": "phase"}
+_RUNNING_ORDER = ("restrict", "waive", "instead", "before", "after", "modify")
+_MOVE = "Built in: each piece that goes from one zone to another."
+
+
+@frozen
+class Name:
+    sort: str
+    name: str
+    form: str  # as the list shows it, with its parameters or value
+    about: str
+    rule: model.Rule | None = None
+    is_built_in: bool = False
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.rule is None or self.is_built_in else self.rule.span
+
+
+def names(game: Game) -> list[Name]:
+    """All but what only tests use, and the library's rules that this game does not."""
+    rules = game.rules
+    played, in_tests = usage.in_play(rules), usage.only_in_tests(rules)
+
+    def is_shown(rule: model.Rule) -> bool:
+        is_library = rules.origins.get(rule.span.source.name) == "library"
+        if isinstance(rule, model.Tag):
+            return not is_library or rule in played or bool(played.intersection(rule.actions))
+        return not getattr(rule, "removed", False) and (
+            rule in played or not (is_library or rule in in_tests)
+        )
+
+    hooks = {
+        hook.span: hook for hook in reversed(rules.hooks) if hook.name and hook.word != "waive"
+    }
+    everything: list[model.Rule] = [
+        *rules.options.values(), *rules.routines, *rules.tags, *rules.defs,
+        *reversed(hooks.values()), *rules.places, *rules.cards.values(),
+        *(rule for rule in rules.requirements if rule.name), *rules.invariants, *rules.panels,
+    ]  # fmt: skip
+    everything.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
+    found = [_name(game, rule) for rule in everything if is_shown(rule)]
+    found.append(Name("procedure", "move", _signature(rules.move), _MOVE, rules.move, True))
+    for kind in rules.kinds:
+        lineage = " is ".join(
+            each.name for each in kind.lineage()[::-1][:2] if each is not rules.piece
+        )
+        found.append(Name("kind", kind.name, lineage, ", ".join(kind.own)))
+    found += [Name("enum", enum.name, enum.name, ", ".join(enum.members)) for enum in rules.enums]
+    return sorted(found, key=lambda name: list(SORTS).index(name.sort))
+
+
+def _name(game: Game, rule: model.Rule) -> Name:
+    form, about = rule.name, rule.description
+    match rule:
+        case model.Option():
+            sort, form = "option", f"{rule.name} = {figures.clipped(_value(game, rule), 24)}"
+            about += f" ({permitted(rule)})" * bool(rule.listed)
+        case model.Routine():
+            sort, form = _WORDS.get(rule.word, rule.word), _signature(rule)
+            about = about or _opening(rule.span)
+            labels = ", ".join(_own_labels(rule))
+            about += f" (can be waived: {labels})" * bool(labels)
+        case model.Def():
+            sort, form, about = "def", _signature(rule), about or _opening(rule.span)
+        case model.Tag():
+            sort, actions = "tag", ", ".join(action.name for action in rule.actions)
+            about += f" ({actions})" * bool(actions)
+        case model.Hook():
+            sort = "hook" if rule.target else "whenever"
+            form, about = form if rule.target else f'"{form}"', about or _opening(rule.span, 0)
+        case model.Place():
+            sort = "variable" if isinstance(rule, model.Var) else "zone"
+            form = form if rule.holder == "game" else f"{rule.holder}.{form}"
+            about = about or _opening(rule.span, 0)
+        case model.Card():
+            sort, form = "card", f'"{form}"'
+            about = f"{rule.kind}. {game.program.designs[rule].text}"
+        case model.Requirement():
+            sort, about = "require", about or rule.reason.span.text.strip('"')
+        case _:
+            sort, form = "invariant" if isinstance(rule, model.Invariant) else "show", f'"{form}"'
+    return Name(sort, rule.name, form, " ".join(about.split()), rule)
+
+
+def _value(game: Game, option: model.Option) -> str:
+    program = game.program
+    value, reader = program.options[option], Reader(program, program.first_heap[:], None)
+    if isinstance(option.type, t.ListType) and len(value) > 5:
+        return f"[{len(value)} items]"
+    return value.name if isinstance(value, t.Member) else reader.text(value)
+
+
+def _signature(rule: model.Callable) -> str:
+    is_action = isinstance(rule, model.Routine) and rule.word == "action"
+    parameters = ", ".join(parameter.name for parameter in rule.parameters[is_action:])
+    return rule.name + f"({parameters})" * bool(parameters)
+
+
+def _opening(span: Span, skipped: int = 1) -> str:
+    """For a rule with no comment, the start of what it does."""
+    lines = [line.strip() for line in span.text.strip().split("\n")]
+    one_line = lines[0].partition(" = ")[2] if skipped else ""
+    return f"`{figures.clipped(one_line or lines[min(skipped, len(lines) - 1)], 60)}`"
+
+
+def _own_labels(routine: model.Routine) -> list[str]:
+    lines = (line for line in routine.header if isinstance(line, ir.Require | ir.Cost))
+    return list(dict.fromkeys(line.label for line in lines if line.label))
+
+
+def _labels(routine: Any) -> list[str]:
+    restrictions = (hook.name for hook in routine.hooked("restrict") if hook.name)
+    return list(dict.fromkeys([*_own_labels(routine), *restrictions]))
+
+
+def listing(found: list[Name]) -> Iterator[Block]:
+    for sort, (heading, amended_by) in SORTS.items():
+        if entries := [(name.form, name.about) for name in found if name.sort == sort]:
+            yield Heading(f"{heading} ({amended_by})")
+            yield Glossary(entries)
+
+
+def matching(game: Game, wanted: str) -> list[Name]:
+    everything, wanted = names(game), wanted.strip().strip('"')
+    if found := [name for name in everything if wanted in (name.name, name.form)]:
+        return found
+    for amendment in game.rules.amendments:
+        words = amendment.span.text.replace('"', "").strip().split(None, 2)
+        if amendment.verb == "remove" and words[-1] == wanted:
+            raise UsageError(f"`{wanted}` is removed at {amendment.span}")
+    routines = (name for name in everything if isinstance(name.rule, model.Routine))
+    found = [name for name in everything if wanted.casefold() == name.name.casefold()]
+    if found := found or [name for name in routines if wanted in _labels(name.rule)]:
+        return found
+    hint = (
+        did_you_mean(wanted, [name.name for name in everything])
+        or "leave out --name to list them all"
+    )
+    raise UsageError(f"{game.title} has no rule called `{wanted}`; {hint}")
+
+
+def _hooks(game: Game, name: Name) -> list[model.Hook]:
+    """Those on a rule in the order they run, or those that a card or kind bears."""
+    rule, hooks = name.rule, game.rules.hooks
+    if isinstance(rule, model.Callable):
+        found = [hook for hook in rule.hooks if hook.word != "offer"]
+        return sorted(found, key=lambda hook: (_RUNNING_ORDER.index(hook.word), hook.order))
+    if name.sort == "kind":
+        hooks = [h for h in hooks if isinstance(h.bearer, t.Kind) and h.bearer.name == name.name]
+    elif isinstance(rule, model.Card):
+        outer = rule.span
+        hooks = [h for h in hooks if h.bearer is rule and not _holds(outer, h.span)]
+    else:
+        return []
+    return list({hook.span: hook for hook in hooks}.values())
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer.source.name == inner.source.name and outer.line <= inner.line <= outer.end_line
+
+
+def _amendments(game: Game, name: Name) -> list[model.Amendment]:
+    return [a for a in game.rules.amendments if a.verb != "add" and name.rule in a.rules]
+
+
+def _source(span: Span) -> Lines:
+    return Lines(textwrap.dedent(" " * (span.column - 1) + span.text).rstrip())
+
+
+def in_full(game: Game, name: Name) -> Iterator[Block]:
+    rule, span, amended = name.rule, name.span, _amendments(game, name)
+    is_replaced = any(amendment.verb == "replace" for amendment in amended)
+    where = f", {'as replaced at' if is_replaced else 'from'} {span}" if span else ""
+    yield Heading(f"{name.sort} {name.form}{where}")
+    if about := (rule.description if rule and span and name.sort != "tag" else name.about):
+        yield Paragraph(about)
+    if isinstance(rule, model.Card):
+        design, reader = (
+            game.program.designs[rule],
+            Reader(game.program, game.program.first_heap[:], None),
+        )
+        printed = zip(design.shape.fields, design.printed, strict=True)
+        yield Paragraph(
+            ", ".join([str(rule.kind), *(f"{f.name} = {reader.text(v)}" for f, v in printed)])
+        )
+    if span:
+        yield _source(span)
+    for amendment in (amendment for amendment in amended if amendment.verb != "replace"):
+        yield Paragraph(f"Amended at {amendment.span}:")
+        yield _source(amendment.span)
+    if isinstance(rule, model.Routine) and _labels(rule):
+        yield Paragraph(f"Can be waived: {', '.join(_labels(rule))}.")
+    hooks = _hooks(game, name)
+    if hooks:
+        yield Heading(
+            "Its hooks, in the order they run" if isinstance(rule, model.Callable) else "Its hooks"
+        )
+    for number, hook in enumerate(hooks, 1):
+        priority = f", priority {hook.order[0]}" * bool(hook.order[0])
+        yield Paragraph(f"{number}. {hook.title}{priority}, from {hook.span}")
+        yield _source(hook.span)
+    yield Paragraph(f"To amend it: {SORTS[name.sort][1]}.", "aside")
+
+
+def as_json(game: Game, name: Name) -> dict[str, Any]:
+    def place(span: Span | None) -> dict[str, Any]:
+        return {"file": span and span.source.name, "line": span and span.line}
+
+    found = {"name": name.name, "sort": name.sort, "description": name.about, **place(name.span)}
+    if isinstance(name.rule, model.Option):
+        found |= {"value": _value(game, name.rule), "values": permitted(name.rule)}
+    found["source"] = name.span and _source(name.span).text
+    found["hooks"] = [
+        {
+            "title": hook.title,
+            "name": hook.name or None,
+            "priority": hook.order[0],
+            **place(hook.span),
+        }
+        for hook in _hooks(game, name)
+    ]
+    return found

@@ -1,0 +1,138 @@
+"""The parts of a screen, in order: the table, the news, and the question with its moves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve
+from rich.text import Text
+
+from ruledeck.engine import views
+from ruledeck.engine.failures import reading
+from ruledeck.engine.log import Event
+from ruledeck.engine.primitives import number_text
+from ruledeck.engine.refusals import usage
+from ruledeck.engine.state import State
+from ruledeck.engine.values import Piece, is_move
+from ruledeck.ui.terminal import reference
+from ruledeck.ui.terminal.choices import Entry, Listing
+from ruledeck.ui.terminal.narration import narrate
+from ruledeck.ui.terminal.openings import HOOK
+from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
+from ruledeck.ui.terminal.session import decline
+from ruledeck.ui.terminal.table import table
+
+_MOST_NEWS = 24  # lines
+_MOST_DESCRIBED = 16
+_MOST_ENTRIES = 150
+_WELCOME = "Type a move's number, or enough of its words. `help` lists the commands."
+_WINDOWS = "`auto` declines for you when there is nothing else to do; `auto all`, always."
+
+
+class Display:
+    """`tracing` is "" for no trace, or `hooks`, `all`, or a word that the lines shown must hold."""
+
+    def __init__(self, screen: Screen, debug: bool = False, is_terminal: bool = False) -> None:
+        self.screen, self.debug, self.is_terminal = screen, debug, is_terminal
+        self.tracing = ""
+        self._drawn: views.View | None = None
+        self._tips: set[str] = set()
+
+    def forget(self) -> None:
+        self._drawn = None
+
+    def table(
+        self, view: views.View, title: str, seats: Sequence[str], again: bool, whole: bool
+    ) -> None:
+        """A table that has not changed is not drawn again."""
+        view = evolve(view, prompt="")
+        if again or view != self._drawn:
+            self.screen.show([Text(), *table(self.screen, view, title, seats, whole)])
+        self._drawn = view
+
+    def _is_traced(self, line: str) -> bool:
+        if self.tracing in ("", "hooks", "all"):
+            return self.tracing == "all" or (self.tracing == "hooks" and line.startswith(HOOK))
+        return self.tracing in line.casefold()
+
+    def narrated(self, events: list[Event], declines: bool = False) -> list[Text]:
+        return narrate(self.screen, events, declines, self._is_traced)
+
+    def story(self, events: list[Event], declines: bool = False) -> None:
+        self.screen.show(self.narrated(events, declines))
+
+    def news(self, events: list[Event]) -> None:
+        lines = self.narrated([event for event in events if event.kind != "end"])
+        if len(lines) > _MOST_NEWS + 2 and not self.tracing:
+            cut = text(f"  … {len(lines) - _MOST_NEWS} earlier lines are in the `log`", DIM)
+            lines = [cut, *lines[-_MOST_NEWS:]]
+        if lines:
+            self.screen.show([*self.screen.rule("What happened"), *lines])
+
+    def moves(self, state: State, listing: Listing, whole: bool, is_automatic: bool) -> None:
+        screen, name = self.screen, state.game.seats[state.player]
+        if listing.chosen:
+            action = listing.moves[0].value[0]
+            title = text(usage(action), HEADING)
+        else:
+            asked = f"{name}: {state.prompt}" if state.prompt else f"{name} to move"
+            title = text(asked, HEADING)
+        entries = listing.entries if whole else listing.entries[:_MOST_ENTRIES]
+        lead = "".join(f"{word} " for word in listing.chosen[1:])
+        digits = len(str(len(entries)))
+        labels = [
+            joined(
+                text(f"{n:>{digits + 1}} " * listing.is_numbered, LABEL), " ", lead + entry.label
+            )
+            for n, entry in enumerate(entries, 1)
+        ]
+        notes = [] if listing.chosen or len(entries) > _MOST_DESCRIBED else _notes(state, entries)
+        lines = screen.rule(title)
+        if listing.chosen and (about := reference.description(action)):
+            lines += screen.wrapped(text(f"  {about}", DIM), 2)
+        if any(notes):
+            lines += screen.described(list(zip(labels, notes, strict=True)), DIM)
+        else:
+            lines += screen.columns(labels)
+        if len(entries) < len(listing.entries):
+            lines.append(text(f"  … and {len(listing.entries) - len(entries)} more: `moves`", DIM))
+        screen.show(lines)
+        self._tip(_WELCOME)
+        if len(listing.moves) < len(state.options):
+            self._tip("`back` returns to the whole list.")
+        elif len(state.options) == 1 and self.is_terminal and not decline(state):
+            self._tip("Enter alone makes a forced move.")
+        elif not is_automatic and (move := decline(state)):
+            self._tip(f"Enter alone plays `{move}`.\n" * self.is_terminal + _WINDOWS, _WINDOWS)
+
+    def _tip(self, words: str, topic: str = "") -> None:
+        if (topic or words) not in self._tips:
+            self._tips.add(topic or words)
+            self.screen.say(words, DIM)
+
+    def result(self, state: State, can_go_on: bool = False) -> None:
+        assert state.result
+        screen, result, seats = self.screen, state.result, state.game.seats
+        winners = " and ".join(seats[seat] for seat in result.winners)
+        verdict = f"{winners} {'wins' if len(result.winners) == 1 else 'win'}" if winners else ""
+        scores = [text(f"{n} {number_text(s)}") for n, s in zip(seats, result.scores, strict=True)]
+        screen.show(screen.rule(f"Game over: {result.ending}", "━"))
+        head = joined(text(f"{verdict or 'A draw'}.", BOLD), " Scores: ")
+        screen.show(screen.flow(head, scores, ", "))
+        if can_go_on and self.is_terminal:
+            screen.say("You can still `log`, `undo` or `save`; `quit` leaves.", DIM)
+
+
+def _notes(state: State, entries: Sequence[Entry]) -> list[str]:
+    """Beside an action's first move, what it does; beside a card, what it is."""
+    notes, described, reader = [], set(), state.reader(state.player)
+    for entry in entries:
+        value, note = entry.moves[0].value, ""
+        if is_move(value) and value[0] not in described:
+            described.add(value[0])
+            note = reference.gist(value[0])
+        elif type(value) is Piece and reader.knows(value):
+            with reading(state.program, state.heap):
+                note = views.piece_view(reader, value).caption or value.design.text
+        notes.append(note)
+    return notes

@@ -1,0 +1,135 @@
+"""Reads lines: with editing, completion and history from a terminal, and plainly from a pipe."""
+
+from __future__ import annotations
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TextIO
+
+from ruledeck.source.text import harmless
+from ruledeck.ui.terminal.screen import BOLD, Screen, joined, text
+
+if TYPE_CHECKING:
+    from prompt_toolkit import PromptSession
+
+_LONGEST = 10_000
+Completions = Callable[[str], Iterable[str]]
+
+
+class TimeUp(Exception):
+    """The clock ran out before a line was entered."""
+
+
+class Keyboard:
+    """Reads a script. Each line is echoed after its prompt, as if it had been typed."""
+
+    is_terminal = False
+
+    def __init__(self, screen: Screen, file: TextIO | None) -> None:
+        self.screen, self.file = screen, file
+
+    def read(
+        self,
+        prompt: str,
+        seat: int | None = None,
+        completions: Completions | None = None,
+        seconds: float | None = None,
+    ) -> str:
+        """Raises EOFError at the end of the input. Each `seat` has a history of its own."""
+        started, line = time.monotonic(), ""
+        while not line or line.startswith("#"):
+            line = self.file.readline(_LONGEST) if self.file else ""
+            if not line:
+                raise EOFError
+            line = line.lstrip("\ufeff").strip()
+        self.screen.show(self.screen.wrapped(joined(text(f"{prompt}> ", BOLD), line)))
+        if seconds is not None and time.monotonic() - started > seconds:
+            raise TimeUp
+        return line
+
+
+class Terminal(Keyboard):
+    is_terminal = True
+
+    def __init__(self, screen: Screen) -> None:
+        super().__init__(screen, sys.stdin)
+        self._sessions: dict[tuple[int | None, bool], PromptSession[str]] = {}
+
+    def _session(self, seat: int | None, is_timed: bool) -> PromptSession[str]:
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.output import create_output
+        from prompt_toolkit.shortcuts import CompleteStyle
+
+        # Given no output, prompt_toolkit spares a dumb terminal its escapes, but runs no clock.
+        is_plain = self.screen.console.is_dumb_terminal and not is_timed
+        if (seat, is_plain) not in self._sessions:
+            output: Any = create_output()
+            output.enable_cpr = False  # a terminal that does not answer would cost a warning
+            self._sessions[seat, is_plain] = PromptSession(
+                output=None if is_plain else output,
+                complete_while_typing=False,
+                complete_style=CompleteStyle.MULTI_COLUMN,
+                reserve_space_for_menu=4,
+            )
+        return self._sessions[seat, is_plain]
+
+    def read(
+        self,
+        prompt: str,
+        seat: int | None = None,
+        completions: Completions | None = None,
+        seconds: float | None = None,
+    ) -> str:
+        import asyncio
+
+        session = self._session(seat, seconds is not None)
+        deadline = time.monotonic() + (seconds or 0)
+        style = "bold" if self.screen.console.color_system else ""
+
+        def message() -> list[tuple[str, str]]:
+            left = max(0, math.ceil(deadline - time.monotonic()))
+            clock = "" if seconds is None else f" [{left // 60}:{left % 60:02}]"
+            return [(style, f"{harmless(prompt)}{clock}> ")]
+
+        async def count_down() -> None:
+            while (left := deadline - time.monotonic()) > 0:
+                await asyncio.sleep(left % 1 or 1)
+                session.app.invalidate()
+            if not session.app.is_done:
+                session.app.exit(exception=TimeUp())
+
+        def start_clock() -> None:
+            if seconds is not None:
+                session.app.create_background_task(count_down())
+
+        line = session.prompt(
+            message,  # type: ignore[arg-type]
+            completer=_completer(completions or (lambda _: ())),
+            pre_run=start_clock,
+        )
+        return line[:_LONGEST].strip()
+
+
+def _completer(completions: Completions) -> Any:
+    from prompt_toolkit.completion import Completer, Completion
+
+    class Lines(Completer):
+        def get_completions(self, document: Any, _: Any) -> Iterable[Completion]:
+            typed = document.text_before_cursor
+            lines = [harmless(line) for line in completions(typed.lstrip())]
+            done = len(typed.lstrip().rpartition(" ")[0])
+            return [Completion(line, -len(typed), line[done:].strip()) for line in lines]
+
+    return Lines()
+
+
+def keyboard(screen: Screen) -> Keyboard:
+    if sys.stdin is None:
+        return Keyboard(screen, None)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        return Terminal(screen)
+    if hasattr(sys.stdin, "reconfigure"):
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace", newline=None)
+    return Keyboard(screen, sys.stdin)

@@ -1,0 +1,134 @@
+"""Lines of styled text, laid out to the terminal's width. Whatever a game says is made harmless."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from rich.console import Console
+from rich.text import Text
+
+from ruledeck.source.text import harmless
+
+_NARROWEST, _WIDEST = 30, 110
+DIM, BOLD, HEADING, LABEL, TROUBLE = "dim", "bold", "bold cyan", "cyan", "yellow"
+
+Words = str | Text
+
+
+def text(words: str, style: str = "") -> Text:
+    line = Text()
+    line.append(harmless(words.replace("\n", " ").replace("\t", " ")), style)
+    return line
+
+
+def joined(*parts: Words) -> Text:
+    return Text().join(text(part) if isinstance(part, str) else part for part in parts)
+
+
+def padded(words: Text, width: int) -> Text:
+    return joined(words, " " * (width - words.cell_len))
+
+
+class Screen:
+    def __init__(self, file: TextIO | None = None, width: int | None = None) -> None:
+        # NO_COLOR means no styling at all, where Rich would keep bold and dim.
+        colours = None if os.environ.get("NO_COLOR") else "auto"
+        self.console = Console(file=file, color_system=colours, soft_wrap=True)  # type: ignore[arg-type]
+        self._width = width
+
+    @property
+    def width(self) -> int:
+        columns = self._width or shutil.get_terminal_size().columns or 80
+        return max(_NARROWEST, min(columns, _WIDEST))
+
+    def show(self, lines: Iterable[Text]) -> None:
+        lines = list(lines)
+        for line in lines:
+            line.rstrip()
+        if lines:
+            self.console.print(Text("\n").join(lines))
+
+    def say(self, words: str = "", style: str = "") -> None:
+        for line in words.split("\n"):
+            self.show(self.wrapped(text(line, style)))
+
+    def verbatim(self, words: str, style: str = "") -> None:
+        """For paths and source lines, which a break would spoil."""
+        self.show(text(line, style) for line in words.split("\n"))
+
+    def clear(self) -> None:
+        """The lines that have scrolled off go too."""
+        self._control("\x1b[H\x1b[2J\x1b[3J")
+
+    def status(self, words: str = "") -> None:
+        """A passing remark, which the next one replaces."""
+        if not self.console.is_dumb_terminal:
+            self._control(f"\r\x1b[K{harmless(words)}")
+
+    def _control(self, codes: str) -> None:
+        if self.console.file.isatty():
+            self.console.file.write(codes)
+            self.console.file.flush()
+
+    def rule(self, title: Words, mark: str = "─") -> list[Text]:
+        """A line across the screen with a title in it. A long title takes further lines."""
+        title = text(title, HEADING) if isinstance(title, str) else title
+        first, *rest = self.wrapped(joined(text(f"{mark * 2} ", DIM), title), 3)
+        tail = "" if rest else f" {mark * self.width}"[: self.width - first.cell_len]
+        return [joined(first, text(tail, DIM)), *rest]
+
+    def wrapped(self, line: Text, indent: int | None = None, width: int = 0) -> list[Text]:
+        """Later lines hang by `indent`; by default, a little further in than an indented first."""
+        width = width or self.width
+        if line.cell_len <= width:
+            return [line]
+        lead = len(line.plain) - len(line.plain.lstrip(" "))
+        indent = min(lead + 2 * bool(lead) if indent is None else indent, width // 2)
+        head, rest = line[:indent], line[indent:]
+        parts = rest.wrap(self.console, width - indent, overflow="fold", no_wrap=False)
+        lines = [joined(" " * indent if n else head, part) for n, part in enumerate(parts)]
+        for each in lines:
+            each.rstrip()
+        return lines
+
+    def flow(self, head: Text, items: Sequence[Text], separator: str) -> list[Text]:
+        """The items after the head, breaking between them wherever that is possible."""
+        indent = min(head.cell_len, self.width // 3)
+        mark, lines = separator.rstrip(), [head]
+        for number, item in enumerate(items):
+            item = joined(item, mark if number < len(items) - 1 else "")
+            gap = separator[len(mark) :] if number else ""
+            if number and lines[-1].cell_len + len(gap) + item.cell_len > self.width:
+                lines.append(text(" " * indent))
+                gap = ""
+            lines[-1:] = self.wrapped(joined(lines[-1], gap, item), indent)
+        return lines
+
+    def columns(self, items: Sequence[Text]) -> list[Text]:
+        """As many columns as fit, read across."""
+        widest = max((item.cell_len for item in items), default=0) + 2
+        across = max(1, (self.width + 2) // widest)
+        if across == 1:
+            return [line for item in items for line in self.wrapped(item, 6)]
+        rows = (items[start : start + across] for start in range(0, len(items), across))
+        return [joined(*(padded(item, widest) for item in row[:-1]), row[-1]) for row in rows]
+
+    def described(self, rows: Sequence[tuple[Text, str]], style: str = "") -> list[Text]:
+        """Terms with a description beside each. A long one runs on beside terms that have none."""
+        widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width * 2 // 5]
+        margin = max(widths, default=0) + 2
+        lines: list[Text] = []
+        pending: list[Text] = []
+        for term, description in [*rows, (Text(), " ")]:
+            if description or term.cell_len + 2 > margin:
+                lines += [joined(" " * margin, part) for part in pending]
+                pending = self.wrapped(text(description, style), 0, self.width - margin)
+            if term.cell_len + 2 > margin:
+                lines += self.wrapped(term)
+                pending = pending if description else []
+            elif term:
+                lines.append(joined(padded(term, margin), pending.pop(0) if pending else ""))
+        return lines
