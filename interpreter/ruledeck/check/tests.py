@@ -56,7 +56,7 @@ def check_test(entry: Entry) -> model.Test:
     return test
 
 
-def _steps(scope: Scope, test: model.Test, body: nodes.Block) -> list[model.Step]:
+def _steps(scope: Scope, test: model.Test, body: tuple[nodes.Step, ...]) -> list[model.Step]:
     steps = []
     for node in body:
         match node:
@@ -76,7 +76,7 @@ def _steps(scope: Scope, test: model.Test, body: nodes.Block) -> list[model.Step
     return steps
 
 
-def _step(scope: Scope, test: model.Test, node: nodes.Statement) -> model.Step:
+def _step(scope: Scope, test: model.Test, node: nodes.Step) -> model.Step:
     span = node.span
     match node:
         case nodes.Play():
@@ -110,13 +110,14 @@ def _step(scope: Scope, test: model.Test, node: nodes.Statement) -> model.Step:
             is_routine = calls.procedure(scope, calls.as_call(at))
             lines = effects.effect(scope, calls.as_call(at))[0] if is_routine else []
             return model.Step(span, "start", block=tuple(lines))
-        case nodes.Repeat(times=nodes.Expr() as times):
+        case nodes.RepeatSteps(times=times):
             count = expressions.expect(scope, times, t.INT)
             return model.Step(span, "repeat", (count,), steps=tuple(_steps(scope, test, node.body)))
         case nodes.Given():
             return model.Step(
                 span, "run", texts=("given",), block=statements.block(scope, node.body)
             )
+    assert isinstance(node, nodes.Let)
     return model.Step(span, "run", block=tuple(statements.statement(scope, node)))
 
 

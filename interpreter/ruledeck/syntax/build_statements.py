@@ -120,6 +120,7 @@ def while_legal(span: Span) -> n.Mode:
 for_ = n.For
 while_ = n.While
 repeat = n.Repeat
+repeat_steps = n.RepeatSteps
 do = n.Do
 word = n.Word
 return_ = n.Return

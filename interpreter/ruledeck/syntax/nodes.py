@@ -1,7 +1,8 @@
 """The syntax tree: what a `.rules` file says, before any name is looked up.
 
 Every node is frozen and carries its source span. Names are `Name` nodes wherever a message may
-need to point at them.
+need to point at them. `Expr`, `Statement`, `Step`, `Clause` and `Declaration` are unions, so that a
+`match` over one of them can end in `assert_never`. A type is always a `TypeName`.
 """
 
 from __future__ import annotations
@@ -23,24 +24,19 @@ class Node:
 
 
 @frozen(eq=False, repr=False)
-class Expr(Node):
-    pass
-
-
-@frozen(eq=False, repr=False)
-class Name(Expr):
+class Name(Node):
     text: str
 
 
 @frozen(eq=False, repr=False)
-class Constant(Expr):
+class Constant(Node):
     """A number, `true`, `false` or `none`."""
 
     value: int | Fraction | bool | None
 
 
 @frozen(eq=False, repr=False)
-class String(Expr):
+class String(Node):
     """Literal stretches, with escapes undone, and the expressions written between braces."""
 
     parts: tuple[str | Expr, ...]
@@ -53,13 +49,13 @@ class String(Expr):
 
 
 @frozen(eq=False, repr=False)
-class Attribute(Expr):
+class Attribute(Node):
     target: Expr
     name: Name
 
 
 @frozen(eq=False, repr=False)
-class Index(Expr):
+class Index(Node):
     target: Expr
     index: Expr
 
@@ -71,19 +67,19 @@ class Argument(Node):
 
 
 @frozen(eq=False, repr=False)
-class Call(Expr):
+class Call(Node):
     name: Name
     arguments: tuple[Argument, ...]
 
 
 @frozen(eq=False, repr=False)
-class Unary(Expr):
+class Unary(Node):
     operator: Literal["-", "not"]
     operand: Expr
 
 
 @frozen(eq=False, repr=False)
-class Binary(Expr):
+class Binary(Node):
     """`+ - * / // % .. == != < <= > >= and or otherwise`, `in` and `not in`."""
 
     operator: str
@@ -92,7 +88,7 @@ class Binary(Expr):
 
 
 @frozen(eq=False, repr=False)
-class Is(Expr):
+class Is(Node):
     """`x is Kind`, `x is "Card"`, `m is action`; `negated` for `is not`."""
 
     value: Expr
@@ -101,25 +97,25 @@ class Is(Expr):
 
 
 @frozen(eq=False, repr=False)
-class As(Expr):
+class As(Node):
     value: Expr
     kind: Name
 
 
 @frozen(eq=False, repr=False)
-class Conditional(Expr):
+class Conditional(Node):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
 @frozen(eq=False, repr=False)
-class ListOf(Expr):
+class ListOf(Node):
     items: tuple[Expr, ...]
 
 
 @frozen(eq=False, repr=False)
-class MapOf(Expr):
+class MapOf(Node):
     entries: tuple[tuple[Expr, Expr], ...]
 
 
@@ -144,7 +140,7 @@ Clause = ForClause | IfClause | LetClause
 
 
 @frozen(eq=False, repr=False)
-class Comprehension(Expr):
+class Comprehension(Node):
     """`[item for ...]`, or the same without brackets as a call's argument.
 
     `key` is what follows `by`. The short form `p in live by p.rank` is parsed as
@@ -157,7 +153,7 @@ class Comprehension(Expr):
 
 
 @frozen(eq=False, repr=False)
-class MapComprehension(Expr):
+class MapComprehension(Node):
     key: Expr
     value: Expr
     clauses: tuple[Clause, ...]
@@ -167,7 +163,7 @@ class MapComprehension(Expr):
 
 
 @frozen(eq=False, repr=False)
-class Offer(Expr):
+class Offer(Node):
     """`offer p: a, b`; with `only_pick`, `pick p: a, b`."""
 
     player: Expr
@@ -178,21 +174,44 @@ class Offer(Expr):
 
 
 @frozen(eq=False, repr=False)
-class Create(Expr):
+class Create(Node):
     design: Expr
     zone: Expr
 
 
 @frozen(eq=False, repr=False)
-class Proceed(Expr):
+class Proceed(Node):
     arguments: tuple[Argument, ...] | None
 
 
 @frozen(eq=False, repr=False)
-class DeckFile(Expr):
+class DeckFile(Node):
     """`from "deck.txt"`, as an option's value."""
 
     path: String
+
+
+Expr = (
+    Name
+    | Constant
+    | String
+    | Attribute
+    | Index
+    | Call
+    | Unary
+    | Binary
+    | Is
+    | As
+    | Conditional
+    | ListOf
+    | MapOf
+    | Comprehension
+    | MapComprehension
+    | Offer
+    | Create
+    | Proceed
+    | DeckFile
+)
 
 
 # Types
@@ -211,15 +230,7 @@ class TypeName(Node):
 
 
 @frozen(eq=False, repr=False)
-class Statement(Node):
-    pass
-
-
-Block = tuple[Statement, ...]
-
-
-@frozen(eq=False, repr=False)
-class Let(Statement):
+class Let(Node):
     """`let`, or with `mutable`, a local `var`."""
 
     name: Name
@@ -229,21 +240,21 @@ class Let(Statement):
 
 
 @frozen(eq=False, repr=False)
-class Assign(Statement):
+class Assign(Node):
     target: Expr
     operator: Literal["=", "+=", "-=", "*="]
     value: Expr
 
 
 @frozen(eq=False, repr=False)
-class Do(Statement):
+class Do(Node):
     """An expression on a line of its own: a call, a bare name, an offer, `create`, `proceed`."""
 
     value: Expr
 
 
 @frozen(eq=False, repr=False)
-class If(Statement):
+class If(Node):
     """`else if` is an `If` alone in `otherwise`."""
 
     condition: Expr
@@ -252,7 +263,7 @@ class If(Statement):
 
 
 @frozen(eq=False, repr=False)
-class For(Statement):
+class For(Node):
     name: Name
     source: Expr
     condition: Expr | None
@@ -260,56 +271,56 @@ class For(Statement):
 
 
 @frozen(eq=False, repr=False)
-class While(Statement):
+class While(Node):
     condition: Expr
     body: Block
 
 
 @frozen(eq=False, repr=False)
-class Repeat(Statement):
-    """`repeat:` or `repeat 3 times:`. Directly in a test, its body holds test steps."""
+class Repeat(Node):
+    """`repeat:` or `repeat 3 times:`."""
 
     times: Expr | None
     body: Block
 
 
 @frozen(eq=False, repr=False)
-class Word(Statement):
+class Word(Node):
     word: Literal["break", "continue", "settle", "nothing"]
 
 
 @frozen(eq=False, repr=False)
-class Return(Statement):
+class Return(Node):
     value: Expr | None
 
 
 @frozen(eq=False, repr=False)
-class End(Statement):
+class End(Node):
     name: Name
 
 
 @frozen(eq=False, repr=False)
-class Finish(Statement):
+class Finish(Node):
     ending: String
     scores: Expr | None
     winners: Expr | None
 
 
 @frozen(eq=False, repr=False)
-class Move(Statement):
+class Move(Node):
     what: Expr
     zone: Expr
     to_bottom: bool
 
 
 @frozen(eq=False, repr=False)
-class Command(Statement):
+class Command(Node):
     verb: Literal["shuffle", "destroy", "pay", "perform"]
     operand: Expr
 
 
 @frozen(eq=False, repr=False)
-class Sight(Statement):
+class Sight(Node):
     """`reveal x to p`, `conceal x from p`; `viewers` is None for everybody."""
 
     verb: Literal["reveal", "conceal"]
@@ -318,75 +329,106 @@ class Sight(Statement):
 
 
 @frozen(eq=False, repr=False)
-class Say(Statement):
+class Say(Node):
     text: String
     viewers: Expr | None
 
 
 @frozen(eq=False, repr=False)
-class Assert(Statement):
+class Assert(Node):
     message: String | None
     condition: Expr
 
 
 @frozen(eq=False, repr=False)
-class Require(Statement):
+class Require(Node):
     label: Name | None
     reason: String
     condition: Expr
 
 
 @frozen(eq=False, repr=False)
-class Cost(Statement):
+class Cost(Node):
     label: Name | None
     call: Name | Call
 
 
-# Test steps. `Let` and `Repeat` are steps too.
+Statement = (
+    Let
+    | Assign
+    | Do
+    | If
+    | For
+    | While
+    | Repeat
+    | Word
+    | Return
+    | End
+    | Finish
+    | Move
+    | Command
+    | Sight
+    | Say
+    | Assert
+    | Require
+    | Cost
+)
+Block = tuple[Statement, ...]
+
+
+# Test steps
 
 
 @frozen(eq=False, repr=False)
-class Seats(Statement):
+class RepeatSteps(Node):
+    """`repeat 3 times:` directly in a test."""
+
+    times: Expr
+    body: tuple[Step, ...]
+
+
+@frozen(eq=False, repr=False)
+class Seats(Node):
     """`players A, B`."""
 
     names: tuple[Name, ...]
 
 
 @frozen(eq=False, repr=False)
-class SetStep(Statement):
+class SetStep(Node):
     name: Name
     value: Expr
 
 
 @frozen(eq=False, repr=False)
-class Seed(Statement):
+class Seed(Node):
     value: int
 
 
 @frozen(eq=False, repr=False)
-class Given(Statement):
+class Given(Node):
     body: Block
 
 
 @frozen(eq=False, repr=False)
-class Start(Statement):
+class Start(Node):
     """`start`, or `start at` a call."""
 
     at: Name | Call | None
 
 
 @frozen(eq=False, repr=False)
-class Others(Statement):
+class Others(Node):
     moves: tuple[str, ...]
 
 
 @frozen(eq=False, repr=False)
-class Chance(Statement):
+class Chance(Node):
     outcomes: tuple[Expr, ...]
 
 
 @frozen(eq=False, repr=False)
-class Play(Statement):
+class Play(Node):
     """`A: execute Ping B`. Unquoted move text is a `String` of one literal part."""
 
     player: Name
@@ -394,12 +436,12 @@ class Play(Statement):
 
 
 @frozen(eq=False, repr=False)
-class Expect(Statement):
+class Expect(Node):
     condition: Expr
 
 
 @frozen(eq=False, repr=False)
-class ExpectMove(Statement):
+class ExpectMove(Node):
     """`expect legal A: ...` or `expect refused "reason" A: ...`."""
 
     legal: bool
@@ -408,42 +450,56 @@ class ExpectMove(Statement):
 
 
 @frozen(eq=False, repr=False)
-class ExpectError(Statement):
+class ExpectError(Node):
     text: String
 
 
 @frozen(eq=False, repr=False)
-class ExpectNo(Statement):
+class ExpectNo(Node):
     """`expect no leak`, `expect no repeat`."""
 
     what: Name
 
 
 @frozen(eq=False, repr=False)
-class Mode(Statement):
+class Mode(Node):
     mode: Literal["unchecked", "while legal"]
+
+
+Step = (
+    Let
+    | RepeatSteps
+    | Seats
+    | SetStep
+    | Seed
+    | Given
+    | Start
+    | Others
+    | Chance
+    | Play
+    | Expect
+    | ExpectMove
+    | ExpectError
+    | ExpectNo
+    | Mode
+)
 
 
 # Declarations
 
 
 @frozen(eq=False, repr=False)
-class Declaration(Node):
-    pass
-
-
-@frozen(eq=False, repr=False)
-class Version(Declaration):
+class Version(Node):
     number: int
 
 
 @frozen(eq=False, repr=False)
-class GameHeader(Declaration):
+class GameHeader(Node):
     title: String
 
 
 @frozen(eq=False, repr=False)
-class VariantHeader(Declaration):
+class VariantHeader(Node):
     """`base` is a bundled name (a `Name`, which may hold hyphens) or a path."""
 
     title: String
@@ -451,7 +507,7 @@ class VariantHeader(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Players(Declaration):
+class Players(Node):
     """`players 2..4`, `players 2`, `players South, North`."""
 
     least: int
@@ -460,14 +516,14 @@ class Players(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Use(Declaration):
+class Use(Node):
     """A library module by name, or a neighbouring file by path."""
 
     module: Name | String
 
 
 @frozen(eq=False, repr=False)
-class Option(Declaration):
+class Option(Node):
     """`values` holds the default, then any alternatives after `|`."""
 
     name: Name
@@ -476,13 +532,13 @@ class Option(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Set(Declaration):
+class Set(Node):
     name: Name
     value: Expr
 
 
 @frozen(eq=False, repr=False)
-class Setup(Declaration):
+class Setup(Node):
     """A top-level `require`; `clauses` as in an invariant, for `for p in players`."""
 
     requirement: Require
@@ -490,7 +546,7 @@ class Setup(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Tag(Declaration):
+class Tag(Node):
     names: tuple[Name, ...]
 
 
@@ -501,13 +557,13 @@ class EnumMember(Node):
 
 
 @frozen(eq=False, repr=False)
-class Enum(Declaration):
+class Enum(Node):
     name: Name
     members: tuple[EnumMember, ...]
 
 
 @frozen(eq=False, repr=False)
-class Field(Declaration):
+class Field(Node):
     """A record's field or a kind's printed field: `attack: Int = 0`."""
 
     name: Name
@@ -516,12 +572,12 @@ class Field(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class ShownAs(Declaration):
+class ShownAs(Node):
     text: Expr
 
 
 @frozen(eq=False, repr=False)
-class Record(Declaration):
+class Record(Node):
     name: Name
     members: tuple[Declaration, ...]
 
@@ -536,7 +592,7 @@ class Visibility(Node):
 
 
 @frozen(eq=False, repr=False)
-class Var(Declaration):
+class Var(Node):
     name: Name
     type: TypeName | None
     visibility: Visibility | None
@@ -546,7 +602,7 @@ class Var(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Zone(Declaration):
+class Zone(Node):
     name: Name
     keys: Expr | None
     kind: Name
@@ -556,19 +612,19 @@ class Zone(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class EachPlayer(Declaration):
+class EachPlayer(Node):
     members: tuple[Declaration, ...]
 
 
 @frozen(eq=False, repr=False)
-class Kind(Declaration):
+class Kind(Node):
     name: Name
     parent: Name | None
     members: tuple[Declaration, ...]
 
 
 @frozen(eq=False, repr=False)
-class Printed(Declaration):
+class Printed(Node):
     """`attack = 2` in a card."""
 
     name: Name
@@ -576,13 +632,13 @@ class Printed(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class WhileGroup(Declaration):
+class WhileGroup(Node):
     condition: Expr
     members: tuple[Declaration, ...]
 
 
 @frozen(eq=False, repr=False)
-class Card(Declaration):
+class Card(Node):
     """`kind` is None in `extend card`."""
 
     name: String
@@ -597,7 +653,7 @@ class Cell(Node):
 
 
 @frozen(eq=False, repr=False)
-class Cards(Declaration):
+class Cards(Node):
     """A table in the file at `path`, or inline: then `rows` begins with the header."""
 
     kind: Name
@@ -617,7 +673,7 @@ class Parameter(Node):
 
 
 @frozen(eq=False, repr=False)
-class Def(Declaration):
+class Def(Node):
     """`def f = x` has the body `return x`."""
 
     name: Name
@@ -627,7 +683,7 @@ class Def(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Routine(Declaration):
+class Routine(Node):
     """A procedure, phase or action. `play:` is a procedure named `play` with the word `play`."""
 
     word: Literal["to", "phase", "action", "play"]
@@ -655,7 +711,7 @@ class Target(Node):
 
 
 @frozen(eq=False, repr=False)
-class Hook(Declaration):
+class Hook(Node):
     """A trigger, replacement or continuous effect. `modify f: x` has the body `return x`."""
 
     word: Literal["before", "after", "instead", "modify"]
@@ -667,7 +723,7 @@ class Hook(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Restrict(Declaration):
+class Restrict(Node):
     targets: tuple[Target, ...]
     label: Name | None
     reason: String
@@ -675,14 +731,14 @@ class Restrict(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Waive(Declaration):
+class Waive(Node):
     label: Name
     targets: tuple[Target, ...]
     condition: Expr | None
 
 
 @frozen(eq=False, repr=False)
-class Whenever(Declaration):
+class Whenever(Node):
     name: String
     clauses: tuple[Clause, ...]
     priority: int
@@ -690,36 +746,36 @@ class Whenever(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Invariant(Declaration):
+class Invariant(Node):
     name: String
     clauses: tuple[Clause, ...]
     condition: Expr
 
 
 @frozen(eq=False, repr=False)
-class Show(Declaration):
+class Show(Node):
     title: String
     value: Expr
 
 
 @frozen(eq=False, repr=False)
-class Test(Declaration):
+class Test(Node):
     name: String
-    steps: Block
+    steps: tuple[Step, ...]
 
 
 @frozen(eq=False, repr=False)
-class Replace(Declaration):
+class Replace(Node):
     declaration: Declaration
 
 
 @frozen(eq=False, repr=False)
-class Extend(Declaration):
+class Extend(Node):
     declaration: Kind | Enum | Card | Routine
 
 
 @frozen(eq=False, repr=False)
-class Remove(Declaration):
+class Remove(Node):
     """`remove action draw`, `remove invariant "..."`."""
 
     what: Name
@@ -727,17 +783,56 @@ class Remove(Declaration):
 
 
 @frozen(eq=False, repr=False)
-class Changes(Declaration):
+class Changes(Node):
     """`changes test "CPU-E1", "CPU-30"`."""
 
     tests: tuple[String, ...]
 
 
 @frozen(eq=False, repr=False)
-class Broken(Declaration):
+class Broken(Node):
     """A declaration that did not parse. `name` is what it seems to declare, if anything."""
 
     name: str | None
+
+
+Declaration = (
+    Version
+    | GameHeader
+    | VariantHeader
+    | Players
+    | Use
+    | Option
+    | Set
+    | Setup
+    | Tag
+    | Enum
+    | Field
+    | ShownAs
+    | Record
+    | Var
+    | Zone
+    | EachPlayer
+    | Kind
+    | Printed
+    | WhileGroup
+    | Card
+    | Cards
+    | Def
+    | Routine
+    | Hook
+    | Restrict
+    | Waive
+    | Whenever
+    | Invariant
+    | Show
+    | Test
+    | Replace
+    | Extend
+    | Remove
+    | Changes
+    | Broken
+)
 
 
 @frozen(eq=False, repr=False)
