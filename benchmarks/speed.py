@@ -24,11 +24,11 @@ import pyspiel
 
 import ruledeck
 from ruledeck.fuzz import fuzz
+from ruledeck.limits import MAX_MOVES
 
 RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
 FUZZ_SECONDS = 15.0  # as in the command's default run
-MOST_MOVES = 5000  # in one game
 WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
 
 # A process starts with its parent's peak memory, so commands are started by a small one.
@@ -61,7 +61,7 @@ def our_play(game: ruledeck.Game, batch: int = 1) -> Rate:
     def play() -> int:
         moves = 0
         for _ in range(batch):
-            state, last = game.start(seed=next(seeds)), moves + MOST_MOVES
+            state, last = game.start(seed=next(seeds)), moves + MAX_MOVES
             while not state.over and moves < last:
                 state.apply(random.choice(state.moves()))
                 moves += 1

@@ -10,6 +10,9 @@ ITEMS = 100_000
 STEPS = 1_000_000
 PLAYERS = 26
 
+# By default, a tool counts a game as unfinished after this many moves.
+MAX_MOVES = 5_000
+
 
 def deep_recursion() -> None:
     """Makes room for `CALL_DEPTH` calls of a def. Much more could overflow a 1 MB stack."""

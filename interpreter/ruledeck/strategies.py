@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 from ruledeck.engine.game import Game, load
 from ruledeck.engine.state import State
 from ruledeck.errors import UsageError
-from ruledeck.fuzz.hunt import MAX_MOVES
 from ruledeck.fuzz.policy import Company
 from ruledeck.fuzz.setups import Setup, alternatives, player_counts, refusal
+from ruledeck.limits import MAX_MOVES
 from ruledeck.source import did_you_mean
 
 __all__ = ["Playthrough", "games", "positions", "setups"]

@@ -22,10 +22,10 @@ from ruledeck.fuzz.planner import Aims, Planner
 from ruledeck.fuzz.points import Points
 from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.shrinker import EFFORT
+from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
 from ruledeck.workers import Workers
 
-MAX_MOVES = 5000
 USUAL_SECONDS, USUAL_GAMES = 15, 20_000
 
 _SHRINK_SECONDS = 8  # for a finding, in a hunt that goes by the clock

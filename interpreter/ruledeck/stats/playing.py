@@ -14,10 +14,9 @@ from ruledeck.engine.game import Game
 from ruledeck.engine.state import State
 from ruledeck.engine.values import is_move
 from ruledeck.errors import RuleError, UsageError
+from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
 from ruledeck.workers import stopping
-
-MAX_MOVES = 5_000
 
 Status = Literal["finished", "unfinished", "failed"]
 Chooser = Callable[[State], int]

@@ -1,7 +1,6 @@
 """Runs many tasks over one game: in this process, on all cores, or on a Dask cluster."""
 
-from ruledeck.workers.crew import Workers
-from ruledeck.workers.progress import progress
+from ruledeck.workers.pool import Workers
 from ruledeck.workers.tasks import stopping
 
-__all__ = ["Workers", "progress", "stopping"]
+__all__ = ["Workers", "stopping"]

@@ -8,8 +8,9 @@ import typer
 
 from ruledeck.check import check_files, game_file
 from ruledeck.engine.game import Game
+from ruledeck.limits import MAX_MOVES
 from ruledeck.terminal import say
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli import common, runs
 
 Games = Annotated[
     int | None, typer.Option("--games", metavar="N", min=1, help="Play this many games.")
@@ -25,8 +26,6 @@ Verbose = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on unfinished games too.")]
 
-_INTERRUPTED = 130
-
 
 def fuzz(
     game: common.GameName,
@@ -37,7 +36,7 @@ def fuzz(
     pairs: common.Settings = None,
     options: Options = False,
     seed: common.Seed = 0,
-    max_moves: common.MaxMoves = 5000,
+    max_moves: common.MaxMoves = MAX_MOVES,
     out: Out = "findings",
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
@@ -47,7 +46,7 @@ def fuzz(
 ) -> None:
     """Hunt for broken rules, and write each as a short failing test."""
     from ruledeck.fuzz import hunt
-    from ruledeck.workers import progress
+    from ruledeck.ui.cli.progress import progress
 
     with common.reporting(as_json):
         # Not `load`: the rules may refuse the fewest players and still accept more.
@@ -75,4 +74,4 @@ def fuzz(
     if report.findings or (strict and report.unfinished):
         raise typer.Exit(common.RULES_PROBLEM)
     if report.interrupted:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(runs.INTERRUPTED)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ruledeck.stats import Lineup
     from ruledeck.workers import Workers
 
-MAX_MOVES = 5_000
 INTERRUPTED = 130
 
 Seats = Annotated[

@@ -11,6 +11,7 @@ from ruledeck.check import files, options
 from ruledeck.engine.game import Game
 from ruledeck.errors import UsageError
 from ruledeck.ir import types as t
+from ruledeck.limits import MAX_MOVES
 from ruledeck.ui.cli import common, runs
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def simulate(
     players: common.Players = None,
     pairs: common.Settings = None,
     seed: common.Seed = 0,
-    max_moves: common.MaxMoves = runs.MAX_MOVES,
+    max_moves: common.MaxMoves = MAX_MOVES,
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
     profile: Profile = False,
@@ -59,8 +60,9 @@ def simulate(
 ) -> None:
     """Play many games between bots, and print statistics."""
     from ruledeck import stats
+    from ruledeck.ui.cli.progress import progress
     from ruledeck.ui.reports import blocks, simulation
-    from ruledeck.workers import Workers, progress
+    from ruledeck.workers import Workers
 
     seed = seed or 0
     with common.reporting(as_json):

@@ -11,6 +11,7 @@ import typer
 from ruledeck.check import check_files, game_file
 from ruledeck.engine.game import Game
 from ruledeck.errors import CheckError, RuleError, SetupError, UsageError
+from ruledeck.limits import MAX_MOVES
 from ruledeck.source import Diagnostic
 from ruledeck.terminal import say
 from ruledeck.ui.cli import common, runs
@@ -49,7 +50,7 @@ def validate(
     seats: runs.Seats = "random",
     budget: runs.Budget = None,
     seed: common.Seed = 0,
-    max_moves: common.MaxMoves = runs.MAX_MOVES,
+    max_moves: common.MaxMoves = MAX_MOVES,
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
     out: Out = "findings",
@@ -60,9 +61,9 @@ def validate(
 ) -> None:
     """Check, test and fuzz a variant, and compare it with the plain game."""
     from ruledeck import validation
+    from ruledeck.ui.cli.progress import progress
     from ruledeck.ui.reports import blocks
     from ruledeck.ui.reports import validation as words
-    from ruledeck.workers import progress
 
     with common.reporting(as_json):
         runs.check_output("--report", report, ".html", ".htm")
