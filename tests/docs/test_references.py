@@ -11,7 +11,7 @@ import pytest
 import ruledeck
 from docs import pages, reader
 from ruledeck import paths, strategies
-from ruledeck.check.builtins import FUNCTIONS
+from ruledeck.check.bodies.builtins import FUNCTIONS
 from ruledeck.engine import views
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse

@@ -1,9 +1,22 @@
 """From files to a checked game: modules, variants, names and types.
 
-`game` lists the passes. Their result is `model.Rules`, whose bodies are trees of `ir` nodes.
+`passes` lists the passes. Their result is `model.Rules`, whose bodies are trees of `ir` nodes.
+Other folders import only the names below.
 """
 
-from ruledeck.check.files import game_file
-from ruledeck.check.game import Checked, check_files, check_sources
+from ruledeck.check.bodies.options import find_option
+from ruledeck.check.load.files import BUNDLED, beside, game_file, identity, location
+from ruledeck.check.passes import Checked, check_files, check_sources, roots_needed
 
-__all__ = ["Checked", "check_files", "check_sources", "game_file"]
+__all__ = [
+    "BUNDLED",
+    "Checked",
+    "beside",
+    "check_files",
+    "check_sources",
+    "find_option",
+    "game_file",
+    "identity",
+    "location",
+    "roots_needed",
+]

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import Factory, define, evolve, frozen
 
-from ruledeck.check.files import Files
-from ruledeck.check.modules import Layer, module_hint
+from ruledeck.check.load.files import Files
+from ruledeck.check.load.modules import Layer, module_hint
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t

@@ -12,7 +12,6 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from ruledeck import limits
-from ruledeck.check.options import admits, permitted
 from ruledeck.engine import pieces, routines, settling, tidy
 from ruledeck.engine.evaluator import Evaluator, Frame, Functions, Lazy
 from ruledeck.engine.failures import reading
@@ -28,6 +27,7 @@ from ruledeck.errors import RuleError, SetupError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.options import admits, permitted
 from ruledeck.source import Diagnostic, Span
 
 

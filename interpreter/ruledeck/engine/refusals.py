@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check.convert import quoted
 from ruledeck.engine import legality, tidy
 from ruledeck.engine.evaluator import Frame
 from ruledeck.engine.failures import FAILURES
@@ -23,6 +22,7 @@ from ruledeck.engine.values import Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span, did_you_mean
+from ruledeck.source.text import quoted
 
 if TYPE_CHECKING:
     from ruledeck.engine.state import State

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ruledeck.check.purity import variables_read
 from ruledeck.engine import explain
 from ruledeck.engine.evaluator import Evaluator, Frame
 from ruledeck.engine.frames import CODE, RESUME, Op, push
@@ -15,6 +14,7 @@ from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis.purity import variables_read
 from ruledeck.source import Span
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from ruledeck import limits
-from ruledeck.check.convert import quoted
 from ruledeck.engine import effects, explain, log, pieces, questions, settling
 from ruledeck.engine.evaluator import Eval, Frame
 from ruledeck.engine.frames import CODE, QUEUE, RESULT, RESUME, STAGE, Op, push
@@ -19,6 +18,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ruledeck.check.convert import quoted
 from ruledeck.engine.evaluator import Eval, Evaluator, Frame
 from ruledeck.engine.failures import located
 from ruledeck.engine.primitives import (
@@ -22,6 +21,7 @@ from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import Fault, Heap
 from ruledeck.errors import RuleError
 from ruledeck.ir import nodes as ir
+from ruledeck.source.text import quoted
 
 # Runs the rest of a comprehension, adding to the list; true once its answer is settled.
 Visit = Callable[[Heap, Frame, list[Any]], bool]

@@ -12,13 +12,13 @@ from typing import Any
 
 from attrs import Factory, define
 
-from ruledeck.check import purity
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.primitives import PURE
 from ruledeck.engine.program import Program
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis import purity
 
 UNKNOWN: Any = type("Unknown", (), {})()
 PLAYERS = "players"  # among the free names, the player count

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ruledeck.check.files import identity, location
+from ruledeck.check import identity, location
 from ruledeck.errors import UsageError
 from ruledeck.fuzz.findings import Finding
 from ruledeck.ir import model

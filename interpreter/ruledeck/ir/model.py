@@ -300,3 +300,7 @@ class Rules:
 
     def seats(self, count: int) -> tuple[str, ...]:
         return self.seat_names or tuple(chr(ord("A") + seat) for seat in range(count))
+
+
+def printed_fields(kind: Kind) -> list[Field]:
+    return [member for member in kind.members().values() if isinstance(member, Field)]

@@ -10,7 +10,6 @@ from typing import Any
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.check.convert import quoted
 from ruledeck.engine import explain, snippets
 from ruledeck.engine.chance import Script
 from ruledeck.engine.game import Game
@@ -20,6 +19,7 @@ from ruledeck.errors import RuledeckError, RuleError, SetupError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 from ruledeck.testing import checks
 from ruledeck.testing.repeats import RepeatWatch
 

@@ -6,9 +6,7 @@ from collections.abc import Callable
 
 from attrs import Factory, define
 
-from ruledeck.check import check_sources
-from ruledeck.check.files import Files
-from ruledeck.check.modules import Loader
+from ruledeck.check import check_sources, roots_needed
 from ruledeck.engine.game import Game
 from ruledeck.ir import model
 from ruledeck.testing import TestResult, run_test, run_tests
@@ -55,5 +53,5 @@ def run(variant: Game, base: Game | None, is_stopped: Callable[[], bool]) -> Tes
 
 def _alone(root: str, sources: model.Sources) -> Game:
     """A variant with only the others that it is written over."""
-    roots = Loader(Files(sources.texts)).roots([root])
-    return Game(check_sources(model.Sources(tuple(roots), sources.texts)))
+    roots = roots_needed(root, sources)
+    return Game(check_sources(model.Sources(roots, sources.texts)))

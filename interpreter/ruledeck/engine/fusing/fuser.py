@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from ruledeck.check.purity import nodes_of, reads_state
 from ruledeck.engine import legality
 from ruledeck.engine.evaluator import TEXT_TESTS, Eval, Evaluator, Lazy, depth_limited
 from ruledeck.engine.fusing import inlining
@@ -21,6 +20,7 @@ from ruledeck.engine.tracing import Function
 from ruledeck.engine.values import Heap, Record
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis.purity import nodes_of, reads_state
 
 if TYPE_CHECKING:
     from ruledeck.engine.program import Program

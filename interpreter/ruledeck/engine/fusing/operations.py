@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.check.purity import reads_state
 from ruledeck.engine.failures import FAILURES
 from ruledeck.engine.fusing.builder import call, name, py
 from ruledeck.engine.primitives import bounded, scanned_operand, spend_scanning
 from ruledeck.engine.values import KNOWN, owner_of
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis.purity import reads_state
 
 if TYPE_CHECKING:
     from ruledeck.engine.fusing.emitter import Emitter, Names

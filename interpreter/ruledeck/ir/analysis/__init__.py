@@ -1,1 +1,1 @@
-"""Questions about checked rules that are answered without playing."""
+"""Questions about checked rules that the checker, the engine and the tools all ask."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ruledeck import paths
-from ruledeck.check.declare import title
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse
 from ruledeck.terminal import say
@@ -17,7 +16,7 @@ def games(as_json: common.Json = False) -> None:
         declarations = parse(read_source(path, name)[0])[0].declarations
         header = next(d for d in declarations if isinstance(d, nodes.GameHeader))
         seats = next(d for d in declarations if isinstance(d, nodes.Players))
-        listed.append((name, title(header.title), seats.least, seats.most))
+        listed.append((name, header.title.plain or name, seats.least, seats.most))
     if as_json:
         fields = ("name", "title", "min_players", "max_players")
         common.print_json({"games": [dict(zip(fields, game, strict=True)) for game in listed]})

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.check import Checked, check_files, files, game_file
+from ruledeck.check import BUNDLED, Checked, check_files, game_file
 from ruledeck.engine.game import Game
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
@@ -138,7 +138,7 @@ def _variant(path: Path, title: str, of: str) -> str:
     base = game_file(of)
     checked = check_files([base])
     rules = checked.rules
-    if base.startswith(files.BUNDLED):
+    if base.startswith(BUNDLED):
         named = Path(base).stem.replace("-", "_")
     else:
         named = quote(Path(os.path.relpath(base, path.parent)).as_posix())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ruledeck.check import files, options
+from ruledeck.check import find_option, identity
 from ruledeck.engine.game import Game
 from ruledeck.errors import UsageError
 from ruledeck.ir import types as t
@@ -70,7 +70,7 @@ def simulate(
         runs.check_output("--report", report, ".html", ".htm")
         lineup = runs.lineup(seats, budget, max_moves, alternate)
         loaded = common.load(game, variants, runs.players(players, lineup), pairs)
-        if csv and files.identity(csv) in map(files.identity, loaded.rules.sources.texts):
+        if csv and identity(csv) in map(identity, loaded.rules.sources.texts):
             raise UsageError(f"`{csv}` is one of the game's own files; name another")
         setups = {"": loaded} if sweep is None else _swept(loaded, sweep)
         for setup in setups.values():
@@ -115,7 +115,7 @@ def _swept(game: Game, sweep: str) -> dict[str, Game]:
         if wrong := [count for count in counts if not re.fullmatch("[0-9]{1,3}", count)]:
             raise UsageError(f"`{wrong[0]}` is not a number of players")
         return {f"players={n}": Game(game.checked, int(n), game.options) for n in counts}
-    option = options.find(rules, name)
+    option = find_option(rules, name)
     listed = [
         str(value).lower() if isinstance(value, bool) else str(value) for value in option.listed
     ]

@@ -8,7 +8,6 @@ from typing import Any
 
 from attrs import frozen
 
-from ruledeck.check.options import permitted
 from ruledeck.engine.game import Game
 from ruledeck.engine.text import Reader
 from ruledeck.errors import UsageError
@@ -16,6 +15,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
+from ruledeck.ir.options import permitted
 from ruledeck.source import Span, did_you_mean
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Glossary, Heading, Lines, Paragraph

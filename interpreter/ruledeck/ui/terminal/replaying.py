@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.check import check_files, game_file
-from ruledeck.check.files import identity
+from ruledeck.check import check_files, game_file, identity
 from ruledeck.engine import log, saves
 from ruledeck.engine.game import Game
 from ruledeck.engine.menu import folded

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import dedent, indent
 
-from ruledeck.check import check_sources
-from ruledeck.check.files import BUNDLED, beside
+from ruledeck.check import BUNDLED, beside, check_sources
 from ruledeck.engine import saves
 from ruledeck.engine.chance import Outcome
 from ruledeck.engine.game import Game

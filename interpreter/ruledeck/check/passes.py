@@ -8,28 +8,19 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
-from ruledeck.check import (
-    amend,
-    calls,
-    cards,
-    definitions,
-    expressions,
-    hooks,
-    options,
-    purity,
-    shapes,
-    tests,
-    warnings,
-)
-from ruledeck.check.convert import as_list
-from ruledeck.check.declare import Declarations, Entry, title
-from ruledeck.check.files import Files
-from ruledeck.check.modules import Layer, Loader
+from ruledeck.check.bodies import calls, definitions, expressions, fields, hooks, options, tests
+from ruledeck.check.bodies.convert import as_list
+from ruledeck.check.declarations import amend, types
+from ruledeck.check.declarations.entries import Declarations, Entry, title
+from ruledeck.check.lints import constants, warnings
+from ruledeck.check.load.files import Files
+from ruledeck.check.load.modules import Layer, Loader
 from ruledeck.check.scope import PLAY, Checker, Scope
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis import purity
 from ruledeck.limits import deep_recursion
 from ruledeck.source import Diagnostic, Source, Span
 from ruledeck.syntax import nodes, parse_statements
@@ -46,7 +37,7 @@ class Checked:
 
     def setting(self, name: str, given: object) -> tuple[str, str, ir.Expr]:
         """An option's true name, and a value for it: as `set` would write it, and checked."""
-        option = options.find(self.rules, name)
+        option = options.find_option(self.rules, name)
         try:
             return option.name, *self._later(lambda scope: options.setting(scope, option, given))
         except CheckError as error:
@@ -63,7 +54,7 @@ class Checked:
         checker = self._scope.checker
         checker.diagnostics = {}
         result = work(self._scope.fresh())
-        purity.check_constants(checker)
+        constants.check_constants(checker)
         _raise_errors(list(checker.diagnostics.values()))
         return result
 
@@ -79,6 +70,11 @@ def check_sources(sources: model.Sources) -> Checked:
     """Checks a game from the texts that an earlier check read."""
     with _without_collection():
         return _check(Loader(Files(sources.texts)), list(sources.roots))
+
+
+def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
+    """The base game, then the variants that the file `root` is written over, then `root`."""
+    return tuple(Loader(Files(sources.texts)).roots([root]))
 
 
 @contextmanager
@@ -107,14 +103,14 @@ def _check(loader: Loader, roots: list[str]) -> Checked:
     for number, layer in enumerate(loader.layers):
         declarations.layer(layer, number)
     _require_game(declarations, Scope(checker, top), start)
-    shapes.build_types(declarations)
+    types.build_types(declarations)
     amend.amend(declarations)
     _check_entries(declarations)
     amend.acknowledge(declarations)
-    cards.check_name_tests(declarations)
+    fields.check_name_tests(declarations)
     calls.check_generic_calls(checker)
-    purity.classify(checker)
-    purity.check_constants(checker)
+    purity.classify(checker.rules)
+    constants.check_constants(checker)
     if not any(found.severity == "error" for found in checker.diagnostics.values()):
         warnings.warn(declarations)
     rules = checker.rules
@@ -171,11 +167,12 @@ def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None
 def _check_entries(declarations: Declarations) -> None:
     checker = declarations.checker
     bodies: list[tuple[Span, Callable[[], None]]] = []
+    fields.announce(declarations)
     for entry in declarations.entries:
         if work := _announce(entry):
             bodies.append((entry.node.span, work))
     for card in declarations.rules.cards.values():
-        bodies.append((card.span, partial(cards.check_values, declarations, card)))
+        bodies.append((card.span, partial(fields.check_values, declarations, card)))
     for entry in declarations.entries:
         if isinstance(entry.node, nodes.Waive) and not entry.removed:
             bodies.append((entry.node.span, partial(hooks.check_waiver, declarations, entry)))

@@ -6,14 +6,16 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ruledeck.check import cells, expressions, statements
-from ruledeck.check.declare import Entry, title
-from ruledeck.check.files import DECK_LISTS, Files, beside
+from ruledeck.check.bodies import expressions, statements
+from ruledeck.check.declarations import cells
+from ruledeck.check.declarations.entries import Entry, title
+from ruledeck.check.load.files import DECK_LISTS, Files, beside
 from ruledeck.check.scope import Scope, unknown
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.options import admits, permitted
 from ruledeck.source import Source, Span, did_you_mean
 from ruledeck.syntax import nodes, parse_expression, quote
 from ruledeck.tables import cell_bool, cell_int
@@ -79,17 +81,6 @@ def _alternatives(scope: Scope, option: model.Option, node: nodes.Option) -> Non
         option.type = t.Choice(words, int in sorts) if words else t.BOOL if bool in sorts else t.INT
 
 
-def permitted(option: model.Option) -> str:
-    """The option's values, as they are written."""
-    listed = [str(item).lower() if isinstance(item, bool) else str(item) for item in option.listed]
-    return " | ".join(listed + ["Int"] * option.any_number) or str(option.type)
-
-
-def admits(option: model.Option, given: object) -> bool:
-    word = given.name if isinstance(given, t.Member) else given
-    return not option.listed or word in option.listed or (option.any_number and type(word) is int)
-
-
 def value(scope: Scope, option: model.Option, node: nodes.Expr) -> ir.Expr:
     scope.checker.resolve(option, node.span)
     type = option.type
@@ -120,7 +111,7 @@ def _deck(scope: Scope, option: model.Option, files: Files, name: str, span: Spa
         return unknown(span)
 
 
-def find(rules: model.Rules, name: str) -> model.Option:
+def find_option(rules: model.Rules, name: str) -> model.Option:
     option = cells.loosely(str(name), rules.options)
     if option is None:
         hint = did_you_mean(str(name), rules.options) or (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruledeck.check import builtins, expressions
-from ruledeck.check.convert import converted, fit
+from ruledeck.check.bodies import builtins, expressions
+from ruledeck.check.bodies.convert import converted, fit
 from ruledeck.check.scope import BROKEN, Checker, Scope, article, describe, is_piece, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -57,10 +57,6 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
     return expressions.unknown_name(scope, node.name, is_call=True)
 
 
-def printed_fields(kind: t.Kind) -> list[model.Field]:
-    return [member for member in kind.members().values() if isinstance(member, model.Field)]
-
-
 def _as_parameters(scope: Scope, fields: list[model.Field]) -> list[model.Parameter]:
     for field in fields:
         scope.checker.resolve(field, field.span)
@@ -72,9 +68,9 @@ def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
     blank = ir.Const(node.span, t.TEXT, "")
     extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
     # Fields from an `extend` come last, so that the calls written without them mean what they did.
-    fields = sorted(printed_fields(kind), key=lambda field: field.is_added)
+    fields = sorted(model.printed_fields(kind), key=lambda field: field.is_added)
     (*given, name, text), _ = arguments(scope, node, _as_parameters(scope, fields) + extras)
-    values = tuple(given[fields.index(field)] for field in printed_fields(kind))
+    values = tuple(given[fields.index(field)] for field in model.printed_fields(kind))
     return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, values)
 
 

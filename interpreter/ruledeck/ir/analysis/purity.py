@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.check.convert import quoted
-from ruledeck.check.scope import Checker
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 
@@ -18,8 +16,6 @@ STATEFUL_PRIMITIVES = frozenset({
     ".holder", ".exists", "zone.owner",
 })  # fmt: skip
 _STATEFUL_NODES = (ir.Read, ir.Every, ir.Bearers, ir.MovesOf, ir.Legal, ir.Allowed)
-# The fixed values that are worked out once the zones are laid out, and so may name one.
-_AFTER_LAYOUT = frozenset({"a starting value", "a domain", "how a record is shown"})
 
 
 def reads_state(node: ir.Node) -> bool:
@@ -54,8 +50,8 @@ def variables_read(rules: model.Rules, *roots: ir.Node | None) -> set[model.Plac
     return found
 
 
-def classify(checker: Checker) -> None:
-    defs = checker.rules.defs
+def classify(rules: model.Rules) -> None:
+    defs = rules.defs
     callers: dict[model.Def, set[model.Def]] = {definition: set() for definition in defs}
     pending = []
     for definition in defs:
@@ -86,32 +82,3 @@ def _ancestors(start: model.Def, callers: dict[model.Def, set[model.Def]]) -> se
             found.add(definition)
             pending += callers[definition]
     return found
-
-
-def _zone_named(roots: Iterator[ir.Node], seen: set[model.Def]) -> ir.ZoneOf | None:
-    """A zone that these nodes name, themselves or through defs that are not yet in `seen`."""
-    pending = [roots]
-    while pending:
-        for node in pending.pop():
-            if isinstance(node, ir.ZoneOf):
-                seen.clear()  # some of them lead to this zone
-                return node
-            if isinstance(node, ir.CallDef) and node.definition not in seen:
-                seen.add(node.definition)
-                pending.append(nodes_of(node.definition))
-    return None
-
-
-def check_constants(checker: Checker) -> None:
-    zoneless: set[model.Def] = set()
-    for role, expr in checker.constants:
-        if node := next(filter(reads_state, ir.walk(expr)), None):
-            message = f"{role} is fixed before play, but {quoted(node.span)} changes during it"
-            checker.error(
-                "not-constant", message, node.span, "use options, `players` and plain values"
-            )
-        elif role not in _AFTER_LAYOUT and (named := _zone_named(ir.walk(expr), zoneless)):
-            message = f"{role} is fixed before there are zones, but it names `{named.zone.name}`"
-            fix = "use a word or a number here, and a def that picks the zone from it"
-            checker.error("not-constant", message, expr.span, fix)
-    checker.constants.clear()

@@ -8,25 +8,25 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ruledeck.check import attributes, builtins, calls, operators
-from ruledeck.check.convert import (
+from ruledeck.check.bodies import attributes, builtins, calls, operators
+from ruledeck.check.bodies.convert import (
     as_list,
     fit,
     item_type,
     primitive,
-    quoted,
     raw,
     unassumed,
     unified,
     unwrapped,
 )
-from ruledeck.check.modules import module_hint
-from ruledeck.check.narrowing import narrowed
+from ruledeck.check.bodies.narrowing import narrowed
+from ruledeck.check.load.modules import module_hint
 from ruledeck.check.scope import BROKEN, Binding, Scope, Seat, article, describe, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 from ruledeck.syntax.forms import STATEMENT_FORMS
 

@@ -11,7 +11,7 @@ from typing import Any
 from attrs import Factory, define
 
 from ruledeck import limits
-from ruledeck.check.modules import Layer
+from ruledeck.check.load.modules import Layer
 from ruledeck.check.scope import BROKEN, PLAY, Checker, Scope, Seat, describe
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -66,6 +66,8 @@ class Declarations:
         self.of: dict[object, Entry] = {}
         self.labelled: dict[tuple[str, str], list[Entry]] = {}
         self.deferred: list[Entry] = []  # cards and amendments, which need the types first
+        # Each field and `shown as`, with the type that has it.
+        self.type_members: list[tuple[Scope, t.Type, model.Rule, nodes.Declaration]] = []
         self.amendments: list[tuple[Any, Span, list[Any]]] = []
 
     def layer(self, layer: Layer, number: int) -> None:

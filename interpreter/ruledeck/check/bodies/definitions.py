@@ -6,10 +6,10 @@ from functools import partial
 
 from attrs import evolve
 
-from ruledeck.check import expressions, hooks, statements
-from ruledeck.check.convert import as_list, fit, item_type, primitive
-from ruledeck.check.declare import Entry
-from ruledeck.check.narrowing import proven
+from ruledeck.check.bodies import expressions, hooks, statements
+from ruledeck.check.bodies.convert import as_list, fit, item_type, primitive
+from ruledeck.check.bodies.narrowing import proven
+from ruledeck.check.declarations.entries import Entry
 from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

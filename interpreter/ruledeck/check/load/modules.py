@@ -15,7 +15,7 @@ from typing import Any, Literal
 from attrs import Factory, define
 
 from ruledeck import paths
-from ruledeck.check.files import RULES, Files, beside, bundled_game
+from ruledeck.check.load.files import RULES, Files, beside, bundled_game
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes, parse

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from functools import reduce
 
-from ruledeck.check import expressions, operators, statements
-from ruledeck.check.convert import primitive, raw
-from ruledeck.check.declare import Declarations, Entry, title
-from ruledeck.check.narrowing import proven
+from ruledeck.check.bodies import expressions, operators, statements
+from ruledeck.check.bodies.convert import primitive, raw
+from ruledeck.check.bodies.narrowing import proven
+from ruledeck.check.declarations.entries import Declarations, Entry, title
 from ruledeck.check.scope import Scope, describe
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

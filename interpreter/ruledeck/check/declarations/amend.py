@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 
-from ruledeck.check import cards
-from ruledeck.check.declare import Declarations, Entry, label_of, title
-from ruledeck.check.modules import Layer
+from ruledeck.check.declarations import cards
+from ruledeck.check.declarations.entries import Declarations, Entry, label_of, title
+from ruledeck.check.load.modules import Layer
 from ruledeck.check.scope import PLAY, Scope, describe, sort_of
 from ruledeck.ir import model
 from ruledeck.source import Span, did_you_mean

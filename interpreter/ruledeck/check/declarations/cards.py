@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from ruledeck.check import cells, expressions
-from ruledeck.check.calls import printed_fields
-from ruledeck.check.declare import Declarations, Entry, title
-from ruledeck.check.files import TABLES, beside
+from ruledeck.check.declarations import cells
+from ruledeck.check.declarations.entries import Declarations, Entry, title
+from ruledeck.check.load.files import TABLES, beside
 from ruledeck.check.scope import Scope
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
-from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.source import Span, did_you_mean, nearest
+from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 from ruledeck.tables import Row, inline_table, read_table
 
@@ -97,9 +95,9 @@ def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: node
 def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.Kind) -> list[Row]:
     checker = declarations.checker
     family = [other for other in declarations.rules.kinds if kind in other.lineage()]
-    fields = {field.name: field for other in family for field in printed_fields(other)}
+    fields = {field.name: field for other in family for field in model.printed_fields(other)}
     columns = ["name", "copies", "text", "kind", *fields]
-    required = ["name", *(f.name for f in printed_fields(kind) if not f.has_default)]
+    required = ["name", *(f.name for f in model.printed_fields(kind) if not f.has_default)]
     try:
         if node.path is None:
             rows, diagnostics = inline_table(node.rows, columns, required)
@@ -141,48 +139,3 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
     written = [(column, cell.span, cell) for column, cell in found.items()]
     declarations.of[card].extensions += [(value, scope) for value in written]
     return [card]
-
-
-def check_values(declarations: Declarations, card: model.Card) -> None:
-    entry = declarations.of[card]
-    fields = printed_fields(card.kind)
-    types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
-    for (name, span, value), scope in entry.extensions:
-        if name not in types:
-            fix = did_you_mean(name, types)
-            if isinstance(value, nodes.Cell):
-                fix = "leave this cell empty"
-            scope.error("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
-            card.values[nearest(name, types.keys() - card.values.keys()) or name] = _blank(span)
-        elif isinstance(value, nodes.Cell):
-            card.values[name] = cells.cell(scope, value, types[name], name)
-        else:
-            card.values[name] = expressions.closed(scope, value, types[name], "a printed value")
-    copies = card.values.setdefault("copies", ir.Const(card.span, t.INT, 1))
-    if isinstance(copies, ir.Const) and copies.type is t.INT and copies.value < 0:
-        entry.scope.error("bad-cell", "a card cannot have fewer than 0 copies", copies.span)
-    card.values.setdefault("text", ir.Const(card.span, t.TEXT, ""))
-    for field in fields:
-        declarations.checker.resolve(field)
-        if field.name not in card.values and field.default is None:
-            fix = f"give it one, or give the field a default at {field.span}"
-            entry.scope.error(
-                "missing-field", f'"{card.name}" has no `{field.name}`', card.span, fix
-            )
-        card.values.setdefault(field.name, field.default or _blank(card.span))
-
-
-def _blank(span: Span) -> ir.Expr:
-    return ir.Const(span, t.ERROR, None)
-
-
-def check_name_tests(declarations: Declarations) -> None:
-    """Catches a misspelt `card.name == "..."`, where every possible name is known."""
-    checker = declarations.checker
-    for kind, name, span in checker.name_tests:
-        names = [c.name for c in declarations.rules.cards.values() if kind in c.kind.lineage()]
-        is_open = any(kind in made.lineage() for made in checker.constructed)
-        if names and name not in names and not is_open:
-            checker.error(
-                "unknown-card", f'no {kind} is called "{name}"', span, did_you_mean(name, names)
-            )

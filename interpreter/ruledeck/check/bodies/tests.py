@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ruledeck.check import calls, effects, expressions, options, statements
-from ruledeck.check.declare import Entry, title
-from ruledeck.check.narrowing import proven
+from ruledeck.check.bodies import calls, effects, expressions, options, statements
+from ruledeck.check.bodies.narrowing import proven
+from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.scope import Binding, Scope
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

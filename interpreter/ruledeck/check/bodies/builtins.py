@@ -6,14 +6,13 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from ruledeck.check import calls, expressions, operators
-from ruledeck.check.convert import (
+from ruledeck.check.bodies import calls, expressions, operators
+from ruledeck.check.bodies.convert import (
     as_list,
     converted,
     fit,
     item_type,
     primitive,
-    quoted,
     unified,
     unwrapped,
 )
@@ -21,6 +20,7 @@ from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 Function = Callable[[Scope, nodes.Call, t.Type | None], ir.Expr]

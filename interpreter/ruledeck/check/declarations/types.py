@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from ruledeck import limits
-from ruledeck.check import expressions
-from ruledeck.check.calls import printed_fields
-from ruledeck.check.declare import Declarations, Entry, new_place, title
+from ruledeck.check.declarations.entries import Declarations, Entry, new_place, title
 from ruledeck.check.scope import Scope
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -46,7 +42,7 @@ def build_types(declarations: Declarations) -> None:
             message = f"{kind} already has `{name}`, from {inherited[name].span}"
             declarations.checker.error("duplicate", message, kind.own.pop(name).span)
     for kind in [rules.piece, *rules.kinds]:
-        for index, field in enumerate(printed_fields(kind)):
+        for index, field in enumerate(model.printed_fields(kind)):
             field.index = index
 
 
@@ -74,10 +70,10 @@ def _member(scope: Scope, enum: t.EnumType, node: nodes.EnumMember) -> None:
 def _part(
     declarations: Declarations, outer: Entry, type: t.Kind | t.RecordType, node: nodes.Declaration
 ) -> None:
-    scope, checker = outer.scope, declarations.checker
+    scope = outer.scope
     if isinstance(node, nodes.ShownAs):
         type.shown = shown = model.Def(f"shown as of {type}", node.span, returns=t.TEXT)
-        checker.pending[shown] = partial(_shown_as, scope, type, shown, node)
+        declarations.type_members.append((scope, type, shown, node))
         return
     if not isinstance(node, nodes.Field | nodes.Var | nodes.Zone) and isinstance(type, t.Kind):
         declarations.borne(outer, type, node)
@@ -97,7 +93,7 @@ def _part(
         declared = scope.type(node.type, generic=False)
         field = model.Field(name, node.span, declared, has_default=node.default is not None)
         field.is_added = not outer.made
-        checker.pending[field] = partial(_default, scope, field, node)
+        declarations.type_members.append((scope, type, field, node))
         if isinstance(type, t.Kind):
             type.own[name] = field
         else:
@@ -112,18 +108,3 @@ def _part(
         entry = Entry(node, scope, outer.position, [place])
         declarations.entries.append(entry)
         declarations.note("add", entry, node.span, entry.made)
-
-
-def _default(scope: Scope, field: model.Field, node: nodes.Field) -> None:
-    if node.default:
-        field.default = expressions.closed(scope, node.default, field.type, "a field's default")
-
-
-def _shown_as(scope: Scope, type: t.Type, shown: model.Def, node: nodes.ShownAs) -> None:
-    scope = scope.fresh()
-    scope.bind("this", type)
-    shown.parameters = [model.Parameter("this", node.span, type)]
-    shown.value = expressions.expect(scope, node.text, t.TEXT)
-    shown.size = scope.body.size
-    if isinstance(type, t.RecordType) and not t.may_hold_pieces(type):
-        scope.checker.constants.append(("how a record is shown", shown.value))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from ruledeck.check import expressions
-from ruledeck.check.convert import as_list, item_type, primitive, quoted, raw, unassumed, unwrapped
+from ruledeck.check.bodies import expressions
+from ruledeck.check.bodies.convert import as_list, item_type, primitive, raw, unassumed, unwrapped
 from ruledeck.check.scope import BROKEN, Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}

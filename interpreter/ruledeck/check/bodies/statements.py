@@ -8,15 +8,16 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from ruledeck.check import calls, effects, expressions, operators, warnings
-from ruledeck.check.convert import fit, item_type, primitive, quoted, unified, unwrapped
-from ruledeck.check.expressions import condition, expect, infer
-from ruledeck.check.narrowing import narrowed, proven
+from ruledeck.check.bodies import calls, effects, expressions, operators, verdicts
+from ruledeck.check.bodies.convert import fit, item_type, primitive, unified, unwrapped
+from ruledeck.check.bodies.expressions import condition, expect, infer
+from ruledeck.check.bodies.narrowing import narrowed, proven
 from ruledeck.check.scope import Binding, Scope, article, describe
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 from ruledeck.syntax.forms import STATEMENT_FORMS
 
@@ -103,7 +104,7 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
         case nodes.Do():
             return _do(scope, node)
         case nodes.If():
-            test = warnings.note_test(scope, condition(scope, node.condition))
+            test = verdicts.note_test(scope, condition(scope, node.condition))
             then = block(narrowed(scope, node.condition, True), node.then)
             otherwise = block(narrowed(scope, node.condition, False), node.otherwise)
             if leaves(node.then) != leaves(node.otherwise):

@@ -12,6 +12,7 @@ from ruledeck.check.scope import Scope, article
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 
 
 def primitive(span: Span, type: t.Type, name: str, *arguments: ir.Expr) -> ir.Expr:
@@ -21,11 +22,6 @@ def primitive(span: Span, type: t.Type, name: str, *arguments: ir.Expr) -> ir.Ex
 def raw(span: Span, value: object) -> ir.Expr:
     """A constant that only a primitive reads, such as the kind to test for."""
     return ir.Const(span, t.VOID, value)
-
-
-def quoted(span: Span) -> str:
-    text = " ".join(span.text.split())
-    return f"`{text if len(text) <= 40 else text[:37] + '...'}`"
 
 
 def unwrapped(expr: ir.Expr) -> ir.Expr:

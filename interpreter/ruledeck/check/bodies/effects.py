@@ -5,13 +5,14 @@ Each becomes a statement that leaves its value in a slot, which is why expressio
 
 from __future__ import annotations
 
-from ruledeck.check import calls, expressions
-from ruledeck.check.convert import fit, item_type, quoted, unassumed, unwrapped
+from ruledeck.check.bodies import calls, expressions
+from ruledeck.check.bodies.convert import fit, item_type, unassumed, unwrapped
 from ruledeck.check.scope import Scope, article, is_piece, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 Lowered = tuple[list[ir.Statement], ir.Expr]

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from ruledeck.check import expressions, warnings
-from ruledeck.check.convert import (
+from ruledeck.check.bodies import expressions, verdicts
+from ruledeck.check.bodies.convert import (
     as_list,
     converted,
     fit,
     item_type,
     listing,
     primitive,
-    quoted,
     raw,
     unassumed,
     unified,
     unwrapped,
 )
-from ruledeck.check.narrowing import narrowed
+from ruledeck.check.bodies.narrowing import narrowed
 from ruledeck.check.scope import Scope, article, is_piece, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 
@@ -59,7 +59,7 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
         test = _membership(scope, node)
         return test if operator == "in" else primitive(span, t.BOOL, "not", test)
     if operator in ("==", "!=", "<", "<=", ">", ">="):
-        return warnings.note_test(scope, _comparison(scope, node))
+        return verdicts.note_test(scope, _comparison(scope, node))
     list_hint = hint if hint and isinstance(t.present(hint), t.ListType) else None
     left = expressions.infer(scope, node.left, list_hint)
     right = expressions.infer(scope, node.right, list_hint or operand_hint(left.type))
@@ -247,7 +247,7 @@ def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
     test = matches(scope, unassumed(expressions.infer(scope, node.value)), node.what, node.span)
     if node.negated:
         return primitive(node.span, t.BOOL, "not", test)
-    return warnings.note_test(scope, test)
+    return verdicts.note_test(scope, test)
 
 
 def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span: Span) -> ir.Expr:

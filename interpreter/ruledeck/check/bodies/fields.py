@@ -1,0 +1,81 @@
+"""Checks fields' defaults, `shown as` lines and the values printed on cards."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ruledeck.check.bodies import expressions
+from ruledeck.check.declarations import cells
+from ruledeck.check.declarations.entries import Declarations
+from ruledeck.check.scope import Scope, unknown
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import did_you_mean, nearest
+from ruledeck.syntax import nodes
+
+
+def announce(declarations: Declarations) -> None:
+    """Queues each default and `shown as`, to be checked when it is first needed."""
+    pending = declarations.checker.pending
+    for scope, owner, rule, node in declarations.type_members:
+        if isinstance(rule, model.Field) and isinstance(node, nodes.Field):
+            pending[rule] = partial(_default, scope, rule, node)
+        elif isinstance(rule, model.Def) and isinstance(node, nodes.ShownAs):
+            pending[rule] = partial(_shown_as, scope, owner, rule, node)
+
+
+def _default(scope: Scope, field: model.Field, node: nodes.Field) -> None:
+    if node.default:
+        field.default = expressions.closed(scope, node.default, field.type, "a field's default")
+
+
+def _shown_as(scope: Scope, type: t.Type, shown: model.Def, node: nodes.ShownAs) -> None:
+    scope = scope.fresh()
+    scope.bind("this", type)
+    shown.parameters = [model.Parameter("this", node.span, type)]
+    shown.value = expressions.expect(scope, node.text, t.TEXT)
+    shown.size = scope.body.size
+    if isinstance(type, t.RecordType) and not t.may_hold_pieces(type):
+        scope.checker.constants.append(("how a record is shown", shown.value))
+
+
+def check_values(declarations: Declarations, card: model.Card) -> None:
+    entry = declarations.of[card]
+    fields = model.printed_fields(card.kind)
+    types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
+    for (name, span, value), scope in entry.extensions:
+        if name not in types:
+            fix = did_you_mean(name, types)
+            if isinstance(value, nodes.Cell):
+                fix = "leave this cell empty"
+            scope.error("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
+            card.values[nearest(name, types.keys() - card.values.keys()) or name] = unknown(span)
+        elif isinstance(value, nodes.Cell):
+            card.values[name] = cells.cell(scope, value, types[name], name)
+        else:
+            card.values[name] = expressions.closed(scope, value, types[name], "a printed value")
+    copies = card.values.setdefault("copies", ir.Const(card.span, t.INT, 1))
+    if isinstance(copies, ir.Const) and copies.type is t.INT and copies.value < 0:
+        entry.scope.error("bad-cell", "a card cannot have fewer than 0 copies", copies.span)
+    card.values.setdefault("text", ir.Const(card.span, t.TEXT, ""))
+    for field in fields:
+        declarations.checker.resolve(field)
+        if field.name not in card.values and field.default is None:
+            fix = f"give it one, or give the field a default at {field.span}"
+            entry.scope.error(
+                "missing-field", f'"{card.name}" has no `{field.name}`', card.span, fix
+            )
+        card.values.setdefault(field.name, field.default or unknown(card.span))
+
+
+def check_name_tests(declarations: Declarations) -> None:
+    """Catches a misspelt `card.name == "..."`, where every possible name is known."""
+    checker = declarations.checker
+    for kind, name, span in checker.name_tests:
+        names = [c.name for c in declarations.rules.cards.values() if kind in c.kind.lineage()]
+        is_open = any(kind in made.lineage() for made in checker.constructed)
+        if names and name not in names and not is_open:
+            checker.error(
+                "unknown-card", f'no {kind} is called "{name}"', span, did_you_mean(name, names)
+            )
