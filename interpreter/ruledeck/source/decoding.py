@@ -1,7 +1,6 @@
 """Bytes to `Source`: the one reader of rules, card tables and deck lists.
 
-Text comes out in NFC with LF line ends and plain spaces. A refusal never quotes the file, which
-may be anything at all.
+Text comes out in normal form. A refusal never quotes the file, which may be anything at all.
 """
 
 from __future__ import annotations
@@ -16,9 +15,10 @@ from pathlib import Path
 from ruledeck import limits
 from ruledeck.source.diagnostics import Diagnostic
 from ruledeck.source.exceptions import CheckError, UsageError
+from ruledeck.source.normalizing import DOS_END_OF_FILE, LINE_END, compose, plain_characters
 from ruledeck.source.spans import Source, Span
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -26,18 +26,16 @@ _MARKS = (
 )
 _AS_TEXT = "save it as plain text in UTF-8"
 _AS_CSV = 'save a spreadsheet as "CSV UTF-8", and rules as plain text'
-_FORMATS = (
+_BINARY_FORMATS = (
     (b"PK\x03\x04", "a workbook or document (.xlsx, .ods, .docx) or a zip archive", _AS_CSV),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook or Word document (.xls, .doc)", _AS_CSV),
     (b"%PDF-", "a PDF document", _AS_TEXT),
     (b"{\\rtf", "a rich text (RTF) document", _AS_TEXT),
     (b"\x1f\x8b", "a compressed (gzip) file", "unpack it first"),
 )
-_LINE_ENDS = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
-_SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
-_MOST_ACCENTS = 100
-_FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MEGABYTE = 1_000_000
+_MAX_ACCENTS = 100
+_FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
@@ -61,31 +59,51 @@ def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
 
 
 def decode(data: bytes, name: str) -> tuple[Source, list[Diagnostic]]:
-    for signature, what, fix in _FORMATS:
+    for signature, what, fix in _BINARY_FORMATS:
         if data.startswith(signature):
             raise _refusal(name, "not-text", f"{name} is {what}, not plain text", fix)
-    if len(data) > limits.FILE_BYTES:
-        size = f"{limits.FILE_BYTES / 1_000_000:g} MB"
+    _check_size(len(data), name)
+    original, is_guess = _characters(data, name)
+    source = _normalized(original, name)
+    return source, [_guess_warning(source)] if is_guess else []
+
+
+def decode_text(original: str, name: str) -> Source:
+    """As `decode`, for text that an editor holds. Positions count every character of it."""
+    _check_size(len(original.encode(errors="replace")), name)
+    return _normalized(original, name)
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > limits.FILE_BYTES:
+        message = f"{name} is over {limits.FILE_BYTES / _MEGABYTE:g} MB"
         fix = "split it with `use`, or split a table into several"
-        raise _refusal(name, "file-too-large", f"{name} is over {size}", fix)
-    text, is_guess = _characters(data, name)
-    # Old DOS tools end a file with Ctrl-Z.
-    text = _LINE_ENDS.sub("\n", text).removesuffix("\x1a")
+        raise _refusal(name, "file-too-large", message, fix)
+
+
+def _normalized(original: str, name: str) -> Source:
+    text = LINE_END.sub("\n", original).removesuffix(DOS_END_OF_FILE)
     if not text.isascii():
-        text = _composed(_SPACES.sub(" ", _INVISIBLE.sub("", text)), name)
+        text = plain_characters(text)
+        _check_accents(text, name)
+        text = compose(text)
     if found := _FORBIDDEN.search(text):
         raise _forbidden(name, text, found.start())
     if not text.strip():
         raise _refusal(name, "empty-file", f"{name} is empty", "check that it was saved")
-    source = Source(name, text if text.endswith("\n") else text + "\n")
-    return source, [_guess_warning(source)] if is_guess else []
+    if not text.endswith("\n"):
+        text += "\n"
+    # Most files are normal already, and are then held once.
+    return Source(name, text) if text == original else Source(name, text, original)
 
 
 def _characters(data: bytes, name: str) -> tuple[str, bool]:
-    """The text, and whether its encoding is a guess."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8")
+    """The text, and whether its encoding is a guess. Editors hide a byte order mark, so it goes."""
+    encoding = next(
+        (encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8"
+    )
     try:
-        return data.decode(encoding), False
+        return data.decode(encoding).removeprefix("\ufeff"), False
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
     if encoding == "utf-8" and not data.startswith(codecs.BOM_UTF8):
@@ -97,13 +115,12 @@ def _characters(data: bytes, name: str) -> tuple[str, bool]:
     raise _refusal(name, "not-text", message, _AS_TEXT, line)
 
 
-def _composed(text: str, name: str) -> str:
-    # Normalising a pile of accents takes time by the square of its height.
+def _check_accents(text: str, name: str) -> None:
+    # Normalizing a run of accents takes time quadratic in its length.
     for run in re.finditer(r"[^\w\x00-\x7f]+", text):
-        if len(run[0]) > _MOST_ACCENTS and sum(map(_is_mark, run[0])) > _MOST_ACCENTS:
-            message = f"{name} has over {_MOST_ACCENTS} accents in a row"
+        if len(run[0]) > _MAX_ACCENTS and sum(map(_is_mark, run[0])) > _MAX_ACCENTS:
+            message = f"{name} has over {_MAX_ACCENTS} accents in a row"
             raise _refusal(name, "not-text", message, "delete them", *_place(text, run.start()))
-    return unicodedata.normalize("NFC", text)
 
 
 def _is_mark(character: str) -> bool:
@@ -129,6 +146,8 @@ def _forbidden(name: str, text: str, at: int) -> CheckError:
         code, what, fix = "not-text", "a NUL byte, so it is not plain text", _AS_TEXT
     elif character in "\x1b\x9b":
         what = "a terminal escape code"
+    elif unicodedata.category(character) == "Cs":  # only an editor's text can hold one
+        what = f"half of a character (U+{ord(character):04X})"
     elif character > "\xff":
         what = f"a bidi override (U+{ord(character):04X}), which makes text read out of order"
     else:

@@ -10,6 +10,8 @@ from attrs import frozen
 
 from ruledeck.source.spans import Span
 
+_MIN_SIMILARITY = 0.65  # as `difflib` measures it, from 0 to 1
+
 
 @frozen
 class Diagnostic:
@@ -26,10 +28,17 @@ class Diagnostic:
         return f"{text}\n  help: {self.fix}" if self.fix else text
 
 
+class Mistake(Exception):
+    """Carries a diagnostic out of a reader's helpers. The reader catches and reports it."""
+
+    def __init__(self, code: str, message: str, span: Span, fix: str = "") -> None:
+        self.diagnostic = Diagnostic(code, message, span, fix)
+
+
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `word` is most likely a slip for."""
+    """The candidate that `word` is most likely a misspelling of."""
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.65)
+    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=_MIN_SIMILARITY)
     return by_folded[matches[0]] if matches else None
 
 

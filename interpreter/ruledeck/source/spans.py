@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from functools import cached_property
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
-_WIDEST = 200  # characters of a source line in a message
+from ruledeck.source.positions import Position, PositionMap
+
+_EXCERPT_WIDTH = 200  # characters of a source line in a message
 
 
 @frozen(eq=False)
 class Source:
-    """One decoded file. `name` is how messages refer to it."""
+    """One decoded file. `name` is how messages refer to it.
+
+    `text` is in normal form, and `original` is what an editor holds.
+    """
 
     name: str
     text: str = field(repr=False)
+    original: str = field(default=Factory(lambda self: self.text, takes_self=True), repr=False)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -22,6 +30,34 @@ class Source:
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def span(self, start: int, end: int) -> Span:
+        """The span between two offsets in `text`."""
+        starts = self._line_starts
+        first = bisect_right(starts, start)
+        last = bisect_right(starts, end, first)
+        return Span(self, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1)
+
+    def to_editor(self, line: int, column: int) -> Position:
+        """Where an editor shows a span's line and column."""
+        if not self.text:  # a refused file, whose text is withheld
+            return Position(line - 1, column - 1)
+        return self._positions.to_editor(line, column)
+
+    def from_editor(self, position: Position) -> tuple[int, int]:
+        """The line and column, as spans count them, of the character at an editor's position."""
+        return self._positions.from_editor(position)
+
+    def original_offset(self, line: int, column: int) -> int:
+        return self._positions.offset(line, column)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    @cached_property
+    def _positions(self) -> PositionMap:
+        return PositionMap(self.original, self.lines)
 
 
 @frozen
@@ -44,14 +80,26 @@ class Span:
         lines[0] = lines[0][self.column - 1 :]
         return "\n".join(lines)
 
+    @property
+    def original_text(self) -> str:
+        """`text` as it was written, before it was normalized."""
+        start = self.source.original_offset(self.line, self.column)
+        end = self.source.original_offset(self.end_line, self.end_column)
+        return self.source.original[start:end]
+
+    @property
+    def editor_range(self) -> tuple[Position, Position]:
+        start = self.source.to_editor(self.line, self.column)
+        return start, self.source.to_editor(self.end_line, self.end_column)
+
     def excerpt(self) -> str:
         """The place, then its first source line with the span marked."""
         line = self.source.line(self.line)
         end = self.end_column if self.end_line == self.line else len(line) + 1
         start = self.column - 1
-        if len(line) > _WIDEST:
-            skipped = max(0, start - _WIDEST // 2)
-            line, start = line[skipped : skipped + _WIDEST], start - skipped
+        if len(line) > _EXCERPT_WIDTH:
+            skipped = max(0, start - _EXCERPT_WIDTH // 2)
+            line, start = line[skipped : skipped + _EXCERPT_WIDTH], start - skipped
             end = min(end, self.column + len(line) - start)
         if not line.strip():
             return f" --> {self}:{self.column}"

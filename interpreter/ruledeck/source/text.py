@@ -9,6 +9,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def harmless(text: str) -> str:
+    """`text` with every character that could control a terminal replaced."""
     return _CONTROLS.sub("\ufffd", text)
 
 

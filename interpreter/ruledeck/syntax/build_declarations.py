@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from ruledeck.source import Span
+from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
 from ruledeck.syntax.build_expressions import first_word, whole
-from ruledeck.syntax.scan import Mistake
 
 _Members = tuple[n.Declaration, ...]
 _Parameters = tuple[n.Parameter, ...]

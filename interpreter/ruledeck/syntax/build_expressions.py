@@ -8,9 +8,8 @@ from typing import Any
 from attrs import evolve
 
 from ruledeck import limits
-from ruledeck.source import Span
+from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
-from ruledeck.syntax.scan import Mistake
 
 
 def items(span: Span, *children: Any) -> tuple[Any, ...]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ruledeck.source import Span
+from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
 from ruledeck.syntax.build_expressions import whole
-from ruledeck.syntax.scan import Mistake
 
 _Selectors = tuple[n.Name | n.Call, ...]
 _Outcome = tuple[Span, str, n.Expr]

@@ -11,11 +11,12 @@ import re
 from typing import Any
 
 from ruledeck import limits
+from ruledeck.source import Mistake
 from ruledeck.syntax import lalr, nodes
 from ruledeck.syntax.build_expressions import number
 from ruledeck.syntax.explain import explain
 from ruledeck.syntax.machine import SPOILED, Machine, Stack
-from ruledeck.syntax.scan import BRACKETS, CLOSERS, QUOTES, RESERVED, Mistake, Scanner, Token
+from ruledeck.syntax.scan import BRACKETS, CLOSERS, QUOTES, RESERVED, Scanner, Token
 from ruledeck.syntax.strings import string_parts
 from ruledeck.syntax.stuck import Stuck
 

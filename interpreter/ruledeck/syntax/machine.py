@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ruledeck import limits
-from ruledeck.source import Diagnostic
+from ruledeck.source import Diagnostic, Mistake
 from ruledeck.syntax import build_declarations, build_expressions, build_statements, lalr
-from ruledeck.syntax.scan import Mistake, Scanner
+from ruledeck.syntax.scan import Scanner
 
 # State, the entry below, value, start offset, end offset, and the depth of the value's tree.
 Stack = tuple[int, Any, Any, int, int, int]

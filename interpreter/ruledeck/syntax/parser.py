@@ -11,13 +11,13 @@ import re
 from typing import Any
 
 from ruledeck.errors import CheckError
-from ruledeck.source import Diagnostic, Source
+from ruledeck.source import Diagnostic, Mistake, Source
 from ruledeck.syntax import nodes
 from ruledeck.syntax.explain import explain
 from ruledeck.syntax.habits import BRACKETS_TO_BREAK, JOINERS
 from ruledeck.syntax.lines import LineParser
 from ruledeck.syntax.machine import SPOILED, Stack
-from ruledeck.syntax.scan import CLOSERS, Line, Mistake, Scanner
+from ruledeck.syntax.scan import CLOSERS, Line, Scanner
 from ruledeck.syntax.stuck import Stuck
 
 _MOST_MISTAKES = 50
@@ -48,7 +48,7 @@ _DECLARES = re.compile(
 
 def parse(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
     """The tree and its syntax errors. A declaration that holds one is `Broken`."""
-    tree, mistakes = _parse_file(source.name, source.text)
+    tree, mistakes = _parse_file(source.name, source.text, source.original)
     return tree, list(mistakes)
 
 
@@ -73,8 +73,8 @@ def parse_statements(source: Source) -> nodes.Block:
 
 
 @functools.lru_cache(maxsize=64)
-def _parse_file(name: str, text: str) -> tuple[nodes.File, tuple[Diagnostic, ...]]:
-    parser = _BlockParser(Source(name, text))
+def _parse_file(name: str, text: str, original: str) -> tuple[nodes.File, tuple[Diagnostic, ...]]:
+    parser = _BlockParser(Source(name, text, original))
     scanner = parser.scanner
     declarations: list[nodes.Declaration] = []
     while line := parser.line:

@@ -1,4 +1,4 @@
-"""Tokens, one at a time from any offset, and the spans of offsets.
+"""Tokens, one at a time from any offset.
 
 The scanner keeps no position of its own, so the parser can go back and read a word another way.
 """
@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import functools
 import re
-from bisect import bisect_right
 from typing import NamedTuple
 
-from ruledeck.source import Diagnostic, Source, Span
+from ruledeck.source import Source
 from ruledeck.syntax import lalr
 
 # Every other keyword is a name wherever a name fits.
@@ -24,13 +23,6 @@ QUOTES = {'"': '"', "“": '”"', "”": '”"', "„": '“”"'}
 _NEXT_LINE = re.compile(r"^([ \t]*)[^ \t\n#]", re.MULTILINE)
 _PLAIN_STRING = re.compile(r'"[^"{\\\n]*"')
 _JOINERS = "\u200c\u200d"
-
-
-class Mistake(Exception):
-    """Something that is wrong although the grammar allows it."""
-
-    def __init__(self, code: str, message: str, span: Span, fix: str = "") -> None:
-        self.diagnostic = Diagnostic(code, message, span, fix)
 
 
 class Token(NamedTuple):
@@ -62,26 +54,10 @@ def _token_pattern() -> re.Pattern[str]:
     )
 
 
-class Places:
-    """Turns offsets into lines and columns."""
-
+class Scanner:
     def __init__(self, source: Source) -> None:
-        self.source = source
         self.text = source.text
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
-
-    def span(self, start: int, end: int) -> Span:
-        starts = self._line_starts
-        first = bisect_right(starts, start)
-        last = bisect_right(starts, end, first)
-        return Span(
-            self.source, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1
-        )
-
-
-class Scanner(Places):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+        self.span = source.span
         self._match = _token_pattern().match
 
     def next_line(self, offset: int) -> Line | None:

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ruledeck.syntax.scan import Mistake, Scanner, string_end
+from ruledeck.source import Mistake
+from ruledeck.syntax.scan import Scanner, string_end
 
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "{": "{", "}": "}", "“": "“", "”": "”"}
 _WRITTEN = {"\n": "\\n", "\t": "\\t", '"': '\\"', "\\": "\\\\", "{": "\\{", "}": "\\}"}

@@ -13,9 +13,8 @@ from itertools import islice
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.source import Diagnostic, Source, Span, nearest
+from ruledeck.source import Diagnostic, Mistake, Source, Span, nearest
 from ruledeck.syntax.nodes import Cell
-from ruledeck.syntax.scan import Mistake
 from ruledeck.tables.delimited import delimiters, row_span, split_rows
 
 _Cells = tuple[Cell, ...]

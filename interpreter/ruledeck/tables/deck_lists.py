@@ -7,9 +7,8 @@ import re
 from collections.abc import Collection
 
 from ruledeck import limits
-from ruledeck.source import Diagnostic, Source, Span
+from ruledeck.source import Diagnostic, Mistake, Source, Span
 from ruledeck.syntax.nodes import Cell
-from ruledeck.syntax.scan import Mistake
 from ruledeck.tables.card_tables import (
     column_key,
     fewest,

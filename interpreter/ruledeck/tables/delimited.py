@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ruledeck.source import Source, Span
+from ruledeck.source import Mistake, Source, Span
 from ruledeck.syntax.nodes import Cell
-from ruledeck.syntax.scan import Mistake, Places
 
 DELIMITERS = (",", ";", "\t", "|")
 
@@ -32,7 +31,7 @@ def delimiters(source: Source) -> tuple[tuple[str, ...], int]:
 
 def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Cell, ...]]:
     """Every row that is not blank, with its cells unquoted and trimmed."""
-    text, places = source.text, Places(source)
+    text = source.text
     padding = re.compile(" *" if delimiter == "\t" else "[ \t]*")
     unquoted = re.compile(f"[^\n{re.escape(delimiter)}]*")
     cells: list[Cell] = []
@@ -42,7 +41,7 @@ def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Ce
             quoted = _QUOTED.match(text, start)
             at = _after(padding, text, quoted.end()) if quoted else start
             if not quoted or text[at : at + 1] not in ("", "\n", delimiter):
-                raise _bad_quote(places.span(start, start + 1), quoted)
+                raise _bad_quote(source.span(start, start + 1), quoted)
             content, end = quoted[1].replace('""', '"').strip(), quoted.end()
         else:
             at = _after(unquoted, text, start)
@@ -50,7 +49,7 @@ def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Ce
             end = start + len(content)
         if kept_as_text := _ESCAPED_FORMULA.fullmatch(content):  # how exports protect `007`
             content = kept_as_text[1]
-        cells.append(Cell(places.span(start, end), content))
+        cells.append(Cell(source.span(start, end), content))
         if len(cells) > _MOST_COLUMNS:
             message = f"too many items: this row has over {_MOST_COLUMNS:,} cells"
             raise Mistake("too-many-items", message, cells[0].span, "give each card a row")
