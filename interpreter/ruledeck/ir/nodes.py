@@ -7,7 +7,7 @@ conversions are spelt out, and whatever can pause or change the game is a statem
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from attrs import fields, frozen
 
@@ -197,6 +197,29 @@ class Allowed(Expr):
     arguments: tuple[Expr, ...]
 
 
+@frozen(eq=False, repr=False)
+class AnyHook(Expr):
+    """Whether its test holds for some hook that is in force on the routine.
+
+    The engine builds these from `restrict` and `waive`. Each test has a frame of its own, which
+    holds the arguments and then the piece that bears the hook.
+    """
+
+    routine: Routine
+    word: Literal["restrict", "waive"]
+    arguments: tuple[Expr, ...]
+    tests: dict[Hook, Expr]
+
+
+@frozen(eq=False, repr=False)
+class HookPart(Expr):
+    """A hook's guard or value. The arguments are its target's, then `this` and `it`."""
+
+    hook: Hook
+    part: Literal["guard", "value"]
+    arguments: tuple[Expr, ...]
+
+
 # Statements. `into` is the slot that takes an effect's value.
 
 
@@ -339,6 +362,28 @@ class Offer(Statement):
 class UseMove(Statement):
     verb: Literal["pay", "perform"]
     move: Expr
+
+
+# Every kind of node. Code that must handle them all matches on `exact_expr` or `exact_statement`
+# and ends with `assert_never`, so that mypy names each place to change when a kind is added.
+FixedExpr = Const | Setting | Players | CardDesign | CardsOf
+CallExpr = Primitive | MakeDesign | Every | Bearers | MovesOf | Legal | Allowed | AnyHook | HookPart
+AnyExpr = (
+    FixedExpr | CallExpr | Local | Closed | Read | ZoneOf | FieldOf | Logic | Conditional | LetIn
+    | CallDef | Loop | MakeList | MakeRecord
+)  # fmt: skip
+AnyStatement = (
+    SetLocal | SetVar | Require | Call | Cost | Proceed | If | For | While | Word | Return | End
+    | Finish | Move | Effect | Assert | Choose | Offer | UseMove
+)  # fmt: skip
+
+
+def exact_expr(node: Expr) -> AnyExpr:
+    return cast(AnyExpr, node)
+
+
+def exact_statement(node: Statement) -> AnyStatement:
+    return cast(AnyStatement, node)
 
 
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {}

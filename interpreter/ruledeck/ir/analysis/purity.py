@@ -8,20 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.ir import model
+from ruledeck.ir import builtins, model
 from ruledeck.ir import nodes as ir
 
-STATEFUL_PRIMITIVES = frozenset({
-    "contents", "in_zone", "in_family", "located", "usable", "where", "sees", ".zone", ".owner",
-    ".holder", ".exists", "zone.owner",
-})  # fmt: skip
 _STATEFUL_NODES = (ir.Read, ir.Every, ir.Bearers, ir.MovesOf, ir.Legal, ir.Allowed)
 
 
 def reads_state(node: ir.Node) -> bool:
     """Whether this node itself does, leaving aside its children."""
     if isinstance(node, ir.Primitive):
-        return node.name in STATEFUL_PRIMITIVES
+        return builtins.has(node, builtins.READS_STATE)
     if isinstance(node, ir.CallDef):
         return not node.definition.stateless
     return isinstance(node, _STATEFUL_NODES)
