@@ -151,14 +151,14 @@ REPORTER = re.compile("(Diagnostic|Mistake|error|warn|doubt|report)$")
 def diagnostic_codes():
     """Hyphenated words in the parser and checker, and single words where only a code can stand."""
     for path in PACKAGE.rglob("*.py"):
-        is_front_end = path.parent.name in ("syntax", "check")
+        is_front_end = path.relative_to(PACKAGE).parts[0] in ("source", "syntax", "tables", "check")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             match node:
                 case ast.Call(func=function, args=[ast.Constant(value=str(code)), _, _, *_]):
                     if REPORTER.search(ast.unparse(function)):
                         yield code
                 case ast.Tuple(elts=[_, ast.Constant(value=str(code)), _, _]):
-                    if path.name in ("habits.py", "prose.py") and code.isalpha():
+                    if path.name in ("foreign.py", "prose.py") and code.isalpha():
                         yield code
                 case ast.Constant(value=str(code)) if is_front_end:
                     if re.fullmatch("(?!utf-)[a-z]+(-[a-z0-9]+)+", code):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ruledeck import limits, paths
 from ruledeck.errors import CheckError
 from ruledeck.source import Source, decode
-from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements, quote
+from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements, quote, tokenize
 from ruledeck.tables import read_deck_list, read_table
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -51,6 +51,7 @@ def test_the_parser_never_crashes(texts, data):
     for mistake in mistakes:
         assert mistake.fix
         assert 1 <= mistake.span.line <= source.text.count("\n") + 1
+    assert "".join(token.text for token in tokenize(source)) == source.text
     for read in (parse_expression, parse_statements):
         try:
             read(source)

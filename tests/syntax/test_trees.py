@@ -8,7 +8,7 @@ import pytest
 from ruledeck.errors import CheckError
 from ruledeck.source import Source
 from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements
-from ruledeck.syntax.scan import RESERVED
+from ruledeck.syntax.scanner import RESERVED
 
 
 def sketch(value):

@@ -4,7 +4,9 @@ import re
 
 from ruledeck.source.spans import Span
 
-_LONGEST_QUOTE = 40  # characters
+QUOTED_LENGTH = 40  # the most characters of source text that a message repeats
+
+_ELLIPSIS = "..."
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -13,13 +15,17 @@ def harmless(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
+def quoted_word(text: str) -> str:
+    """`text` between backticks, cut short if it is long."""
+    if len(text) > QUOTED_LENGTH:
+        text = text[: QUOTED_LENGTH - len(_ELLIPSIS)] + _ELLIPSIS
+    return f"`{text}`"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(span: Span) -> str:
     """The span's text for a message: on one line, cut short if it is long, and in backticks."""
-    text = " ".join(span.text.split())
-    if len(text) > _LONGEST_QUOTE:
-        text = text[: _LONGEST_QUOTE - len("...")] + "..."
-    return f"`{text}`"
+    return quoted_word(" ".join(span.text.split()))

@@ -1,7 +1,17 @@
-"""Text to syntax trees, with source spans."""
+"""Text to tokens and syntax trees, with source spans."""
 
 from ruledeck.syntax import nodes
 from ruledeck.syntax.parser import parse, parse_expression, parse_statements
 from ruledeck.syntax.strings import quote
+from ruledeck.syntax.tokens import Token, TokenKind, tokenize
 
-__all__ = ["nodes", "parse", "parse_expression", "parse_statements", "quote"]
+__all__ = [
+    "Token",
+    "TokenKind",
+    "nodes",
+    "parse",
+    "parse_expression",
+    "parse_statements",
+    "quote",
+    "tokenize",
+]

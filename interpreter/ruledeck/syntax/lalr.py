@@ -13,19 +13,29 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
 from ruledeck import paths
 
-STARTS = ("file", "lone_value", "statements")
+if TYPE_CHECKING:
+    from lark.grammar import Rule
+
+Start = Literal["file", "lone_value", "statements"]
+# A rule's value: the node that its builder makes, its own words, its one child, or a list's items.
+Result = Literal["node", "words", "child", "repetition"]
+
+_STARTS = get_args(Start)
+_LAYOUT = ("_NEWLINE", "_INDENT", "_DEDENT")
+_CACHE_NAME_DIGITS = 24
 
 
 class Production(TypedDict):
     symbol: str
     size: int
-    # A function's name, or "words" (its own text), "same" (its one child), "many" (a repetition).
-    builder: str
+    result: Result
+    name: str  # of the rule or its alias, and so of its builder
     # Where each of the builder's arguments stands; None for an optional part that is absent.
     children: list[int | None]
 
@@ -44,7 +54,10 @@ class Tables(TypedDict):
 def load() -> Tables:
     grammar = paths.GRAMMAR.read_text(encoding="utf-8")
     try:
-        path = _cache_folder() / f"grammar-{_digest(grammar + _own_source())[:24]}.json"
+        path = (
+            _cache_folder()
+            / f"grammar-{_digest(grammar + _own_source())[:_CACHE_NAME_DIGITS]}.json"
+        )
     except (OSError, RuntimeError):
         return compile_grammar(grammar)
     with contextlib.suppress(OSError, ValueError):
@@ -58,9 +71,17 @@ def load() -> Tables:
     return tables
 
 
+def is_rule(symbol: str) -> bool:
+    """Whether a symbol in the tables is a rule, and not a terminal."""
+    return symbol[0] == "<" and symbol[-1] == ">"
+
+
 def compile_grammar(grammar: str) -> Tables:
-    """Raises Lark's `GrammarError` on any conflict, shift/reduce included."""
-    from lark import Lark
+    """Raises Lark's `GrammarError` on any conflict, shift/reduce included.
+
+    This reads Lark's internals, which is why pyproject.toml caps Lark's version.
+    """
+    from lark import Lark, Token
     from lark.lexer import Lexer
     from lark.parsers.lalr_analysis import Shift
 
@@ -68,11 +89,11 @@ def compile_grammar(grammar: str) -> Tables:
         def __init__(self, conf: object) -> None:
             pass
 
-        def lex(self, *arguments: Any) -> Any:
+        def lex(self, *arguments: object) -> Iterator[Token]:
             return iter(())
 
-    lark = Lark(grammar, parser="lalr", lexer=NoLexer, start=list(STARTS), strict=True)
-    table = lark.parse_interactive("", STARTS[0]).parser_state.parse_conf.parse_table
+    lark = Lark(grammar, parser="lalr", lexer=NoLexer, start=list(_STARTS), strict=True)
+    table = lark.parse_interactive("", _STARTS[0]).parser_state.parse_conf.parse_table
     literals = {t.name: t.pattern.value for t in lark.terminals if t.pattern.type == "str"}
     numbers = {rule: number for number, rule in enumerate(lark.rules)}
 
@@ -96,28 +117,34 @@ def compile_grammar(grammar: str) -> Tables:
     }
 
 
-def _production(rule: Any, symbol: str) -> Production:
+def _production(rule: Rule, symbol: str) -> Production:
     children: list[int | None] = []
     parts = enumerate(rule.expansion)
     for absent in rule.options.empty_indices or [False] * len(rule.expansion):
         if absent:
             children.append(None)
             continue
-        place, part = next(parts)
-        if not (part.is_term and part.filter_out) and part.name not in _LAYOUT:
-            children.append(place)
-    if rule.origin.name.startswith("__"):
-        builder = "many"
-    elif rule.options.keep_all_tokens:
-        builder = "words"
-    elif rule.options.expand1 and not rule.alias:
-        builder = "same"
-    else:
-        builder = str(rule.alias or rule.origin.name)
-    return {"symbol": symbol, "size": len(rule.expansion), "builder": builder, "children": children}
+        index, part = next(parts)
+        is_punctuation = getattr(part, "filter_out", False)
+        if not is_punctuation and part.name not in _LAYOUT:
+            children.append(index)
+    return {
+        "symbol": symbol,
+        "size": len(rule.expansion),
+        "result": _result(rule),
+        "name": str(rule.alias or rule.origin.name),
+        "children": children,
+    }
 
 
-_LAYOUT = ("_NEWLINE", "_INDENT", "_DEDENT")
+def _result(rule: Rule) -> Result:
+    if rule.origin.name.startswith("__"):  # Lark's own rules for `*` and `+`
+        return "repetition"
+    if rule.options.keep_all_tokens:
+        return "words"
+    if rule.options.expand1 and not rule.alias:
+        return "child"
+    return "node"
 
 
 def _own_source() -> str:

@@ -1,4 +1,4 @@
-"""Feeds one logical line to the machine, deciding which of its words are keywords.
+"""Feeds one logical line to the driver, deciding which of its words are keywords.
 
 A word that could be either is read the likelier way first, and the other way if the line then
 fails. Strings are parsed here too, since their braces hold expressions.
@@ -8,24 +8,25 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import Any
+from typing import NamedTuple, cast
 
 from ruledeck import limits
-from ruledeck.source import Mistake
+from ruledeck.source import Mistake, Source
 from ruledeck.syntax import lalr, nodes
-from ruledeck.syntax.build_expressions import number
-from ruledeck.syntax.explain import explain
-from ruledeck.syntax.machine import SPOILED, Machine, Stack
-from ruledeck.syntax.scan import BRACKETS, CLOSERS, QUOTES, RESERVED, Scanner, Token
+from ruledeck.syntax.builders.expressions import number
+from ruledeck.syntax.driver import Driver, Stack
+from ruledeck.syntax.hints import ParseFailure, explain
+from ruledeck.syntax.scanner import BRACKETS, CLOSERS, QUOTES, RESERVED, Lexeme, Scanner
 from ruledeck.syntax.strings import string_parts
-from ruledeck.syntax.stuck import Stuck
 
 # These are keywords first even in `return(x)` and `return -1`, where `pay(x)` is a call.
-_FIRM = frozenset({"return", "while", "repeat", "assert", "expect", "chance", "proceed", "winners"})
+_KEYWORD_FIRST = frozenset(
+    {"return", "while", "repeat", "assert", "expect", "chance", "proceed", "winners"}
+)
 _USED_AS_NAME = re.compile(r"[(\[.]|[ \t]*-")
-_RAW = ("MODULE", "ROW", "MOVE_TEXT", "MOVE_LIST")
-_SECOND_READINGS = 16
-_STRING_NESTING = 16
+_RAW_TERMINALS = ("MODULE", "ROW", "MOVE_TEXT", "MOVE_LIST")
+_MAX_RETRIES = 16
+_MAX_STRING_NESTING = 16
 
 
 @functools.cache
@@ -36,35 +37,55 @@ def _keywords() -> frozenset[str]:
 @functools.cache
 def _raw_states() -> dict[int, tuple[str, re.Pattern[str]]]:
     """The states in which raw text comes next, with its kind and pattern."""
-    grammar = lalr.load()
+    tables = lalr.load()
     return {
-        state: (kind, re.compile(grammar["patterns"][kind]))
-        for kind in _RAW
-        for state, row in enumerate(grammar["actions"])
+        state: (kind, re.compile(tables["patterns"][kind]))
+        for kind in _RAW_TERMINALS
+        for state, row in enumerate(tables["actions"])
         if kind in row
     }
 
 
+class ParsedLine(NamedTuple):
+    stack: Stack
+    tokens: list[Lexeme]
+    end: int  # the offset after its line end
+
+
+class _Alternative(NamedTuple):
+    """The untried reading of a word, and the state to go back to."""
+
+    kind: str
+    token: Lexeme
+    stack: Stack
+    open_brackets: int
+    token_count: int
+    mistake_count: int
+
+
 class LineParser:
-    def __init__(self, scanner: Scanner) -> None:
-        self.scanner = scanner
-        self.machine = Machine(scanner)
-        self._nesting = 0
-        self._reread = 0  # characters, in all
+    def __init__(self, source: Source) -> None:
+        self.scanner = Scanner(source)
+        self.driver = Driver(source)
+        self._string_nesting = 0
+        self._characters_reread = 0
         self._strings: dict[int, tuple[nodes.String, int] | Mistake] = {}
 
-    def line(self, stack: Stack, start: int, limit: int) -> tuple[Stack, int] | Stuck:
-        """The stack and offset after the line at `start`, or the furthest that any reading got."""
-        scanner, machine = self.scanner, self.machine
-        keywords, raw_states, mistakes = _keywords(), _raw_states(), machine.mistakes
-        opening, at, brackets = stack, start, 0
-        untried: list[tuple[Stack, Token, str, int, int]] = []
-        furthest: Stuck | None = None
+    def line(self, stack: Stack, start: int, limit: int) -> ParsedLine | ParseFailure:
+        """The line at `start`, or the failure of the reading that got furthest."""
+        scanner, driver = self.scanner, self.driver
+        keywords, raw_states, mistakes = _keywords(), _raw_states(), driver.mistakes
+        opening = stack
+        at = start
+        brackets = 0
         retries = 0
+        tokens: list[Lexeme] = []
+        untried: list[_Alternative] = []
+        furthest: ParseFailure | None = None
         while True:
             token = scanner.token(at, limit)
-            if stack[0] in raw_states:
-                token = self._raw(token, *raw_states[stack[0]], limit)
+            if stack.state in raw_states:
+                token = self._raw(token, *raw_states[stack.state], limit)
             kind = token.kind
             if kind == "_NEWLINE" and brackets and token.end < limit:
                 at = token.end
@@ -72,53 +93,68 @@ class LineParser:
             if kind == "NAME" and token.text in keywords:
                 kind, other = self._readings(stack, token)
                 if other:
-                    untried.append((stack, token, other, brackets, len(mistakes)))
+                    untried.append(
+                        _Alternative(other, token, stack, brackets, len(tokens), len(mistakes))
+                    )
             while (fed := self._feed(stack, kind, token)) is None:
                 if furthest is None or token.start > furthest.token.start:
-                    furthest = Stuck(machine, opening, stack, token, start, limit)
+                    furthest = ParseFailure(
+                        driver, scanner, opening, stack, tokens.copy(), token, start, limit
+                    )
                 retries += 1
-                if not untried or retries > _SECOND_READINGS or self._reread > limits.FILE_BYTES:
+                if not untried or not self._may_backtrack(retries):
                     return furthest
-                self._reread += token.start - untried[-1][1].start
-                stack, token, kind, brackets, known = untried.pop()
-                del mistakes[known:]
-            stack, at = fed, token.end
+                self._characters_reread += token.start - untried[-1].token.start
+                kind, token, stack, brackets, token_count, mistake_count = untried.pop()
+                del tokens[token_count:]
+                del mistakes[mistake_count:]
+            stack = fed
+            at = token.end
+            tokens.append(
+                token if kind == token.kind else Lexeme(kind, token.text, token.start, at)
+            )
             if kind == "_NEWLINE":
-                return stack, at
+                return ParsedLine(stack, tokens, at)
             if kind in BRACKETS:
                 brackets += 1
             elif kind in CLOSERS:
                 brackets -= 1
 
-    def _readings(self, stack: Stack, token: Token) -> tuple[str, str | None]:
+    def _may_backtrack(self, retries: int) -> bool:
+        """Bounded for the line and for the file, so that parsing takes linear time."""
+        return retries <= _MAX_RETRIES and self._characters_reread <= limits.FILE_BYTES
+
+    def _readings(self, stack: Stack, token: Lexeme) -> tuple[str, str | None]:
+        """The kind to try first for a word of the grammar, and the kind to try next, if any."""
         word = token.text
-        row = self.machine.actions[stack[0]]
         if word in RESERVED:
             return word, None
-        if word not in row:
+        if not self.driver.may_accept(stack, word):
             return "NAME", None
-        # A faulty `given: x` must not pass for the move of a player called `given`.
-        if "NAME" not in row or (word == "given" and self.machine.accepts(stack, word)):
+        if not self.driver.may_accept(stack, "NAME"):
             return word, None
-        if word not in _FIRM and _USED_AS_NAME.match(self.scanner.text, token.end):
+        # A faulty `given: x` must not pass for the move of a player called `given`.
+        if word == "given" and self.driver.accepts(stack, word):
+            return word, None
+        if word not in _KEYWORD_FIRST and _USED_AS_NAME.match(self.scanner.text, token.end):
             return "NAME", word
         return word, "NAME"
 
-    def _raw(self, token: Token, kind: str, pattern: re.Pattern[str], limit: int) -> Token:
+    def _raw(self, token: Lexeme, kind: str, pattern: re.Pattern[str], limit: int) -> Lexeme:
         if kind == "MOVE_TEXT" and token.text[:1] in QUOTES:
             return token
         found = pattern.match(self.scanner.text, token.start, limit)
-        return Token(kind, found[0], *found.span()) if found else token
+        return Lexeme(kind, found[0], *found.span()) if found else token
 
-    def _feed(self, stack: Stack, kind: str, token: Token) -> Stack | None:
+    def _feed(self, stack: Stack, kind: str, token: Lexeme) -> Stack | None:
         _, text, start, end = token
-        value: Any = text
+        value: object = text
         depth = 0
         try:
             if kind == "NAME" or kind == "MODULE":
                 value = nodes.Name(self.scanner.span(start, end), text)
             elif kind == "_NEWLINE":
-                start = end = stack[4]
+                start = end = stack.end
             elif kind == "NUMBER":
                 value = number(self.scanner.span(start, end), text)
             elif kind == "STRING":
@@ -128,9 +164,9 @@ class LineParser:
             elif kind == "MOVE_LIST":
                 value = self._move_list(start, end)
         except Mistake as mistake:
-            self.machine.mistakes.append(mistake.diagnostic)
-            depth = SPOILED
-        return self.machine.feed(stack, kind, value, start, end, depth)
+            self.driver.mistakes.append(mistake.diagnostic)
+            return self.driver.feed(stack, kind, None, start, end, has_error=True)
+        return self.driver.feed(stack, kind, value, start, end, depth)
 
     def _move_list(self, at: int, end: int) -> tuple[str, ...]:
         """Move texts between commas. One that holds a comma is quoted."""
@@ -155,24 +191,24 @@ class LineParser:
         return tuple(moves)
 
     def _string(self, start: int, end: int) -> tuple[nodes.String, int]:
-        """Remembered, so that second readings of nested strings do not multiply."""
+        """The string and its depth. Cached, or backtracking in nested strings is exponential."""
         if start not in self._strings:
-            self._nesting += 1
+            self._string_nesting += 1
             try:
                 self._strings[start] = self._read_string(start, end)
             except Mistake as mistake:
                 self._strings[start] = mistake
-            self._nesting -= 1
+            self._string_nesting -= 1
         found = self._strings[start]
         if isinstance(found, Mistake):
             raise found
         return found
 
     def _read_string(self, start: int, end: int) -> tuple[nodes.String, int]:
-        if self._nesting > _STRING_NESTING:
+        if self._string_nesting > _MAX_STRING_NESTING:
             raise Mistake(
                 "too-deep",
-                f"this is too deep: it has over {_STRING_NESTING} texts within texts",
+                f"this is too deep: it has over {_MAX_STRING_NESTING} texts within texts",
                 self.scanner.span(start, end),
                 "name a part with `let` or `def`",
             )
@@ -189,16 +225,16 @@ class LineParser:
 
     def value(self, start: int, limit: int) -> tuple[nodes.Expr, int]:
         """The one expression between these offsets, and its depth."""
-        machine = self.machine
-        known = len(machine.mistakes)
-        read = self.line(machine.begin("lone_value"), start, limit)
-        if isinstance(read, Stuck):
+        driver = self.driver
+        known = len(driver.mistakes)
+        read = self.line(driver.begin("lone_value"), start, limit)
+        if isinstance(read, ParseFailure):
             problem = explain(read)
         else:
-            whole = machine.finish(read[0], "lone_value")
-            rest = self.scanner.next_line(read[1]) if read[1] < limit else None
-            if len(machine.mistakes) > known:
-                problem = machine.mistakes[known]
+            whole = driver.finish(read.stack, "lone_value")
+            rest = self.scanner.next_line(read.end) if read.end < limit else None
+            if len(driver.mistakes) > known:
+                problem = driver.mistakes[known]
             elif rest:
                 raise Mistake(
                     "unexpected",
@@ -208,6 +244,6 @@ class LineParser:
                 )
             else:
                 assert whole
-                return whole[2], whole[5]
-        del machine.mistakes[known:]
+                return cast(nodes.Expr, whole.value), whole.depth
+        del driver.mistakes[known:]
         raise Mistake(problem.code, problem.message, problem.span, problem.fix)

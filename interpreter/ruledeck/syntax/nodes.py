@@ -78,11 +78,31 @@ class Unary(Node):
     operand: Expr
 
 
+BinaryOperator = Literal[
+    "+",
+    "-",
+    "*",
+    "/",
+    "//",
+    "%",
+    "..",
+    "==",
+    "!=",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "in",
+    "not in",
+    "and",
+    "or",
+    "otherwise",
+]
+
+
 @frozen(eq=False, repr=False)
 class Binary(Node):
-    """`+ - * / // % .. == != < <= > >= and or otherwise`, `in` and `not in`."""
-
-    operator: str
+    operator: BinaryOperator
     left: Expr
     right: Expr
 

@@ -1,30 +1,35 @@
 """Source text to a syntax tree, with every mistake reported once.
 
 This pass turns indents into blocks and parses each top-level declaration alone. A line that fails
-is replaced by a stand-in of the same shape, so the lines after and under it are still checked.
+is replaced by a placeholder of the same shape, so the lines after and under it are still checked.
 """
 
 from __future__ import annotations
 
 import functools
 import re
-from typing import Any
+from typing import cast
 
 from ruledeck.errors import CheckError
 from ruledeck.source import Diagnostic, Mistake, Source
-from ruledeck.syntax import nodes
-from ruledeck.syntax.explain import explain
-from ruledeck.syntax.habits import BRACKETS_TO_BREAK, JOINERS
+from ruledeck.syntax import lalr, nodes
+from ruledeck.syntax.driver import Stack
+from ruledeck.syntax.hints import (
+    BRACKETS_TO_BREAK,
+    INFIX_OPERATORS,
+    BlockKind,
+    ParseFailure,
+    explain,
+)
 from ruledeck.syntax.lines import LineParser
-from ruledeck.syntax.machine import SPOILED, Stack
-from ruledeck.syntax.scan import CLOSERS, Line, Scanner
-from ruledeck.syntax.stuck import Stuck
+from ruledeck.syntax.scanner import CLOSERS, Lexeme, Line, Scanner
 
-_MOST_MISTAKES = 50
-_MOST_FAULTY_LINES = 500
+_MAX_MISTAKES = 50
+_MAX_FAULTY_LINES = 500
+_CACHED_FILES = 64
 
-# Stand-ins for a faulty line with a block under it, by its first word.
-_HEADERS = {
+# Placeholders for a faulty line with a block under it, by its first word.
+_HEADER_PLACEHOLDERS = {
     **dict.fromkeys(("kind", "record", "card", "each"), ("kind NAME :",)),
     **dict.fromkeys(("to", "phase", "action", "play", "def", "whenever"), ("to NAME :",)),
     **dict.fromkeys(("before", "after", "instead", "modify"), ("to NAME :",)),
@@ -36,8 +41,8 @@ _HEADERS = {
     "test": ("test STRING :",),
     "given": ("given :",),
 }
-# Stand-ins for any other faulty line. The first that fits is used.
-_LINES = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW")
+# Placeholders for any other faulty line. The first that fits is used.
+_LINE_PLACEHOLDERS = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW")
 _SIGNS_OF_LOST_INDENT = ("outside-rule", "misplaced-step", "stray-else", "unexpected")
 _LONG_COMMENT = re.compile(r'/\*.*?\*/|""".*?"""', re.DOTALL)
 _SPLIT_NAME = re.compile(r"(?:def|to|phase|action) \w+[ -](?!is\b)[^\W\d]")
@@ -47,44 +52,50 @@ _DECLARES = re.compile(
 
 
 def parse(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
-    """The tree and its syntax errors. A declaration that holds one is `Broken`."""
+    """The tree and its syntax errors, for any text: this never raises.
+
+    A declaration that holds an error is `Broken`, and those around it are whole.
+    """
     tree, mistakes = _parse_file(source.name, source.text, source.original)
     return tree, list(mistakes)
 
 
 def parse_expression(source: Source) -> nodes.Expr:
-    """One expression, or `from "file"`."""
-    scanner = Scanner(source)
-    first = scanner.next_line(0)
+    """One expression, or `from "file"`. Raises `CheckError` if it is anything else."""
+    parser = LineParser(source)
+    first = parser.scanner.next_line(0)
     try:
-        return LineParser(scanner).value(first.start if first else 0, len(source.text))[0]
+        return parser.value(first.start if first else 0, len(source.text))[0]
     except Mistake as mistake:
         raise CheckError([mistake.diagnostic]) from None
 
 
 def parse_statements(source: Source) -> nodes.Block:
+    """The statements typed at a prompt. Raises `CheckError` with all their errors."""
     parser = _BlockParser(source)
     if parser.line is None:
         return ()
-    body: nodes.Block | None = parser.read("statements")
+    body = parser.read("statements")
     if body is None:
         raise CheckError(parser.reported())
-    return body
+    return cast(nodes.Block, body)
 
 
-@functools.lru_cache(maxsize=64)
+def parsed_lexemes(source: Source) -> list[Lexeme]:
+    """The tokens of a file as the parser read them, without those that an error made it skip."""
+    parser = _BlockParser(source)
+    parser.file()
+    return parser.tokens
+
+
+@functools.lru_cache(maxsize=_CACHED_FILES)
 def _parse_file(name: str, text: str, original: str) -> tuple[nodes.File, tuple[Diagnostic, ...]]:
     parser = _BlockParser(Source(name, text, original))
-    scanner = parser.scanner
-    declarations: list[nodes.Declaration] = []
-    while line := parser.line:
-        read = parser.read("file")
-        span = scanner.span(line.start, scanner.line_end(line.start))
-        declarations += read or [nodes.Broken(span, _declared_name(scanner, line.start))]
-    return nodes.File(scanner.span(0, len(text)), tuple(declarations)), tuple(parser.reported())
+    return parser.file(), tuple(parser.reported())
 
 
 def _declared_name(scanner: Scanner, start: int) -> str | None:
+    """The name that a faulty declaration seems to declare, so that its uses are not errors."""
     limit = scanner.line_end(start)
     if _SPLIT_NAME.match(scanner.text, start, limit):
         return None
@@ -97,11 +108,12 @@ def _declared_name(scanner: Scanner, start: int) -> str | None:
 
 class _BlockParser:
     def __init__(self, source: Source) -> None:
-        self.scanner = Scanner(source)
-        self.lines = LineParser(self.scanner)
-        self.machine = self.lines.machine
-        self.mistakes = self.machine.mistakes
+        self.lines = LineParser(source)
+        self.scanner = self.lines.scanner
+        self.driver = self.lines.driver
+        self.mistakes = self.driver.mistakes
         self.line = self.scanner.next_line(0)
+        self.tokens: list[Lexeme] = []
         self._indent_character = ""
         self._faulty_lines = 0
         self._indent_lost = False  # a run of lines that lost their indent is one mistake
@@ -109,101 +121,115 @@ class _BlockParser:
     def reported(self) -> list[Diagnostic]:
         return sorted(dict.fromkeys(self.mistakes), key=lambda d: (d.span.line, d.span.column))
 
-    def read(self, start: str) -> tuple[Any, ...] | None:
+    def file(self) -> nodes.File:
+        scanner = self.scanner
+        declarations: list[nodes.Declaration] = []
+        while line := self.line:
+            if read := self.read("file"):
+                declarations += cast(tuple[nodes.Declaration], read)
+            else:
+                span = scanner.span(line.start, scanner.line_end(line.start))
+                declarations.append(nodes.Broken(span, _declared_name(scanner, line.start)))
+        return nodes.File(scanner.span(0, len(scanner.text)), tuple(declarations))
+
+    def read(self, start: lalr.Start) -> object:
         """One declaration, or all the statements; None if they hold a mistake."""
         assert self.line
         margin = len(self.line.indent)
         levels = [margin]
-        stack: Stack | None = self.machine.begin(start)
+        stack: Stack | None = self.driver.begin(start)
         while stack and (line := self.line):
-            if len(self.mistakes) >= _MOST_MISTAKES or self._faulty_lines >= _MOST_FAULTY_LINES:
+            if len(self.mistakes) >= _MAX_MISTAKES or self._faulty_lines >= _MAX_FAULTY_LINES:
                 self._report("too-many-errors", "the rest was not read", "mend the errors above")
                 self.line = None
                 return None
             stack = self._read_line(stack, line)
             stack = stack and self._open_block(stack, levels, line)
-            if start == "file" and self._width() <= margin:
+            if start == "file" and self._next_indent() <= margin:
                 stack = stack and self._close_blocks(stack, levels, margin)
                 break
-            stack = stack and self._close_blocks(stack, levels, self._width())
+            stack = stack and self._close_blocks(stack, levels, self._next_indent())
         if stack is None:
             self._skip_deeper_than(margin)
             return None
-        whole = self.machine.finish(stack, start)
-        if whole is None or whole[5] >= SPOILED:
+        whole = self.driver.finish(stack, start)
+        if whole is None or whole.has_error:
             return None
         self._indent_lost = False
-        read: tuple[Any, ...] = whole[2]
-        return read
+        return whole.value
 
-    def _width(self) -> int:
+    def _next_indent(self) -> int:
         """The indent of the next line; the end of the text closes every block."""
         return len(self.line.indent) if self.line else -1
 
     def _read_line(self, stack: Stack, line: Line) -> Stack | None:
-        if line.indent and not self._indents_alike(line):
+        if line.indent and not self._check_indent_characters(line):
             self._faulty_lines += 1
             self._skip_line()
             return None
         known = len(self.mistakes)
         read = self.lines.line(stack, line.start, len(self.scanner.text))
-        if not isinstance(read, Stuck):
-            self.line = self.scanner.next_line(read[1])
-            return read[0]
+        if not isinstance(read, ParseFailure):
+            self.line = self.scanner.next_line(read.end)
+            self.tokens += read.tokens
+            return read.stack
+        self.tokens += read.accepted
         del self.mistakes[known:]
         self._faulty_lines += 1
         problem = explain(read)
         if not (self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT):
             self.mistakes.append(problem)
-        self._indent_lost |= problem.code == "outside-rule" and read.place == "file"
+        if problem.code == "outside-rule" and read.block is BlockKind.FILE:
+            self._indent_lost = True
         end = read.end
         if long_comment := _LONG_COMMENT.match(self.scanner.text, line.start):
             end = self.scanner.line_end(long_comment.end())
         self.line = self.scanner.next_line(end)
-        return self._stand_in(stack, line, read)
+        return self._feed_placeholder(stack, line, read)
 
-    def _stand_in(self, stack: Stack, line: Line, stuck: Stuck) -> Stack | None:
-        headers = _HEADERS.get(stuck.first, ())
-        if self._width() > len(line.indent):
+    def _feed_placeholder(self, stack: Stack, line: Line, failure: ParseFailure) -> Stack | None:
+        """Feeds a valid line in place of a faulty one, marked so that no node is built of it."""
+        headers = _HEADER_PLACEHOLDERS.get(failure.first, ())
+        if self._next_indent() > len(line.indent):
             # Without a colon, what is under a faulty line may be the rest of that line.
-            is_block = stuck.words[-1] == ":" or (
-                stuck.token.kind == "_NEWLINE" and stuck.accepts(":", "_NEWLINE", "_INDENT")
+            is_block = failure.words[-1] == ":" or (
+                failure.token.kind == "_NEWLINE" and failure.accepts(":", "_NEWLINE", "_INDENT")
             )
             if is_block and (fed := self._feed_first(stack, headers)):
                 return fed
         self._skip_deeper_than(len(line.indent))
         # A line that may have been an `if` can still be followed by its `else`.
         branches = [f"{header} NAME" for header in (*headers, "if NAME :") if "if " in header]
-        return self._feed_first(stack, (*branches, *_LINES))
+        return self._feed_first(stack, (*branches, *_LINE_PLACEHOLDERS))
 
-    def _feed_first(self, stack: Stack, stand_ins: tuple[str, ...]) -> Stack | None:
-        for stand_in in stand_ins:
-            kinds = [*stand_in.split(), "_NEWLINE"]
-            if self.machine.accepts(stack, *kinds):
+    def _feed_first(self, stack: Stack, placeholders: tuple[str, ...]) -> Stack | None:
+        for placeholder in placeholders:
+            kinds = [*placeholder.split(), "_NEWLINE"]
+            if self.driver.accepts(stack, *kinds):
                 for kind in kinds:
-                    stack = self._feed_layout(stack, kind, SPOILED) or stack
+                    stack = self._feed_layout(stack, kind, has_error=True) or stack
                 return stack
         return None
 
-    def _feed_layout(self, stack: Stack, kind: str, depth: int = 0) -> Stack | None:
-        return self.machine.feed(stack, kind, None, stack[4], stack[4], depth)
+    def _feed_layout(self, stack: Stack, kind: str, has_error: bool = False) -> Stack | None:
+        return self.driver.feed(stack, kind, None, stack.end, stack.end, has_error=has_error)
 
     def _open_block(self, stack: Stack, levels: list[int], header: Line) -> Stack | None:
         """Opens a block after the line `header`, if the next line's indent or the grammar asks."""
-        if self.line and self._width() > levels[-1]:
-            if not self._indents_alike(self.line):
+        if self.line and self._next_indent() > levels[-1]:
+            if not self._check_indent_characters(self.line):
                 return None
             if opened := self._feed_layout(stack, "_INDENT") or self._supply_colon(stack):
-                levels.append(self._width())
+                levels.append(self._next_indent())
                 self._indent_lost = False
                 return opened
             if not self._indent_lost:
                 self._report_indent(self.line)
             self._skip_deeper_than(levels[-1])
-            return (*stack[:5], SPOILED)
-        if not self.machine.awaits_block(stack):
+            return stack.with_error()
+        if not self.driver.awaits_block(stack):
             return stack
-        if self.line and self.line.indent and not self._indents_alike(self.line):
+        if self.line and self.line.indent and not self._check_indent_characters(self.line):
             return None
         self._report(
             "empty-block",
@@ -211,7 +237,7 @@ class _BlockParser:
             "indent the lines that belong to it; a block that does nothing says `nothing`",
             header,
         )
-        self._indent_lost = self._width() <= levels[0]
+        self._indent_lost = self._next_indent() <= levels[0]
         return None
 
     def _close_blocks(self, stack: Stack, levels: list[int], width: int) -> Stack | None:
@@ -222,7 +248,7 @@ class _BlockParser:
             stack = closed
         if self.line is None or width == levels[-1]:
             return stack
-        if self._indents_alike(self.line):
+        if self._check_indent_characters(self.line):
             self._report(
                 "bad-indent",
                 "this line's indent matches no block above it",
@@ -230,7 +256,7 @@ class _BlockParser:
             )
         return None
 
-    def _indents_alike(self, line: Line) -> bool:
+    def _check_indent_characters(self, line: Line) -> bool:
         self._indent_character = self._indent_character or line.indent[:1]
         if not line.indent.strip(self._indent_character):
             return True
@@ -245,7 +271,7 @@ class _BlockParser:
 
     def _report_indent(self, line: Line) -> None:
         word = self.scanner.token(line.start, len(self.scanner.text)).text
-        if word in JOINERS:
+        if word in INFIX_OPERATORS:
             self._report("broken-line", f"a line cannot begin with `{word}`", BRACKETS_TO_BREAK)
         else:
             self._report(
@@ -256,19 +282,19 @@ class _BlockParser:
 
     def _supply_colon(self, stack: Stack) -> Stack | None:
         """Opens the block under a line that is whole without one, such as `action draw`."""
-        stack = stack[1]  # before the line's end
-        if not self.machine.accepts(stack, ":", "_NEWLINE", "_INDENT"):
+        stack = stack.below  # before the line's end
+        if not self.driver.accepts(stack, ":", "_NEWLINE", "_INDENT"):
             return None
         self.mistakes.append(
             Diagnostic(
                 "missing-colon",
                 "this line needs a colon, since a block is indented under it",
-                self.scanner.span(stack[4], stack[4]),
+                self.scanner.span(stack.end, stack.end),
                 "add `:` at the end of the line",
             )
         )
         for kind in (":", "_NEWLINE", "_INDENT"):
-            stack = self._feed_layout(stack, kind, SPOILED) or stack
+            stack = self._feed_layout(stack, kind, has_error=True) or stack
         return stack
 
     def _report(self, code: str, message: str, fix: str, line: Line | None = None) -> None:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 
 from ruledeck.source import Mistake
-from ruledeck.syntax.scan import Scanner, string_end
+from ruledeck.syntax.scanner import Scanner, string_end
 
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "{": "{", "}": "}", "“": "“", "”": "”"}
 _WRITTEN = {"\n": "\\n", "\t": "\\t", '"': '\\"', "\\": "\\\\", "{": "\\{", "}": "\\}"}
+_SURROGATES = range(0xD800, 0xE000)
 _SPECIAL = re.compile(r"\\u\{([0-9a-fA-F]{1,6})\}|\\(.)|[{}]")
 
 
@@ -68,7 +70,7 @@ def _unescaped(scanner: Scanner, found: re.Match[str]) -> str:
         )
     if found[1]:
         code = int(found[1], 16)
-        if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF:
+        if code <= sys.maxunicode and code not in _SURROGATES:
             return chr(code)
         raise Mistake(
             "bad-escape",

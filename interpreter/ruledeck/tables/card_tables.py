@@ -19,8 +19,9 @@ from ruledeck.tables.delimited import delimiters, row_span, split_rows
 
 _Cells = tuple[Cell, ...]
 
-_HEADER_WITHIN = 30
-_MOST_PROBLEMS = 50
+_MAX_HEADER_ROW = 30  # a title and notes may stand above the header
+_MAX_HEADING_LENGTH = 100  # characters compared when looking for a misspelt column
+_MAX_PROBLEMS = 50
 _TOTAL = re.compile(r"(?:grand |sub ?)?totals?:?|sum:", re.IGNORECASE)
 
 
@@ -36,7 +37,7 @@ def read_table(
     source: Source, columns: Collection[str], required: Collection[str]
 ) -> tuple[list[Row], list[Diagnostic]]:
     try:
-        rows = from_header(source, columns)
+        rows = rows_from_header(source, columns)
     except Mistake as mistake:
         return [], [mistake.diagnostic]
     if rows is None:
@@ -56,55 +57,57 @@ def inline_table(
     header = rows[0]
     names, problems = _read_header(header, columns, required)
     if any(problem.severity == "error" for problem in problems):
-        return [], fewest(problems)
-    width = max((place + 1 for place, cell in enumerate(header) if cell.text), default=0)
-    unnamed = {place for place in range(width) if not header[place].text}
+        return [], capped(problems)
+    width = max((index + 1 for index, cell in enumerate(header) if cell.text), default=0)
+    unnamed = {index for index in range(width) if not header[index].text}
     table = []
     for cells in rows[1:]:
-        filled = [place for place, cell in enumerate(cells) if cell.text]
+        filled = [index for index, cell in enumerate(cells) if cell.text]
         if not filled or _repeats(cells, header):
             continue
         if filled[-1] >= width:
             problems.append(_surplus(cells[filled[-1]]))
             continue
-        for place in sorted(unnamed.intersection(filled)):
-            unnamed.remove(place)
-            problems.append(_unnamed(cells[place]))
-        known = {names[place]: cells[place] for place in filled if place in names}
+        for index in sorted(unnamed.intersection(filled)):
+            unnamed.remove(index)
+            problems.append(_unnamed(cells[index]))
+        known = {names[index]: cells[index] for index in filled if index in names}
         if is_total(cells[filled[0]]) and known.get("name", cells[filled[0]]) is cells[filled[0]]:
             problems.append(total_warning(cells[filled[0]]))
         elif known:
             table.append(Row(row_span(cells), known))
-    return table, fewest(problems)
+    return table, capped(problems)
 
 
-def from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None:
+def rows_from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None:
     """The rows from the header on; None if no row names any of the columns."""
     wanted = {column_key(column) for column in columns}
     candidates, start = delimiters(source)
     best, chosen = (0, 0), None
     for delimiter in candidates:
         with contextlib.suppress(Mistake):
-            early = islice(split_rows(source, delimiter, start), _HEADER_WITHIN)
-            for place, cells in enumerate(early):
+            early = islice(split_rows(source, delimiter, start), _MAX_HEADER_ROW)
+            for index, cells in enumerate(early):
                 keys = {column_key(cell.text) for cell in cells} & wanted
-                if keys and (score := (len(keys), -place)) > best:
-                    best, chosen = score, (delimiter, place)
+                if keys and (score := (len(keys), -index)) > best:
+                    best, chosen = score, (delimiter, index)
     if chosen is None:
         return None
-    rows = split_rows(source, chosen[0], start)
-    found = list(islice(rows, chosen[1], chosen[1] + limits.ITEMS + 2))
-    if len(found) > limits.ITEMS + 1:
+    delimiter, header_index = chosen
+    rows = islice(split_rows(source, delimiter, start), header_index, None)
+    max_rows = limits.ITEMS + 1  # with the header
+    found = list(islice(rows, max_rows + 1))
+    if len(found) > max_rows:
         message = f"too many items: this table has over {limits.ITEMS:,} rows"
         raise Mistake("too-many-items", message, row_span(found[-1]), "use a `copies` column")
     return found
 
 
-def fewest(problems: list[Diagnostic]) -> list[Diagnostic]:
-    """Enough of them to act on, errors first if some must go."""
-    if len(problems) <= _MOST_PROBLEMS:
+def capped(problems: list[Diagnostic]) -> list[Diagnostic]:
+    """At most `_MAX_PROBLEMS` of them. Warnings are dropped before errors."""
+    if len(problems) <= _MAX_PROBLEMS:
         return problems
-    return sorted(problems, key=lambda problem: problem.severity != "error")[:_MOST_PROBLEMS]
+    return sorted(problems, key=lambda problem: problem.severity != "error")[:_MAX_PROBLEMS]
 
 
 def column_key(heading: str) -> str:
@@ -127,7 +130,7 @@ def _read_header(
     by_key = {column_key(column): column for column in columns}
     names: dict[int, str] = {}
     unknown, problems = [], []
-    for place, cell in enumerate(header):
+    for index, cell in enumerate(header):
         column = cell.text if cell.text in columns else by_key.get(column_key(cell.text))
         if column is None:
             unknown += [cell] if cell.text else []
@@ -135,11 +138,11 @@ def _read_header(
             message = f"there are two `{column}` columns"
             problems.append(Diagnostic("repeated-column", message, cell.span, "keep one of them"))
         else:
-            names[place] = column
+            names[index] = column
     absent = [column for column in columns if column not in names.values()]
     missing = [column for column in required if column not in names.values()]
-    for cell in unknown[:_MOST_PROBLEMS]:
-        meant = nearest(cell.text[:100], absent)
+    for cell in unknown[:_MAX_PROBLEMS]:
+        meant = nearest(cell.text[:_MAX_HEADING_LENGTH], absent)
         if meant in missing:
             missing.remove(meant)
             message, fix = f"there is no `{meant}` column", f"rename `{cell.text}` to `{meant}`"

@@ -9,8 +9,9 @@ import re
 from fractions import Fraction
 
 from ruledeck import limits
+from ruledeck.source.text import quoted_word
 
-_PLAIN = str.maketrans("−–‒‐‑－．０１２３４５６７８９", "------.0123456789")
+_TO_ASCII = str.maketrans("−–‒‐‑－．０１２３４５６７８９", "------.0123456789")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _FRACTION = re.compile(r"([-+]?[0-9]+) ?/ ?([0-9]+)")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '’.][0-9]{3})+(?:[.,][0-9]+)?")
@@ -23,7 +24,7 @@ _BOOLS = {"true": True, "yes": True, "false": False, "no": False}
 
 def cell_number(text: str) -> Fraction:
     """`3`, `2.5`, `2.5E+03` or `7/2`, exactly."""
-    written = text.strip().translate(_PLAIN)
+    written = text.strip().translate(_TO_ASCII)
     if sum(map(str.isdigit, written)) > limits.DIGITS:
         raise ValueError(_TOO_LARGE)
     if _DECIMAL.fullmatch(written):
@@ -40,7 +41,7 @@ def cell_number(text: str) -> Fraction:
 
 def cell_int(text: str) -> int:
     """A whole number. Spreadsheets write `3` as `3.0`, so that counts."""
-    written = text.strip().translate(_PLAIN)
+    written = text.strip().translate(_TO_ASCII)
     if _DOT_GROUPED.fullmatch(written):
         raise ValueError(
             f"{_shown(text)} could be {written.replace('.', '')} or a decimal; "
@@ -86,4 +87,4 @@ def _shown(text: str) -> str:
     text = " ".join(text.split())
     if not text:
         return "an empty cell"
-    return f"`{text}`" if len(text) <= 40 else f"`{text[:37]}...`"
+    return quoted_word(text)

@@ -10,11 +10,11 @@ from ruledeck import limits
 from ruledeck.source import Diagnostic, Mistake, Source, Span
 from ruledeck.syntax.nodes import Cell
 from ruledeck.tables.card_tables import (
+    capped,
     column_key,
-    fewest,
-    from_header,
     inline_table,
     is_total,
+    rows_from_header,
     total_warning,
 )
 from ruledeck.tables.cells import cell_int
@@ -69,7 +69,7 @@ def read_deck_list(
             message = f"too many items: this deck has over {limits.ITEMS:,} cards"
             return [], [Diagnostic("too-many-items", message, name.span, "check the counts")]
         deck.append((copies, name))
-    return deck, fewest(problems)
+    return deck, capped(problems)
 
 
 def _copies(count: Cell | None) -> int:
@@ -85,7 +85,7 @@ def _copies(count: Cell | None) -> int:
 
 
 def _with_header(source: Source, problems: list[Diagnostic]) -> list[_Entry] | None:
-    rows = from_header(source, _NAME_HEADINGS + _COUNT_HEADINGS)
+    rows = rows_from_header(source, _NAME_HEADINGS + _COUNT_HEADINGS)
     if rows is None or any(cell.text.isdigit() for cell in rows[0]):
         return None
     rows[1:] = [cells for cells in rows[1:] if not _COMMENT.match(cells[0].text)]

@@ -14,10 +14,10 @@ from ruledeck.syntax.nodes import Cell
 
 DELIMITERS = (",", ";", "\t", "|")
 
-# What a row that says nothing is made of: blanks, or Markdown's rule lines and fences.
+# The cells of a row that holds no data: blanks, or Markdown's rule lines and fences.
 DECORATION = re.compile(r"|:?--[-+]*:?|:-:?|```\w*")
 
-_MOST_COLUMNS = 16_384  # as in Excel
+_MAX_COLUMNS = 16_384  # as in Excel
 _SEP_LINE = re.compile(r'\s*"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _ESCAPED_FORMULA = re.compile(r'="([^"]*)"')
@@ -50,8 +50,8 @@ def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Ce
         if kept_as_text := _ESCAPED_FORMULA.fullmatch(content):  # how exports protect `007`
             content = kept_as_text[1]
         cells.append(Cell(source.span(start, end), content))
-        if len(cells) > _MOST_COLUMNS:
-            message = f"too many items: this row has over {_MOST_COLUMNS:,} cells"
+        if len(cells) > _MAX_COLUMNS:
+            message = f"too many items: this row has over {_MAX_COLUMNS:,} cells"
             raise Mistake("too-many-items", message, cells[0].span, "give each card a row")
         if text[at : at + 1] != delimiter:
             if not all(DECORATION.fullmatch(cell.text) for cell in cells):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from ruledeck.source import Diagnostic
-from ruledeck.syntax.stuck import Stuck
+from ruledeck.syntax.hints.failure import ParseFailure
 
-_LONGEST_LINE = 300  # longer ones are not prose, and would make the patterns slow
+_MAX_LINE_LENGTH = 300  # longer ones are not prose, and would make the patterns slow
 _START = r"(?:^|(?<=: ))"  # of a statement
 _VALUE = r"[\w.]+(?:\([^()]*\))?"
-_SEEN = "public|private|hidden"
+_VISIBILITY = "public|private|hidden"
 
 _BY_SIGN = "a comparison is written with a sign, not in words"
 _COMPARISONS = {
@@ -110,19 +110,19 @@ _PHRASES = (
         r"write `offer \2: \1`",
     ),
     (
-        rf"^({_SEEN}) zone (\w+): (\w+)",
+        rf"^({_VISIBILITY}) zone (\w+): (\w+)",
         "word-order",
         r"`\1` follows the zone's kind",
         r"write `zone \2: \3 \1`",
     ),
     (
-        rf"^zone (\w+): ({_SEEN}) (\w+)",
+        rf"^zone (\w+): ({_VISIBILITY}) (\w+)",
         "word-order",
         r"`\2` follows the zone's kind",
         r"write `zone \1: \3 \2`",
     ),
     (
-        rf"^({_SEEN}) var (\w+) =",
+        rf"^({_VISIBILITY}) var (\w+) =",
         "word-order",
         r"`\1` follows the variable's name",
         r"write `var \2 \1 =`",
@@ -134,7 +134,7 @@ _PHRASES = (
         r"write `zone \1: \2`",
     ),
     (
-        rf"^(\w+): (\w+) ({_SEEN})$",
+        rf"^(\w+): (\w+) ({_VISIBILITY})$",
         "unexpected",
         "a zone's line begins with `zone`",
         r"write `zone \1: \2 \3`",
@@ -172,14 +172,14 @@ _PHRASES = (
 )
 
 
-def prose(stuck: Stuck) -> Diagnostic | None:
-    if not stuck.tokens:
+def prose(failure: ParseFailure) -> Diagnostic | None:
+    if not failure.tokens:
         return None
-    line = stuck.scanner.text[stuck.start : stuck.tokens[-1].end]
-    at = min(stuck.token.start - stuck.start, len(line))
-    for pattern, code, message, fix in _PHRASES if len(line) <= _LONGEST_LINE else ():
+    line = failure.scanner.text[failure.start : failure.tokens[-1].end]
+    at = min(failure.token.start - failure.start, len(line))
+    for pattern, code, message, fix in _PHRASES if len(line) <= _MAX_LINE_LENGTH else ():
         for found in re.finditer(pattern, line):
             if found.start() <= at <= found.end():
-                place = (stuck.start + found.start(), stuck.start + found.end())
-                return stuck.report(code, found.expand(message), found.expand(fix), place)
+                place = (failure.start + found.start(), failure.start + found.end())
+                return failure.report(code, found.expand(message), found.expand(fix), place)
     return None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
-from ruledeck.syntax.build_expressions import whole
+from ruledeck.syntax.builders.expressions import whole
 
 _Selectors = tuple[n.Name | n.Call, ...]
 _Outcome = tuple[Span, str, n.Expr]

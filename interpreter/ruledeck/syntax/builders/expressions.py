@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -11,12 +11,14 @@ from ruledeck import limits
 from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
 
+_Item = TypeVar("_Item")
 
-def items(span: Span, *children: Any) -> tuple[Any, ...]:
+
+def items(span: Span, *children: _Item) -> tuple[_Item, ...]:
     return children
 
 
-def bracketed(span: Span, children: tuple[Any, ...] | None) -> tuple[Any, ...]:
+def bracketed(span: Span, children: tuple[_Item, ...] | None) -> tuple[_Item, ...]:
     return children or ()
 
 
@@ -44,7 +46,7 @@ def conditional(span: Span, then: n.Expr, condition: n.Expr, otherwise: n.Expr) 
     return n.Conditional(span, condition, then, otherwise)
 
 
-def binary(span: Span, left: n.Expr, operator: str, right: n.Expr) -> n.Expr:
+def binary(span: Span, left: n.Expr, operator: n.BinaryOperator, right: n.Expr) -> n.Expr:
     return n.Binary(span, operator, left, right)
 
 

@@ -7,14 +7,14 @@ from typing import Literal
 
 from ruledeck.source import Mistake, Span
 from ruledeck.syntax import nodes as n
-from ruledeck.syntax.build_expressions import first_word, whole
+from ruledeck.syntax.builders.expressions import first_word, whole
 
 _Members = tuple[n.Declaration, ...]
 _Parameters = tuple[n.Parameter, ...]
 _Clauses = tuple[n.Clause, ...]
 
 _CELL = re.compile(r"\|((?:\\\||[^|])*)")
-_BLANK_OR_COMMENT = re.compile(r"(?:#+(?:\s.*)?)?")
+_ROW_COMMENT = re.compile(r"\s*(#+(?:\s.*)?)")
 _HOOK_WORDS: dict[str, Literal["before", "after", "instead", "modify"]] = {
     "before": "before",
     "after": "after",
@@ -98,12 +98,12 @@ def cards_from(span: Span, kind: n.Name, path: n.String) -> n.Cards:
 
 
 def cards_inline(span: Span, kind: n.Name, *rows: tuple[n.Cell, ...]) -> n.Cards:
-    return n.Cards(span, kind, None, tuple(cells for cells in rows if not _is_rule_line(cells)))
+    return n.Cards(span, kind, None, tuple(cells for cells in rows if not _is_separator(cells)))
 
 
 def row(span: Span, text: str) -> tuple[n.Cell, ...]:
-    pieces = list(_CELL.finditer(text))
-    if len(pieces) > 1 and _BLANK_OR_COMMENT.fullmatch(pieces[-1][1].strip()):
+    pieces = list(_CELL.finditer(text, 0, row_comment_start(text)))
+    if len(pieces) > 1 and not pieces[-1][1].strip():
         pieces.pop()
     cells = []
     for piece in pieces:
@@ -114,7 +114,14 @@ def row(span: Span, text: str) -> tuple[n.Cell, ...]:
     return tuple(cells)
 
 
-def _is_rule_line(cells: tuple[n.Cell, ...]) -> bool:
+def row_comment_start(text: str) -> int:
+    """The offset of the comment after a row's last bar, or the row's length if it has none."""
+    *cells, last = _CELL.finditer(text)
+    comment = _ROW_COMMENT.fullmatch(text, last.start(1))
+    return comment.start(1) if cells and comment else len(text)
+
+
+def _is_separator(cells: tuple[n.Cell, ...]) -> bool:
     return all(re.fullmatch(r":?-[-+]*:?", cell.text) for cell in cells)
 
 

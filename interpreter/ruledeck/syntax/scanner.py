@@ -22,11 +22,14 @@ QUOTES = {'"': '"', "“": '”"', "”": '”"', "„": '“”"'}
 
 _NEXT_LINE = re.compile(r"^([ \t]*)[^ \t\n#]", re.MULTILINE)
 _PLAIN_STRING = re.compile(r'"[^"{\\\n]*"')
-_JOINERS = "\u200c\u200d"
+_ZERO_WIDTH_JOINERS = "\u200c\u200d"
 
 
-class Token(NamedTuple):
-    """`kind` is a symbol's own text, NAME, NUMBER, STRING, _NEWLINE, UNCLOSED or STRAY."""
+class Lexeme(NamedTuple):
+    """A token as the parser takes it, with offsets in place of a span.
+
+    `kind` is a terminal of the grammar (a symbol's is its own text), UNCLOSED or STRAY.
+    """
 
     kind: str
     text: str
@@ -41,14 +44,14 @@ class Line(NamedTuple):
 
 @functools.cache
 def _token_pattern() -> re.Pattern[str]:
-    grammar = lalr.load()
-    symbols = sorted((s for s in grammar["literals"] if not s.isalpha()), key=len, reverse=True)
+    tables = lalr.load()
+    symbols = sorted((s for s in tables["literals"] if not s.isalpha()), key=len, reverse=True)
     return re.compile(
         r"[ \t]*(?:"
         rf"(?P<STRING>[{''.join(QUOTES)}])"
-        rf"|(?P<NAME>{grammar['patterns']['NAME']})"
+        rf"|(?P<NAME>{tables['patterns']['NAME']})"
         rf"|(?P<symbol>{'|'.join(map(re.escape, symbols))})"
-        rf"|(?P<NUMBER>{grammar['patterns']['NUMBER']})"
+        rf"|(?P<NUMBER>{tables['patterns']['NUMBER']})"
         r"|(?P<_NEWLINE>(?:#[^\n]*)?(?:\n|\Z))"
         r"|(?P<STRAY>.))"
     )
@@ -69,7 +72,7 @@ class Scanner:
         end = self.text.find("\n", offset)
         return len(self.text) if end < 0 else end
 
-    def token(self, offset: int, limit: int) -> Token:
+    def token(self, offset: int, limit: int) -> Lexeme:
         found = self._match(self.text, offset, limit)
         assert found and found.lastgroup
         kind = found.lastgroup
@@ -78,7 +81,7 @@ class Scanner:
         if kind == "symbol":
             kind = text
         elif kind == "NAME":
-            if self.text[end : end + 1] > "\x7f":
+            if not self.text[end : end + 1].isascii():
                 while end < limit and _continues_name(self.text[end]):
                     end += 1
                 text = self.text[start:end]
@@ -87,11 +90,11 @@ class Scanner:
             if end < 0:
                 kind, end = "UNCLOSED", min(limit, self.line_end(start))
             text = self.text[start:end]
-        return Token(kind, text, start, end)
+        return Lexeme(kind, text, start, end)
 
 
 def _continues_name(character: str) -> bool:
-    return f"_{character}".isidentifier() or character in _JOINERS
+    return f"_{character}".isidentifier() or character in _ZERO_WIDTH_JOINERS
 
 
 def string_end(text: str, start: int, limit: int) -> int:
