@@ -5,9 +5,9 @@ import io
 import pytest
 
 import ruledeck
-from ruledeck.ui.terminal.keyboard import Keyboard
-from ruledeck.ui.terminal.loop import Repl
-from ruledeck.ui.terminal.openings import Setup
+from ruledeck.session import Setup
+from ruledeck.ui.terminal.context import Context
+from ruledeck.ui.terminal.dispatch import execute
 from ruledeck.ui.terminal.screen import Screen
 
 DEBUG = ["--debug"]
@@ -63,7 +63,7 @@ class Author:
         self.path, self.output = folder / "market.rules", io.StringIO()
         setup, screen = Setup(["human"], debug=True), Screen(self.output, 200)
         session, _ = setup.from_test(ruledeck.load("market.rules"), test)
-        self.repl = Repl(session, setup, screen, Keyboard(screen, None))
+        self.context = Context(session, setup, screen, is_terminal=False)
 
     def edit(self, old, new):
         assert old in self.path.read_text()
@@ -72,7 +72,7 @@ class Author:
     def type(self, *lines):
         start = self.output.tell()
         for line in lines:
-            self.repl.obey(line)
+            execute(self.context, line)
         return " ".join(self.output.getvalue()[start:].split())
 
 

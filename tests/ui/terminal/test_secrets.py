@@ -15,10 +15,12 @@ from ruledeck.engine.tracing import Tracer
 from ruledeck.engine.values import PIECES
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.session import Setup
 from ruledeck.ui.terminal import explaining, reference
+from ruledeck.ui.terminal.context import Context
+from ruledeck.ui.terminal.dispatch import execute
 from ruledeck.ui.terminal.keyboard import Keyboard
 from ruledeck.ui.terminal.loop import Repl
-from ruledeck.ui.terminal.openings import Setup
 from ruledeck.ui.terminal.screen import Screen
 
 SECRETS = ruledeck.load(Path(__file__).with_name("secrets.rules"))
@@ -97,11 +99,11 @@ def answers(game, state, lines):
     """What the seat to move is told, at this state alone."""
     output, setup = io.StringIO(), Setup(["human"], budget=2)
     screen, session = Screen(output, 80), setup.new(game, 0)
-    session.played.positions.append(Position(Step("start"), state))
-    repl = Repl(session, setup, screen, Keyboard(screen, None))
-    repl.viewer = state.player
+    session.history.played.positions.append(Position(Step("start"), state))
+    context = Context(session, setup, screen, is_terminal=False)
+    context.hot_seat.viewer = state.player
     for line in lines:
-        repl.obey(line)
+        execute(context, line)
     return output.getvalue()
 
 

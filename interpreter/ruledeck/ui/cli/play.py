@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -10,14 +9,8 @@ import typer
 from ruledeck.check import check_files, game_file
 from ruledeck.engine.game import Game
 from ruledeck.errors import UsageError
+from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Setup, check_save_path
 from ruledeck.ui.cli import common
-
-
-class Auto(StrEnum):
-    off = "off"
-    forced = "forced"
-    all = "all"
-
 
 GameOrSave = Annotated[
     str,
@@ -56,9 +49,9 @@ def play(
     players: common.Players = None,
     pairs: common.Settings = None,
     seed: common.Seed = None,
-    auto: Decline = Auto.off,
+    auto: Decline = Auto.OFF,
     budget: Budget = None,
-    max_moves: common.MaxMoves = 10_000,
+    max_moves: common.MaxMoves = MAX_MOVES_IN_A_ROW,
     debug: Debug = False,
     test: From = None,
     save: SaveAs = None,
@@ -67,12 +60,10 @@ def play(
     from ruledeck.engine.saves import is_saved_game
     from ruledeck.ui.terminal.keyboard import keyboard
     from ruledeck.ui.terminal.loop import Repl
-    from ruledeck.ui.terminal.openings import Setup
     from ruledeck.ui.terminal.screen import TROUBLE, Screen
-    from ruledeck.ui.terminal.session import check_save_path
 
     screen = Screen()
-    setup = Setup(() if seats is None else seats.split(","), debug, auto.value, budget)
+    setup = Setup(() if seats is None else seats.split(","), debug, auto, budget, max_moves)
     with common.reporting():
         check_save_path(save or "")
         if game.lower().endswith((".json", ".gz")) or is_saved_game(game):
@@ -87,7 +78,7 @@ def play(
                 screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
         else:
             session = setup.new(_seated(game, variants, players, pairs, len(setup.seats)), seed)
-        status = Repl(session, setup, screen, keyboard(screen), max_moves, save).run()
+        status = Repl(session, setup, screen, keyboard(screen), save).run()
     raise typer.Exit(status)
 
 

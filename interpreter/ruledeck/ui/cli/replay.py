@@ -26,16 +26,19 @@ def replay(
     file: File, step: Stepwise = False, seat: Seat = None, test: Test = None, trace: Trace = False
 ) -> None:
     """Tell the story of a saved game or a finding, or step through it."""
+    from ruledeck.session import open_replay
     from ruledeck.ui.terminal.keyboard import keyboard
-    from ruledeck.ui.terminal.replaying import Replay
+    from ruledeck.ui.terminal.replaying import ReplayViewer
     from ruledeck.ui.terminal.screen import Screen
 
     screen = Screen()
     with common.reporting():
-        story = Replay(screen, file, test, seat, trace)
+        opened = open_replay(file, test, trace)
+        told_to = None if seat is None else opened.seat_named(seat)
+        viewer = ReplayViewer(screen, opened, told_to, trace)
         if step:
-            story.step_through(keyboard(screen))
+            viewer.step_through(keyboard(screen))
         else:
-            story.tell()
-    if story.failure:
+            viewer.tell()
+    if opened.failure:
         raise typer.Exit(common.RULES_PROBLEM)

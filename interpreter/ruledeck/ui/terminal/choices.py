@@ -8,8 +8,9 @@ from attrs import frozen
 
 from ruledeck.engine.menu import Move, folded
 
-_MOST_UNGROUPED = 12
-_MOST_UNGROUPED_ARGUMENTS = 24
+MOST_DIGITS = 9  # in a typed number
+_MOST_UNGROUPED = 12  # moves, beyond which those of one action share a line
+_MOST_UNGROUPED_ARGUMENTS = 24  # the same, in a narrowed list
 
 
 @frozen
@@ -35,10 +36,10 @@ class Listing:
     @property
     def is_numbered(self) -> bool:
         """Where an answer is itself a number, numbering the list would make `2` mean two things."""
-        return not any(_is_number(entry.words[0]) for entry in self.entries)
+        return not any(is_number(entry.words[0]) for entry in self.entries)
 
     def numbered(self, typed: str) -> Entry | None:
-        is_one = self.is_numbered and _is_number(typed) and 0 < int(typed) <= len(self.entries)
+        is_one = self.is_numbered and is_number(typed) and 0 < int(typed) <= len(self.entries)
         return self.entries[int(typed) - 1] if is_one else None
 
     def meant(self, typed: str) -> list[Move]:
@@ -47,8 +48,8 @@ class Listing:
         return next((found for skip in skips if (found := meant(self.moves, typed, skip))), [])
 
 
-def _is_number(word: str) -> bool:
-    return word.isascii() and word.isdigit() and len(word) < 10
+def is_number(word: str) -> bool:
+    return word.isascii() and word.isdigit() and len(word) <= MOST_DIGITS
 
 
 def listing(moves: Sequence[Move], whole: bool = False, narrow: bool = False) -> Listing:
@@ -59,9 +60,10 @@ def listing(moves: Sequence[Move], whole: bool = False, narrow: bool = False) ->
             break
         depth += 1
     is_short = len(moves) <= (_MOST_UNGROUPED_ARGUMENTS if depth else _MOST_UNGROUPED)
-    groups: dict[object, list[Move]] = {}
+    groups: dict[int | tuple[str, ...], list[Move]] = {}
     # One action with many moves is grouped by its first argument, rather than being one line.
-    key = depth + 1 + (len({move.words[depth] for move in moves}) == 1)
+    is_one_action = len({move.words[depth] for move in moves}) == 1
+    key = depth + (2 if is_one_action else 1)
     for number, move in enumerate(moves):
         groups.setdefault(number if whole or is_short else move.words[:key], []).append(move)
     entries = (

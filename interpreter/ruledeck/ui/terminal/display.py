@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import Enum
 
 from attrs import evolve
 from rich.text import Text
@@ -14,31 +15,42 @@ from ruledeck.engine.primitives import number_text
 from ruledeck.engine.refusals import usage
 from ruledeck.engine.state import State
 from ruledeck.engine.values import Piece, is_move
+from ruledeck.session import decline_move
+from ruledeck.session.trace import HOOK
 from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.choices import Entry, Listing
 from ruledeck.ui.terminal.narration import narrate
-from ruledeck.ui.terminal.openings import HOOK
 from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
-from ruledeck.ui.terminal.session import decline
 from ruledeck.ui.terminal.table import table
 
 _MOST_NEWS = 24  # lines
-_MOST_DESCRIBED = 16
+_FEWEST_CUT = 3  # lines of news worth replacing by a note that they are cut
+_MOST_DESCRIBED = 16  # entries, beyond which the list of moves has no notes
 _MOST_ENTRIES = 150
 _WELCOME = "Type a move's number, or enough of its words. `help` lists the commands."
 _WINDOWS = "`auto` declines for you when there is nothing else to do; `auto all`, always."
 
 
-class Display:
-    """`tracing` is "" for no trace, or `hooks`, `all`, or a word that the lines shown must hold."""
+class Trace(Enum):
+    OFF = "off"
+    HOOKS = "hooks"
+    ALL = "all"
 
-    def __init__(self, screen: Screen, debug: bool = False, is_terminal: bool = False) -> None:
-        self.screen, self.debug, self.is_terminal = screen, debug, is_terminal
-        self.tracing = ""
+
+# Which lines of the trace are shown: a fixed choice, or those that hold a word.
+TraceFilter = Trace | str
+
+
+class Display:
+    def __init__(self, screen: Screen, is_terminal: bool = False) -> None:
+        self.screen = screen
+        self.is_terminal = is_terminal
+        self.trace: TraceFilter = Trace.OFF
         self._drawn: views.View | None = None
         self._tips: set[str] = set()
 
     def forget(self) -> None:
+        """Has the next table drawn even if it is the same as the last."""
         self._drawn = None
 
     def table(
@@ -51,9 +63,9 @@ class Display:
         self._drawn = view
 
     def _is_traced(self, line: str) -> bool:
-        if self.tracing in ("", "hooks", "all"):
-            return self.tracing == "all" or (self.tracing == "hooks" and line.startswith(HOOK))
-        return self.tracing in line.casefold()
+        if isinstance(self.trace, str):
+            return self.trace in line.casefold()
+        return self.trace is Trace.ALL or (self.trace is Trace.HOOKS and line.startswith(HOOK))
 
     def narrated(self, events: list[Event], declines: bool = False) -> list[Text]:
         return narrate(self.screen, events, declines, self._is_traced)
@@ -63,7 +75,7 @@ class Display:
 
     def news(self, events: list[Event]) -> None:
         lines = self.narrated([event for event in events if event.kind != "end"])
-        if len(lines) > _MOST_NEWS + 2 and not self.tracing:
+        if len(lines) >= _MOST_NEWS + _FEWEST_CUT and self.trace is Trace.OFF:
             cut = text(f"  … {len(lines) - _MOST_NEWS} earlier lines are in the `log`", DIM)
             lines = [cut, *lines[-_MOST_NEWS:]]
         if lines:
@@ -80,11 +92,13 @@ class Display:
         entries = listing.entries if whole else listing.entries[:_MOST_ENTRIES]
         lead = "".join(f"{word} " for word in listing.chosen[1:])
         digits = len(str(len(entries)))
+        numbers = [
+            f"{number:>{digits + 1}} " if listing.is_numbered else ""
+            for number in range(1, len(entries) + 1)
+        ]
         labels = [
-            joined(
-                text(f"{n:>{digits + 1}} " * listing.is_numbered, LABEL), " ", lead + entry.label
-            )
-            for n, entry in enumerate(entries, 1)
+            joined(text(number, LABEL), " ", lead + entry.label)
+            for number, entry in zip(numbers, entries, strict=True)
         ]
         notes = [] if listing.chosen or len(entries) > _MOST_DESCRIBED else _notes(state, entries)
         lines = screen.rule(title)
@@ -100,12 +114,14 @@ class Display:
         self._tip(_WELCOME)
         if len(listing.moves) < len(state.options):
             self._tip("`back` returns to the whole list.")
-        elif len(state.options) == 1 and self.is_terminal and not decline(state):
+        elif len(state.options) == 1 and self.is_terminal and not decline_move(state):
             self._tip("Enter alone makes a forced move.")
-        elif not is_automatic and (move := decline(state)):
-            self._tip(f"Enter alone plays `{move}`.\n" * self.is_terminal + _WINDOWS, _WINDOWS)
+        elif not is_automatic and (move := decline_move(state)):
+            shortcut = f"Enter alone plays `{move}`.\n" if self.is_terminal else ""
+            self._tip(shortcut + _WINDOWS, topic=_WINDOWS)
 
     def _tip(self, words: str, topic: str = "") -> None:
+        """Each tip is given once."""
         if (topic or words) not in self._tips:
             self._tips.add(topic or words)
             self.screen.say(words, DIM)
@@ -130,7 +146,7 @@ def _notes(state: State, entries: Sequence[Entry]) -> list[str]:
         value, note = entry.moves[0].value, ""
         if is_move(value) and value[0] not in described:
             described.add(value[0])
-            note = reference.gist(value[0])
+            note = reference.first_sentence(value[0])
         elif type(value) is Piece and reader.knows(value):
             with reading(state.program, state.heap):
                 note = views.piece_view(reader, value).caption or value.design.text

@@ -6,15 +6,19 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from ruledeck.source.text import harmless
 from ruledeck.ui.terminal.screen import BOLD, Screen, joined, text
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import CompleteEvent, Completer
+    from prompt_toolkit.document import Document
+    from prompt_toolkit.formatted_text import StyleAndTextTuples
 
-_LONGEST = 10_000
+_LONGEST_LINE = 10_000
+_MENU_LINES = 4  # kept free under the prompt for completions
 Completions = Callable[[str], Iterable[str]]
 
 
@@ -40,7 +44,7 @@ class Keyboard:
         """Raises EOFError at the end of the input. Each `seat` has a history of its own."""
         started, line = time.monotonic(), ""
         while not line or line.startswith("#"):
-            line = self.file.readline(_LONGEST) if self.file else ""
+            line = self.file.readline(_LONGEST_LINE) if self.file else ""
             if not line:
                 raise EOFError
             line = line.lstrip("\ufeff").strip()
@@ -60,18 +64,21 @@ class Terminal(Keyboard):
     def _session(self, seat: int | None, is_timed: bool) -> PromptSession[str]:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.output import create_output
+        from prompt_toolkit.output.vt100 import Vt100_Output
         from prompt_toolkit.shortcuts import CompleteStyle
 
         # Given no output, prompt_toolkit spares a dumb terminal its escapes, but runs no clock.
         is_plain = self.screen.console.is_dumb_terminal and not is_timed
         if (seat, is_plain) not in self._sessions:
-            output: Any = create_output()
-            output.enable_cpr = False  # a terminal that does not answer would cost a warning
+            output = create_output()
+            if isinstance(output, Vt100_Output):
+                # A terminal that does not report its cursor's position would cost a warning.
+                output.enable_cpr = False
             self._sessions[seat, is_plain] = PromptSession(
                 output=None if is_plain else output,
                 complete_while_typing=False,
                 complete_style=CompleteStyle.MULTI_COLUMN,
-                reserve_space_for_menu=4,
+                reserve_space_for_menu=_MENU_LINES,
             )
         return self._sessions[seat, is_plain]
 
@@ -88,9 +95,9 @@ class Terminal(Keyboard):
         deadline = time.monotonic() + (seconds or 0)
         style = "bold" if self.screen.console.color_system else ""
 
-        def message() -> list[tuple[str, str]]:
+        def message() -> StyleAndTextTuples:
             left = max(0, math.ceil(deadline - time.monotonic()))
-            clock = "" if seconds is None else f" [{left // 60}:{left % 60:02}]"
+            clock = "" if seconds is None else " [{}:{:02}]".format(*divmod(left, 60))
             return [(style, f"{harmless(prompt)}{clock}> ")]
 
         async def count_down() -> None:
@@ -105,18 +112,18 @@ class Terminal(Keyboard):
                 session.app.create_background_task(count_down())
 
         line = session.prompt(
-            message,  # type: ignore[arg-type]
+            message,
             completer=_completer(completions or (lambda _: ())),
             pre_run=start_clock,
         )
-        return line[:_LONGEST].strip()
+        return line[:_LONGEST_LINE].strip()
 
 
-def _completer(completions: Completions) -> Any:
+def _completer(completions: Completions) -> Completer:
     from prompt_toolkit.completion import Completer, Completion
 
     class Lines(Completer):
-        def get_completions(self, document: Any, _: Any) -> Iterable[Completion]:
+        def get_completions(self, document: Document, _: CompleteEvent) -> Iterable[Completion]:
             typed = document.text_before_cursor
             lines = [harmless(line) for line in completions(typed.lstrip())]
             done = len(typed.lstrip().rpartition(" ")[0])

@@ -31,7 +31,7 @@ def narrate(
         elif event.kind == "trace":
             paragraphs.append(text(f"    · {event.text}", DIM))
         else:
-            sentence = text(_stopped(event), _STYLES.get(event.kind, ""))
+            sentence = text(_as_sentence(event), _STYLES.get(event.kind, ""))
             # A player's choices within their own move belong to its paragraph.
             opener = paragraphs[-1].plain.split(None, 1)[:1] if paragraphs else []
             names = [word.rstrip(":,") for word in (*opener, *event.text.split()[:1])]
@@ -46,6 +46,6 @@ def narrate(
     return [line for paragraph in paragraphs for line in screen.wrapped(paragraph)]
 
 
-def _stopped(event: Event) -> str:
+def _as_sentence(event: Event) -> str:
     words = opened(event.text.rstrip())
     return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."

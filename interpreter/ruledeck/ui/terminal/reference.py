@@ -20,10 +20,9 @@ from ruledeck.ir.analysis.usage import in_play
 from ruledeck.source import did_you_mean
 from ruledeck.ui.terminal import explaining
 from ruledeck.ui.terminal.screen import BOLD, DIM, LABEL, Screen, joined, text
-from ruledeck.ui.terminal.table import piece_text
+from ruledeck.ui.terminal.table import BLANK_VALUES, piece_text
 
-_MOST_CARDS = 6
-_BLANK = ("", "none", "nothing", "false")
+_MOST_CARDS = 6  # described at once; more are only named
 
 
 def actions(state: State) -> dict[str, model.Routine]:
@@ -36,7 +35,7 @@ def description(rule: model.Rule) -> str:
     return re.sub(r"\s*\([A-Z][A-Z0-9]*-\w[^)]*\)", "", rule.description)
 
 
-def gist(rule: model.Rule) -> str:
+def first_sentence(rule: model.Rule) -> str:
     return re.split(r"(?<=\.) ", description(rule))[0]
 
 
@@ -127,7 +126,7 @@ def _card(
     facts = [text(str(design.shape.kind), DIM)] + [
         joined(text(field.name.replace("_", " "), LABEL), "" if value == "true" else f" {value}")
         for field, value in printed
-        if value not in _BLANK
+        if value not in BLANK_VALUES
     ]
     lines = screen.flow(joined(text(name, BOLD), "   "), facts, "   ")
     notes = design.text.split("\n") if design.text else []
@@ -142,9 +141,3 @@ def _card(
         for line in (shown + (f" ×{copies}" if copies > 1 else ""), *effects):
             lines += screen.wrapped(text(f"  {line}", DIM))
     return lines
-
-
-def has_secrets(state: State) -> bool:
-    """Whether two seats could know different things."""
-    levels = state.program.levels
-    return any(levels[place] in ("private", "hidden") for place in state.program.rules.places)

@@ -5,15 +5,29 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from fractions import Fraction
+from typing import Literal, TextIO
 
 from rich.console import Console
 from rich.text import Text
 
 from ruledeck.source.text import harmless
 
-_NARROWEST, _WIDEST = 30, 110
-DIM, BOLD, HEADING, LABEL, TROUBLE = "dim", "bold", "bold cyan", "cyan", "yellow"
+DIM = "dim"
+BOLD = "bold"
+HEADING = "bold cyan"
+LABEL = "cyan"
+TROUBLE = "yellow"
+FAILURE = "bold red"
+
+_NARROWEST = 30
+_WIDEST = 110
+_DEFAULT_WIDTH = 80
+_GAP = 2  # between columns
+_HANG = 2  # how much further in a wrapped line goes on
+_ITEM_HANG = 6  # the same for a numbered item, clear of its number
+_HEAD_SHARE = Fraction(1, 3)  # the most of the width that a list is indented by
+_TERM_SHARE = Fraction(2, 5)  # the most that a term can take and have its description beside it
 
 Words = str | Text
 
@@ -35,13 +49,13 @@ def padded(words: Text, width: int) -> Text:
 class Screen:
     def __init__(self, file: TextIO | None = None, width: int | None = None) -> None:
         # NO_COLOR means no styling at all, where Rich would keep bold and dim.
-        colours = None if os.environ.get("NO_COLOR") else "auto"
-        self.console = Console(file=file, color_system=colours, soft_wrap=True)  # type: ignore[arg-type]
+        colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+        self.console = Console(file=file, color_system=colours, soft_wrap=True)
         self._width = width
 
     @property
     def width(self) -> int:
-        columns = self._width or shutil.get_terminal_size().columns or 80
+        columns = self._width or shutil.get_terminal_size().columns or _DEFAULT_WIDTH
         return max(_NARROWEST, min(columns, _WIDEST))
 
     def show(self, lines: Iterable[Text]) -> None:
@@ -64,7 +78,7 @@ class Screen:
         self._control("\x1b[H\x1b[2J\x1b[3J")
 
     def status(self, words: str = "") -> None:
-        """A passing remark, which the next one replaces."""
+        """A status line, which the next one replaces."""
         if not self.console.is_dumb_terminal:
             self._control(f"\r\x1b[K{harmless(words)}")
 
@@ -76,7 +90,8 @@ class Screen:
     def rule(self, title: Words, mark: str = "─") -> list[Text]:
         """A line across the screen with a title in it. A long title takes further lines."""
         title = text(title, HEADING) if isinstance(title, str) else title
-        first, *rest = self.wrapped(joined(text(f"{mark * 2} ", DIM), title), 3)
+        lead = text(f"{mark * 2} ", DIM)
+        first, *rest = self.wrapped(joined(lead, title), len(lead))
         tail = "" if rest else f" {mark * self.width}"[: self.width - first.cell_len]
         return [joined(first, text(tail, DIM)), *rest]
 
@@ -86,7 +101,9 @@ class Screen:
         if line.cell_len <= width:
             return [line]
         lead = len(line.plain) - len(line.plain.lstrip(" "))
-        indent = min(lead + 2 * bool(lead) if indent is None else indent, width // 2)
+        if indent is None:
+            indent = lead + _HANG if lead else 0
+        indent = min(indent, width // 2)
         head, rest = line[:indent], line[indent:]
         parts = rest.wrap(self.console, width - indent, overflow="fold", no_wrap=False)
         lines = [joined(" " * indent if n else head, part) for n, part in enumerate(parts)]
@@ -96,7 +113,7 @@ class Screen:
 
     def flow(self, head: Text, items: Sequence[Text], separator: str) -> list[Text]:
         """The items after the head, breaking between them wherever that is possible."""
-        indent = min(head.cell_len, self.width // 3)
+        indent = min(head.cell_len, int(self.width * _HEAD_SHARE))
         mark, lines = separator.rstrip(), [head]
         for number, item in enumerate(items):
             item = joined(item, mark if number < len(items) - 1 else "")
@@ -109,24 +126,24 @@ class Screen:
 
     def columns(self, items: Sequence[Text]) -> list[Text]:
         """As many columns as fit, read across."""
-        widest = max((item.cell_len for item in items), default=0) + 2
-        across = max(1, (self.width + 2) // widest)
+        widest = max((item.cell_len for item in items), default=0) + _GAP
+        across = max(1, (self.width + _GAP) // widest)
         if across == 1:
-            return [line for item in items for line in self.wrapped(item, 6)]
+            return [line for item in items for line in self.wrapped(item, _ITEM_HANG)]
         rows = (items[start : start + across] for start in range(0, len(items), across))
         return [joined(*(padded(item, widest) for item in row[:-1]), row[-1]) for row in rows]
 
     def described(self, rows: Sequence[tuple[Text, str]], style: str = "") -> list[Text]:
         """Terms with a description beside each. A long one runs on beside terms that have none."""
-        widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width * 2 // 5]
-        margin = max(widths, default=0) + 2
+        widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width * _TERM_SHARE]
+        margin = max(widths, default=0) + _GAP
         lines: list[Text] = []
         pending: list[Text] = []
         for term, description in [*rows, (Text(), " ")]:
-            if description or term.cell_len + 2 > margin:
+            if description or term.cell_len + _GAP > margin:
                 lines += [joined(" " * margin, part) for part in pending]
                 pending = self.wrapped(text(description, style), 0, self.width - margin)
-            if term.cell_len + 2 > margin:
+            if term.cell_len + _GAP > margin:
                 lines += self.wrapped(term)
                 pending = pending if description else []
             elif term:

@@ -14,8 +14,11 @@ from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joine
 
 _MOST_LISTED = 8  # different cards in a pile, beyond which only its top is shown
 _TOP_SHOWN = 3
-_BESIDE = 20  # the least room worth using beside a grid
-_UNREMARKABLE = ("false", "none", "nothing", "")
+_LEAST_ROOM_BESIDE = 20  # the fewest columns worth using beside a grid
+_GAP_BESIDE = 3
+_MOST_OVERHANG = 2  # lines by which a panel may be taller than the grid beside it
+_SIDE_COLOURS = ("magenta", "green", "yellow", "red")
+BLANK_VALUES = ("false", "none", "nothing", "")
 
 
 def table(
@@ -45,7 +48,7 @@ def _holder(
     facts = [
         _variable(var)
         for var in variables
-        if whole or not (var.quiet or (var.is_initial and var.value in _UNREMARKABLE))
+        if whole or not (var.quiet or (var.is_initial and var.value in BLANK_VALUES))
     ]
     listed = []
     for zone in (zone for zone in zones if zone.pieces and (whole or not zone.quiet)):
@@ -131,10 +134,10 @@ def _panels(screen: Screen, panels: list[PanelView]) -> list[Text]:
             above += _lines(screen, panel, screen.width)
             continue
         grid = [text(panel.title, BOLD), *_grid(panel.rows, screen.width)]
-        used = max(line.cell_len for line in grid) + 3
-        if panels and not panels[0].is_grid and screen.width - used >= _BESIDE:
+        used = max(line.cell_len for line in grid) + _GAP_BESIDE
+        if panels and not panels[0].is_grid and screen.width - used >= _LEAST_ROOM_BESIDE:
             beside = _lines(screen, panels[0], screen.width - used)
-            if len(beside) <= len(grid) + 2:
+            if len(beside) <= len(grid) + _MOST_OVERHANG:
                 panels.pop(0)
                 pairs = zip_longest(grid, beside, fillvalue=Text())
                 grid = [joined(padded(left, used), right) for left, right in pairs]
@@ -173,7 +176,7 @@ def _cell_style(cell: str) -> str:
     """Cells that begin with one letter share a colour, which tells a game's sides apart."""
     if not cell[:1].isalpha():
         return DIM if cell in (".", "·") else ""
-    return ("magenta", "green", "yellow", "red")[ord(cell[0].lower()) % 4]
+    return _SIDE_COLOURS[ord(cell[0].lower()) % len(_SIDE_COLOURS)]
 
 
 def _centred(cell: Text, size: int) -> Text:

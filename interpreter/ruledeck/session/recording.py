@@ -15,15 +15,18 @@ from ruledeck.engine.game import Game
 from ruledeck.engine.records import Playthrough, Step, test_lines
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
+from ruledeck.session.scenarios import play_test
+from ruledeck.session.session import Session
 from ruledeck.syntax import quote
-from ruledeck.ui.terminal.openings import through_test
 
 _PLAIN_MOVE = re.compile(r"[A-Za-z0-9+][A-Za-z0-9_ +@.-]*")
 _HEADER = "# Recorded by `ruledeck play --debug`.\n"
+_NAMES_PER_LINE = 5
 
 
-def save_test(played: Playthrough, path: str) -> bool:
+def save_test(session: Session, path: str) -> bool:
     """Gives whether the test was seen to reach the same position."""
+    played = session.history.played
     if os.path.exists(path) and os.path.getsize(path):
         raise UsageError(f"`{path}` exists already; choose another name")
     name = Path(path).stem
@@ -31,9 +34,9 @@ def save_test(played: Playthrough, path: str) -> bool:
         name += " again"
     # Cards drawn by name survive edits to the rules, but cannot tell two copies apart; a seed can.
     texts = [_file(played, path, name, by_name) for by_name in (True, False)]
-    faithful = next((text for text in texts if _is_faithful(played, path, text)), None)
-    saves.write_whole((faithful or texts[0]).encode(errors="replace"), path)
-    return faithful is not None
+    verified = next((text for text in texts if _reaches_same_position(played, path, text)), None)
+    saves.write_whole((verified or texts[0]).encode(errors="replace"), path)
+    return verified is not None
 
 
 def _file(played: Playthrough, path: str, name: str, by_name: bool) -> str:
@@ -91,11 +94,12 @@ def _outcome(outcome: Outcome) -> str:
     names = [quote(name) for name in outcome.names]
     if outcome.kind == "pick":
         return names[0]
-    rows = [", ".join(names[start : start + 5]) for start in range(0, len(names), 5)]
+    starts = range(0, len(names), _NAMES_PER_LINE)
+    rows = [", ".join(names[start : start + _NAMES_PER_LINE]) for start in starts]
     return "[" + ",\n    ".join(rows) + "]"
 
 
-def _is_faithful(played: Playthrough, path: str, text: str) -> bool:
+def _reaches_same_position(played: Playthrough, path: str, text: str) -> bool:
     def renamed(name: str) -> str:
         """The new file reaches the others by paths of its own."""
         return name if name.startswith(BUNDLED) else beside(path, _relative(name, path))
@@ -105,7 +109,7 @@ def _is_faithful(played: Playthrough, path: str, text: str) -> bool:
     try:
         checked = check_sources(model.Sources((*map(renamed, sources.roots), path), texts))
         game = Game(checked, fused=False)
-        again, failure = through_test(game, game.rules.tests[-1])
+        again, failure = play_test(game, game.rules.tests[-1])
         is_same = again.state.view(None) == played.state.view(None)
     except RuledeckError:
         return False

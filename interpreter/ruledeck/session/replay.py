@@ -1,0 +1,70 @@
+"""A saved game or a finding, opened to be looked through and not played on."""
+
+from __future__ import annotations
+
+from ruledeck.check import check_files, game_file, identity
+from ruledeck.engine import log, saves
+from ruledeck.engine.game import Game
+from ruledeck.engine.menu import folded
+from ruledeck.engine.records import Playthrough
+from ruledeck.engine.state import State
+from ruledeck.engine.story import Event
+from ruledeck.errors import RuledeckError, UsageError
+from ruledeck.session.scenarios import find_test, play_test
+from ruledeck.session.trace import Trace
+
+
+class Replay:
+    """`states` has the game before the first move and after each. A test's set-up is not a move.
+
+    If it ends in a `failure`, `failed_step` is the step that failed and `failed_state` is as far as
+    that step got. A test's unmet `expect` has neither.
+    """
+
+    def __init__(self, played: Playthrough, failure: RuledeckError | None) -> None:
+        last_by_move = {p.state.moves_made: p.state for p in played.positions}
+        self.states = list(last_by_move.values())
+        self.failure = failure
+        self.failed_step = played.failed
+        self.failed_state = played.wreck
+
+    @property
+    def state(self) -> State:
+        """The last position."""
+        return self.states[-1]
+
+    def seat_named(self, name: str) -> int:
+        seats = self.state.game.seats
+        names = [folded(seat) for seat in seats]
+        if folded(name) not in names:
+            raise UsageError(f"nobody is called `{name}`; the seats are {', '.join(seats)}")
+        return names.index(folded(name))
+
+    def events_of_move(self, number: int, seat: int | None) -> list[Event]:
+        """What the seat saw of that move. Move 0 is the set-up."""
+        since = self.states[number - 1].events if number else ()
+        return log.read(self.states[number], seat, since)
+
+    def events_of_failure(self, seat: int | None) -> list[Event]:
+        """What the seat saw of the step that failed."""
+        return log.read(self.failed_state, seat, self.state.events) if self.failed_state else []
+
+
+def open_replay(path: str, test: str | None = None, trace: bool = False) -> Replay:
+    """A saved game, or a test in a .rules file: by default, the file's last."""
+    tracer = Trace() if trace else None
+    if path.lower().endswith(".rules") and not saves.is_saved_game(path):
+        game = Game(check_files([game_file(path)]), fused=False, tracer=tracer)
+        own = [t for t in game.rules.tests if identity(t.span.source.name) == identity(path)]
+        if not (own or test):
+            raise UsageError(f"`{path}` has no test of its own; name one with --test")
+        return Replay(*play_test(game, find_test(game, test) if test else own[-1]))
+    if test:
+        raise UsageError("--test is for a .rules file, and this is a saved game")
+    played = saves.resume(saves.read(path), path, log=True, fused=False, tracer=tracer)
+    if played.failed:
+        try:
+            played.take(played.failed, "adapted")
+        except RuledeckError as error:
+            return Replay(played, error)
+    return Replay(played, None)

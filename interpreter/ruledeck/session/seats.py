@@ -1,0 +1,66 @@
+"""Who sits in each seat, and which moves a person has asked to have made for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from ruledeck import bots
+from ruledeck.engine.menu import Move
+from ruledeck.engine.state import State
+from ruledeck.errors import UsageError
+from ruledeck.source import did_you_mean
+
+HUMAN = "human"
+
+
+class Auto(StrEnum):
+    """Which response windows are declined for a person without asking."""
+
+    OFF = "off"
+    FORCED = "forced"  # those with no other move
+    ALL = "all"
+
+
+class Seats:
+    """`kinds` has `human` or a bot's name for each seat. The last one named fills any left over."""
+
+    def __init__(self, named: Sequence[str], players: int, auto: Auto = Auto.OFF) -> None:
+        kinds = [_checked_kind(kind) for kind in named]
+        if len(kinds) > players:
+            raise UsageError(f"{len(kinds)} seats are named, but {players} play")
+        self.kinds = (*kinds, *kinds[-1:] * (players - len(kinds)))
+        self.humans = tuple(seat for seat, kind in enumerate(self.kinds) if kind == HUMAN)
+        self.auto = dict.fromkeys(self.humans, auto)
+
+    def resized(self, players: int) -> Seats:
+        """The same people and bots, with their settings, at a table for this many."""
+        seats = Seats(self.kinds, players)
+        seats.auto |= self.auto
+        return seats
+
+    def automatic_move(self, state: State) -> Move | None:
+        """The move that the player to move has asked to have made for them, if any."""
+        mode = self.auto.get(state.player, Auto.OFF)
+        if mode == Auto.OFF or (mode == Auto.FORCED and len(state.moves()) > 1):
+            return None
+        return decline_move(state)
+
+    def asks_human(self, state: State) -> bool:
+        """Whether the game waits for a person here."""
+        is_human = bool(state.question) and state.player in self.humans
+        return is_human and self.automatic_move(state) is None
+
+
+def decline_move(state: State) -> Move | None:
+    """The legal move that lets a response window go by, if there is one."""
+    return next((move for move in state.moves() if "Decline" in move.tags), None)
+
+
+def _checked_kind(written: str) -> str:
+    kind = written.strip().casefold()
+    known = (HUMAN, *bots.KINDS)
+    if kind not in known:
+        hint = did_you_mean(kind, known) or f"a seat is one of {', '.join(known)}"
+        raise UsageError(f"`{kind}` cannot take a seat; {hint}")
+    return kind

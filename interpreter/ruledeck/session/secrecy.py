@@ -1,0 +1,27 @@
+"""What a front end must keep from a seat, beyond what views and logs already leave out."""
+
+from __future__ import annotations
+
+import re
+
+from ruledeck.engine.state import State
+from ruledeck.engine.values import PIECES
+from ruledeck.errors import RuleError
+
+
+def has_secrets(state: State) -> bool:
+    """Whether two seats could know different things."""
+    levels = state.program.levels
+    return any(levels[place] in ("private", "hidden") for place in state.program.rules.places)
+
+
+def redacted_failure(state: State, seat: int, error: RuleError) -> str:
+    """The failure without its values, or the name of any card of which a copy is unseen."""
+    reader = state.reader(seat)
+    unseen = {piece.design.name for piece in state.heap[PIECES] if not reader.knows(piece)}
+    longest_first = sorted(filter(None, unseen), key=len, reverse=True)
+    message = error.message
+    if longest_first:
+        names = "|".join(map(re.escape, longest_first))
+        message = re.sub(rf"(?<!\w)(?:{names})(?!\w)", "a card", message)
+    return f"{message}\n{error.span.excerpt()}" if error.span else message

@@ -1,0 +1,52 @@
+"""A bot's turn as a job of its own, which can be done away from the session that it came from."""
+
+from __future__ import annotations
+
+import time
+
+from attrs import frozen
+
+from ruledeck import bots
+from ruledeck.engine.state import State
+from ruledeck.errors import RuleError
+
+_SEED_STRIDE = 1_000_003  # keeps the bots' seeds in one game apart from those in the next
+
+
+@frozen
+class Decision:
+    """The text of the move chosen at that `version` of a session, or the failure met on the way."""
+
+    version: int
+    move: str | RuleError
+    seconds: float
+
+
+@frozen
+class BotTurn:
+    """`state` is a copy that nothing else uses."""
+
+    version: int
+    state: State
+    kind: str
+    game_seed: int
+    budget: int | None
+
+    def think(self) -> Decision:
+        """The move depends only on the seed and the position, so a resumed game plays on alike."""
+        started = time.monotonic()
+        seed = self.game_seed * _SEED_STRIDE + self.state.moves_made
+        move: str | RuleError
+        try:
+            move = str(bots.make_bot(self.kind, seed, self.budget).choose(self.state))
+        except RuleError as error:
+            move = error
+        return Decision(self.version, move, time.monotonic() - started)
+
+
+def copy_for_bot(state: State) -> State:
+    """Search has no use for the log or the invariants, which would slow it."""
+    copy = state.clone()
+    copy.events = None
+    copy.checks = False
+    return copy

@@ -1,0 +1,108 @@
+"""Acts on one typed line: a move by number or by words, a command, or an author's expression."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ruledeck.engine.menu import Move, folded
+from ruledeck.engine.state import TIME_OUT
+from ruledeck.errors import CheckError, RuledeckError, RuleError, UsageError
+from ruledeck.session import decline_move
+from ruledeck.source.text import counted
+from ruledeck.ui.terminal import choices, commands, explaining
+from ruledeck.ui.terminal.context import Context
+from ruledeck.ui.terminal.screen import TROUBLE
+
+
+def execute(context: Context, line: str) -> None:
+    """Whatever goes wrong is said on the screen."""
+    try:
+        _execute(context, line)
+    except CheckError as error:
+        context.screen.verbatim(str(error), TROUBLE)
+    except RuleError as error:
+        context.report(error)
+    except RuledeckError as error:
+        message = str(error)
+        context.screen.say(message[:1].upper() + message[1:], TROUBLE)
+
+
+def completions(context: Context, typed: str) -> list[str]:
+    with suppress(RuledeckError):
+        listing = context.listing
+        found = choices.completions(listing.moves, typed, len(listing.chosen))
+        found = found or choices.completions(context.moves, typed)
+        return found + (commands.completions(context, typed) if typed else [])
+    return []
+
+
+def _execute(context: Context, line: str) -> None:
+    """The readings of a line are tried from the most exact to the least."""
+    listing = context.listing
+    moves = context.moves
+    if not line:
+        return _empty_line(context)
+    if entry := listing.numbered(line):
+        return _play_or_narrow(context, list(entry.moves))
+    found = choices.exactly(listing.moves, line, len(listing.chosen))
+    if found := found or choices.exactly(moves, line):
+        return _play_or_narrow(context, found)
+    if command := commands.find(context, line):
+        return command()
+    if folded(line) == TIME_OUT and context.session.seconds_left is not None and moves:
+        return context.session.time_out()
+    if found := context.meant(line):
+        return _play_or_narrow(context, found)
+    first, comma, rest = line.partition(",")
+    if comma and len(found := _by_number_or_words(context, first.strip())) == 1:
+        _play_or_narrow(context, found)
+        context.typed_ahead = rest.strip()
+        return None
+    if context.setup.debug and not context.names_action(line) and not line.isdigit():
+        try:
+            return commands.show_value(context, line)
+        except CheckError:
+            is_like_a_move = line.replace(" ", "").isalnum()
+            if not (is_like_a_move and moves):
+                raise
+    raise UsageError(_refusal(context, line))
+
+
+def _by_number_or_words(context: Context, typed: str) -> list[Move]:
+    if entry := context.listing.numbered(typed):
+        return list(entry.moves)
+    return context.meant(typed) if typed else []
+
+
+def _empty_line(context: Context) -> None:
+    """Leaves a narrowed list, makes a forced move, or declines a response window."""
+    moves = context.moves
+    if len(context.listing.moves) < len(moves):
+        context.offer(choices.listing(moves))
+    elif len(moves) == 1:
+        _play_or_narrow(context, moves)
+    elif moves and (move := decline_move(context.state)):
+        _play_or_narrow(context, [move])
+
+
+def _play_or_narrow(context: Context, moves: list[Move]) -> None:
+    if len(moves) > 1:
+        context.offer(choices.listing(moves, narrow=True))
+    else:
+        context.session.play(context.state.player, moves[0])
+
+
+def _refusal(context: Context, line: str) -> str:
+    state = context.state
+    listing = context.listing
+    if state.question and not context.moves:
+        return f"it is {state.game.seats[state.player]}'s move; you can `undo` or `quit`"
+    if line.isdigit() and listing.entries and listing.is_numbered:
+        return f"there is no move {line}: the list runs to {len(listing.entries)}"
+    typed = context.last_refused = context.in_full(line)
+    (move, first), *others = explaining.refusals(state, context.seat, typed)
+    if first.condition:
+        more = f" ({counted(len(others), 'more reason')}: ask `why`)" if others else ""
+        instance = "" if move == typed else f"`{move}`, for one: "
+        return f"refused: {instance}{first.reason}{more}"
+    return first.reason + ("" if context.names_action(typed) else commands.suggestion(line))
