@@ -14,6 +14,8 @@ import typer
 COMMANDS = (
     "games", "rules", "new", "check", "test", "fuzz", "validate", "simulate", "play", "replay",
 )  # fmt: skip
+# Loading and playing make many small objects and few cycles, so collect seldom.
+_GC_THRESHOLD = 100_000
 
 
 def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
@@ -32,15 +34,14 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    # Loading and playing make many small objects and few cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(_GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     called = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         build_app(called or COMMANDS)(prog_name="ruledeck")
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
-        gc.freeze()  # spares the exit a last sweep
+        gc.freeze()  # skips the garbage collection at exit

@@ -10,8 +10,8 @@ from ruledeck.check import check_files, game_file
 from ruledeck.engine.game import Game
 from ruledeck.errors import CheckError, RuleError, SetupError
 from ruledeck.source import Diagnostic
-from ruledeck.terminal import say
 from ruledeck.ui.cli import common
+from ruledeck.ui.console import say
 
 
 def check(

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,7 +13,7 @@ import ruledeck
 from ruledeck.errors import CheckError, RuledeckError, UsageError
 from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted
-from ruledeck.terminal import say
+from ruledeck.ui.console import say
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="A .rules file or a bundled game's name.")
@@ -43,7 +43,9 @@ Scheduler = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings and changed tests too.")]
 
-RULES_PROBLEM, WRONG_CALL = 1, 2
+# Exit statuses
+RULES_PROBLEM = 1
+WRONG_CALL = 2
 
 
 def settings(pairs: list[str] | None) -> dict[str, str]:
@@ -65,11 +67,11 @@ def load(
     return ruledeck.load(game, *variants or [], players=players, options=settings(pairs))
 
 
-def print_json(report: dict[str, Any]) -> None:
+def print_json(report: Mapping[str, object]) -> None:
     print(json.dumps(report, indent=2))
 
 
-def diagnostic_fields(found: Diagnostic) -> dict[str, Any]:
+def diagnostic_fields(found: Diagnostic) -> dict[str, object]:
     return {
         "severity": found.severity,
         "code": found.code,

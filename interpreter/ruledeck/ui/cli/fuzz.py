@@ -9,8 +9,8 @@ import typer
 from ruledeck.check import check_files, game_file
 from ruledeck.engine.game import Game
 from ruledeck.limits import MAX_MOVES
-from ruledeck.terminal import say
 from ruledeck.ui.cli import common, runs
+from ruledeck.ui.console import say
 
 Games = Annotated[
     int | None, typer.Option("--games", metavar="N", min=1, help="Play this many games.")

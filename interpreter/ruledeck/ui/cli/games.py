@@ -5,8 +5,11 @@ from __future__ import annotations
 from ruledeck import paths
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse
-from ruledeck.terminal import say
 from ruledeck.ui.cli import common
+from ruledeck.ui.console import say
+
+_NAME_WIDTH = 14
+_TITLE_WIDTH = 32
 
 
 def games(as_json: common.Json = False) -> None:
@@ -22,4 +25,5 @@ def games(as_json: common.Json = False) -> None:
         common.print_json({"games": [dict(zip(fields, game, strict=True)) for game in listed]})
         return
     for name, shown, least, most in listed:
-        say(f"{name:14}{shown:32}{least if least == most else f'{least}-{most}'} players")
+        players = least if least == most else f"{least}-{most}"
+        say(f"{name:{_NAME_WIDTH}}{shown:{_TITLE_WIDTH}}{players} players")

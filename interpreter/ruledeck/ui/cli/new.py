@@ -20,8 +20,8 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import harmless
 from ruledeck.syntax import quote
-from ruledeck.terminal import say
 from ruledeck.ui.cli import common
+from ruledeck.ui.console import say
 
 NewFile = Annotated[str, typer.Argument(metavar="FILE", help="The .rules file to write.")]
 Of = Annotated[

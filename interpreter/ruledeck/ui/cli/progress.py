@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ruledeck.source.text import harmless
-from ruledeck.terminal import console
+from ruledeck.ui.console import console
 
 _REDRAW_SECONDS = 0.1
 

@@ -9,7 +9,7 @@ import typer
 
 from ruledeck.errors import UsageError
 from ruledeck.source.text import counted
-from ruledeck.terminal import say
+from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
     from ruledeck.stats import Lineup

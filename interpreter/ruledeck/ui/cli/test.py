@@ -12,9 +12,9 @@ from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.source import did_you_mean
 from ruledeck.source.text import counted
-from ruledeck.terminal import say
 from ruledeck.testing import run_tests
 from ruledeck.ui.cli import common
+from ruledeck.ui.console import say
 
 Only = Annotated[
     str, typer.Option("--only", metavar="TEXT", help="Run tests whose name holds this.")
@@ -51,9 +51,9 @@ def test(
             elif verbose or not result.passed:
                 say(f"{'ok' if result.passed else 'changed, as the variant says:'} {result.name}")
         passed = len(results) - len(failed) - len(changed)
-        tally = f"{passed} passed, {len(failed)} failed" + f", {len(changed)} changed" * bool(
-            changed
-        )
+        tally = f"{passed} passed, {len(failed)} failed"
+        if changed:
+            tally += f", {len(changed)} changed"
         say(f"{loaded.title}: {counted(len(results), 'test')}, {tally}")
     if failed or (strict and changed):
         raise typer.Exit(common.RULES_PROBLEM)

@@ -13,8 +13,8 @@ from ruledeck.engine.game import Game
 from ruledeck.errors import CheckError, RuleError, SetupError, UsageError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import Diagnostic
-from ruledeck.terminal import say
 from ruledeck.ui.cli import common, runs
+from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
     from ruledeck.validation import Validation

@@ -5,24 +5,28 @@ from __future__ import annotations
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Literal
 
 from attrs import frozen
 from rich.cells import cell_len
 
 from ruledeck.source.text import harmless
-from ruledeck.terminal import console
+from ruledeck.ui.console import console
 
 Tone = Literal["plain", "good", "doubt", "bad", "aside"]
 
-_STYLES = {
+_STYLES: dict[Tone, str | None] = {
     "plain": None,
     "good": "bold green",
     "doubt": "bold yellow",
     "bad": "bold red",
     "aside": "dim",
 }
+_NARROWEST = 40
 _WIDEST = 100
+_GAP = 2  # between columns
+_NAME_SHARE = Fraction(1, 3)  # the most of the width that a glossary's names take
 
 
 @frozen
@@ -80,7 +84,7 @@ def show(blocks: Iterable[Block], headline: Paragraph | None = None) -> None:
         if isinstance(block, Heading):
             screen.print(harmless(f"\n{block.text}"), style="bold")
             indent = "  "
-        for line, style in _lines(block, max(40, width - len(indent))):
+        for line, style in _lines(block, max(_NARROWEST, width - len(indent))):
             screen.print(harmless(f"{indent}{line}".rstrip()), style=style)
 
 
@@ -93,10 +97,11 @@ def _lines(block: Block, width: int) -> Iterator[tuple[str, str | None]]:
         case Table():
             yield from _table(block)
         case Glossary():
-            column = min(width // 3, max(cell_len(name) for name, _ in block.entries)) + 2
+            longest = max(cell_len(name) for name, _ in block.entries)
+            column = min(int(width * _NAME_SHARE), longest) + _GAP
             for name, about in block.entries:
                 lines = _wrapped(about, width - column)
-                fits = lines and cell_len(name) <= column - 2
+                fits = lines and cell_len(name) <= column - _GAP
                 yield (_padded(name, column, "<") + lines.pop(0) if fits else name), None
                 yield from ((" " * column + line, None) for line in lines)
 
@@ -111,7 +116,7 @@ def _table(table: Table) -> Iterator[tuple[str, str | None]]:
     for index, row in enumerate(rows, -1):
         style = "dim" if index < 0 else "bold" if index in table.marked else None
         if any(row):
-            yield "  ".join(map(_padded, row, widths, table.align)), style
+            yield (" " * _GAP).join(map(_padded, row, widths, table.align)), style
 
 
 def _padded(text: str, width: int, align: str) -> str:

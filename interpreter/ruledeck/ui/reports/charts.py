@@ -20,6 +20,12 @@ from ruledeck.ui.reports.figures import clipped
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#666666")
 _BINS = 16
+_SIZE_INCHES = (4.8, 3.2)
+_MOST_TICKS = 6
+_LONGEST_LABEL = 26
+# The share of the room between two ticks that a group of bars fills.
+_WINS_FILL = 0.8
+_LENGTHS_FILL = 0.85
 _STYLE = {
     "axes.axisbelow": True,
     "axes.spines.right": False,
@@ -51,11 +57,11 @@ def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Seri
     picture = io.BytesIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore")  # of letters that only the browser's fonts need have
-        figure = Figure(figsize=(4.8, 3.2), layout="constrained")
+        figure = Figure(figsize=_SIZE_INCHES, layout="constrained")
         axes = figure.add_subplot()
         draw(axes, series)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(_MOST_TICKS, steps=[1, 2, 5, 10]))
         axes.set_ylabel("share of games")
         axes.grid(axis="y", color="#e4e4e4")
         if len(series) > 1:
@@ -73,7 +79,7 @@ def _colour(index: int) -> str:
 
 
 def _text(text: str) -> str:
-    return clipped(" ".join(harmless(text).split()), 26)
+    return clipped(" ".join(harmless(text).split()), _LONGEST_LABEL)
 
 
 def _wins(axes: Axes, series: Sequence[Series]) -> None:
@@ -83,13 +89,13 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
         "unfinished": lambda tally: tally.statuses["unfinished"],
     }
     others = {word: count for word, count in others.items() if any(count(s.tally) for s in series)}
-    width = 0.8 / len(series)
+    width = _WINS_FILL / len(series)
     for index, one in enumerate(series):
         counts = {seat: one.tally.wins(seat) for seat in range(len(one.seats))}
         counts |= {at: count(one.tally) for at, count in enumerate(others.values(), len(seats))}
         rates = [one.tally.rate(count) for count in counts.values()]
         errors = [[r.value - (r.low or 0) for r in rates], [(r.high or 0) - r.value for r in rates]]
-        places = [at - 0.4 + width * (index + 0.5) for at in counts]
+        places = [at - _WINS_FILL / 2 + width * (index + 0.5) for at in counts]
         colour = _colour(index)
         axes.bar(places, [r.value for r in rates], width, yerr=errors, capsize=3, color=colour)
     labels = [*map(_text, seats), *others]
@@ -100,7 +106,7 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
 def _lengths(axes: Axes, series: Sequence[Series]) -> None:
     shortest = min(min(one.tally.lengths) for one in series)
     size = (max(max(one.tally.lengths) for one in series) - shortest) // _BINS + 1
-    width = 0.85 * size / len(series)
+    width = _LENGTHS_FILL * size / len(series)
     for index, one in enumerate(series):
         shares = [0.0] * _BINS
         for length, games in one.tally.lengths.items():
@@ -108,5 +114,5 @@ def _lengths(axes: Axes, series: Sequence[Series]) -> None:
         first = shortest + (size - 1) / 2 + width * (index - (len(series) - 1) / 2)
         bins = {first + size * at: share for at, share in enumerate(shares) if share}
         axes.bar(list(bins), list(bins.values()), width, color=_colour(index))
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
     axes.set_xlabel("moves")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ruledeck.bots import DEFAULT_BUDGET
 from ruledeck.source.text import counted
 from ruledeck.stats import Estimate, Lineup
+
+_ELLIPSIS = "..."
 
 
 def percent(share: float) -> str:
@@ -31,7 +32,7 @@ def cells(estimate: Estimate | None, write: Callable[[float], str] = number) -> 
     return write(estimate.value) if estimate else "-", bounds(estimate, write)
 
 
-def fields(name: str, estimate: Estimate | None) -> dict[str, Any]:
+def fields(name: str, estimate: Estimate | None) -> dict[str, object]:
     has_bounds = estimate and estimate.low is not None
     return {
         name: estimate and estimate.value,
@@ -42,8 +43,11 @@ def fields(name: str, estimate: Estimate | None) -> dict[str, Any]:
 def lineup(lineup: Lineup, players: int) -> str:
     kinds = lineup.seats if len(set(lineup.seats)) > 1 else lineup.seats[:1]
     words = f"{counted(players, 'player')}, {' v '.join(kinds)} seats"
-    words += ", alternating" * (lineup.alternate and len(kinds) > 1)
-    return words + f", budget {lineup.budget or DEFAULT_BUDGET}" * (not lineup.is_random)
+    if lineup.alternate and len(kinds) > 1:
+        words += ", alternating"
+    if not lineup.is_random:
+        words += f", budget {lineup.budget or DEFAULT_BUDGET}"
+    return words
 
 
 def listed(words: Sequence[str]) -> str:
@@ -51,4 +55,4 @@ def listed(words: Sequence[str]) -> str:
 
 
 def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3].rstrip() + "..."
+    return text if len(text) <= width else text[: width - len(_ELLIPSIS)].rstrip() + _ELLIPSIS

@@ -109,7 +109,7 @@ def _block(block: blocks.Block, series: Sequence[charts.Series]) -> str:
 
 def _table(table: blocks.Table) -> str:
     def row(tag: str, cells: Sequence[str], is_marked: bool = False) -> str:
-        classes = (' class="right"' * (align == ">") for align in table.align)
+        classes = (' class="right"' if align == ">" else "" for align in table.align)
         inner = (f"<{tag}{kind}>{_text(c)}</{tag}>" for c, kind in zip(cells, classes, strict=True))
         opening = '<tr class="marked">' if is_marked else "<tr>"
         return f"{opening}{''.join(inner)}</tr>"
@@ -135,10 +135,10 @@ def _sources(rules: model.Rules, unreached: Set[Line], games: str) -> Iterator[s
             tags = [
                 "mark" if (name, at) in unreached else "span" for at in range(1, len(lines) + 1)
             ]
-            missed = f"{counted(tags.count('mark'), 'line')} not reached" * ("mark" in tags)
+            missed = f"{counted(tags.count('mark'), 'line')} not reached" if "mark" in tags else ""
             marked = (f"<{t}>{_text(line)}\n</{t}>" for t, line in zip(tags, lines, strict=True))
             yield (
-                f"<details{' open' * (origin == 'variant')}><summary><b>{_text(name)}</b> "
+                f"<details{' open' if origin == 'variant' else ''}><summary><b>{_text(name)}</b> "
                 f'<span class="aside">{missed}</span></summary>'
                 f'<pre class="source">{"".join(marked)}</pre></details>'
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from enum import StrEnum
 
 from attrs import frozen
 
@@ -20,33 +20,63 @@ from ruledeck.source import Span, did_you_mean
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Glossary, Heading, Lines, Paragraph
 
-# Each sort of name: its heading, and how a variant amends it.
-SORTS = {
-    "option": ("Options", "set NAME = VALUE"),
-    "action": ("Actions", "restrict, waive, before, after, instead of, extend, replace, remove"),
-    "tag": ("Tags", "a hook on a tag amends each of its actions"),
-    "phase": ("Phases", "before, after, instead of, replace"),
-    "procedure": ("Procedures", "before, after, instead of, restrict, waive, replace"),
-    "def": ("Defs", "modify, replace"),
-    "hook": ("Named hooks", "replace, remove hook; waive, for a restriction"),
-    "whenever": ("State triggers", "replace, remove whenever"),
-    "variable": ("Variables", "replace"),
-    "zone": ("Zones", "replace"),
-    "kind": ("Kinds", "extend kind"),
-    "enum": ("Enums", "extend enum"),
-    "card": ("Cards", "extend card, replace, remove card"),
-    "require": ("Checks of the set-up", "remove require"),
-    "invariant": ("Invariants", "replace, remove invariant"),
-    "show": ("Panels", "replace, remove show"),
+
+class Sort(StrEnum):
+    """The sorts of name, in the order they are listed."""
+
+    OPTION = "option"
+    ACTION = "action"
+    TAG = "tag"
+    PHASE = "phase"
+    PROCEDURE = "procedure"
+    DEF = "def"
+    HOOK = "hook"
+    WHENEVER = "whenever"
+    VARIABLE = "variable"
+    ZONE = "zone"
+    KIND = "kind"
+    ENUM = "enum"
+    CARD = "card"
+    REQUIRE = "require"
+    INVARIANT = "invariant"
+    SHOW = "show"
+
+
+# Each sort's heading, and how a variant amends it.
+_SECTIONS = {
+    Sort.OPTION: ("Options", "set NAME = VALUE"),
+    Sort.ACTION: ("Actions", "restrict, waive, before, after, instead of, extend, replace, remove"),
+    Sort.TAG: ("Tags", "a hook on a tag amends each of its actions"),
+    Sort.PHASE: ("Phases", "before, after, instead of, replace"),
+    Sort.PROCEDURE: ("Procedures", "before, after, instead of, restrict, waive, replace"),
+    Sort.DEF: ("Defs", "modify, replace"),
+    Sort.HOOK: ("Named hooks", "replace, remove hook; waive, for a restriction"),
+    Sort.WHENEVER: ("State triggers", "replace, remove whenever"),
+    Sort.VARIABLE: ("Variables", "replace"),
+    Sort.ZONE: ("Zones", "replace"),
+    Sort.KIND: ("Kinds", "extend kind"),
+    Sort.ENUM: ("Enums", "extend enum"),
+    Sort.CARD: ("Cards", "extend card, replace, remove card"),
+    Sort.REQUIRE: ("Checks of the set-up", "remove require"),
+    Sort.INVARIANT: ("Invariants", "replace, remove invariant"),
+    Sort.SHOW: ("Panels", "replace, remove show"),
 }
-_WORDS = {"to": "procedure", "play": "phase"}
+_ROUTINE_SORTS = {
+    "action": Sort.ACTION,
+    "phase": Sort.PHASE,
+    "play": Sort.PHASE,
+    "to": Sort.PROCEDURE,
+}
+_LONGEST_VALUE = 24
+_LONGEST_OPENING = 60
+_MOST_ITEMS = 5  # in a list that is shown, and not just counted
 _RUNNING_ORDER = ("restrict", "waive", "instead", "before", "after", "modify")
 _MOVE = "Built in: each piece that goes from one zone to another."
 
 
 @frozen
 class Name:
-    sort: str
+    sort: Sort
     name: str
     form: str  # as the list shows it, with its parameters or value
     about: str
@@ -81,68 +111,83 @@ def names(game: Game) -> list[Name]:
     ]  # fmt: skip
     everything.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
     found = [_name(game, rule) for rule in everything if is_shown(rule)]
-    found.append(Name("procedure", "move", _signature(rules.move), _MOVE, rules.move, True))
+    found.append(Name(Sort.PROCEDURE, "move", _signature(rules.move), _MOVE, rules.move, True))
     for kind in rules.kinds:
         lineage = " is ".join(
             each.name for each in kind.lineage()[::-1][:2] if each is not rules.piece
         )
-        found.append(Name("kind", kind.name, lineage, ", ".join(kind.own)))
-    found += [Name("enum", enum.name, enum.name, ", ".join(enum.members)) for enum in rules.enums]
-    return sorted(found, key=lambda name: list(SORTS).index(name.sort))
+        found.append(Name(Sort.KIND, kind.name, lineage, ", ".join(kind.own)))
+    found += [
+        Name(Sort.ENUM, enum.name, enum.name, ", ".join(enum.members)) for enum in rules.enums
+    ]
+    return sorted(found, key=lambda name: list(Sort).index(name.sort))
 
 
 def _name(game: Game, rule: model.Rule) -> Name:
-    form, about = rule.name, rule.description
+    form = rule.name
+    about = rule.description
     match rule:
         case model.Option():
-            sort, form = "option", f"{rule.name} = {figures.clipped(_value(game, rule), 24)}"
-            about += f" ({permitted(rule)})" * bool(rule.listed)
+            sort = Sort.OPTION
+            form = f"{rule.name} = {figures.clipped(_value(game, rule), _LONGEST_VALUE)}"
+            if rule.listed:
+                about += f" ({permitted(rule)})"
         case model.Routine():
-            sort, form = _WORDS.get(rule.word, rule.word), _signature(rule)
+            sort = _ROUTINE_SORTS[rule.word]
+            form = _signature(rule)
             about = about or _opening(rule.span)
-            labels = ", ".join(_own_labels(rule))
-            about += f" (can be waived: {labels})" * bool(labels)
+            if labels := _own_labels(rule):
+                about += f" (can be waived: {', '.join(labels)})"
         case model.Def():
-            sort, form, about = "def", _signature(rule), about or _opening(rule.span)
+            sort = Sort.DEF
+            form = _signature(rule)
+            about = about or _opening(rule.span)
         case model.Tag():
-            sort, actions = "tag", ", ".join(action.name for action in rule.actions)
-            about += f" ({actions})" * bool(actions)
+            sort = Sort.TAG
+            if rule.actions:
+                about += f" ({', '.join(action.name for action in rule.actions)})"
         case model.Hook():
-            sort = "hook" if rule.target else "whenever"
-            form, about = form if rule.target else f'"{form}"', about or _opening(rule.span, 0)
+            sort = Sort.HOOK if rule.target else Sort.WHENEVER
+            form = form if rule.target else f'"{form}"'
+            about = about or _opening(rule.span, skipped=0)
         case model.Place():
-            sort = "variable" if isinstance(rule, model.Var) else "zone"
+            sort = Sort.VARIABLE if isinstance(rule, model.Var) else Sort.ZONE
             form = form if rule.holder == "game" else f"{rule.holder}.{form}"
-            about = about or _opening(rule.span, 0)
+            about = about or _opening(rule.span, skipped=0)
         case model.Card():
-            sort, form = "card", f'"{form}"'
+            sort = Sort.CARD
+            form = f'"{form}"'
             about = f"{rule.kind}. {game.program.designs[rule].text}"
         case model.Requirement():
-            sort, about = "require", about or rule.reason.span.text.strip('"')
+            sort = Sort.REQUIRE
+            about = about or rule.reason.span.text.strip('"')
         case _:
-            sort, form = "invariant" if isinstance(rule, model.Invariant) else "show", f'"{form}"'
+            sort = Sort.INVARIANT if isinstance(rule, model.Invariant) else Sort.SHOW
+            form = f'"{form}"'
     return Name(sort, rule.name, form, " ".join(about.split()), rule)
 
 
 def _value(game: Game, option: model.Option) -> str:
     program = game.program
     value, reader = program.options[option], Reader(program, program.first_heap[:], None)
-    if isinstance(option.type, t.ListType) and len(value) > 5:
+    if isinstance(option.type, t.ListType) and len(value) > _MOST_ITEMS:
         return f"[{len(value)} items]"
     return value.name if isinstance(value, t.Member) else reader.text(value)
 
 
 def _signature(rule: model.Callable) -> str:
     is_action = isinstance(rule, model.Routine) and rule.word == "action"
-    parameters = ", ".join(parameter.name for parameter in rule.parameters[is_action:])
-    return rule.name + f"({parameters})" * bool(parameters)
+    written = rule.parameters[1:] if is_action else rule.parameters  # an action's first is `me`
+    parameters = ", ".join(parameter.name for parameter in written)
+    return f"{rule.name}({parameters})" if parameters else rule.name
 
 
 def _opening(span: Span, skipped: int = 1) -> str:
     """For a rule with no comment, the start of what it does."""
     lines = [line.strip() for line in span.text.strip().split("\n")]
     one_line = lines[0].partition(" = ")[2] if skipped else ""
-    return f"`{figures.clipped(one_line or lines[min(skipped, len(lines) - 1)], 60)}`"
+    opening = one_line or lines[min(skipped, len(lines) - 1)]
+    return f"`{figures.clipped(opening, _LONGEST_OPENING)}`"
 
 
 def _own_labels(routine: model.Routine) -> list[str]:
@@ -150,13 +195,17 @@ def _own_labels(routine: model.Routine) -> list[str]:
     return list(dict.fromkeys(line.label for line in lines if line.label))
 
 
-def _labels(routine: Any) -> list[str]:
+def _labels(routine: model.Routine) -> list[str]:
     restrictions = (hook.name for hook in routine.hooked("restrict") if hook.name)
     return list(dict.fromkeys([*_own_labels(routine), *restrictions]))
 
 
+def _has_label(name: Name, label: str) -> bool:
+    return isinstance(name.rule, model.Routine) and label in _labels(name.rule)
+
+
 def listing(found: list[Name]) -> Iterator[Block]:
-    for sort, (heading, amended_by) in SORTS.items():
+    for sort, (heading, amended_by) in _SECTIONS.items():
         if entries := [(name.form, name.about) for name in found if name.sort == sort]:
             yield Heading(f"{heading} ({amended_by})")
             yield Glossary(entries)
@@ -170,9 +219,8 @@ def matching(game: Game, wanted: str) -> list[Name]:
         words = amendment.span.text.replace('"', "").strip().split(None, 2)
         if amendment.verb == "remove" and words[-1] == wanted:
             raise UsageError(f"`{wanted}` is removed at {amendment.span}")
-    routines = (name for name in everything if isinstance(name.rule, model.Routine))
     found = [name for name in everything if wanted.casefold() == name.name.casefold()]
-    if found := found or [name for name in routines if wanted in _labels(name.rule)]:
+    if found := found or [name for name in everything if _has_label(name, wanted)]:
         return found
     hint = (
         did_you_mean(wanted, [name.name for name in everything])
@@ -187,7 +235,7 @@ def _hooks(game: Game, name: Name) -> list[model.Hook]:
     if isinstance(rule, model.Callable):
         found = [hook for hook in rule.hooks if hook.word != "offer"]
         return sorted(found, key=lambda hook: (_RUNNING_ORDER.index(hook.word), hook.order))
-    if name.sort == "kind":
+    if name.sort is Sort.KIND:
         hooks = [h for h in hooks if isinstance(h.bearer, t.Kind) and h.bearer.name == name.name]
     elif isinstance(rule, model.Card):
         outer = rule.span
@@ -214,7 +262,7 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
     is_replaced = any(amendment.verb == "replace" for amendment in amended)
     where = f", {'as replaced at' if is_replaced else 'from'} {span}" if span else ""
     yield Heading(f"{name.sort} {name.form}{where}")
-    if about := (rule.description if rule and span and name.sort != "tag" else name.about):
+    if about := (rule.description if rule and span and name.sort is not Sort.TAG else name.about):
         yield Paragraph(about)
     if isinstance(rule, model.Card):
         design, reader = (
@@ -238,14 +286,14 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
             "Its hooks, in the order they run" if isinstance(rule, model.Callable) else "Its hooks"
         )
     for number, hook in enumerate(hooks, 1):
-        priority = f", priority {hook.order[0]}" * bool(hook.order[0])
+        priority = f", priority {hook.order[0]}" if hook.order[0] else ""
         yield Paragraph(f"{number}. {hook.title}{priority}, from {hook.span}")
         yield _source(hook.span)
-    yield Paragraph(f"To amend it: {SORTS[name.sort][1]}.", "aside")
+    yield Paragraph(f"To amend it: {_SECTIONS[name.sort][1]}.", "aside")
 
 
-def as_json(game: Game, name: Name) -> dict[str, Any]:
-    def place(span: Span | None) -> dict[str, Any]:
+def as_json(game: Game, name: Name) -> dict[str, object]:
+    def place(span: Span | None) -> dict[str, object]:
         return {"file": span and span.source.name, "line": span and span.line}
 
     found = {"name": name.name, "sort": name.sort, "description": name.about, **place(name.span)}
