@@ -25,7 +25,8 @@ def main() -> int:
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
-    lineup, rates = Lineup(("mcts", "random"), given.budget, alternate=True), []
+    lineup = Lineup(("mcts", "random"), given.budget, alternate=True)
+    rates = []
     print("| Game | Games | Decided | `mcts` won | 95% interval |\n|---|--:|--:|--:|---|")
     with Workers(given.jobs) as workers:
         for name in given.names:
@@ -35,7 +36,7 @@ def main() -> int:
             rates.append(rate.value if rate else 0)
             won = f"{rate.value:.0%} | {rate.low:.0%} to {rate.high:.0%}" if rate else "- | -"
             print(f"| `{name}` | {tally.games} | {tally.bot_wins.total()} | {won} |", flush=True)
-    return int(min(rates) < BAR)
+    return 1 if min(rates) < BAR else 0
 
 
 if __name__ == "__main__":

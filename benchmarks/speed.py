@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [MEASURE...] [--rounds N]
 
-The two sides of a ratio run turn about, and the median over the rounds is reported.
+The two sides of a ratio take turns, and the median over the rounds is reported.
 """
 
 from __future__ import annotations
@@ -18,7 +18,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pyspiel
 
@@ -29,7 +28,9 @@ from ruledeck.limits import MAX_MOVES
 RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
 FUZZ_SECONDS = 15.0  # as in the command's default run
-WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are fused
+CLONES = 500  # between readings of the clock
+CLONED_AT = 30  # moves into a game
+WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are optimized
 
 # A process starts with its parent's peak memory, so commands are started by a small one.
 LAUNCHER = """
@@ -49,7 +50,8 @@ def ratio(ours: Rate, theirs: Rate, rounds: int) -> float:
 
 
 def per_second(work: Callable[[], int], seconds: float = SLICE) -> float:
-    done, start = 0, time.process_time()
+    done = 0
+    start = time.process_time()
     while (elapsed := time.process_time() - start) < seconds:
         done += work()
     return done / elapsed
@@ -61,7 +63,8 @@ def our_play(game: ruledeck.Game, batch: int = 1) -> Rate:
     def play() -> int:
         moves = 0
         for _ in range(batch):
-            state, last = game.start(seed=next(seeds)), moves + MAX_MOVES
+            state = game.start(seed=next(seeds))
+            last = moves + MAX_MOVES
             while not state.over and moves < last:
                 state.apply(random.choice(state.moves()))
                 moves += 1
@@ -71,11 +74,11 @@ def our_play(game: ruledeck.Game, batch: int = 1) -> Rate:
     return lambda: per_second(play)
 
 
-def peer_step(state: Any) -> int:
-    """One action of an OpenSpiel game; 1 if it was a player's. Its chance here is all uniform."""
+def peer_step(state: pyspiel.State) -> bool:
+    """One action of an OpenSpiel game, and whether it was a player's. Chance is uniform here."""
     is_decision = not state.is_chance_node()
     state.apply_action(random.choice(state.legal_actions()))
-    return int(is_decision)
+    return is_decision
 
 
 def peer_play(name: str, batch: int = 1) -> Rate:
@@ -125,8 +128,8 @@ def fuzzing(_rounds: int) -> Iterator[Row]:
         yield f"fuzzing {name} : playing it", fuzzed / statistics.mean(rates), ">= 0.25"
 
 
-def clones(state: Any) -> Rate:
-    return lambda: per_second(lambda: len([state.clone() and None for _ in range(500)]))
+def clones(state: ruledeck.State | pyspiel.State) -> Rate:
+    return lambda: per_second(lambda: len([state.clone() and None for _ in range(CLONES)]))
 
 
 def after(game: ruledeck.Game, moves: int) -> ruledeck.State:
@@ -141,10 +144,12 @@ def after(game: ruledeck.Game, moves: int) -> ruledeck.State:
 
 
 def clone(rounds: int) -> Iterator[Row]:
-    peer, decisions = pyspiel.load_game("hearts").new_initial_state(), 0
-    while decisions < 30:
-        decisions += peer_step(peer)
-    ours = after(ruledeck.load("hearts"), 30)
+    peer = pyspiel.load_game("hearts").new_initial_state()
+    decisions = 0
+    while decisions < CLONED_AT:
+        if peer_step(peer):
+            decisions += 1
+    ours = after(ruledeck.load("hearts"), CLONED_AT)
     yield "cost of clone, hearts : OpenSpiel", ratio(clones(peer), clones(ours), rounds), "<= 10"
     for name, first, last in (("hearts", 5, 60), ("cpu", 20, 1000)):
         early, late = (clones(after(ruledeck.load(name), moves)) for moves in (first, last))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from random import Random
-from typing import Any
+from typing import Protocol
 
 from attrs import frozen
 from hypothesis import assume, note
@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from ruledeck.engine.game import Game, load
 from ruledeck.engine.state import State
 from ruledeck.errors import UsageError
-from ruledeck.fuzz.policy import Company
-from ruledeck.fuzz.setups import Setup, alternatives, player_counts, refusal
+from ruledeck.fuzz.harness.setups import Setup, alternatives, player_counts, refusal
+from ruledeck.fuzz.search.policy import PolicyMix
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import did_you_mean
 
@@ -30,6 +30,12 @@ Source = Game | str | st.SearchStrategy[Game]
 
 _SEEDS = st.integers(0, 2**32 - 1)
 _MOST_CHANGED = 4  # options in one set-up
+_POSITION_MOVES = 200  # by default, how far into a game a position may be
+_GAMES_KEPT = 8
+
+
+class _Printer(Protocol):
+    def text(self, text: str, /) -> None: ...
 
 
 @frozen(repr=False)
@@ -53,7 +59,7 @@ class Playthrough:
             state.apply_index(index)
         yield state
 
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+    def _repr_pretty_(self, printer: _Printer, _cycle: bool) -> None:
         printer.text(repr(self))  # Hypothesis would otherwise list the fields
 
     def __repr__(self) -> str:
@@ -87,7 +93,7 @@ def setups(
             st.sampled_from(settings), max_size=_MOST_CHANGED, unique_by=lambda pair: pair[0]
         )
 
-    @lru_cache(maxsize=8)
+    @lru_cache(maxsize=_GAMES_KEPT)
     def configured(setup: Setup) -> Game:
         # Changed options seldom come up twice, so they get the evaluator that starts sooner.
         return setup.of(base.configured(fused=base.fused and not setup.options))
@@ -104,7 +110,9 @@ def games(
     return st.builds(_played, _games_of(game), _SEEDS, _SEEDS, st.just(max_moves), st.just(log))
 
 
-def positions(game: Source, *, max_moves: int = 200, log: bool = False) -> st.SearchStrategy[State]:
+def positions(
+    game: Source, *, max_moves: int = _POSITION_MOVES, log: bool = False
+) -> st.SearchStrategy[State]:
     """Games in progress, with a player to move. A failure shrinks to an early one."""
     _check_length(max_moves)
     sources = _games_of(game)
@@ -140,8 +148,9 @@ def _games_of(game: Source) -> st.SearchStrategy[Game]:
 
 
 def _played(game: Game, seed: int, style: int, most: int, log: bool) -> Playthrough:
-    state, indexes = game.start(seed, log=log, invariants=True), list[int]()
-    choose = Company(game.rules, Random(style), {}).chooser(state, is_whole=True)
+    state = game.start(seed, log=log, invariants=True)
+    indexes: list[int] = []
+    choose = PolicyMix(game.rules, Random(style), {}).chooser(state, is_whole=True)
     try:
         while state.question and len(indexes) < most:
             indexes.append(choose(state))

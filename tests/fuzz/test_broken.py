@@ -35,7 +35,7 @@ def test_the_fault_is_found_and_its_test_fails_until_it_is_mended(
     name, tmp_path, failures, monkeypatch
 ):
     monkeypatch.setattr(limits, "STEPS", 20_000)  # a loop is the same at a fiftieth of the wait
-    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 20_000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 20_000)
     kind, length, faulty, mended = EXAMPLES[name]
     path = tmp_path / f"{name}.rules"
     shutil.copy(BROKEN / path.name, path)

@@ -9,7 +9,7 @@ from ruledeck.testing import checks, run_tests
 
 @pytest.fixture(autouse=True)
 def less_effort(monkeypatch):
-    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 3000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 3000)
 
 
 HANDS = """

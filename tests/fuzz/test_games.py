@@ -29,7 +29,7 @@ def positions(name):
 @pytest.mark.parametrize("name", paths.bundled_games())
 @quick
 @given(data=st.data())
-def test_any_position_of_any_set_up_is_whole_discreet_and_on_record(name, data):
+def test_any_position_of_any_set_up_is_intact_leak_free_and_replayable(name, data):
     state = data.draw(positions(name))
     checks.count_pieces(state)
     assert list(leaks.leaks(state, state.player, range(1))) == []
@@ -65,7 +65,7 @@ def test_an_option_that_cannot_vary_is_refused():
 
 
 def test_hard_drive_as_written_has_an_infinite_combo(monkeypatch):
-    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 10_000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 10_000)
     game = load("harddrive").configured(options={"spent_cards": "at_once"})
     (finding,) = fuzz(game, games=20, vary_players=False).findings
     assert (finding.kind, finding.moves) == ("repeat", ["play Fetch", *["play Macro"] * 3])

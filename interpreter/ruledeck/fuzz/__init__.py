@@ -1,12 +1,12 @@
-"""Hunts for broken rules, and hands each back as a short failing test.
+"""Searches for broken rules, and reports each as a short failing test.
 
-`hunt` runs the whole. `planner` and `corpus` decide what to play, `batches` and `policy` play it,
-`causes` groups the failures, `shrinker` and `chance_lines` simplify, and `findings` tells them.
+`run` drives the whole: `search` plays games, `shrinking` simplifies those that fail, `findings`
+and `report` describe them, and `reachability` says what the coverage is measured against.
 """
 
-from ruledeck.fuzz.coverage import Coverage
 from ruledeck.fuzz.findings import Finding
-from ruledeck.fuzz.hunt import fuzz
+from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
+from ruledeck.fuzz.run import fuzz
 
 __all__ = ["Coverage", "Finding", "Report", "fuzz"]

@@ -1,4 +1,4 @@
-"""Makes a sighting into a finding: shrunk, told in words, and ready to be written as a test."""
+"""Turns a failure into a finding: shrunk, described, and ready to be written as a test."""
 
 from __future__ import annotations
 
@@ -6,21 +6,22 @@ import math
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from attrs import frozen
 
 from ruledeck.engine.game import Game
 from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.fuzz import chance_lines, values
-from ruledeck.fuzz.batches import Sighting
-from ruledeck.fuzz.causes import Check, Failure, Kind
-from ruledeck.fuzz.examples import Example, Start, Trial, new_state
-from ruledeck.fuzz.setups import Bench, bench_for
-from ruledeck.fuzz.shrinker import Shrinker
+from ruledeck.fuzz import values
+from ruledeck.fuzz.harness.causes import Check, Failure, Kind
+from ruledeck.fuzz.harness.setups import Harness, harness_for
+from ruledeck.fuzz.search.batches import FailureRecord
+from ruledeck.fuzz.shrinking import chance_lines
+from ruledeck.fuzz.shrinking.examples import Chance, Example, Reproducer, Start, new_state
+from ruledeck.fuzz.shrinking.shrinker import Shrinker
 from ruledeck.source import Span
 
-_LOOP_LINES = 9
+_LOOP_LINES = 9  # of the story, after the last move
+_CHANCE_EFFORT_DIVISOR = 3  # shortening the chance gets less effort than shrinking the moves
 
 
 @frozen
@@ -40,11 +41,11 @@ class Finding:
     seats: tuple[str, ...]
     options: dict[str, str]
     seed: int
-    chance: tuple[Any, ...]
+    chance: Chance
     turns: tuple[tuple[str, str], ...]
     story: tuple[str, ...]
     check: Check
-    count: int  # how often the hunt met it
+    count: int  # how often the run met it
     shrunk_from: int  # moves
     test_file: Path | None = None
 
@@ -58,78 +59,83 @@ class Finding:
 
 
 @frozen
-class Case:
-    """A sighting to work on. `counts` are the player counts that it may shrink to."""
+class ShrinkTask:
+    """A failure to shrink. `counts` are the player counts that it may shrink to."""
 
-    hunt: str
-    sighting: Sighting
+    run_id: str
+    record: FailureRecord
     counts: tuple[int, ...]
     effort: int
     seconds: float = math.inf
 
 
-def investigate(game: Game, case: Case) -> Finding:
-    bench, sighting = bench_for(game, case.hunt), case.sighting
-    failure, trail = sighting.failure, sighting.trail
-    start, indexes = Start(trail.setup, trail.seed), trail.indexes
-    if case.effort and failure.check != "engine" and (best := _shrunk(bench, case, start)):
+def make_finding(game: Game, task: ShrinkTask) -> Finding:
+    harness, record = harness_for(game, task.run_id), task.record
+    failure, path = record.failure, record.path
+    start, indexes = Start(path.setup, path.seed), path.indexes
+    if task.effort and failure.check != "engine" and (best := _shrunk(harness, task, start)):
         failure, start, indexes = best.failure, best.start, best.indexes
-    bench.recorder.reset()
-    bench.recorder.is_hasty = failure.kind == "loop"
-    state, turns, story = _retold(bench, start, indexes)
-    bench.recorder.is_hasty = False
+    harness.recorder.reset()
+    harness.recorder.cuts_loops = failure.kind == "loop"
+    state, turns, story = _replayed(harness, start, indexes)
+    harness.recorder.cuts_loops = False
     shown = failure.values
     if state and state.failure and failure.kind != "loop" and not shown:
         shown = tuple(values.behind(state, state.failure))
     configured = start.setup.of(game)
     return Finding(
-        failure.kind,
-        failure.cause,
-        failure.message,
-        failure.span,
-        shown,
-        failure.stack,
-        configured.seats,
-        configured.options,
-        start.seed,
-        start.chance,
-        tuple(turns),
-        tuple(story),
-        failure.check,
-        sighting.count,
-        len(trail.indexes),
+        kind=failure.kind,
+        cause=failure.cause,
+        message=failure.message,
+        span=failure.span,
+        values=shown,
+        stack=failure.stack,
+        seats=configured.seats,
+        options=configured.options,
+        seed=start.seed,
+        chance=start.chance,
+        turns=tuple(turns),
+        story=tuple(story),
+        check=failure.check,
+        count=record.count,
+        shrunk_from=len(path.indexes),
     )
 
 
-def _shrunk(bench: Bench, case: Case, start: Start) -> Example | None:
-    failure, indexes = case.sighting.failure, case.sighting.trail.indexes
-    trial = _trial(bench, failure, start, indexes)
-    bench.recorder.is_hasty = failure.is_slow
+def _shrunk(harness: Harness, task: ShrinkTask, start: Start) -> Example | None:
+    failure, indexes = task.record.failure, task.record.path.indexes
+    reproducer = _reproducer(harness, failure, start, indexes)
+    harness.recorder.cuts_loops = failure.is_slow
     try:
-        first = trial.example(start, indexes)
+        first = reproducer.example(start, indexes)
         if first is None:
             return None
-        trial.deadline = time.monotonic() + case.seconds
-        best = Shrinker(trial, first, case.counts, case.effort).run()
-        trial.deadline = time.monotonic() + case.seconds / 3
-        written = chance_lines.spelt_out(trial, best, case.effort / 3) or first
+        reproducer.deadline = time.monotonic() + task.seconds
+        best = Shrinker(reproducer, first, task.counts, task.effort).run()
+        reproducer.deadline = time.monotonic() + task.seconds / _CHANCE_EFFORT_DIVISOR
+        written = (
+            chance_lines.with_written_chance(reproducer, best, task.effort / _CHANCE_EFFORT_DIVISOR)
+            or first
+        )
     finally:
-        bench.recorder.is_hasty = False
-    return trial.example(written.start, written.indexes) if failure.is_slow else written
+        harness.recorder.cuts_loops = False
+    return reproducer.example(written.start, written.indexes) if failure.is_slow else written
 
 
-def _trial(bench: Bench, failure: Failure, start: Start, indexes: tuple[int, ...]) -> Trial:
-    trial = Trial(bench, failure)
+def _reproducer(
+    harness: Harness, failure: Failure, start: Start, indexes: tuple[int, ...]
+) -> Reproducer:
+    reproducer = Reproducer(harness, failure)
     if failure.check == "leak":
-        state = bench.game(start.setup).start(start.seed)
+        state = harness.game(start.setup).start(start.seed)
         for index in indexes:
             state.apply_index(index)
-        trial.expect_leak_at(state)
-    return trial
+        reproducer.expect_leak_at(state)
+    return reproducer
 
 
 def _story(state: State) -> list[str]:
-    """The log, as one who sees everything reads it. Of a loop it tells only the beginning."""
+    """The log with nothing hidden. Only the beginning of an endless loop is kept."""
     events = state.log(None)
     story = [event.text for event in events]
     moves = [at for at, event in enumerate(events) if event.kind in ("move", "decline")]
@@ -138,20 +144,20 @@ def _story(state: State) -> list[str]:
     return [*story[:end], "and so on, without end"] if is_loop and len(story) > end else story
 
 
-def _retold(
-    bench: Bench, start: Start, indexes: tuple[int, ...], log: bool = True
+def _replayed(
+    harness: Harness, start: Start, indexes: tuple[int, ...], log: bool = True
 ) -> tuple[State | None, list[tuple[str, str]], list[str]]:
     """The game as it stops, its moves and its story."""
     state, turns = None, []
     with suppress(Exception):  # the failure itself, which may be one of Ruledeck's own
-        state = new_state(bench, start, log)
+        state = new_state(harness, start, log)
         state.begin()
         for index in indexes:
             text = TIME_OUT if index < 0 else " ".join(state.menu().words[index])
             turns.append((state.game.seats[state.player], text))
             state.apply_index(index)
     if log and len(turns) < len(indexes):  # the log failed first, for a cause of its own
-        return _retold(bench, start, indexes, log=False)
+        return _replayed(harness, start, indexes, log=False)
     if log and state:
         return state, turns, _story(state)
     return state, turns, [f"{seat}: {text}" for seat, text in turns]

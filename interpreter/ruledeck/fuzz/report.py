@@ -1,30 +1,30 @@
-"""What a hunt found, as an object, as JSON and as words."""
+"""What a fuzzing run found, as an object, as JSON and as words."""
 
 from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import frozen
 
 from ruledeck.fuzz import scenario_file
-from ruledeck.fuzz.coverage import Coverage, Share
 from ruledeck.fuzz.findings import Finding
-from ruledeck.fuzz.points import Point
+from ruledeck.fuzz.reachability.summary import Coverage, Share
 from ruledeck.source import Span
 from ruledeck.source.text import counted
+from ruledeck.testing.coverage import Point
 
 Line = tuple[str, str | None]  # a text and its style
 
-_STORY = 24  # lines
-_STACK = 6
-_LISTED = 20
+# How much is shown without `--verbose`.
+_STORY_LINES = 24
+_STACK_LINES = 6
+_LISTED_POINTS = 20
 
 
 @frozen
 class Report:
-    """`moves` includes those played on from kept positions, which are not counted as `games`.
+    """`moves` includes those played on from checkpoints, which are not counted as `games`.
 
     `stalled_on` names the commonest actions at the end of the unfinished games.
     """
@@ -40,10 +40,10 @@ class Report:
     findings: tuple[Finding, ...]
     coverage: Coverage
     interrupted: bool
-    bogged_down: bool  # it ended early, since game after game ran into an endless loop
+    too_slow: bool  # it ended early, since game after game ran into an endless loop
     lost_batches: tuple[int, ...]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         coverage = self.coverage
         return {
             "game": self.title,
@@ -70,7 +70,7 @@ class Report:
             yield f"{share} had not ended after {self.max_moves:,} moves" + (
                 f"; the last moves were mostly {actions}" if actions else ""
             )
-        if self.bogged_down:
+        if self.too_slow:
             yield "the hunt ended early, as endless loops took its time; mend them and run it again"
         if self.lost_batches:
             numbers = ", ".join(map(str, self.lost_batches))
@@ -98,16 +98,16 @@ def _share_json(share: Share) -> dict[str, int]:
     return {"reached": share.reached, "total": share.total}
 
 
-def _place_json(span: Span | None) -> dict[str, Any]:
+def _place_json(span: Span | None) -> dict[str, object]:
     place = (span.source.name, span.line, span.column) if span else (None, None, None)
     return dict(zip(("file", "line", "column"), place, strict=True))
 
 
-def _point_json(point: Point) -> dict[str, Any]:
+def _point_json(point: Point) -> dict[str, object]:
     return {"kind": point.kind, "name": point.name, **_place_json(point.span)}
 
 
-def finding_json(finding: Finding) -> dict[str, Any]:
+def finding_json(finding: Finding) -> dict[str, object]:
     return {
         "kind": finding.kind,
         "message": finding.message,
@@ -124,14 +124,18 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
+def value_lines(finding: Finding) -> Iterator[str]:
+    separator = ":" if finding.kind == "leak" else " ="
+    for name, value in finding.values:
+        yield f"{name} {value}" if value.startswith("refused: ") else f"{name}{separator} {value}"
+
+
 def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
     yield f"{finding.kind}: {finding.message}", "bold red"
     if finding.span:
         yield finding.span.excerpt(), None
-    joint = ":" if finding.kind == "leak" else " ="
-    for name, value in finding.values:
-        yield f"  {name}{'' if value.startswith('refused: ') else joint} {value}", None
-    for name, span in finding.stack[: None if verbose else _STACK]:
+    yield from ((f"  {line}", None) for line in value_lines(finding))
+    for name, span in finding.stack[: None if verbose else _STACK_LINES]:
         yield f"  in {name} at {span}", None
     settings = "".join(f", {name} = {value}" for name, value in finding.options.items())
     shrunk = f" (from {finding.shrunk_from:,})" if finding.shrunk_from > len(finding.turns) else ""
@@ -141,14 +145,14 @@ def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
         "bold",
     )
     story = finding.story
-    if len(story) > _STORY + 1 and not verbose:
-        yield f"    ({len(story) - _STORY:,} earlier lines; --verbose shows them)", None
-        story = story[-_STORY:]
+    if len(story) > _STORY_LINES + 1 and not verbose:
+        yield f"    ({len(story) - _STORY_LINES:,} earlier lines; --verbose shows them)", None
+        story = story[-_STORY_LINES:]
     yield from ((f"    {line}", None) for line in story or ["(nothing has happened yet)"])
     yield "\n  As a test:", "bold"
     steps = list(scenario_file.steps(finding))
-    if len(steps) > 2 * _STORY and not verbose and finding.test_file:
-        steps[_STORY:] = [f"({len(steps) - _STORY:,} more lines)"]
+    if len(steps) > 2 * _STORY_LINES and not verbose and finding.test_file:
+        steps[_STORY_LINES:] = [f"({len(steps) - _STORY_LINES:,} more lines)"]
     yield from ((f"    {step}", None) for step in steps)
     if finding.test_file:
         file = shlex.quote(finding.test_file.as_posix())
@@ -160,9 +164,9 @@ def _coverage_lines(coverage: Coverage, verbose: bool) -> Iterator[Line]:
     unreached, elsewhere = coverage.unreached, coverage.elsewhere
     if unreached:
         yield "Never reached:", "bold"
-        yield from map(_point_line, unreached[: None if verbose else _LISTED])
-        if len(unreached) > _LISTED and not verbose:
-            yield f"  and {len(unreached) - _LISTED:,} more; --verbose lists them", None
+        yield from map(_point_line, unreached[: None if verbose else _LISTED_POINTS])
+        if len(unreached) > _LISTED_POINTS and not verbose:
+            yield f"  and {len(unreached) - _LISTED_POINTS:,} more; --verbose lists them", None
     apart = "that only another option, player count or test can reach"
     if elsewhere and verbose:
         yield f"Not counted, being code {apart}:", "bold"

@@ -4,45 +4,51 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from ruledeck.check import identity, location
 from ruledeck.errors import UsageError
 from ruledeck.fuzz.findings import Finding
+from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry
 from ruledeck.ir import model
 from ruledeck.syntax import quote
 
 _WIDTH = 100
-_LONGEST_LAP = 12
+_CHANCE_WIDTH = _WIDTH - 6  # less the indent and a comma
+_ENTRY_WIDTH = _WIDTH - 12  # less the indent and `chance`
+_ROW_WIDTH = _WIDTH - 8  # less two indents
+_DIGEST_LENGTH = 6
+_MAX_TITLE = 300
+_MIN_LAPS = 4
+_MAX_LAP_MOVES = 12
 _BARE_MOVE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+@.'-]*( [A-Za-z0-9+][A-Za-z0-9_+@.'-]*)*")
 
 
 def write(finding: Finding, rules: model.Rules, folder: Path) -> Path:
-    """One cause always has one file name, so a later hunt replaces the file rather than adding."""
+    """One cause always has one file name, so a later run replaces the file rather than adding."""
     roots = rules.sources.roots
-    mark = sha256(" ".join([finding.cause, *roots[1:]]).encode()).hexdigest()[:6]
-    path = folder / f"{Path(roots[0]).stem}-{finding.kind}-{mark}.rules"
+    digest = sha256(" ".join([finding.cause, *roots[1:]]).encode()).hexdigest()[:_DIGEST_LENGTH]
+    path = folder / f"{Path(roots[0]).stem}-{finding.kind}-{digest}.rules"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(text(finding, rules, folder, mark), encoding="utf-8", newline="\n")
+        path.write_text(text(finding, rules, folder, digest), encoding="utf-8", newline="\n")
     except OSError as error:
         raise UsageError(f"`{path}` cannot be written: {error.strerror}") from None
     return path
 
 
-def text(finding: Finding, rules: model.Rules, folder: Path, mark: str) -> str:
+def text(finding: Finding, rules: model.Rules, folder: Path, digest: str) -> str:
     base, *variants = rules.sources.roots
     is_bundled = base.startswith("@games/")
     of = Path(base).stem.replace("-", "_") if is_bundled else _relative(base, folder)
     lines = [
         "# Written by `ruledeck fuzz`. The test fails until the rule is mended.",
-        f"variant {quote(f'Finding {mark}')} of {of}",
+        f"variant {quote(f'Finding {digest}')} of {of}",
         *(f"use {_relative(variant, folder)}" for variant in variants),
         "",
-        f"test {quote(f'finding {mark} ({finding.kind}): {finding.message}'[:300])}:",
+        f"test {quote(f'finding {digest} ({finding.kind}): {finding.message}'[:_MAX_TITLE])}:",
         *(f"    {step}" for step in steps(finding)),
     ]
     return "\n".join(lines) + "\n"
@@ -73,15 +79,15 @@ def _move(text: str) -> str:
     return text if _BARE_MOVE.fullmatch(text) else quote(text)
 
 
-def _chance(entries: Sequence[Any]) -> Iterator[str]:
+def _chance(entries: Chance) -> Iterator[str]:
     """A long list is broken inside its brackets."""
     line = ""
     for entry in entries:
         written = _entry(entry)
-        if line and len(line) + len(written) > _WIDTH - 6:
+        if line and len(line) + len(written) > _CHANCE_WIDTH:
             yield line
             line = ""
-        if len(written) > _WIDTH - 12 and type(entry) is tuple:
+        if len(written) > _ENTRY_WIDTH and type(entry) is tuple:
             yield "chance ["
             yield from (f"    {row}" for row in _rows([f"{quote(name)}," for name in entry]))
             yield "]"
@@ -94,26 +100,27 @@ def _chance(entries: Sequence[Any]) -> Iterator[str]:
 def _rows(words: list[str]) -> Iterator[str]:
     row: list[str] = []
     for word in words:
-        if row and len(" ".join([*row, word])) > _WIDTH - 8:
+        if row and len(" ".join([*row, word])) > _ROW_WIDTH:
             yield " ".join(row)
             row = []
         row.append(word)
     yield " ".join(row)
 
 
-def _entry(entry: Any) -> str:
+def _entry(entry: ChanceEntry) -> str:
     if type(entry) is tuple:
         return f"[{', '.join(map(quote, entry))}]"
     return quote(entry) if type(entry) is str else str(entry)
 
 
 def _folded(moves: list[str]) -> Iterator[str]:
-    """Moves that come round four times or more become a `repeat`."""
+    """Moves that come round often enough become a `repeat`."""
     at = 0
     while at < len(moves):
-        runs = ((size, _laps(moves, at, size)) for size in range(1, _LONGEST_LAP + 1))
-        size, laps = max(runs, key=lambda run: run[0] * run[1] * (run[1] >= 4))
-        if laps >= 4:
+        runs = ((size, _laps(moves, at, size)) for size in range(1, _MAX_LAP_MOVES + 1))
+        repeats = [(size, laps) for size, laps in runs if laps >= _MIN_LAPS]
+        if repeats:
+            size, laps = max(repeats, key=lambda run: run[0] * run[1])
             yield f"repeat {laps} times:"
             yield from (f"    {move}" for move in moves[at : at + size])
             at += size * laps

@@ -18,6 +18,11 @@ Value = TypeVar("Value", bound=int | Fraction)
 RISK = 0.01  # that a report calls any of its figures a real difference, when all are noise
 _TAILS = 0.05
 _Z = NormalDist().inv_cdf(1 - _TAILS / 2)
+_LARGEST_T = 13.0  # above the bound for one degree of freedom
+_T_TOLERANCE = 1e-11
+_MAX_TERMS = 100_000  # of the continued fraction
+_FRACTION_TOLERANCE = 1e-15
+_TINY = 1e-300  # in place of a zero divisor
 
 
 @frozen
@@ -30,7 +35,7 @@ class Estimate:
 
 
 def proportion(hits: int, total: int) -> Estimate:
-    """Wilson's interval, which stays honest near 0 and 1."""
+    """Wilson's interval, which stays accurate near 0 and 1."""
     return Estimate(hits / total, *_wilson(hits, total))
 
 
@@ -59,7 +64,8 @@ def _moments(sample: Mapping[Value, int]) -> tuple[int, float, float]:
 
 def quantile(sample: Mapping[int, int], share: float) -> int:
     """The least value with at least this share of the sample at or below it."""
-    wanted, seen = share * sum(sample.values()), 0
+    wanted = share * sum(sample.values())
+    seen = 0
     return next(value for value in sorted(sample) if (seen := seen + sample[value]) >= wanted)
 
 
@@ -109,8 +115,8 @@ def t_tails(t: float, freedom: int) -> float:
 
 def t_bound(freedom: int) -> float:
     """The t that leaves 5% outside ±t."""
-    low, high = _Z, 13.0
-    while high - low > 1e-11:
+    low, high = _Z, _LARGEST_T
+    while high - low > _T_TOLERANCE:
         middle = (low + high) / 2
         low, high = (middle, high) if t_tails(middle, freedom) > _TAILS else (low, middle)
     return high
@@ -119,17 +125,17 @@ def t_bound(freedom: int) -> float:
 def _beta(a: float, b: float, x: float) -> float:
     """The regularised incomplete beta function, from its continued fraction by Lentz's method."""
     if not 0 < x < 1:
-        return float(x >= 1)
+        return 1.0 if x >= 1 else 0.0
     if x > (a + 1) / (a + b + 2):
         return 1 - _beta(b, a, 1 - x)
     fraction, upper, lower = 1.0, 1.0, 0.0
-    for step in range(1, 100_000):
+    for step in range(1, _MAX_TERMS):
         m = step // 2
         term = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
         term *= x / ((a + step - 1) * (a + step))
-        lower = 1 / (1 + term * lower or 1e-300)
-        upper = 1 + term / upper or 1e-300
+        lower = 1 / (1 + term * lower or _TINY)
+        upper = 1 + term / upper or _TINY
         fraction *= upper * lower
-        if abs(upper * lower - 1) < 1e-15:
+        if abs(upper * lower - 1) < _FRACTION_TOLERANCE:
             break
     return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / (a * fraction)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from hashlib import shake_128
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import frozen
 
@@ -17,6 +17,11 @@ from ruledeck.errors import RuleError, UsageError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
 from ruledeck.workers import stopping
+
+_SEED_BYTES = 6  # at most 15 digits, so that a spreadsheet keeps them all
+_BOT_SEEDS_PER_GAME = 32  # more than there can be seats
+_MOVES_PER_STOP_CHECK = 8
+_BATCHES_PER_WORKER = 16
 
 Status = Literal["finished", "unfinished", "failed"]
 Chooser = Callable[[State], int]
@@ -58,9 +63,10 @@ class Lineup:
 
     def bots(self, players: int, number: int, seed: int) -> list[Bot]:
         kinds = self.kinds(players, number)
-        if self.is_random:  # one does for all, and seeding it is much of a short game's cost
+        if self.is_random:  # seeding a bot is much of a short game's cost, so share one
             return [make_bot("random", seed)] * players
-        return [make_bot(kind, seed * 32 + seat, self.budget) for seat, kind in enumerate(kinds)]
+        first = seed * _BOT_SEEDS_PER_GAME
+        return [make_bot(kind, first + seat, self.budget) for seat, kind in enumerate(kinds)]
 
 
 @frozen
@@ -85,8 +91,7 @@ class Played:
 
 
 def game_seed(seed: int, number: int) -> int:
-    """It has at most 15 digits, so that a spreadsheet keeps them all."""
-    return int.from_bytes(shake_128(b"%d/%d" % (seed, number)).digest(6))
+    return int.from_bytes(shake_128(b"%d/%d" % (seed, number)).digest(_SEED_BYTES))
 
 
 def begin(game: Game, seed: int, log: bool = False) -> State:
@@ -103,7 +108,7 @@ def play_on(
     state: State,
     choosers: Sequence[Chooser],
     max_moves: int,
-    answers: list[tuple[int, Any]] | None = None,
+    answers: list[tuple[int, object]] | None = None,
 ) -> None:
     """Plays until the game ends, fails or runs out of moves. `answers` gains each move."""
     try:
@@ -112,7 +117,7 @@ def play_on(
             if answers is not None:
                 answers.append((state.player, state.options[index]))
             state.apply_index(index)
-            if not state.moves_made & 7 and stopping():
+            if not state.moves_made % _MOVES_PER_STOP_CHECK and stopping():
                 raise Interrupted
     except RuleError as error:
         state.failure = error
@@ -120,7 +125,8 @@ def play_on(
 
 def opener(state: State) -> int | None:
     """The seat to move, if it is offered actions, and not just a chance to respond."""
-    decline, answers = state.program.rules.prelude["Decline"], state.options
+    decline = state.game.rules.prelude["Decline"]
+    answers = state.options
     is_turn = answers and all(is_move(each) and decline not in each[0].tags for each in answers)
     return state.player if is_turn else None
 
@@ -129,7 +135,7 @@ def play_to_opener(
     state: State,
     choosers: Sequence[Chooser],
     max_moves: int,
-    answers: list[tuple[int, Any]] | None = None,
+    answers: list[tuple[int, object]] | None = None,
 ) -> int | None:
     """Plays until the first seat is about to act, and gives it."""
     while opener(state) is None and state.options and state.moves_made < max_moves:
@@ -147,6 +153,6 @@ def played(state: State, number: int, seed: int, opener: int | None) -> Played:
 
 
 def batches(games: int, workers: int, largest: int) -> list[range]:
-    """The games' numbers, in lots small enough to share out evenly and to show progress."""
-    size = max(1, min(largest, games // (workers * 16)))
+    """The games' numbers, in batches small enough to share out evenly and to show progress."""
+    size = max(1, min(largest, games // (workers * _BATCHES_PER_WORKER)))
     return [range(first, min(games, first + size)) for first in range(0, games, size)]

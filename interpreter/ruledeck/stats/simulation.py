@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from attrs import Factory, define, frozen
@@ -16,10 +15,15 @@ from ruledeck.errors import UsageError
 from ruledeck.stats import playing
 from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
 from ruledeck.stats.tally import Tally
-from ruledeck.stats.watching import Line, Profile, Reach, Spot
+from ruledeck.testing.coverage import EffectRecorder, Line, Location, Points
+from ruledeck.testing.profile import Profiler
 from ruledeck.workers import Workers, stopping
 
+History = tuple[int, "History"] | None
 Progress = Callable[[int], None]
+
+_RANDOM_BATCH = 500  # games, at most
+_SEARCH_BATCH = 4
 
 
 @define
@@ -29,7 +33,7 @@ class Simulation:
     tally: Tally = Factory(Tally)
     first_failure: Played | None = None
     rows: list[Played] = Factory(list)
-    reached: set[Spot] = Factory(set)
+    reached: set[Location] = Factory(set)
     times: Counter[Line] = Factory(Counter)
 
     def merge(self, later: Simulation) -> None:
@@ -68,45 +72,57 @@ def simulate(
     """
     if type(games) is not int or games < 1:
         raise UsageError(f"the number of games is a whole number from 1, not {games!r}")
-    lineup, whole = lineup or Lineup(), Simulation()
+    lineup = lineup or Lineup()
+    whole = Simulation()
     lineup.kinds(game.players)
     with ExitStack() as stack:
         workers = workers or stack.enter_context(Workers(1))
-        lots = playing.batches(games, workers.size, 500 if lineup.is_random else 4)
-        for part in workers.map(
-            _play, game, (_Batch(n, seed, lineup, rows, reach, profile) for n in lots)
-        ):
+        largest = _RANDOM_BATCH if lineup.is_random else _SEARCH_BATCH
+        batches = (
+            _Batch(numbers, seed, lineup, rows, reach, profile)
+            for numbers in playing.batches(games, workers.size, largest)
+        )
+        for part in workers.map(_play, game, batches):
             whole.merge(part)
             show(whole.tally.games)
     return whole
 
 
-_traced: WeakKeyDictionary[Game, dict[type, Game]] = WeakKeyDictionary()
+# Each game under each tracer, so that a worker compiles it only once.
+_recorded: WeakKeyDictionary[Game, tuple[Game, EffectRecorder]] = WeakKeyDictionary()
+_profiled: WeakKeyDictionary[Game, tuple[Game, Profiler]] = WeakKeyDictionary()
 
 
-def _with(game: Game, sort: type[Reach | Profile]) -> Any:
-    """The game under a tracer, which is compiled once in each worker."""
-    known = _traced.setdefault(game, {})
-    if sort not in known:
-        traced = known[sort] = game.configured(tracer=sort())
-        if isinstance(traced.tracer, Profile):
-            traced.tracer.attach(traced.program)
-    return known[sort]
+def _with_recorder(game: Game) -> tuple[Game, EffectRecorder]:
+    if game not in _recorded:
+        recorder = EffectRecorder(Points.playable(game.rules))
+        _recorded[game] = game.configured(tracer=recorder), recorder
+    return _recorded[game]
+
+
+def _with_profiler(game: Game) -> tuple[Game, Profiler]:
+    if game not in _profiled:
+        profiler = Profiler()
+        traced = game.configured(tracer=profiler)
+        profiler.attach(traced.program)
+        _profiled[game] = traced, profiler
+    return _profiled[game]
 
 
 def _play(game: Game, batch: _Batch) -> Simulation:
     part = Simulation()
-    counted: Any = _with(game, Reach) if batch.reach else game
+    traced, recorder = _with_recorder(game) if batch.reach else (game, None)
     with suppress(Interrupted):
         for number in batch.numbers:
             if stopping():
                 break
-            seed, answers = playing.game_seed(batch.seed, number), list[tuple[int, Any]]()
+            seed = playing.game_seed(batch.seed, number)
+            answers: list[tuple[int, object]] = []
             bots = batch.lineup.bots(game.players, number, seed)
             choosers: list[Chooser] = [bot.choose_index for bot in bots]
-            if batch.reach and not batch.lineup.is_random:
-                choosers = [partial(counted.tracer.unwatched, bot) for bot in bots]
-            state = playing.begin(counted, seed)
+            if recorder and not batch.lineup.is_random:
+                choosers = [partial(recorder.unrecorded, choose) for choose in choosers]
+            state = playing.begin(traced, seed)
             opener = playing.play_to_opener(state, choosers, batch.lineup.max_moves, answers)
             playing.play_on(state, choosers, batch.lineup.max_moves, answers)
             one = playing.played(state, number, seed, opener)
@@ -117,16 +133,16 @@ def _play(game: Game, batch: _Batch) -> Simulation:
             if batch.rows:
                 part.rows.append(one)
             if batch.profile:
-                part.times.update(_timed(_with(game, Profile), seed, state.history))
-    if batch.reach:
-        part.reached = counted.tracer.reached
+                part.times.update(_timed(game, seed, state.history))
+    if recorder:
+        part.reached = recorder.reached
     return part
 
 
-def _timed(game: Game, seed: int, history: Any) -> dict[Line, int]:
+def _timed(game: Game, seed: int, history: History) -> dict[Line, int]:
     """Plays a game again on the clock, so that no bot's thinking is timed."""
-    profile, indexes = game.tracer, []
-    assert isinstance(profile, Profile)
+    game, profile = _with_profiler(game)
+    indexes = []
     while history:
         index, history = history
         indexes.append(index)

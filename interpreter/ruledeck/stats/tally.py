@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import comb
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import Factory, define, fields, frozen
 
@@ -14,11 +14,11 @@ from ruledeck.engine.values import Design, Piece, is_move
 from ruledeck.ir import model
 from ruledeck.stats import intervals
 from ruledeck.stats.intervals import Estimate
-from ruledeck.stats.playing import Played
+from ruledeck.stats.playing import Played, Status
 
-Sort = Literal["action", "card"]
+Category = Literal["action", "card"]
 
-_EYE_CATCHING = 0.06  # the p-value at about which two seats' intervals stop overlapping
+_NOTABLE_P_VALUE = 0.06  # the p-value at about which two seats' intervals stop overlapping
 
 
 @frozen
@@ -33,7 +33,7 @@ class Use:
 
 @define
 class Tally:
-    statuses: Counter[str] = Factory(Counter)
+    statuses: Counter[Status] = Factory(Counter)
     lengths: Counter[int] = Factory(Counter)
     endings: Counter[str] = Factory(Counter)
     winners: Counter[tuple[int, ...]] = Factory(Counter)  # of finished games; none is a draw
@@ -41,9 +41,9 @@ class Tally:
     winning_turns: Counter[tuple[int, ...]] = Factory(Counter)  # winners, counted from that seat
     scores: Counter[tuple[int, int | Fraction]] = Factory(Counter)  # by seat and score
     bot_wins: Counter[str] = Factory(Counter)  # games whose winners were all of this kind
-    times_used: Counter[tuple[Sort, str]] = Factory(Counter)
-    users: Counter[tuple[Sort, str]] = Factory(Counter)
-    winning_users: Counter[tuple[Sort, str]] = Factory(Counter)
+    times_used: Counter[tuple[Category, str]] = Factory(Counter)
+    users: Counter[tuple[Category, str]] = Factory(Counter)
+    winning_users: Counter[tuple[Category, str]] = Factory(Counter)
 
     def add(self, game: Played, kinds: Sequence[str] = ()) -> None:
         self.statuses[game.status] += 1
@@ -61,8 +61,8 @@ class Tally:
             self.openers[opener] += 1
             self.winning_turns[tuple((seat - opener) % players for seat in game.winners)] += 1
 
-    def add_uses(self, game: Played, answers: Iterable[tuple[int, Any]]) -> None:
-        used: set[tuple[int, tuple[Sort, str]]] = set()
+    def add_uses(self, game: Played, answers: Iterable[tuple[int, object]]) -> None:
+        used: set[tuple[int, tuple[Category, str]]] = set()
         for (seat, answer), times in Counter(answers).items():
             for key in _used_in(answer):
                 self.times_used[key] += times
@@ -109,14 +109,14 @@ class Tally:
     def mean_length(self) -> Estimate:
         return intervals.mean(self.lengths)
 
-    def uses(self, sort: Sort, declared: Iterable[str] = ()) -> list[Use]:
+    def uses(self, category: Category, declared: Iterable[str] = ()) -> list[Use]:
         """Those of the `declared` names, or failing any all that were seen. Most used first."""
-        names = set(declared) or {name for own, name in self.times_used if own == sort}
+        names = set(declared) or {name for own, name in self.times_used if own == category}
         found = []
         for name in sorted(names):
-            users, wins = self.users[sort, name], self.winning_users[sort, name]
+            users, wins = self.users[category, name], self.winning_users[category, name]
             win_rate = intervals.proportion(wins, users) if users else None
-            found.append(Use(name, self.times_used[sort, name], users, win_rate))
+            found.append(Use(name, self.times_used[category, name], users, win_rate))
         return sorted(found, key=lambda use: -use.times)
 
 
@@ -130,11 +130,11 @@ def advantage(winners: Counter[tuple[int, ...]], players: int) -> tuple[int, int
     ahead = sum(n for seats, n in winners.items() if best in seats and worst not in seats)
     behind = sum(n for seats, n in winners.items() if worst in seats and best not in seats)
     p_value = intervals.sign_test(ahead, behind)
-    is_real = p_value * comb(players, 2) <= intervals.RISK
-    return (best, worst, is_real) if p_value <= _EYE_CATCHING else None
+    is_significant = p_value * comb(players, 2) <= intervals.RISK
+    return (best, worst, is_significant) if p_value <= _NOTABLE_P_VALUE else None
 
 
-def _used_in(answer: Any) -> Iterator[tuple[Sort, str]]:
+def _used_in(answer: object) -> Iterator[tuple[Category, str]]:
     """A move's action, and the cards that its player picked as arguments or as an answer."""
     design = answer.design if type(answer) is Piece else answer
     if type(design) is Design:

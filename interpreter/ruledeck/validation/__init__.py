@@ -1,7 +1,8 @@
 """Judges a variant against the plain game: what it breaks, and what it changes.
 
-`verdict` runs the whole. `tests` and `findings` sort what fails by whose doing it is, `comparison`
-plays the `pairs`, and `amendments`, `parting` and `shifts` say what those show.
+`verdict` drives the whole. `tests` and `findings` tell the variant's failures from the plain
+game's. `comparison` plays `pairs` of games, from which come the effects of the `amendments`, the
+first `divergence`, and the `differences` in the statistics.
 """
 
 from ruledeck.validation.verdict import Validation, validate

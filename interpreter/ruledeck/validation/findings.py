@@ -14,31 +14,33 @@ from ruledeck.fuzz import Finding, Report
 from ruledeck.stats.playing import Played
 from ruledeck.validation.pairs import Pair
 
-Hunt = Callable[[Game, bool], Report]  # the second argument says whether to shrink
+Fuzzer = Callable[[Game, bool], Report]  # the second argument says whether to shrink
 
 
 @define
 class Fuzzed:
-    """`stray` is a paired game that failed, under the variant alone, where the fuzzer did not."""
+    """`pair_failure` is a paired game that failed only under the variant, and not in fuzzing."""
 
     report: Report
     new: list[Finding] = Factory(list)
     old: list[Finding] = Factory(list)
-    stray: Played | None = None
+    pair_failure: Played | None = None
 
 
-def run(variant: Game, base: Game | None, pairs: Sequence[Pair], hunt: Hunt) -> Fuzzed:
-    fuzzed = Fuzzed(hunt(variant, True))
+def run(variant: Game, base: Game | None, pairs: Sequence[Pair], run_fuzzer: Fuzzer) -> Fuzzed:
+    fuzzed = Fuzzed(run_fuzzer(variant, True))
     findings = fuzzed.report.findings
     known = {finding.cause for finding in findings if base and _recurs(finding, base)}
     unexplained = [f for f in findings if f.cause not in known and not _is_in_variant(f, variant)]
     if base and unexplained and not fuzzed.report.interrupted:
-        known |= {finding.cause for finding in hunt(base, False).findings}
+        known |= {finding.cause for finding in run_fuzzer(base, False).findings}
     for finding in findings:
         (fuzzed.old if finding.cause in known else fuzzed.new).append(finding)
     places = {str(span) for f in findings for span in (f.span, *(site for _, site in f.stack))}
     places |= {pair.base.failed_at for pair in pairs} | {""}
-    fuzzed.stray = next((p.variant for p in pairs if p.variant.failed_at not in places), None)
+    fuzzed.pair_failure = next(
+        (p.variant for p in pairs if p.variant.failed_at not in places), None
+    )
     return fuzzed
 
 
@@ -49,7 +51,7 @@ def _is_in_variant(finding: Finding, variant: Game) -> bool:
 
 
 def _recurs(finding: Finding, base: Game) -> bool:
-    """Whether the same moves fail in the same way without the variant. A hunt might miss them."""
+    """Whether the same moves fail in the same way without the variant. Fuzzing might miss them."""
     script = Script(lenient=True).followed_by(finding.chance)
     try:
         state = State(base.configured(finding.players), finding.seed, script, True, True)

@@ -23,27 +23,28 @@ from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.stats import playing
 from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
-from ruledeck.stats.watching import Reach, Spot
-from ruledeck.validation import likeness
-from ruledeck.validation.amendments import Amendment, Sign, amendments
+from ruledeck.testing.coverage import EffectRecorder, Location, Points
+from ruledeck.validation import comparable as comparable
+from ruledeck.validation.amendments import Amendment, Evidence, amendments
 from ruledeck.workers import stopping
 
 _TABLE_CHECKS = 8  # moves between comparisons of the whole table, which costs as much as several
-_LONGEST_DETOUR = 30
+_MAX_EXTRA_MOVES = 30
 
 Offers = tuple[list[Hashable], list[Hashable]]
 
 
 @frozen
 class Pair:
-    """`parted` is the move by which the two had parted. They may `differ` only in what was offered.
+    """`diverged_at` is the move by which the two had diverged. A pair also `differs` if only the
+    moves on offer did.
 
     `reached` and `applied` hold the positions of amendments.
     """
 
     base: Played
     variant: Played
-    parted: int | None
+    diverged_at: int | None
     differs: bool
     reached: frozenset[int]
     applied: frozenset[int]
@@ -64,17 +65,16 @@ def plain_game(variant: Game, options: Mapping[str, object] | None = None) -> Ga
 
 
 class Side:
-    """One of the two games, watched for the signs of amendments."""
+    """One of the two games, watched for evidence of amendments."""
 
-    def __init__(self, game: Game, wanted: set[Spot]) -> None:
-        self.reach = Reach(wanted)
-        self.game = game.configured(tracer=self.reach)
+    def __init__(self, game: Game, wanted: set[Location]) -> None:
+        self.recorder = EffectRecorder(Points.at(game.rules, wanted))
+        self.game = game.configured(tracer=self.recorder)
         self.advice = Advice(self.game.program)
-        self.in_setup = self.reach.applied.copy(), self.reach.idle.copy()
+        self.in_setup = self.recorder.snapshot()
 
     def begin(self, seed: int, log: bool) -> State:
-        self.reach.applied.intersection_update(self.in_setup[0])
-        self.reach.idle.intersection_update(self.in_setup[1])
+        self.recorder.restore(self.in_setup)
         return playing.begin(self.game, seed, log)
 
     def steered(self, random: Random, state: State) -> int:
@@ -86,48 +86,50 @@ class Pairing:
 
     def __init__(self, base: Game, variant: Game) -> None:
         self.amendments: list[Amendment] = amendments(base, variant)
-        signs = [amendment.sign for amendment in self.amendments]
+        evidence = [amendment.evidence for amendment in self.amendments]
         self.sides = (
-            Side(base, {here for sign in signs for here in sign.base_spots}),
-            Side(variant, {here for sign in signs for here in sign.spots}),
+            Side(base, {here for each in evidence for here in each.base_locations}),
+            Side(variant, {here for each in evidence for here in each.locations}),
         )
-        self.shared = likeness.shared_places(base, variant)
+        self.shared = comparable.shared_places(base, variant)
 
     def play(self, lineup: Lineup, seed: int, number: int, steered: bool) -> Pair:
         """`steered` picks follow the game's `interest`, to reach what fair picks seldom do."""
-        twins = Twins(self, lineup, seed, number, steered)
-        cards = twins.cards()
-        parted = twins.play_together(_TABLE_CHECKS)
-        twins.finish()
-        cards |= twins.cards()
-        base, variant = (side.reach for side in self.sides)
+        paired = PairedGame(self, lineup, seed, number, steered)
+        cards = paired.cards()
+        diverged_at = paired.play_together(_TABLE_CHECKS)
+        paired.finish()
+        cards |= paired.cards()
+        base, variant = (side.recorder for side in self.sides)
 
-        def showing(base_spots: set[Spot], spots: set[Spot]) -> frozenset[int]:
-            seen = Sign(True, frozenset(spots), frozenset(base_spots), frozenset(cards))
-            return frozenset(i for i, each in enumerate(self.amendments) if _meet(each.sign, seen))
+        def showing(base_locations: set[Location], locations: set[Location]) -> frozenset[int]:
+            seen = Evidence(True, frozenset(locations), frozenset(base_locations), frozenset(cards))
+            return frozenset(
+                i for i, each in enumerate(self.amendments) if _matches(each.evidence, seen)
+            )
 
-        ends = zip(twins.states, twins.openers, strict=True)
-        old, new = (playing.played(state, number, twins.seed, first) for state, first in ends)
+        ends = zip(paired.states, paired.openers, strict=True)
+        old, new = (playing.played(state, number, paired.seed, first) for state, first in ends)
         return Pair(
             old,
             new,
-            parted,
-            twins.offers_differed or parted is not None,
+            diverged_at,
+            paired.offers_differed or diverged_at is not None,
             showing(base.reached, variant.reached),
             showing(base.applied, variant.applied),
         )
 
 
-def _meet(sign: Sign, seen: Sign) -> bool:
+def _matches(evidence: Evidence, seen: Evidence) -> bool:
     return bool(
-        sign.always
-        or sign.spots & seen.spots
-        or sign.base_spots & seen.base_spots
-        or sign.cards & seen.cards
+        evidence.always
+        or evidence.locations & seen.locations
+        or evidence.base_locations & seen.base_locations
+        or evidence.cards & seen.cards
     )
 
 
-class Twins:
+class PairedGame:
     """One pair in progress. `states` is the plain game's, then the variant's."""
 
     def __init__(
@@ -139,10 +141,12 @@ class Twins:
         steered: bool,
         log: bool = False,
     ) -> None:
-        self.pairing, self.lineup, self.steered = pairing, lineup, steered
+        self.pairing = pairing
+        self.lineup = lineup
+        self.steered = steered
         self.seed = seed = playing.game_seed(seed, number)
         self.states = [side.begin(seed, log) for side in pairing.sides]
-        self.names = likeness.Names(), likeness.Names()
+        self.names = comparable.Names(), comparable.Names()
         self.random = Random(f"pair {seed}")
         players = pairing.sides[0].game.players
         self.kinds = lineup.kinds(players, number)
@@ -153,11 +157,11 @@ class Twins:
             if steered:
                 own = [partial(side.steered, Random(seed))] * players
             elif not lineup.is_random:
-                own = [partial(side.reach.unwatched, bot) for bot in bots]
+                own = [partial(side.recorder.unrecorded, bot.choose_index) for bot in bots]
             self.choosers.append(own)
         self.offers_differed = False
         self.openers: list[int | None] = [None, None]
-        self.detour: State | None = None  # the variant's game, when it last asked something extra
+        self.before_extras: State | None = None  # the variant, as its last extra question came
         self.logged: list[object] = [(), ()]  # each log, before the last move made in both
         self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
 
@@ -165,16 +169,17 @@ class Twins:
         return {piece.design.name for state in self.states for piece in state.heap[PIECES]}
 
     def play_together(self, table_checks: int) -> int | None:
-        """Plays both in step. Gives the number of moves made when they part, if they do."""
+        """Plays both in step. Gives the number of moves made if they diverge."""
         base, variant = self.states
         while True:
-            made, offers = base.moves_made, self._offers()
-            self.detour = None
+            made = base.moves_made
+            offers = self._offers()
+            self.before_extras = None
             if self._is_extra(offers):
-                offers = self._take_detour(offers)
+                offers = self._answer_extras(offers)
             goes_on = all(s.options and s.moves_made < self.lineup.max_moves for s in self.states)
-            is_due = not goes_on or made % table_checks == 0 or self.detour
-            if _standing(base) != _standing(variant) or (is_due and not self._tables_agree()):
+            is_due = not goes_on or made % table_checks == 0 or self.before_extras
+            if _status(base) != _status(variant) or (is_due and not self._tables_agree()):
                 return made
             if not goes_on:
                 return None
@@ -198,11 +203,12 @@ class Twins:
         under_way = (frame[CODE].rule for frame in variant.frames)
         return any(rule and origins[rule.span.source.name] == "variant" for rule in under_way)
 
-    def _take_detour(self, offers: Offers) -> Offers:
-        """Answers the extra questions. Turning down a mulligan, say, parts nothing."""
+    def _answer_extras(self, offers: Offers) -> Offers:
+        """Answers the extra questions. Turning down a mulligan, say, is no divergence."""
         variant = self.states[1]
-        self.offers_differed, self.detour = True, variant.clone()
-        last = min(variant.moves_made + _LONGEST_DETOUR, self.lineup.max_moves)
+        self.offers_differed = True
+        self.before_extras = variant.clone()
+        last = min(variant.moves_made + _MAX_EXTRA_MOVES, self.lineup.max_moves)
         while variant.moves_made < last and self._is_extra(offers):
             _apply(variant, self._pick(1))
             offers = self._offers()
@@ -216,7 +222,7 @@ class Twins:
 
     def _tables_agree(self) -> bool:
         old, new = (
-            likeness.table(state, self.pairing.shared, names)
+            comparable.table(state, self.pairing.shared, names)
             for state, names in zip(self.states, self.names, strict=True)
         )
         return old == new
@@ -225,7 +231,7 @@ class Twins:
         """Makes the same move in both games, or else leaves their different moves in `picks`."""
         is_alike = old == new
         if not is_alike:
-            old, new = likeness.distinct(old), likeness.distinct(new)
+            old, new = comparable.distinct(old), comparable.distinct(new)
             self.offers_differed |= set(old) != set(new)
         if not self.steered and self.kinds[self.states[0].player] != "random":
             first, second = self._pick(0), self._pick(1)
@@ -233,7 +239,8 @@ class Twins:
             first = second = self._pick(0)
         else:
             first, second = coupled(self._odds(0, old), self._odds(1, new), self.random)
-        self.picks, self.logged = (first, second), [state.events for state in self.states]
+        self.picks = first, second
+        self.logged = [state.events for state in self.states]
         is_same = first == second if is_alike else old[first] == new[second]
         if is_same:
             self.make_picks()
@@ -251,7 +258,7 @@ class Twins:
         self.picks = None
 
     def finish(self) -> None:
-        """Plays each out. They draw on the same luck, so they match while their offers do."""
+        """Plays each out. They share their seeds, so they match while their offers do."""
         self.make_picks()
         for side, (state, choosers) in enumerate(zip(self.states, self.choosers, strict=True)):
             if self.openers[side] is None:
@@ -264,7 +271,7 @@ def _apply(state: State, index: int) -> None:
         state.apply_index(index)
 
 
-def _standing(state: State) -> object:
+def _status(state: State) -> object:
     """Who is asked, or how the game ended."""
     if state.failure:
         return state.failure.message

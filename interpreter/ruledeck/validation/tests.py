@@ -1,4 +1,4 @@
-"""Runs every test under a variant, and sorts the failures by whose doing they are."""
+"""Runs every test under a variant, and sorts the failures by which file caused them."""
 
 from __future__ import annotations
 
@@ -26,26 +26,28 @@ class Tested:
 
 
 def run(variant: Game, base: Game | None, is_stopped: Callable[[], bool]) -> Tested:
-    tested, failures = Tested(), []
+    tested = Tested()
+    failures = []
     for result in run_tests(variant):
         tested.total += 1
         if not result.passed:
             failures.append(result)
         if is_stopped():
             return tested
-    sources, unsorted = variant.rules.sources, {str(r.test.span): r for r in failures}
+    sources = variant.rules.sources
+    unsorted = {str(result.test.span): result for result in failures}
     for root in sources.roots if base else ():
         if not unsorted:
             break
-        home = base if base and root == sources.roots[0] else _alone(root, sources)
-        own = [test for test in home.rules.tests if str(test.span) in unsorted]
-        for at_home in run_tests(home, own):
-            result = unsorted.pop(str(at_home.test.span))
-            if at_home.passed:
+        origin = base if base and root == sources.roots[0] else _alone(root, sources)
+        own = [test for test in origin.rules.tests if str(test.span) in unsorted]
+        for original in run_tests(origin, own):
+            result = unsorted.pop(str(original.test.span))
+            if original.passed:
                 tested.changed.append(result)
-            elif home is not base:
+            elif origin is not base:
                 tested.failed.append(result)
-            elif not (home.options and run_test(Game(home.checked), at_home.test).passed):
+            elif not (origin.options and run_test(Game(origin.checked), original.test).passed):
                 tested.failed_before.append(result)  # and not just for an option set on both sides
     tested.failed += unsorted.values()
     return tested

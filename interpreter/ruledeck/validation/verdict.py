@@ -12,13 +12,14 @@ from attrs import Factory, define, evolve
 from ruledeck.engine.game import Game
 from ruledeck.errors import RuleError, SetupError, UsageError
 from ruledeck.fuzz import Report, fuzz
+from ruledeck.fuzz.run import MAX_SECONDS
 from ruledeck.stats import Lineup
-from ruledeck.stats.watching import Line, traceable
+from ruledeck.testing.coverage import Line, Points, line_of
 from ruledeck.validation import findings, tests
 from ruledeck.validation.amendments import amendments
 from ruledeck.validation.comparison import Comparison, Effect, Plan, compare
+from ruledeck.validation.differences import Difference, differences
 from ruledeck.validation.pairs import plain_game
-from ruledeck.validation.shifts import Shift, shifts
 from ruledeck.workers import Workers
 
 Verdict = Literal["sound", "broken", "no effect", "inconclusive"]
@@ -27,7 +28,8 @@ Progress = Callable[[float, str], None]
 # Unless told otherwise, the fuzzer gets about this many moves of whole games, within these bounds.
 # A limit in seconds would let a busy machine call a broken variant sound.
 _FUZZ_MOVES = 50_000
-_FEWEST_FUZZED, _MOST_FUZZED = 40, 2_000
+_FEWEST_FUZZED = 40
+_MOST_FUZZED = 2_000
 
 
 @define
@@ -41,12 +43,14 @@ class Validation:
     comparison: Comparison | None = None
     fuzzed: findings.Fuzzed | None = None
     interrupted: bool = False
-    lost: int = 0  # lots of pairs that killed a worker twice
+    lost: int = 0  # batches of pairs that killed a worker twice
 
     @cached_property
-    def shifts(self) -> list[Shift]:
+    def differences(self) -> list[Difference]:
         compared = self.comparison
-        return shifts(compared.pairs, compared.game.seats) if compared and compared.pairs else []
+        return (
+            differences(compared.pairs, compared.game.seats) if compared and compared.pairs else []
+        )
 
     @cached_property
     def effects(self) -> list[Effect]:
@@ -59,13 +63,11 @@ class Validation:
         reached = fuzzed.report.coverage.reached
 
         def with_fuzzing(effect: Effect) -> Effect:
-            span, sign = effect.amendment.span, effect.amendment.sign
-            seen = reached(span) if span and sign.spots else None
-            # With no pairs, what the fuzzer cannot watch is given the benefit of the doubt.
-            return evolve(
-                effect,
-                is_reached=effect.is_reached or bool(not compared.pairs if seen is None else seen),
-            )
+            span = effect.amendment.span
+            seen = reached(span) if span and effect.amendment.evidence.locations else None
+            if seen is None:  # the fuzzer cannot watch it, so with no pairs it counts as reached
+                seen = not compared.pairs
+            return evolve(effect, is_reached=effect.is_reached or seen)
 
         return list(map(with_fuzzing, compared.effects))
 
@@ -81,12 +83,13 @@ class Validation:
         """Those that the fuzzer never ran, less the amendments that a paired game did."""
         if self.fuzzed is None:
             return set()
-        coverage, lines = self.fuzzed.report.coverage, set[Line]()
+        coverage = self.fuzzed.report.coverage
+        lines: set[Line] = set()
         spans = [point.span for point in (*coverage.unreached, *coverage.elsewhere)]
         reached = [effect.amendment.span for effect in self.effects if effect.is_reached]
-        runnable = {spot[:2] for spot in traceable(self.game.rules)}
+        runnable = {line_of(point.span) for point in Points.playable(self.game.rules).all}
         for span in (span for span in spans if span not in reached):
-            last = span.end_line - (span.end_column == 1)
+            last = span.end_line - 1 if span.end_column == 1 else span.end_line
             lines |= {(span.source.name, line) for line in range(span.line, last + 1)}
         return lines & runnable
 
@@ -96,7 +99,7 @@ class Validation:
 
     @property
     def verdict(self) -> Verdict:
-        if self.tested.failed or (self.fuzzed and (self.fuzzed.new or self.fuzzed.stray)):
+        if self.tested.failed or (self.fuzzed and (self.fuzzed.new or self.fuzzed.pair_failure)):
             return "broken"
         if self.is_cut_short or not all(effect.is_reached for effect in self.effects):
             return "inconclusive"
@@ -123,7 +126,7 @@ def validate(
     """
     if games is not None and (type(games) is not int or games < 1):
         raise UsageError(f"the number of games is a whole number from 1, not {games!r}")
-    if seconds is not None and not 0 < seconds < 1e9:
+    if seconds is not None and not 0 < seconds < MAX_SECONDS:
         raise UsageError(f"the number of seconds is above 0, not {seconds!r}")
     plain = plain_game(game, base_options)
     has_variant = bool(game.rules.variants or game.options)
@@ -149,17 +152,18 @@ def validate(
         elif base:
             with suppress(RuleError):
                 found.comparison = Comparison(game, amendments(base, game))
-    found.interrupted, found.lost = workers.interrupted, len(workers.lost)
+    found.interrupted = workers.interrupted
+    found.lost = len(workers.lost)
     if found.interrupted:
         return found
     if games is None and seconds is None:
-        games = _usual_games(found.comparison)
+        games = _default_games(found.comparison)
     elif seconds is not None:
         games = None
 
-    def hunt(hunted: Game, shrink: bool) -> Report:
+    def run_fuzzer(fuzzed: Game, shrink: bool) -> Report:
         report = fuzz(
-            hunted, games=games, seconds=seconds, seed=seed, max_moves=found.lineup.max_moves,
+            fuzzed, games=games, seconds=seconds, seed=seed, max_moves=found.lineup.max_moves,
             vary_players=vary_players, shrink=shrink, jobs=jobs, scheduler=scheduler,
             on_progress=lambda share, note: on_progress((1 + share) / 2, f"fuzzing: {note}"),
         )  # fmt: skip
@@ -167,13 +171,14 @@ def validate(
         return report
 
     pairs = found.comparison.pairs + found.comparison.steered if found.comparison else []
-    found.fuzzed = findings.run(game, base, pairs, hunt)
+    found.fuzzed = findings.run(game, base, pairs, run_fuzzer)
     return found
 
 
 def _counts(game: Game, vary: bool) -> list[int]:
     """The player counts whose set-up the rules accept, the game's own first."""
-    rules, accepted = game.rules, []
+    rules = game.rules
+    accepted = []
     for count in dict.fromkeys(
         [game.players, *(range(rules.least, rules.most + 1) if vary else ())]
     ):
@@ -183,7 +188,7 @@ def _counts(game: Game, vary: bool) -> list[int]:
     return accepted
 
 
-def _usual_games(compared: Comparison | None) -> int:
+def _default_games(compared: Comparison | None) -> int:
     pairs = compared.pairs if compared else []
     moves = sum(pair.variant.moves for pair in pairs)
     games = _FUZZ_MOVES * len(pairs) // moves if moves else _MOST_FUZZED

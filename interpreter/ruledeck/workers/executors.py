@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import ctypes
 import logging
 import multiprocessing
 import os
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
 from ruledeck.engine.game import Game
 from ruledeck.errors import UsageError
 from ruledeck.workers import tasks
+from ruledeck.workers.tasks import Item, Result
 
 _CONNECT_SECONDS = 10
+_WINDOWS_MAX_WORKERS = 61  # the limit of `ProcessPoolExecutor` there
 
 
 def cores() -> int:
@@ -22,29 +26,31 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class Pool:
-    """Processes on this machine. `flag` is shared memory with no lock for a dead one to hold."""
+class ProcessPool:
+    """Processes on this machine. `flag` has no lock, since a killed worker might hold it."""
 
     def __init__(self, size: int, loaded: dict[bytes, Game]) -> None:
-        self.size = min(size, 61) if sys.platform == "win32" else size
-        self.flag = multiprocessing.RawValue("b", 0)
+        self.size = min(size, _WINDOWS_MAX_WORKERS) if sys.platform == "win32" else size
+        self.flag: tasks.StopFlag = multiprocessing.RawValue(ctypes.c_bool, False)
         self._loaded = loaded
         self._executor: ProcessPoolExecutor | None = None
 
-    def submit(self, *arguments: Any) -> Future[Any]:
+    def submit(
+        self, recipe: bytes, task: Callable[[Game, Item], Result], item: Item
+    ) -> Future[Result]:
         if self._executor is None:
             # A fork starts at once with the game already checked, but is unsafe beside threads.
             forks = sys.platform == "linux" and threading.active_count() == 1
             self._executor = ProcessPoolExecutor(
                 self.size,
                 multiprocessing.get_context("fork" if forks else "spawn"),
-                tasks.enlist,
+                tasks.init_worker,
                 (self.flag, self._loaded if forks else {}),
             )
         try:
-            return self._executor.submit(tasks.remotely, *arguments)
+            return self._executor.submit(tasks.run_remotely, recipe, task, item)
         except BrokenExecutor as error:
-            failed: Future[Any] = Future()
+            failed: Future[Result] = Future()
             failed.set_exception(error)
             return failed
 
@@ -55,8 +61,9 @@ class Pool:
         """The next `submit` starts new processes."""
         executor, self._executor = self._executor, None
         if executor:
-            for process in list(executor._processes.values()) if at_once else ():
-                process.kill()
+            if at_once:
+                for process in list(executor._processes.values()):
+                    process.kill()
             executor.shutdown(cancel_futures=True)
 
 
@@ -70,7 +77,7 @@ class Cluster:
             raise UsageError("`--scheduler` needs Dask: install `ruledeck[cluster]`") from None
         self._killed = distributed.KilledWorker
         logging.getLogger("distributed.client").setLevel(logging.ERROR)
-        connect: Any = distributed.Client
+        connect: Any = distributed.Client  # Dask has no type annotations
         try:
             self._client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
@@ -84,11 +91,13 @@ class Cluster:
             self._client.close()
             raise UsageError(f"the scheduler at `{address}` has no workers; start some") from None
         self.size: int = sum(self._client.nthreads().values())
-        # Left pure, two tasks with equal arguments would be run as one.
+        # By default Dask would run two tasks with equal arguments only once.
         self._executor = self._client.get_executor(pure=False)
 
-    def submit(self, *arguments: Any) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(tasks.remotely, *arguments)
+    def submit(
+        self, recipe: bytes, task: Callable[[Game, Item], Result], item: Item
+    ) -> Future[Result]:
+        future: Future[Result] = self._executor.submit(tasks.run_remotely, recipe, task, item)
         return future
 
     def is_death(self, error: BaseException) -> bool:

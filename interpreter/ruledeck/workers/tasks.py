@@ -8,19 +8,28 @@ import pickle
 import signal
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol, TypeVar
 
 from ruledeck.engine.game import Game
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _GAMES_KEPT = 4
 
 
+class StopFlag(Protocol):
+    """Set to ask running tasks to return. In a process pool it is shared memory."""
+
+    value: bool
+
+
 class _Local(threading.local):
-    """A Dask worker runs tasks on several threads, and a game compiles itself as it is played."""
+    """Dask runs tasks on several threads, which cannot share a game that compiles lazily."""
 
     def __init__(self) -> None:
         self.games: dict[bytes, Game] = {}
-        self.flag: Any = None
+        self.flag: StopFlag | None = None
 
 
 _local = _Local()
@@ -28,19 +37,22 @@ _local = _Local()
 
 def stopping() -> bool:
     """Whether the running task should return at once, with what it has."""
-    return _local.flag is not None and bool(_local.flag.value)
+    return _local.flag is not None and _local.flag.value
 
 
-def watching(flag: Any, task: Callable[[Game, Any], Any], game: Game, item: Any) -> Any:
+def run_locally(
+    flag: StopFlag, task: Callable[[Game, Item], Result], game: Game, item: Item
+) -> Result:
     """Runs a task in the caller's own process."""
-    before, _local.flag = _local.flag, flag
+    before = _local.flag
+    _local.flag = flag
     try:
         return task(game, item)
     finally:
         _local.flag = before
 
 
-def remotely(recipe: bytes, task: Callable[[Game, Any], Any], item: Any) -> Any:
+def run_remotely(recipe: bytes, task: Callable[[Game, Item], Result], item: Item) -> Result:
     """Runs a task in a worker. Compiled rules do not pickle, so it is sent their text."""
     games = _local.games
     if recipe not in games:
@@ -50,15 +62,15 @@ def remotely(recipe: bytes, task: Callable[[Game, Any], Any], item: Any) -> Any:
     return task(games[recipe], item)
 
 
-def enlist(flag: Any, inherited: dict[bytes, Game]) -> None:
+def init_worker(flag: StopFlag, inherited: dict[bytes, Game]) -> None:
     """Starts a pool's process. It leaves Ctrl-C to its parent, and does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _local.flag = flag
     _local.games.update(inherited)
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent
     parent.join()

@@ -1,4 +1,4 @@
-"""`ruledeck fuzz`: a hunt for broken rules."""
+"""`ruledeck fuzz`: a search for broken rules."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def fuzz(
     as_json: common.Json = False,
 ) -> None:
     """Hunt for broken rules, and write each as a short failing test."""
-    from ruledeck.fuzz import hunt
+    from ruledeck.fuzz import fuzz as run_fuzzer
     from ruledeck.ui.cli.progress import progress
 
     with common.reporting(as_json):
@@ -53,7 +53,7 @@ def fuzz(
         checked = check_files([game_file(file) for file in (game, *(variants or []))])
         loaded = Game(checked, players, common.settings(pairs))
         with progress("Fuzzing", 1) as show:
-            report = hunt.fuzz(
+            report = run_fuzzer(
                 loaded,
                 games=games,
                 seconds=seconds,

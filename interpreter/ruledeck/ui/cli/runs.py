@@ -77,5 +77,5 @@ def warn_of_losses(workers: Workers) -> None:
     if workers.interrupted:
         say("Interrupted: this covers only the games played so far.", "bold yellow", stderr=True)
     if workers.lost:
-        lots = counted(len(workers.lost), "lot")
-        say(f"warning: {lots} of games killed a worker twice, and went uncounted.", stderr=True)
+        batches = counted(len(workers.lost), "lot")
+        say(f"warning: {batches} of games killed a worker twice, and went uncounted.", stderr=True)

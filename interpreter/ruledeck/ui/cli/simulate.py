@@ -34,13 +34,14 @@ Csv = Annotated[
 ]
 Profile = Annotated[bool, typer.Option("--profile", help="List the lines that cost the most time.")]
 
+_DEFAULT_GAMES = 200
 _MOST_VALUES = 50
 
 
 def simulate(
     game: common.GameName,
     variants: common.Variants = None,
-    games: Games = 200,
+    games: Games = _DEFAULT_GAMES,
     seats: runs.Seats = "random",
     budget: runs.Budget = None,
     alternate: Alternate = False,
@@ -121,7 +122,9 @@ def _swept(game: Game, sweep: str) -> dict[str, Game]:
     ]
     if isinstance(option.type, t.EnumType):
         listed = listed or list(option.type.members)
-    values = _values(given) or listed or ["false", "true"] * (option.type is t.BOOL)
+    elif option.type is t.BOOL:
+        listed = listed or ["false", "true"]
+    values = _values(given) or listed
     if not values:
         raise UsageError(
             f"say which values to try, such as `--sweep {option.name}=4,6,8` or `=4..8`"
@@ -143,12 +146,12 @@ def _values(text: str) -> list[str]:
 
 
 def _page(done: list[Run], seed: int) -> bytes:
-    from ruledeck.stats.watching import unreached_lines
+    from ruledeck.testing.coverage import unreached_lines
     from ruledeck.ui.reports import charts, page, simulation
 
     game = done[0].game
     series = [charts.Series(run.label, run.game.seats, run.tally) for run in done]
-    unreached = unreached_lines(game.rules, [spot for run in done for spot in run.result.reached])
+    unreached = unreached_lines(game.rules, [place for run in done for place in run.result.reached])
     body = simulation.blocks(done, is_brief=False)
     return page.page(
         game.title, simulation.headline(done, seed), body, series, game.rules, unreached

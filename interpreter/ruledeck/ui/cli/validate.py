@@ -62,7 +62,7 @@ def validate(
     """Check, test and fuzz a variant, and compare it with the plain game."""
     from ruledeck import validation
     from ruledeck.ui.cli.progress import progress
-    from ruledeck.ui.reports import blocks
+    from ruledeck.ui.reports import blocks, validation_json
     from ruledeck.ui.reports import validation as words
 
     with common.reporting(as_json):
@@ -91,15 +91,15 @@ def validate(
     _write_findings(found, Path(out))
     try:
         if as_json:
-            common.print_json(words.as_json(found))
+            common.print_json(validation_json.as_json(found))
         else:
             blocks.show(words.blocks(found, not everything), words.headline(found))
     finally:  # even if the reader, such as `head`, has had enough
         if report:
             with common.reporting():
                 runs.write(_page(found), report)
-    is_unsaid = any(not result.test.acknowledged for result in found.tested.changed)
-    has_doubts = is_unsaid or words.warnings(found) or found.verdict == "inconclusive"
+    is_unacknowledged = any(not result.test.acknowledged for result in found.tested.changed)
+    has_doubts = is_unacknowledged or words.warnings(found) or found.verdict == "inconclusive"
     if found.verdict == "broken" or (strict and has_doubts):
         raise typer.Exit(common.RULES_PROBLEM)
     if found.interrupted:
@@ -110,7 +110,9 @@ def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json
     from ruledeck.ui.reports import blocks
 
     first, *others = (found for found in diagnostics if found.severity == "error")
-    reason = f"{first.message} ({first.span})" + f", and {len(others)} more" * bool(others)
+    reason = f"{first.message} ({first.span})"
+    if others:
+        reason += f", and {len(others)} more"
     headline = blocks.Paragraph(f"broken: {reason}", "bad")
     if report:
         from ruledeck.ui.reports.page import page
@@ -156,7 +158,8 @@ def _page(found: Validation) -> bytes:
     from ruledeck.ui.reports import charts, page
     from ruledeck.ui.reports import validation as words
 
-    series, compared = [], found.comparison
+    series = []
+    compared = found.comparison
     if compared and compared.pairs:
         series = [
             charts.Series(label, compared.game.seats, Tally())
@@ -165,6 +168,8 @@ def _page(found: Validation) -> bytes:
         for pair in compared.pairs:
             series[0].tally.add(pair.base)
             series[1].tally.add(pair.variant)
-    title, body = words.title(found), words.blocks(found, is_brief=False, is_page=True)
-    rules, unreached = found.game.rules if found.fuzzed else None, found.unreached_lines
+    title = words.title(found)
+    body = words.blocks(found, is_brief=False, is_page=True)
+    rules = found.game.rules if found.fuzzed else None
+    unreached = found.unreached_lines
     return page.page(title, words.headline(found), body, series, rules, unreached, "the fuzzer")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from ruledeck.ir import model
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import counted, harmless
-from ruledeck.stats.watching import Line
+from ruledeck.testing.coverage import Line
 from ruledeck.ui.reports import blocks, charts
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

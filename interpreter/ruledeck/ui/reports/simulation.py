@@ -7,7 +7,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TypedDict
 
 from attrs import frozen
 
@@ -15,13 +15,23 @@ from ruledeck.engine.game import Game
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import counted, harmless
 from ruledeck.stats import Estimate, Lineup, Simulation, Tally, intervals
-from ruledeck.stats.tally import Sort, Use, advantage, wins
+from ruledeck.stats.tally import Category, Use, advantage, wins
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Lines, Paragraph, Table
 from ruledeck.ui.reports.figures import cells, number, percent
 
 _BRIEF = 12  # rows of a long table, in the terminal
 _SLOWEST = 15
+_OPTION_WIDTH = 40
+_SOURCE_WIDTH = 56
+_SEAT_COLUMNS = ("bot", "won", "score")
+
+
+class _SlowLine(TypedDict):
+    file: str
+    line: int
+    share: float
+    text: str
 
 
 @frozen
@@ -43,13 +53,15 @@ class Run:
         kinds = list(dict.fromkeys(self.lineup.seats))
         return kinds if len(kinds) > 1 else []
 
-    def uses(self, sort: Sort) -> list[Use]:
+    def uses(self, category: Category) -> list[Use]:
         rules = self.game.rules
-        if sort == "card":
-            return self.tally.uses(sort, [c.name for c in rules.cards.values() if not c.removed])
+        if category == "card":
+            return self.tally.uses(
+                category, [c.name for c in rules.cards.values() if not c.removed]
+            )
         offered = usage.in_play(rules)
         actions = [r.name for r in rules.routines if r.word == "action" and r in offered]
-        return self.tally.uses(sort, actions)
+        return self.tally.uses(category, actions)
 
 
 def headline(runs: Sequence[Run], seed: int) -> Paragraph:
@@ -60,14 +72,16 @@ def headline(runs: Sequence[Run], seed: int) -> Paragraph:
     options = [
         f"{n}={v}" for n, v in first.game.options.items() if not first.label.startswith(f"{n}=")
     ]
-    title = ", ".join([first.game.title, *(figures.clipped(text, 40) for text in options)])
+    title = ", ".join(
+        [first.game.title, *(figures.clipped(text, _OPTION_WIDTH) for text in options)]
+    )
     return Paragraph(f"{title}: {counted(games, 'game')}, {seats}, seed {seed}")
 
 
 def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
     yield Paragraph("Brackets hold 95% intervals.", "aside")
     for run in runs:
-        yield from _troubles(run)
+        yield from _problems(run)
     if runs[0].label:
         yield from _sweep(runs)
         yield Charts()
@@ -75,15 +89,15 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
         yield from _results(runs[0])
         yield Charts()
         yield from _length_and_endings(runs[0].tally, is_brief)
-        for sort in ("action", "card"):
-            yield from _uses(runs[0], sort, is_brief)
+        for category in ("action", "card"):
+            yield from _uses(runs[0], category, is_brief)
     if slowest := _slowest(runs):
         yield Heading("Where the time goes")
         rows = [
             (
                 percent(row["share"]),
                 f"{row['file']}:{row['line']}",
-                figures.clipped(row["text"], 56),
+                figures.clipped(row["text"], _SOURCE_WIDTH),
             )
             for row in slowest
         ]
@@ -94,8 +108,9 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
         )
 
 
-def _troubles(run: Run) -> Iterator[Block]:
-    statuses, where = run.tally.statuses, f" with {run.label}" * bool(run.label)
+def _problems(run: Run) -> Iterator[Block]:
+    statuses = run.tally.statuses
+    where = f" with {run.label}" if run.label else ""
     if failed := run.result.first_failure:
         yield Paragraph(
             f"A rule failed in {counted(statuses['failed'], 'game')}{where}, first in the one with "
@@ -119,7 +134,11 @@ def _results(run: Run) -> Iterator[Block]:
         )
         for seat, name in enumerate(seats)
     ]
-    others = {"draw": tally.draws, **{s: tally.statuses[s] for s in ("unfinished", "failed")}}
+    others = {
+        "draw": tally.draws,
+        "unfinished": tally.statuses["unfinished"],
+        "failed": tally.statuses["failed"],
+    }
     rows += [(word, *cells(tally.rate(n), percent), "", "") for word, n in others.items() if n]
     yield Heading("Results")
     yield Table(("Seat", "Wins", "", "Mean score", ""), rows, "<><><")
@@ -155,9 +174,10 @@ def _advantage(winners: Counter[tuple[int, ...]], names: Sequence[str]) -> str:
     gap = advantage(winners, len(names))
     if gap is None:
         return ""
-    best, worst, is_real = names[gap[0]], names[gap[1]], gap[2]
+    best_seat, worst_seat, is_significant = gap
+    best, worst = names[best_seat], names[worst_seat]
     best = best[0].upper() + best[1:]
-    if is_real:
+    if is_significant:
         return f"{best} has an advantage over {worst} that luck does not explain."
     return f"{best} is ahead of {worst}, but it could still be luck: play more games."
 
@@ -192,8 +212,8 @@ def _cut(table: Table, is_brief: bool) -> Iterator[Block]:
     yield Paragraph(f"and {len(table.rows) - _BRIEF} more, which --all lists", "aside")
 
 
-def _uses(run: Run, sort: Sort, is_brief: bool) -> Iterator[Block]:
-    uses, games = run.uses(sort), run.tally.games
+def _uses(run: Run, category: Category, is_brief: bool) -> Iterator[Block]:
+    uses, games = run.uses(category), run.tally.games
     rows = [
         (
             use.name,
@@ -206,14 +226,14 @@ def _uses(run: Run, sort: Sort, is_brief: bool) -> Iterator[Block]:
     ]
     if not rows:
         return
-    yield Heading("Actions" if sort == "action" else "Cards picked in a move")
-    header = (sort.capitalize(), "Uses a game", "Players using it", "Their wins", "")
+    yield Heading("Actions" if category == "action" else "Cards picked in a move")
+    header = (category.capitalize(), "Uses a game", "Players using it", "Their wins", "")
     yield from _cut(Table(header, rows, "<>>><"), is_brief)
     if unused := [use.name for use in uses if not use.times]:
         if is_brief and len(unused) > _BRIEF + 1:
             unused[_BRIEF:] = [f"{len(unused) - _BRIEF} more"]
         yield Paragraph(
-            f"Never {'used' if sort == 'action' else 'picked'}: {figures.listed(unused)}."
+            f"Never {'used' if category == 'action' else 'picked'}: {figures.listed(unused)}."
         )
 
 
@@ -239,7 +259,7 @@ def _sweep(runs: Sequence[Run]) -> Iterator[Block]:
     )
 
 
-def _slowest(runs: Sequence[Run]) -> list[dict[str, Any]]:
+def _slowest(runs: Sequence[Run]) -> list[_SlowLine]:
     times = sum((run.result.times for run in runs), Counter[tuple[str, int]]())
     texts = runs[0].game.rules.sources.texts
     return [
@@ -253,13 +273,13 @@ def _slowest(runs: Sequence[Run]) -> list[dict[str, Any]]:
     ]
 
 
-def as_json(runs: Sequence[Run], seed: int) -> dict[str, Any]:
+def as_json(runs: Sequence[Run], seed: int) -> dict[str, object]:
     """A sweep's own fields are those of all its games together."""
     whole = Simulation()
     for run in runs:
         whole.merge(run.result)
     widest = max(runs, key=lambda run: run.game.players)
-    found = {
+    found: dict[str, object] = {
         "title": widest.game.title,
         "seed": seed,
         **_fields(Run("", widest.game, widest.lineup, whole)),
@@ -269,17 +289,19 @@ def as_json(runs: Sequence[Run], seed: int) -> dict[str, Any]:
             dict(zip(("option", "value"), run.label.split("=", 1), strict=True)) | _fields(run)
             for run in runs
         ]
-    return found | ({"profile": slowest} if (slowest := _slowest(runs)) else {})
+    if slowest := _slowest(runs):
+        found["profile"] = slowest
+    return found
 
 
-def _fields(run: Run) -> dict[str, Any]:
+def _fields(run: Run) -> dict[str, object]:
     tally, failed = run.tally, run.result.first_failure
 
-    def uses(sort: Sort) -> list[dict[str, Any]]:
+    def uses(category: Category) -> list[dict[str, object]]:
         return [
             {"name": use.name, "uses": use.times, "users": use.users}
             | figures.fields("win_rate", use.win_rate)
-            for use in run.uses(sort)
+            for use in run.uses(category)
         ]
 
     return {
@@ -311,15 +333,15 @@ def _fields(run: Run) -> dict[str, Any]:
 def as_csv(runs: Sequence[Run]) -> bytes:
     """A row a game. The byte-order mark makes spreadsheets read it as UTF-8."""
     seats = max((run.game.seats for run in runs), key=len)
-    swept = ["sweep"] * bool(runs[0].label)
+    swept = ["sweep"] if runs[0].label else []
     text = io.StringIO()
     writer = csv.writer(text)
-    by_seat = [f"{word}_{seat}" for seat in seats for word in ("bot", "won", "score")]
+    by_seat = [f"{word}_{seat}" for seat in seats for word in _SEAT_COLUMNS]
     writer.writerow([*swept, "game", "seed", "status", "moves", "ending", "winners", *by_seat])
     for run in runs:
         for game in run.result.rows:
             result, kinds = game.result, run.lineup.kinds(run.game.players, game.number)
-            row: list[object] = [_as_text(run.label)] * len(swept)
+            row: list[object] = [_as_text(run.label)] if swept else []
             row += [game.number + 1, game.seed, game.status, game.moves]
             row += [
                 _as_text(result.ending if result else ""),
@@ -331,7 +353,7 @@ def as_csv(runs: Sequence[Run]) -> bytes:
                     int(seat in game.winners),
                     _as_number(result.scores[seat]) if result else "",
                 ]
-            writer.writerow(row + [""] * 3 * (len(seats) - len(kinds)))
+            writer.writerow(row + [""] * len(_SEAT_COLUMNS) * (len(seats) - len(kinds)))
     return text.getvalue().encode("utf-8-sig", "replace")
 
 

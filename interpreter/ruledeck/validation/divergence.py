@@ -1,4 +1,4 @@
-"""Tells where one pair of games parted: what led up to it, why, and what each did next."""
+"""Describes where one pair of games diverged: what led up to it, why, and what each did next."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ from attrs import frozen
 from ruledeck.engine import log
 from ruledeck.engine.state import State
 from ruledeck.stats.playing import Lineup
-from ruledeck.validation import likeness
-from ruledeck.validation.pairs import Pairing, Twins
+from ruledeck.validation import comparable as comparable
+from ruledeck.validation.pairs import PairedGame, Pairing
 
-_LINES = 3
+_LINES = 3  # of each log
+_MOVES_NAMED = 3
 
 
 @frozen
-class Parting:
+class Divergence:
     """`moves` were made in both games. The lines are from their logs, with nothing hidden."""
 
     seed: int
@@ -29,39 +30,42 @@ class Parting:
     variant: tuple[str, ...]
 
 
-def parting(pairing: Pairing, lineup: Lineup, seed: int, number: int, steered: bool) -> Parting:
-    twins = Twins(pairing, lineup, seed, number, steered, log=True)
-    moves = twins.play_together(table_checks=1) or 0
-    if twins.picks:
-        reason = _by_moves(twins, twins.picks)
-    elif asked := twins.detour:
+def divergence(
+    pairing: Pairing, lineup: Lineup, seed: int, number: int, steered: bool
+) -> Divergence:
+    paired = PairedGame(pairing, lineup, seed, number, steered, log=True)
+    moves = paired.play_together(table_checks=1) or 0
+    if paired.picks:
+        reason = _by_moves(paired, paired.picks)
+    elif asked := paired.before_extras:
         prompt = f': "{asked.prompt}"' if asked.prompt else ""
         reason = f"{asked.game.seats[asked.player]} is asked something new{prompt}"
     else:
-        reason = _by_tables(twins)
-    twins.make_picks()
-    base, variant = twins.states
-    old, new = map(_story, twins.states, twins.logged)
+        reason = _by_tables(paired)
+    paired.make_picks()
+    base, variant = paired.states
+    old, new = map(_story, paired.states, paired.logged)
     same = len(list(takewhile(lambda both: both[0] == both[1], zip(old, new, strict=False))))
     earlier = base.clone()
-    earlier.events = twins.logged[0]
+    earlier.events = paired.logged[0]
     before = tuple((_story(earlier, ()) + old[:same])[-_LINES:])
     old, new = (
         old[same:][:_LINES] or [_situation(base)],
         new[same:][:_LINES] or [_situation(variant)],
     )
     after = ((), ()) if old == new else (tuple(old), tuple(new))
-    return Parting(twins.seed, base.game.players, moves, reason, before, *after)
+    return Divergence(paired.seed, base.game.players, moves, reason, before, *after)
 
 
 def _story(state: State, since: object) -> list[str]:
     return [event.text for event in log.read(state, None, since) if event.kind != "phase"]
 
 
-def _by_moves(twins: Twins, picks: tuple[int, int]) -> str:
-    base, variant = twins.states
-    old, new = ([str(move) for move in state.moves()] for state in twins.states)
-    player, was, now = variant.game.seats[base.player], old[picks[0]], new[picks[1]]
+def _by_moves(paired: PairedGame, picks: tuple[int, int]) -> str:
+    base, variant = paired.states
+    old, new = ([str(move) for move in state.moves()] for state in paired.states)
+    player = variant.game.seats[base.player]
+    was, now = old[picks[0]], new[picks[1]]
     if now not in old:
         return f"{player} may now play `{now}`"
     if was not in new:
@@ -69,12 +73,12 @@ def _by_moves(twins: Twins, picks: tuple[int, int]) -> str:
     return f"{player} prefers `{now}` to `{was}`"
 
 
-def _by_tables(twins: Twins) -> str:
-    states: Sequence[State] = twins.states
+def _by_tables(paired: PairedGame) -> str:
+    states: Sequence[State] = paired.states
     old, new = map(_situation, states)
     if not (states[0].options and states[1].options) and old != new:
         return f"{new}; without it, {old}"
-    return likeness.first_difference(states, twins.pairing.shared) or f"{new}; without it, {old}"
+    return comparable.first_difference(states, paired.pairing.shared) or f"{new}; without it, {old}"
 
 
 def _situation(state: State) -> str:
@@ -87,4 +91,6 @@ def _situation(state: State) -> str:
         outcome = f"won by {names}" if names else "drawn"
         return f'the game is {outcome} ("{result.ending}", scores {scores})'
     moves = [f"`{move}`" for move in state.moves()]
-    return f"{seats[state.player]} is offered {', '.join(moves[:3])}" + ", ..." * (len(moves) > 3)
+    if len(moves) > _MOVES_NAMED:
+        moves[_MOVES_NAMED:] = ["..."]
+    return f"{seats[state.player]} is offered {', '.join(moves)}"

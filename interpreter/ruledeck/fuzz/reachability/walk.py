@@ -7,18 +7,21 @@ until it learns nothing new. When in doubt it takes a branch, so what it leaves 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from ruledeck.engine import legality
 from ruledeck.engine.program import Program
 from ruledeck.engine.values import PIECES, Design
-from ruledeck.fuzz.folding import UNKNOWN, Facts, Folder
+from ruledeck.fuzz.reachability.folding import UNKNOWN, ConstantFolder, Facts
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.usage import own_nodes
 
-_LOOKS = ("contents", "in_zone", "in_family")  # primitives that cannot fill the zone they are given
+_ZONE_READERS = (
+    "contents",
+    "in_zone",
+    "in_family",
+)  # primitives that cannot fill the zone they are given
 
 
 def reachable(
@@ -26,47 +29,53 @@ def reachable(
 ) -> set[model.Rule | ir.Statement]:
     """`free` names the options that may have any value. With `tests`, those count as play."""
     facts = Facts()
-    folder, size = Folder(program, free, facts), -1
-    while size < (size := len(facts.rules) + len(facts.places) + len(facts.things)):
+    folder = ConstantFolder(program, free, facts)
+    while True:
+        size = facts.size
         folder.reconsider()
         walk = _Walk(folder)
         walk.game(tests)
-    return walk.live
+        if facts.size == size:
+            return walk.live
 
 
 class _Walk:
-    def __init__(self, folder: Folder) -> None:
-        self.folder, self.facts, self.program = folder, folder.facts, folder.program
+    def __init__(self, folder: ConstantFolder) -> None:
+        self.folder = folder
+        self.facts = folder.facts
+        self.program = folder.program
         self.live: set[model.Rule | ir.Statement] = set()
-        self._met: set[model.Rule] = set()
+        self._seen: set[model.Rule] = set()
         self._pending: list[model.Rule] = []
-        self._named: set[Design] = set()  # the designs that any line of play has in hand
+        self._named: set[Design] = set()  # the designs that reachable code mentions
         self._made: list[t.Type] = []  # the types of what is created from such designs
 
     def game(self, tests: bool) -> None:
         rules, folder = self.program.rules, self.folder
-        self._exist(piece.design for piece in self.program.first_heap[PIECES])
+        self._add_designs(piece.design for piece in self.program.first_heap[PIECES])
         for place in rules.places:
-            self._start(place)
+            self._initialize(place)
         for member in (member for kind in rules.kinds for member in kind.own.values()):
             if isinstance(member, model.Place):
-                self._start(member)
-        self._meet(rules.play, rules.move, *(h for h in rules.hooks if h.target is None))
+                self._initialize(member)
+        self._enqueue(rules.play, rules.move, *(h for h in rules.hooks if h.target is None))
         for test in rules.tests if tests else ():
             self._test(test.steps)
         self._drain()
         for type in self._made:
             kinds = {part for part in t.leaves(type) if isinstance(part, t.Kind)}
-            self._exist(design for design in self._named if design.kinds & kinds or not kinds)
+            self._add_designs(design for design in self._named if design.kinds & kinds or not kinds)
         for rule in (*rules.invariants, *rules.panels, *rules.options.values()):
             for node in own_nodes(rule):
                 if isinstance(node, ir.CallDef):
-                    self._meet(node.definition)
-        self._meet(rules.prelude["caption"], *(kind.shown for kind in rules.kinds))
-        self._meet(*(record.shown for record in rules.records))
+                    self._enqueue(node.definition)
+        self._enqueue(rules.prelude["caption"], *(kind.shown for kind in rules.kinds))
+        self._enqueue(*(record.shown for record in rules.records))
         self._drain()
-        if any(folder.needs(card.values["copies"]) for card in rules.cards.values()):
-            self._exist(self.program.designs[c] for c in rules.cards.values() if not c.removed)
+        if any(folder.dependencies(card.values["copies"]) for card in rules.cards.values()):
+            self._add_designs(
+                self.program.designs[c] for c in rules.cards.values() if not c.removed
+            )
 
     def _test(self, steps: Iterable[model.Step]) -> None:
         for step in steps:
@@ -74,13 +83,13 @@ class _Walk:
             self._expressions(*step.values)
             self._test(step.steps)
 
-    def _start(self, place: model.Place) -> None:
+    def _initialize(self, place: model.Place) -> None:
         self._expressions(place.initial)
         if isinstance(place, model.Zone) and place.initial:
             self.facts.places.add(place)
             self._create(place.initial)
 
-    def _exist(self, designs: Iterable[Design]) -> None:
+    def _add_designs(self, designs: Iterable[Design]) -> None:
         for design in designs:
             self.facts.things |= design.kinds
             if design.card:
@@ -89,13 +98,13 @@ class _Walk:
     def _create(self, designs: ir.Expr) -> None:
         value = self.folder.value(designs)
         if value is not UNKNOWN:
-            self._exist(_designs_in(value))
+            self._add_designs(_designs_in(value))
         elif not isinstance(designs, ir.MakeDesign):
             self._made.append(designs.type)
 
-    def _meet(self, *rules: model.Rule | None) -> None:
-        self._pending += (rule for rule in rules if rule and rule not in self._met)
-        self._met.update(rule for rule in rules if rule)
+    def _enqueue(self, *rules: model.Rule | None) -> None:
+        self._pending += (rule for rule in rules if rule and rule not in self._seen)
+        self._seen.update(rule for rule in rules if rule)
 
     def _drain(self) -> None:
         while self._pending:
@@ -107,7 +116,7 @@ class _Walk:
             elif isinstance(rule, model.Def):
                 self.live.add(rule)
                 self._expressions(rule.value)
-                self._meet(*rule.hooks)
+                self._enqueue(*rule.hooks)
 
     def _hook(self, hook: model.Hook) -> None:
         if self.folder.can_fire(hook):
@@ -120,32 +129,36 @@ class _Walk:
             self._expressions(parameter.source, parameter.condition)
             if self.folder.is_false(parameter.source) or self.folder.is_false(parameter.condition):
                 return
-        self._meet(*routine.hooked("waive"))
+        self._enqueue(*routine.hooked("waive"))
         for line in routine.header:
             self._expressions(*ir.children(line))
             if isinstance(line, ir.Cost):
-                self._meet(line.routine)
-            elif isinstance(line, ir.Require) and self._bars(routine, line.label, line.condition):
+                self._enqueue(line.routine)
+            elif isinstance(line, ir.Require) and self._forbids(
+                routine, line.label, line.condition
+            ):
                 return
-        self._meet(*routine.hooked("restrict"))
+        self._enqueue(*routine.hooked("restrict"))
         if any(
-            self._is_always(h) and self._bars(routine, h.name, h.value)
+            self._is_always(h) and self._forbids(routine, h.name, h.value)
             for h in routine.hooked("restrict")
         ):
             return
         self.facts.rules.add(routine)
-        self._meet(*routine.hooked("instead"))
+        self._enqueue(*routine.hooked("instead"))
         for hook in filter(self._is_always, routine.hooked("instead")):
             if not any(isinstance(n, ir.Proceed | ir.Call) for n in ir.walk(*hook.body)):
                 return
-        self._meet(*routine.hooks)
+        self._enqueue(*routine.hooks)
         self.live.add(routine)
         self._block(routine.body)
 
     def _is_always(self, hook: model.Hook) -> bool:
         return hook.bearer is None and self.folder.is_true(hook.guard)
 
-    def _bars(self, routine: model.Routine, label: str | None, condition: ir.Expr | None) -> bool:
+    def _forbids(
+        self, routine: model.Routine, label: str | None, condition: ir.Expr | None
+    ) -> bool:
         is_waived = any(map(self.folder.can_fire, legality.waivers(routine, label)))
         return self.folder.is_false(condition) and not is_waived
 
@@ -167,7 +180,7 @@ class _Walk:
             case ir.While() if not folder.is_false(node.condition):
                 self._block(node.body)
             case ir.Call():
-                self._meet(node.routine)
+                self._enqueue(node.routine)
             case ir.SetVar():
                 start = folder.constant(node.var.initial) if node.var.initial else UNKNOWN
                 if start is UNKNOWN or folder.value(node.value) != start:
@@ -190,23 +203,25 @@ class _Walk:
                     children = [node.left]
                 case ir.Conditional() if (test := folder.value(node.condition)) is not UNKNOWN:
                     children = [node.condition, node.then if test else node.otherwise]
-                case ir.Primitive(arguments=(*others, ir.ZoneOf() as zone)) if node.name in _LOOKS:
+                case ir.Primitive(arguments=(*others, ir.ZoneOf() as zone)) if (
+                    node.name in _ZONE_READERS
+                ):
                     children = [*others, *ir.children(zone)]
                 case ir.ZoneOf():
                     self.facts.places.add(node.zone)
                 case ir.CallDef():
-                    self._meet(node.definition)
+                    self._enqueue(node.definition)
                 case ir.Selector():
-                    self._meet(node.action)
+                    self._enqueue(node.action)
                 case ir.Allowed():
-                    self._meet(node.routine)
+                    self._enqueue(node.routine)
                 case ir.MakeDesign():
                     self.facts.things.update(node.kind.lineage())
                 case ir.CardDesign() | ir.CardsOf() | ir.Setting():
-                    self._name(node)
+                    self._note_designs(node)
             pending += children
 
-    def _name(self, node: ir.Expr) -> None:
+    def _note_designs(self, node: ir.Expr) -> None:
         value = self.folder.constant(node)
         if value is not UNKNOWN:
             self._named.update(_designs_in(value))
@@ -215,7 +230,7 @@ class _Walk:
             self._named.update(self.program.designs[card] for card in cards if not card.removed)
 
 
-def _designs_in(value: Any) -> list[Design]:
+def _designs_in(value: object) -> list[Design]:
     if isinstance(value, tuple | dict):
         items = value.items() if isinstance(value, dict) else value
         return [design for item in items for design in _designs_in(item)]

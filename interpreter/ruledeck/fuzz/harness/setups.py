@@ -1,4 +1,4 @@
-"""The player counts and options that a hunt tries, and the compiled games kept for them."""
+"""The player counts and options that a run tries, and the compiled games kept for them."""
 
 from __future__ import annotations
 
@@ -12,12 +12,16 @@ from attrs import frozen
 from ruledeck.engine.game import Game
 from ruledeck.engine.program import Program
 from ruledeck.errors import RuleError, SetupError
-from ruledeck.fuzz.points import Points, Recorder
 from ruledeck.ir import model
 from ruledeck.ir import types as t
+from ruledeck.testing.coverage import Points, Recorder
+
+SEED_BITS = 20  # a short seed reads well in a test
 
 _GAMES_KEPT = 6
 _REDRAWS = 20
+_FEW_OPTIONS = (1, 2, 3, 5)  # how many to change at once
+_SAMPLE_NUMBERS = (1, 10)  # for an option that takes any number and whose default is not one
 
 
 @frozen
@@ -73,13 +77,13 @@ def _values(option: model.Option, default: object) -> list[object]:
     if type(default) is int:
         near = (default - 1, default + 1, default // 2, default * 2)
         return [*option.listed, *(number for number in near if number > 0 or default < 0)]
-    return [*option.listed, *([1, 10] if option.any_number else [])]
+    return [*option.listed, *(_SAMPLE_NUMBERS if option.any_number else ())]
 
 
 def varied(game: Game, players: int, choices: dict[str, list[str]], random: Random) -> Setup:
     """A set-up that the rules accept. Mostly a few options change, and now and then many."""
     for _ in range(_REDRAWS):
-        count = min(len(choices), random.choice((1, 2, 3, 5, len(choices) // 2 + 1)))
+        count = min(len(choices), random.choice((*_FEW_OPTIONS, len(choices) // 2 + 1)))
         names = sorted(random.sample(list(choices), count))
         setup = Setup(players, tuple((name, random.choice(choices[name])) for name in names))
         if refusal(game, setup) is None:
@@ -87,12 +91,13 @@ def varied(game: Game, players: int, choices: dict[str, list[str]], random: Rand
     return Setup(players)
 
 
-class Bench:
-    """What a worker keeps between the batches of one hunt."""
+class Harness:
+    """What a worker keeps between the batches of one run."""
 
-    def __init__(self, game: Game, hunt: str) -> None:
-        self.hunt, self.rules = hunt, game.rules
-        self.points = Points(game.rules)
+    def __init__(self, game: Game, run_id: str) -> None:
+        self.run_id = run_id
+        self.rules = game.rules
+        self.points = Points.scored(game.rules)
         self.recorder = Recorder(self.points)
         self._base = game.configured(tracer=self.recorder)
         self._games: OrderedDict[Setup, Game] = OrderedDict()
@@ -103,7 +108,7 @@ class Bench:
         if setup not in games:
             game = setup.of(self._base)
             recorder.reset()
-            game.program  # noqa: B018 - what the starting values run is run only this once
+            game.program  # noqa: B018 - starting values are evaluated only here
             recorder.ever.update(recorder.fresh)
             games[setup] = game
             if len(games) > _GAMES_KEPT:
@@ -112,11 +117,11 @@ class Bench:
         return games[setup]
 
 
-_benches: WeakKeyDictionary[Game, Bench] = WeakKeyDictionary()
+_harnesses: WeakKeyDictionary[Game, Harness] = WeakKeyDictionary()
 
 
-def bench_for(game: Game, hunt: str) -> Bench:
-    bench = _benches.get(game)
-    if bench is None or bench.hunt != hunt:
-        bench = _benches[game] = Bench(game, hunt)
-    return bench
+def harness_for(game: Game, run_id: str) -> Harness:
+    harness = _harnesses.get(game)
+    if harness is None or harness.run_id != run_id:
+        harness = _harnesses[game] = Harness(game, run_id)
+    return harness

@@ -15,10 +15,10 @@ from attrs import frozen
 
 from ruledeck import limits
 from ruledeck.errors import RuleError
-from ruledeck.fuzz.points import Recorder, contains, is_own
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
+from ruledeck.testing.coverage import Recorder, contains, is_own
 from ruledeck.testing.leaks import Leak
 from ruledeck.testing.repeats import Repeat
 
@@ -26,6 +26,12 @@ Kind = Literal["invariant", "stuck", "error", "loop", "repeat", "leak"]
 
 # What shows the failure: making the moves, logging them, drawing the table, or one of the checks.
 Check = Literal["play", "log", "show", "leak", "repeat", "engine"]
+
+_MIN_RECURSIONS = 4  # times on the stack, for a rule to be part of a runaway recursion
+_RECURSION_RATIO = 4  # and no rule may be there over this many times as often
+_OUTER_FRAMES = 3  # which only lead into it
+_HOT_HITS = 50  # a point is hot if it ran this often, beyond what ordinary moves explain
+_HOT_HITS_PER_MOVE = 2
 
 
 @frozen
@@ -51,30 +57,33 @@ def _place(span: Span | None) -> str:
 def of_error(
     error: RuleError, check: Check, rules: model.Rules, recorder: Recorder, moves: int
 ) -> Failure:
-    message, span, stack = error.message, error.span, tuple(error.stack)
+    message = error.message
+    span = error.span
+    stack = tuple(error.stack)
     own = [site for _, site in stack if is_own(rules, site)]
     cause = f"{error.kind} at {_place(span)}"
     if span and own and not is_own(rules, span):
-        cause, span = f"{cause} from {_place(own[0])}", own[0]
+        span = own[0]
+        cause = f"{cause} from {_place(span)}"
     is_slow = error.kind == "loop" and f"{limits.STEPS:,}" in message
     if error.kind == "invariant":
         name = next((rule.name for rule in rules.invariants if rule.span == error.span), None)
         cause = f'invariant "{name}"' if name is not None else "pieces"
-    elif is_slow and (spinning := _spinning(own, recorder, moves)):
-        span = spinning[0].span
+    elif is_slow and (looping := _looping_rules(own, recorder, moves)):
+        span = looping[0].span
         cause = f"loop at {_place(span)}"
-        if names := [rule.title for rule in spinning if isinstance(rule, model.Hook)]:
+        if names := [rule.title for rule in looping if isinstance(rule, model.Hook)]:
             message = f"{_listed(names)} fired again and again; {message}"
-    elif error.kind == "loop" and (circle := _circle(stack)):
-        titles = sorted(circle)
+    elif error.kind == "loop" and (recursive := _recursive_rules(stack)):
+        titles = sorted(recursive)
         cause = f"loop through {', '.join(titles)}"
-        span = min(circle.values(), key=lambda s: (not is_own(rules, s), s.source.name, s.line))
+        span = min(recursive.values(), key=lambda s: (not is_own(rules, s), s.source.name, s.line))
         if len(titles) > 1:
             depth = f"the limit is {limits.CALL_DEPTH} calls"
             message = f"{_listed(titles)} set each other off without end: {depth}"
         stack = tuple(dict.fromkeys(stack))
     return Failure(
-        error.kind, cause, message, span, check, tuple(error.values), stack, 0, 0, is_slow
+        error.kind, cause, message, span, check, tuple(error.values), stack, is_slow=is_slow
     )
 
 
@@ -83,19 +92,22 @@ def _listed(titles: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _circle(stack: tuple[tuple[str, Span], ...]) -> dict[str, Span]:
+def _recursive_rules(stack: tuple[tuple[str, Span], ...]) -> dict[str, Span]:
     """The rules that fill the stack, each with the place where it calls the next."""
     counts = Counter(title for title, _ in stack)
-    least = max(4, max(counts.values(), default=0) // 4)
-    return {title: span for title, span in stack[:-3] if counts[title] >= least}
+    least = max(_MIN_RECURSIONS, max(counts.values(), default=0) // _RECURSION_RATIO)
+    return {title: span for title, span in stack[:-_OUTER_FRAMES] if counts[title] >= least}
 
 
-def _spinning(sites: list[Span], recorder: Recorder, moves: int) -> list[model.Hook | ir.While]:
-    """The budget runs out anywhere in a loop, so the blame goes by what ran most."""
+def _looping_rules(
+    sites: list[Span], recorder: Recorder, moves: int
+) -> list[model.Hook | ir.While]:
+    """The budget may run out anywhere in a loop, so the loop is found from the hit counts."""
     numbers = recorder.points.numbers
+    threshold = _HOT_HITS + _HOT_HITS_PER_MOVE * moves
 
     def is_hot(what: model.Rule | ir.Statement) -> bool:
-        return what in numbers and recorder.hits[numbers[what]] > 50 + 2 * moves
+        return what in numbers and recorder.hits[numbers[what]] > threshold
 
     loops = (n for n in numbers if isinstance(n, ir.While) and n.body and is_hot(n.body[0]))
     around = [(i, n) for n in loops for i, site in enumerate(sites) if contains(n.span, site)]

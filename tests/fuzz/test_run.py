@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.fuzz import batches, fuzz
+from ruledeck.fuzz import fuzz
+from ruledeck.fuzz.search import batches
 from ruledeck.ui.cli import build_app
 
 BROKEN = paths.ROOT / "examples" / "broken"
@@ -20,7 +21,7 @@ STALE_SUIT = str(BROKEN / "stale-suit.rules")
 
 @pytest.fixture(autouse=True)
 def less_effort(monkeypatch, tmp_path):
-    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 5000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 5000)
     monkeypatch.chdir(tmp_path)
 
 
@@ -59,7 +60,7 @@ def test_unfinished_games_are_a_warning_unless_strict():
     assert run("hearts", "--games", 3, "--max-moves", 20, "--strict").exit_code == 1
 
 
-def test_seconds_end_a_hunt_even_in_an_endless_game(game_of):
+def test_seconds_end_a_run_even_in_an_endless_game(game_of):
     game = game_of(
         "players 1\naction go\nphase turn: offer players[0]: go\nplay:\n    repeat: turn"
     )
@@ -182,7 +183,7 @@ def dying_once(game, batch):
 def test_a_killed_worker_changes_nothing(monkeypatch):
     game = ruledeck.load(STALE_SUIT)
     undisturbed = fuzz(game, games=100).as_json()
-    monkeypatch.setattr("ruledeck.fuzz.hunt.play_batch", dying_once)
+    monkeypatch.setattr("ruledeck.fuzz.run.play_batch", dying_once)
     monkeypatch.setattr("threading.active_count", lambda: 1)
     assert fuzz(game, games=100, jobs=2).as_json() == undisturbed
     assert os.path.exists("died")

@@ -9,8 +9,8 @@ import pytest
 import ruledeck
 from ruledeck.stats import Lineup
 from ruledeck.validation import validate
+from ruledeck.validation.differences import differences
 from ruledeck.validation.pairs import Pairing, coupled, plain_game
-from ruledeck.validation.shifts import shifts
 
 FEW = "--games", "40"
 
@@ -103,7 +103,7 @@ def test_a_clash_names_both_files(shell):
     assert found["verdict"] == "broken" and all(file in found["reason"] for file in files)
 
 
-def test_games_part_only_where_the_amendment_applied(shell):
+def test_games_diverge_only_where_the_amendment_applied(shell):
     found = shell.json("validate", "race.rules", "--set", "sixes=reroll", "--games", "300")
     (amendment,) = found["amendments"]
     assert 0 < found["changed_results"] == amendment["changed_results"]
@@ -113,7 +113,7 @@ def test_games_part_only_where_the_amendment_applied(shell):
     assert story["reason"].startswith("A's `distance` is")
 
 
-def test_a_forbidden_move_parts_only_the_games_that_would_make_it(shell):
+def test_a_forbidden_move_diverges_only_in_games_that_would_make_it(shell):
     found = shell.json(
         "validate", shell.variant('restrict boost "no": me.distance > 0'), "--games", "300"
     )
@@ -122,7 +122,7 @@ def test_a_forbidden_move_parts_only_the_games_that_would_make_it(shell):
     assert found["parting"]["reason"] == "A may no longer play `boost Nudge`"
 
 
-def test_an_extra_question_parts_nothing_if_it_is_turned_down(shell):
+def test_an_extra_question_is_no_divergence_if_it_is_turned_down(shell):
     text = 'before play:\n    let yes = confirm(players[0], "Head start?")\n    if yes: advance(players[0], 1)'
     text = text.replace("before play", "before boost if me.seat == 0")
     found = shell.json("validate", shell.variant(text), "--games", "300")
@@ -130,7 +130,7 @@ def test_an_extra_question_parts_nothing_if_it_is_turned_down(shell):
     assert found["parting"]["reason"] == 'A is asked something new: "Head start?"'
 
 
-def test_the_player_count_at_which_a_rule_bites_is_the_one_compared(shell):
+def test_the_player_count_at_which_a_rule_applies_is_the_one_compared(shell):
     file = shell.variant("modify stride(p) if p.seat == 2: 6")
     found = shell.json("validate", file, "--games", "300")
     real = {(s["measure"], s["name"]) for s in found["shifts"] if s["real"]}
@@ -148,7 +148,7 @@ def test_an_option_can_be_set_on_both_sides(shell):
     assert found["base_failed_tests"] == found["changed_tests"] == []
 
 
-def test_a_shift_against_the_first_player_shows_though_a_lot_decides_who_that_is(shell):
+def test_a_change_against_the_first_player_shows_though_a_lot_decides_who_that_is(shell):
     Path("lot.rules").write_text("""game "Lot"
 players 2
 option steps = 0
@@ -162,7 +162,7 @@ play:
     assert found["reason"] == "nothing new broke; wins by whoever acts first fall (100% to 0%)"
 
 
-def test_what_a_bot_reaches_only_in_thought_does_not_count(shell):
+def test_what_a_bot_reaches_only_in_search_does_not_count(shell):
     file = shell.variant("after boost: advance(me, 0)")
     found = shell.json("validate", file, "--seats", "mcts", "--set-both", "goal=3", "--games", "10")
     assert found["amendments"][0]["applied"] == 0
@@ -173,9 +173,9 @@ def test_noise_is_not_called_a_change(shell):
     variant = ruledeck.load(shell.variant("before sprint:\n    let wasted = roll(6)"))
     pairing, real, outside = Pairing(plain_game(variant), variant), 0, 0
     for seed in range(40):
-        found = shifts([pairing.play(Lineup(), seed, n, False) for n in range(100)], "AB")
-        real += any(shift.is_real for shift in found)
-        outside += any(not shift.change.low <= 0 <= shift.change.high for shift in found)
+        found = differences([pairing.play(Lineup(), seed, n, False) for n in range(100)], "AB")
+        real += any(each.is_significant for each in found)
+        outside += any(not each.change.low <= 0 <= each.change.high for each in found)
     assert real == 0 and outside > 0
 
 

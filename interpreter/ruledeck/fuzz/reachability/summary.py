@@ -1,4 +1,4 @@
-"""What a hunt reached of the rules that its set-ups allow, and what it did not."""
+"""What a run reached of the rules that its set-ups allow, and what it did not."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from attrs import frozen
 
 from ruledeck.engine.game import Game
 from ruledeck.errors import RuleError
-from ruledeck.fuzz.folding import PLAYERS
-from ruledeck.fuzz.points import Point, Points, contains
-from ruledeck.fuzz.reach import reachable
+from ruledeck.fuzz.reachability.folding import PLAYERS
+from ruledeck.fuzz.reachability.walk import reachable
 from ruledeck.ir import model
 from ruledeck.source import Span
+from ruledeck.testing.coverage import Point, Points, contains
 
 
 @frozen
@@ -41,8 +41,11 @@ class Coverage:
         players: Collection[int],
         varied: Collection[str] = (),
     ) -> None:
-        self._game, self._points, self._hit = game.configured(fused=False), points, hit
-        self._players, self._varied = players, varied
+        self._game = game.configured(fused=False)
+        self._points = points
+        self._hit = hit
+        self._players = players
+        self._varied = varied
 
     def _reachable(self, players: int, free: Collection[str], tests: bool = False) -> set[int]:
         numbers = self._points.numbers
@@ -52,16 +55,16 @@ class Coverage:
         return set(numbers.values())
 
     @cached_property
-    def _apart(self) -> set[int]:
-        """Code that nothing at all can reach is not set apart: it counts as unreached."""
-        apart = set(range(len(self._points.all))).difference(self._hit)
+    def _excluded(self) -> set[int]:
+        """Points that only another set-up or a test can reach. Dead code counts as unreached."""
+        excluded = set(range(len(self._points.all))).difference(self._hit)
         for players in self._players:
-            apart = apart and apart - self._reachable(players, self._varied)
+            excluded = excluded and excluded - self._reachable(players, self._varied)
         everything = {*self._game.rules.options, PLAYERS}
-        return apart and apart & self._reachable(min(self._players), everything, tests=True)
+        return excluded and excluded & self._reachable(min(self._players), everything, tests=True)
 
     def _share(self, numbers: Iterable[int]) -> Share:
-        counted = [number for number in numbers if number not in self._apart]
+        counted = [number for number in numbers if number not in self._excluded]
         return Share(sum(number in self._hit for number in counted), len(counted))
 
     @property
@@ -80,12 +83,12 @@ class Coverage:
     @property
     def unreached(self) -> list[Point]:
         missed = set(range(len(self._points.all))).difference(self._hit)
-        return self._outermost(missed - self._apart)
+        return self._outermost(missed - self._excluded)
 
     @property
     def elsewhere(self) -> list[Point]:
         """What only another option, another player count or a test can reach."""
-        return self._outermost(self._apart)
+        return self._outermost(self._excluded)
 
     def reached(self, what: model.Rule | Span) -> bool | None:
         """Whether any rule or statement written there ran; None if nothing there is watched.

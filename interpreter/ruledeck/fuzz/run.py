@@ -14,22 +14,28 @@ from attrs import evolve
 
 from ruledeck.engine.game import Game
 from ruledeck.errors import RuleError, UsageError
-from ruledeck.fuzz import scenario_file, setups
-from ruledeck.fuzz.batches import Batch, Sighting, play_batch
-from ruledeck.fuzz.coverage import Coverage
-from ruledeck.fuzz.findings import Case, Finding, investigate
-from ruledeck.fuzz.planner import Aims, Planner
-from ruledeck.fuzz.points import Points
+from ruledeck.fuzz import scenario_file
+from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
+from ruledeck.fuzz.harness import setups
+from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
-from ruledeck.fuzz.shrinker import EFFORT
+from ruledeck.fuzz.search.batches import Batch, FailureRecord, play_batch
+from ruledeck.fuzz.search.planner import Planner, RunSettings
+from ruledeck.fuzz.shrinking.tuning import EFFORT
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
+from ruledeck.testing.coverage import Points
 from ruledeck.workers import Workers
 
-USUAL_SECONDS, USUAL_GAMES = 15, 20_000
+DEFAULT_SECONDS = 15
+DEFAULT_GAMES = 20_000
+MAX_SECONDS = 1e9
 
-_SHRINK_SECONDS = 8  # for a finding, in a hunt that goes by the clock
+_SHRINK_SECONDS = 8  # for a finding, in a run that is limited by time
 _FULL_EFFORTS = 4  # with more findings than this, they share that much shrinking
+_FALLBACK_EFFORT_DIVISOR = 10
+_MAX_SEED_BITS = 256
+_STALLS_NAMED = 3
 
 Progress = Callable[[float, str], None]
 
@@ -49,7 +55,7 @@ def fuzz(
     scheduler: str | None = None,
     on_progress: Progress = lambda share, note: None,
 ) -> Report:
-    """Hunts for broken rules, for so many games or seconds, whichever ends first.
+    """Searches for broken rules, for so many games or seconds, whichever ends first.
 
     With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be
     a function that says which causes are worth it. With `out`, each finding is written there as a
@@ -57,30 +63,32 @@ def fuzz(
     """
     _check_arguments(game, games, seconds, seed, max_moves, out)
     if games is None and seconds is None:
-        games, seconds = USUAL_GAMES, USUAL_SECONDS
-    began, points = time.time(), Points(game.rules)
+        games, seconds = DEFAULT_GAMES, DEFAULT_SECONDS
+    began = time.time()
+    points = Points.scored(game.rules)
     counts = tuple(setups.player_counts(game, vary_players))
     choices: dict[str, list[str]] = {}
     with suppress(RuleError):  # the first batch will report it
         if vary_options:
             choices = setups.alternatives(game, game.configured(counts[0], fused=False).program)
     deadline = None if seconds is None else began + seconds
-    aims = Aims(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
-    planner = Planner(game, points, aims)
+    settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
+    planner = Planner(game, points, settings)
 
     def show() -> None:
         total = planner.total
-        shares = total.games / (games or math.inf), (time.time() - began) / (seconds or math.inf)
-        note = f"{counted(total.games, 'game')}, {counted(len(total.sightings), 'finding')}"
-        on_progress(min(1, max(shares)), note)
+        of_games = total.games / (games or math.inf)
+        of_time = (time.time() - began) / (seconds or math.inf)
+        note = f"{counted(total.games, 'game')}, {counted(len(total.failures), 'finding')}"
+        on_progress(min(1, max(of_games, of_time)), note)
 
     with Workers(jobs, scheduler) as workers:
         _play(workers, game, planner, deadline, show)
         lost = tuple(batch.number for batch in workers.lost if isinstance(batch, Batch))
-        sightings = sorted(planner.total.sightings.values(), key=_order)
-        if sightings:
-            on_progress(1, f"shrinking {counted(len(sightings), 'finding')}")
-        findings = _investigate(workers, game, aims, sightings, shrink)
+        failures = sorted(planner.total.failures.values(), key=_cause)
+        if failures:
+            on_progress(1, f"shrinking {counted(len(failures), 'finding')}")
+        findings = _make_findings(workers, game, settings, failures, shrink)
     if out is not None:
         findings = [
             evolve(f, test_file=scenario_file.write(f, game.rules, Path(out))) for f in findings
@@ -95,11 +103,11 @@ def fuzz(
         moves=total.moves,
         unfinished=total.unfinished,
         max_moves=max_moves,
-        stalled_on=tuple(name for name, _ in total.stalls.most_common(3) if name),
+        stalled_on=tuple(name for name, _ in total.stalls.most_common(_STALLS_NAMED) if name),
         findings=tuple(findings),
         coverage=Coverage(game, points, hit, counts, choices),
         interrupted=workers.interrupted,
-        bogged_down=planner.is_bogged_down,
+        too_slow=planner.is_too_slow,
         lost_batches=lost,
     )
 
@@ -112,16 +120,16 @@ def _check_arguments(
     for name, number in (("games", 1 if games is None else games), ("max_moves", max_moves)):
         if type(number) is not int or number < 1:
             raise UsageError(f"`{name}` is a whole number from 1, not {number!r}")
-    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e9):
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < MAX_SECONDS):
         raise UsageError(f"`seconds` is a number above 0, not {seconds!r}")
-    if type(seed) is not int or seed.bit_length() > 256:
+    if type(seed) is not int or seed.bit_length() > _MAX_SEED_BITS:
         raise UsageError("a seed is a whole number of at most 77 digits")
     if isinstance(out, str | os.PathLike):
         _check_folder(Path(out))
 
 
 def _check_folder(folder: Path) -> None:
-    """A long hunt should not end in findings that cannot be written."""
+    """A long run should not end in findings that cannot be written."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
     if not nearest.is_dir():
         raise UsageError(f"findings cannot go in `{folder}`: `{nearest}` is not a folder")
@@ -129,8 +137,8 @@ def _check_folder(folder: Path) -> None:
         raise UsageError(f"findings cannot go in `{folder}`, which is read-only; choose another")
 
 
-def _order(sighting: Sighting) -> str:
-    return sighting.failure.cause
+def _cause(record: FailureRecord) -> str:
+    return record.failure.cause
 
 
 def _play(
@@ -142,30 +150,32 @@ def _play(
 
     show()
     hand_out()
-    for batch, harvest in workers.results():
-        planner.give(batch, harvest)
+    for batch, result in workers.results():
+        planner.add_result(batch, result)
         hand_out()
         show()
     planner.finish()
 
 
-def _investigate(
+def _make_findings(
     workers: Workers,
     game: Game,
-    aims: Aims,
-    sightings: list[Sighting],
+    settings: RunSettings,
+    failures: list[FailureRecord],
     shrink: bool | Callable[[str], bool],
 ) -> list[Finding]:
     """A finding that no worker got to, after Ctrl-C or a death, is shrunk a little here."""
-    wanted = [s for s in sightings if (shrink(s.failure.cause) if callable(shrink) else shrink)]
+    is_wanted = shrink if callable(shrink) else lambda _: shrink
+    wanted = [cause for cause in map(_cause, failures) if is_wanted(cause)]
     effort = EFFORT * _FULL_EFFORTS // max(_FULL_EFFORTS, len(wanted))
-    seconds = math.inf if aims.deadline is None else _SHRINK_SECONDS * effort / EFFORT
-    cases = [
-        Case(aims.hunt, s, aims.counts, effort if s in wanted else 0, seconds) for s in sightings
-    ]
-    done = {finding.cause: finding for finding in workers.map(investigate, game, cases)}
+    seconds = math.inf if settings.deadline is None else _SHRINK_SECONDS * effort / EFFORT
+    tasks = []
+    for record in failures:
+        own_effort = effort if _cause(record) in wanted else 0
+        tasks.append(ShrinkTask(settings.run_id, record, settings.counts, own_effort, seconds))
+    done = {finding.cause: finding for finding in workers.map(make_finding, game, tasks)}
     return [
-        done.get(case.sighting.failure.cause)
-        or investigate(game, evolve(case, effort=case.effort // 10))
-        for case in cases
+        done.get(task.record.failure.cause)
+        or make_finding(game, evolve(task, effort=task.effort // _FALLBACK_EFFORT_DIVISOR))
+        for task in tasks
     ]

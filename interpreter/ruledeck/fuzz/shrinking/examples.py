@@ -1,4 +1,4 @@
-"""A game that fails, and the trial that tells whether another game fails for the same cause.
+"""A game that fails, and a test of whether another game fails for the same cause.
 
 An example's moves are kept by what they name, not by their position in a list, so that they can be
 looked for again after others are deleted or the cards fall differently.
@@ -10,7 +10,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
@@ -19,9 +19,9 @@ from ruledeck.engine.primitives import plain
 from ruledeck.engine.state import TIME_OUT, State
 from ruledeck.engine.values import Heap, Piece, Skip, is_move, zones_of
 from ruledeck.errors import RuleError, SetupError
-from ruledeck.fuzz import causes
-from ruledeck.fuzz.causes import Failure
-from ruledeck.fuzz.setups import Bench, Setup
+from ruledeck.fuzz.harness import causes
+from ruledeck.fuzz.harness.causes import Failure
+from ruledeck.fuzz.harness.setups import Harness, Setup
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing import checks, leaks
@@ -31,39 +31,58 @@ from ruledeck.workers import stopping
 # Gives the next move's position, or None to give up.
 Chooser = Callable[[State], int | None]
 
-_FEW_LAPS = 8
-_EARLY = 6  # the opening positions, at which a leak is looked for whatever the question
-_COMPILING = 1000  # the work of a new set-up, in moves
-_SPINNING = 100  # and of a loop cut short
+# An answer by names alone, which means the same in any game: a text, or a tuple of signatures.
+Signature: TypeAlias = "str | tuple[Signature, ...]"
+
+# One draw: as it was recorded, or as a test writes a die's face, a pick or a shuffle's top cards.
+ChanceEntry = Outcome | int | str | tuple[str, ...]
+Chance = tuple[ChanceEntry, ...]
+
+_FEW_LAPS = 8  # that confirm a repeat in a quick attempt
+_OPENING_MOVES = 6  # in which a leak is looked for whatever the question
+_SMALL_STATE = 200  # slots; below this a leak is looked for at every seat, in several deals
+_SMALL_STATE_DEALS = 4
+
+# Estimates of work, in moves.
+_COMPILE_WORK = 1000  # a new set-up
+_CUT_LOOP_WORK = 500
+_FULL_LOOP_WORK = 30_000
+_RESUME_WORK = 2
+_START_WORK = 4
+_LEAK_WORK = 4
+# And how much of each thing makes one further move of work.
+_START_SLOTS = 40
+_SHOW_SLOTS = 50
+_LEAK_SLOTS = 20
+_LISTED_ANSWERS = 8
 
 
-def sign(value: Any) -> Any:
-    """A value by names alone."""
+def signature(value: object) -> Signature:
     if type(value) is Piece:
         return value.design.name
     if type(value) is model.Routine:
         return value.name
     if isinstance(value, tuple):
         is_move = bool(value) and type(value[0]) is model.Routine
-        return tuple(map(sign, (value[0], *value[2:]) if is_move else value))
+        return tuple(map(signature, (value[0], *value[2:]) if is_move else value))
     return plain(value) or ""
 
 
-def positions_of(state: State, wanted: Any) -> list[int]:
-    """Where the answers with this sign stand."""
+def positions_of(state: State, wanted: Signature) -> list[int]:
+    """Where the answers with this signature stand."""
     if wanted is TIME_OUT:
         return [-1] if state.clock else []
     action = wanted[0] if type(wanted) is tuple and wanted else None
     return [
         index
         for index, answer in enumerate(state.options)
-        if (type(answer) is not tuple or not answer or sign(answer[0]) == action)
-        and sign(answer) == wanted
+        if (type(answer) is not tuple or not answer or signature(answer[0]) == action)
+        and signature(answer) == wanted
     ]
 
 
 @lru_cache(maxsize=256)
-def _effort(action: model.Routine) -> int:
+def _rule_size(action: model.Routine) -> int:
     is_decline = any(tag.name == "Decline" for tag in action.tags)
     return -1 if is_decline else sum(1 for _ in ir.walk(*action.body)) + len(action.parameters)
 
@@ -73,11 +92,11 @@ def idle(state: State) -> int:
     answers = state.options
     if type(answers[-1]) is Skip:
         return len(answers) - 1
-    efforts = [_effort(answer[0]) if is_move(answer) else 0 for answer in answers]
-    return efforts.index(min(efforts))
+    sizes = [_rule_size(answer[0]) if is_move(answer) else 0 for answer in answers]
+    return sizes.index(min(sizes))
 
 
-def cards_in(heap: Heap, value: Any) -> Iterator[str]:
+def cards_in(heap: Heap, value: object) -> Iterator[str]:
     """The names of the pieces in a value. One that holds others stands for those."""
     if type(value) is Piece:
         held = tuple(piece for zone in zones_of(value.zones) for piece in heap[zone.at])
@@ -88,17 +107,17 @@ def cards_in(heap: Heap, value: Any) -> Iterator[str]:
 
 
 class Step(NamedTuple):
-    """`rank` tells answers with one sign apart. `draws` is the chance that followed."""
+    """`rank` tells answers with one signature apart. `draws` is the chance that followed."""
 
     seat: int
-    sign: Any
+    signature: Signature
     rank: int
     cards: frozenset[str]
     is_idle: bool
     draws: tuple[Outcome, ...] = ()
 
     def find(self, state: State) -> int | None:
-        found = positions_of(state, self.sign)
+        found = positions_of(state, self.signature)
         if len(found) < 2:
             return found[0] if found else None
 
@@ -115,7 +134,7 @@ class Start:
 
     setup: Setup
     seed: int
-    chance: tuple[Any, ...] = ()
+    chance: Chance = ()
 
 
 @frozen
@@ -133,16 +152,17 @@ class Example:
     def size(self) -> tuple[int, ...]:
         """Simpler is fewer players, changed options, moves, and then moves that do something."""
         setup = self.start.setup
-        return setup.players, len(setup.options), len(self.steps), self._busy
+        return setup.players, len(setup.options), len(self.steps), self.active_moves
 
     @property
-    def bulk(self) -> tuple[int, ...]:
+    def active_size(self) -> tuple[int, ...]:
         """Like `size`, but idle moves count for least."""
         setup = self.start.setup
-        return setup.players, len(setup.options), self._busy, len(self.steps)
+        return setup.players, len(setup.options), self.active_moves, len(self.steps)
 
     @property
-    def _busy(self) -> int:
+    def active_moves(self) -> int:
+        """How many moves are not idle."""
         return sum(not step.is_idle for step in self.steps)
 
     def draws(self, steps: Sequence[Step] | None = None) -> tuple[Outcome, ...]:
@@ -150,47 +170,51 @@ class Example:
         return (*self.opening, *later)
 
 
-def new_state(bench: Bench, start: Start, log: bool) -> State:
+def new_state(harness: Harness, start: Start, log: bool) -> State:
     script = Script(lenient=True).followed_by(start.chance)
-    return State(bench.game(start.setup), start.seed, script, log, True)
+    return State(harness.game(start.setup), start.seed, script, log, True)
 
 
-class Trial:
+class Reproducer:
     """Plays games in search of one cause. `work` measures the effort, in moves, on any machine."""
 
-    def __init__(self, bench: Bench, failure: Failure) -> None:
-        self.bench, self.wanted = bench, failure
+    def __init__(self, harness: Harness, failure: Failure) -> None:
+        self.harness = harness
+        self.wanted = failure
         self.work = 0.0
         self.deadline = math.inf
         self._setups: set[Setup] = set()
-        self._question: Any = None  # where the failure first showed
+        # Where a leak first showed: the question, and whether the seat that saw it was asked.
+        self._leak_question: ir.Node | None = None
+        self._leak_seat_moves = False
 
     def is_past(self, work: float) -> bool:
         return self.work > work or stopping() or time.monotonic() > self.deadline
 
     def example(self, start: Start, indexes: Sequence[int]) -> Example | None:
-        """Plays these moves with nothing skimped, and keeps every step."""
+        """Plays these moves with every check in full, and keeps every step."""
         steps: list[Step] = []
         states: list[State] = []
         tape: list[Outcome] = []
-        marks: list[int] = []
+        offsets: list[int] = []
 
         def choose(state: State) -> int | None:
             if state.moves_made == len(indexes):
                 return None
             index = indexes[state.moves_made]
             answer = state.options[index] if index >= 0 else None
-            named = sign(answer) if index >= 0 else TIME_OUT
-            rank, cards = positions_of(state, named).index(index), cards_in(state.heap, answer)
+            named = signature(answer) if index >= 0 else TIME_OUT
+            rank = positions_of(state, named).index(index)
+            cards = cards_in(state.heap, answer)
             steps.append(Step(state.player, named, rank, frozenset(cards), index == idle(state)))
             states.append(state.clone())
-            marks.append(len(tape))
+            offsets.append(len(tape))
             return index
 
         failure, played = self._play(start, choose, len(indexes), None, tape)
         if failure is None:
             return None
-        bounds = [*marks, len(tape)]
+        bounds = [*offsets, len(tape)]
         drawn = (
             s._replace(draws=tuple(tape[bounds[i] : bounds[i + 1]])) for i, s in enumerate(steps)
         )
@@ -213,16 +237,19 @@ class Trial:
         resume: State | None,
         tape: list[Outcome] | None,
     ) -> tuple[Failure | None, tuple[int, ...]]:
-        wanted, recorder, played = self.wanted, self.bench.recorder, list[int]()
+        wanted, recorder = self.wanted, self.harness.recorder
+        played: list[int] = []
         if start.setup not in self._setups:
             self._setups.add(start.setup)
-            self.work += _COMPILING * (len(self._setups) > 1)
-        failure, state = None, resume
+            if len(self._setups) > 1:
+                self.work += _COMPILE_WORK
+        failure = None
+        state = resume
         try:
-            state = state or new_state(self.bench, start, wanted.check == "log")
+            state = state or new_state(self.harness, start, wanted.check == "log")
             state.tape = tape
             recorder.reset()
-            self.work += 2 if resume else 4 + len(state.heap) / 40
+            self.work += _RESUME_WORK if resume else _START_WORK + len(state.heap) / _START_SLOTS
             if resume is None:
                 state.begin()
             watch = RepeatWatch(state.program)
@@ -232,16 +259,16 @@ class Trial:
                     break
                 if wanted.check == "repeat":
                     watch.answered(index)
-                self.work += 1 + len(state.options) / 8
+                self.work += 1 + len(state.options) / _LISTED_ANSWERS
                 played.append(index)
                 state.apply_index(index)
         except SetupError:
             pass
         except RuleError as error:
-            rules, moves = self.bench.rules, state.moves_made if state else 0
-            failure = causes.of_error(error, wanted.check, rules, recorder, moves)
+            moves = state.moves_made if state else 0
+            failure = causes.of_error(error, wanted.check, self.harness.rules, recorder, moves)
             if failure.is_slow:
-                self.work += _SPINNING * (5 if recorder.has_cut else 300)
+                self.work += _CUT_LOOP_WORK if recorder.has_cut else _FULL_LOOP_WORK
         except Exception as error:
             failure = causes.of_crash(error)
         return (failure if failure and failure.cause == wanted.cause else None), tuple(played)
@@ -249,7 +276,7 @@ class Trial:
     def _check(self, state: State, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
         check = self.wanted.check
         if check == "show":
-            self.work += len(state.heap) / 50
+            self.work += len(state.heap) / _SHOW_SLOTS
             checks.count_pieces(state)
             checks.show_everything(state)
         elif check == "leak" and state.question:
@@ -263,21 +290,23 @@ class Trial:
         return None
 
     def expect_leak_at(self, state: State) -> None:
-        """A leak is dear to look for, so it is looked for only at this state's question."""
-        self._question = state.question and state.question.node, state.player == self.wanted.seat
+        """The leak check is expensive, so it is made only at this state's question."""
+        self._leak_question = state.question.node if state.question else None
+        self._leak_seat_moves = state.player == self.wanted.seat
 
     def _leak(self, state: State) -> Failure | None:
         assert state.question
-        (node, is_asked), wanted = self._question, self.wanted
-        if state.question.node is not node and state.moves_made > _EARLY:
+        wanted = self.wanted
+        if state.question.node is not self._leak_question and state.moves_made > _OPENING_MOVES:
             return None
-        is_small = len(state.heap) < 200
-        seats = [state.player] if is_asked else [wanted.seat % state.game.players]
-        deals = [(wanted.deal + more) % leaks.DEALS for more in range(4 if is_small else 1)]
+        is_small = len(state.heap) < _SMALL_STATE
+        seats = [state.player] if self._leak_seat_moves else [wanted.seat % state.game.players]
+        tries = _SMALL_STATE_DEALS if is_small else 1
+        deals = [(wanted.deal + more) % leaks.DEALS for more in range(tries)]
         for seat in range(state.game.players) if is_small else seats:
             shown = leaks.Shown(state, seat)
             for deal in deals:
-                self.work += 4 + len(state.heap) / 20
+                self.work += _LEAK_WORK + len(state.heap) / _LEAK_SLOTS
                 leak = shown.leak(deal)
                 if leak and (failure := causes.of_leak(leak, deal)).cause == wanted.cause:
                     return failure

@@ -1,4 +1,4 @@
-"""Works out what an expression must be worth in every game of one set-up, where that can be told.
+"""Constant folding: the value that an expression has in every game of one set-up, if it has one.
 
 It knows the options and the player count, and from `Facts` that a variable nothing sets keeps its
 starting value, that a zone nothing fills is empty, and that a card nothing makes is absent.
@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
 
 from attrs import Factory, define
 
@@ -20,10 +19,10 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis import purity
 
-UNKNOWN: Any = type("Unknown", (), {})()
+UNKNOWN = object()
 PLAYERS = "players"  # among the free names, the player count
 
-_STATE = frozenset({-1})  # stands beside the slots that an expression reads, for all else
+_STATE = frozenset({-1})  # among the local slots that an expression reads, the game state
 _EMPTY = {"list": (), "any": False, "all": True, "find": None}
 
 
@@ -35,24 +34,30 @@ class Facts:
     places: set[model.Place] = Factory(set)
     things: set[model.Card | t.Kind] = Factory(set)
 
+    @property
+    def size(self) -> int:
+        return len(self.rules) + len(self.places) + len(self.things)
 
-class Folder:
+
+class ConstantFolder:
     """`free` names the options that may have any value."""
 
     def __init__(self, program: Program, free: Collection[str], facts: Facts) -> None:
-        self.program, self.free, self.facts = program, free, facts
-        self._needs: dict[ir.Node | model.Def, frozenset[int]] = {}
-        self._constants: dict[ir.Expr, Any] = {}
-        self._values: dict[ir.Expr, Any] = {}
+        self.program = program
+        self.free = free
+        self.facts = facts
+        self._dependencies: dict[ir.Node | model.Def, frozenset[int]] = {}
+        self._constants: dict[ir.Expr, object] = {}
+        self._values: dict[ir.Expr, object] = {}
 
     def reconsider(self) -> None:
         """Call it when the facts have grown."""
         self._values.clear()
 
-    def needs(self, node: ir.Node) -> frozenset[int]:
-        if node not in self._needs:
+    def dependencies(self, node: ir.Node) -> frozenset[int]:
+        if node not in self._dependencies:
             children = list(ir.children(node))
-            found = frozenset[int]().union(*map(self.needs, children))
+            found = frozenset[int]().union(*map(self.dependencies, children))
             match node:
                 case ir.Local():
                     found = frozenset({node.slot})
@@ -62,8 +67,8 @@ class Folder:
                     found -= {node.slot}
                 case ir.ZoneOf():
                     found |= _STATE
-            self._needs[node] = found | _STATE if self._varies(node) else found
-        return self._needs[node]
+            self._dependencies[node] = found | _STATE if self._varies(node) else found
+        return self._dependencies[node]
 
     def _varies(self, node: ir.Node) -> bool:
         if purity.reads_state(node):
@@ -72,25 +77,27 @@ class Folder:
             default = node.option.default
             is_derived = default is not None and node.option.name not in self.program.settings
             return node.option.name in self.free or bool(
-                is_derived and default and self.needs(default)
+                is_derived and default and self.dependencies(default)
             )
         if isinstance(node, ir.CardsOf):
-            return any(self.needs(c.values["copies"]) for c in self.program.rules.cards.values())
+            return any(
+                self.dependencies(c.values["copies"]) for c in self.program.rules.cards.values()
+            )
         if isinstance(node, ir.CallDef):
-            if node.definition not in self._needs:
-                self._needs[node.definition] = frozenset()
+            if node.definition not in self._dependencies:
+                self._dependencies[node.definition] = frozenset()
                 if any(map(self._varies, purity.nodes_of(node.definition))):
-                    self._needs[node.definition] = _STATE
-            return bool(self._needs[node.definition])
+                    self._dependencies[node.definition] = _STATE
+            return bool(self._dependencies[node.definition])
         return isinstance(node, ir.Players) and PLAYERS in self.free
 
-    def constant(self, expr: ir.Expr) -> Any:
+    def constant(self, expr: ir.Expr) -> object:
         """Its value, if that depends on nothing but the set-up."""
         if isinstance(expr, ir.Const):
             return expr.value
         if expr not in self._constants:
             self._constants[expr] = UNKNOWN
-            if not self.needs(expr):
+            if not self.dependencies(expr):
                 size = 1 + max(getattr(node, "slot", 0) for node in ir.walk(expr))
                 with suppress(*FAILURES):
                     closed = ir.Closed(expr.span, expr.type, expr, size)
@@ -106,37 +113,42 @@ class Folder:
         return expr is None or self.value(expr) is True
 
     def can_fire(self, hook: model.Hook) -> bool:
-        is_borne = hook.bearer is None or hook.bearer in self.facts.things
-        return is_borne and not self.is_false(hook.guard) and not self.blocks(hook.clauses)
+        has_bearer = hook.bearer is None or hook.bearer in self.facts.things
+        return has_bearer and not self.is_false(hook.guard) and not self.blocks(hook.clauses)
 
     def blocks(self, clauses: tuple[ir.Clause, ...]) -> bool:
         return any(clause.word != "let" and self.is_false(clause.value) for clause in clauses)
 
-    def value(self, expr: ir.Expr) -> Any:
+    def value(self, expr: ir.Expr) -> object:
         if expr not in self._values:
             self._values[expr] = UNKNOWN  # for a def that calls itself
             known = self.constant(expr)
             self._values[expr] = self._fold(expr) if known is UNKNOWN else known
         return self._values[expr]
 
-    def _fold(self, expr: ir.Expr) -> Any:
+    def _fold(self, expr: ir.Expr) -> object:
+        """Any kind of node that is not listed is safely unknown."""
         value = self.value
         match expr:
             case ir.Logic(operator="and" | "or"):
-                settling, sides = expr.operator == "or", (value(expr.left), value(expr.right))
-                if any(side is settling for side in sides):
-                    return settling
-                return UNKNOWN if any(side is UNKNOWN for side in sides) else not settling
+                decisive = expr.operator == "or"  # the value of one side that decides the whole
+                sides = value(expr.left), value(expr.right)
+                if any(side is decisive for side in sides):
+                    return decisive
+                return UNKNOWN if any(side is UNKNOWN for side in sides) else not decisive
             case ir.Conditional():
-                test, sides = value(expr.condition), (value(expr.then), value(expr.otherwise))
+                test = value(expr.condition)
+                sides = value(expr.then), value(expr.otherwise)
                 if test is UNKNOWN:
                     return sides[0] if sides[0] is sides[1] else UNKNOWN
                 return sides[0] if test else sides[1]
             case ir.LetIn() | ir.Closed():
                 return value(expr.body)
             case ir.Loop():
-                is_idle = expr.collector == "any" and self.is_false(expr.item)
-                return _EMPTY[expr.collector] if is_idle or self.blocks(expr.clauses) else UNKNOWN
+                never_holds = expr.collector == "any" and self.is_false(expr.item)
+                return (
+                    _EMPTY[expr.collector] if never_holds or self.blocks(expr.clauses) else UNKNOWN
+                )
             case ir.Read(var=var) if var not in self.facts.places and var.initial:
                 return self.constant(var.initial)
             case ir.Every(kind=kind) if kind not in self.facts.things:
@@ -150,7 +162,7 @@ class Folder:
                 return self._primitive(expr)
         return UNKNOWN
 
-    def _primitive(self, expr: ir.Primitive) -> Any:
+    def _primitive(self, expr: ir.Primitive) -> object:
         facts = self.facts
         match expr.name, expr.arguments:
             case "is_card" | "is_kind", (subject, ir.Const(value=thing)):

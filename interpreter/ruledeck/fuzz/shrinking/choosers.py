@@ -4,14 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any
 
 from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.fuzz.examples import Chooser, Step, idle, sign
-from ruledeck.fuzz.policy import advise
+from ruledeck.fuzz.search.policy import apply_hints
+from ruledeck.fuzz.shrinking.examples import Chooser, Signature, Step, idle, signature
 
-_WEIGHED = 48
+_MAX_WEIGHED = 48
 _LONGEST_ENDING = 30
+_ENDING_POWER = 1.5  # of a uniform draw, which makes short endings likelier
+_KEEP_SEATS_ODDS = 0.7
+
+# The weights of an imitation.
+_FAVOURED = 3.0  # a move or name in the failing game
+_UNFAVOURED = 0.4
+_FAILING_MOVE_FACTOR = 4
+_NOISE = 4  # each weight is multiplied by up to this much
+_MIN_SHARPNESS = 0.5  # a power of the weights
+_SHARPNESS_RANGE = 1.5
+_MAX_IDLE_WEIGHT = 10
+_IDLE_POWER = 4  # of a uniform draw, which makes the idle weight mostly small
+_HINTS_ODDS = 0.8
+_TIME_OUT_ODDS = 0.3
 
 
 def after(indexes: Sequence[int], then: Chooser) -> Chooser:
@@ -19,8 +32,8 @@ def after(indexes: Sequence[int], then: Chooser) -> Chooser:
     return lambda s: indexes[s.moves_made] if s.moves_made < len(indexes) else then(s)
 
 
-def sort_of(named: Any) -> Any:
-    """The action in a move's sign, or the whole of any other."""
+def action_of(named: Signature) -> Signature:
+    """The action in a move's signature, or the whole of any other."""
     return named[0] if type(named) is tuple and named else named
 
 
@@ -39,12 +52,13 @@ def following(steps: Sequence[Step], skips: int, any_seat: bool = False) -> Choo
     return choose
 
 
-class Gist:
+class KeyMoves:
     """A guess at the moves that mattered: the last few, and earlier ones with the same cards."""
 
     def __init__(self, steps: Sequence[Step], random: Random) -> None:
         steps = [step for step in steps[:-1] if not step.is_idle] + list(steps[-1:])
-        self.ending = steps[-1 - int(min(len(steps), _LONGEST_ENDING) ** random.random() ** 1.5) :]
+        length = int(min(len(steps), _LONGEST_ENDING) ** random.random() ** _ENDING_POWER)
+        self.ending = steps[-1 - length :]
         self.cards = frozenset[str]().union(*(step.cards for step in self.ending))
         earlier = steps[: len(steps) - len(self.ending)]
         self.steps = [*(step for step in earlier if step.cards & self.cards), *self.ending]
@@ -53,22 +67,22 @@ class Gist:
 def reseated(steps: Sequence[Step], players: int, random: Random) -> Sequence[Step]:
     """The same moves from other seats. With too few seats, those who moved last are kept."""
     seats = list(dict.fromkeys(step.seat for step in reversed(steps)))
-    if max(seats, default=0) < players and random.random() < 0.7:
+    if max(seats, default=0) < players and random.random() < _KEEP_SEATS_ODDS:
         return steps
     taken = dict(zip(seats, random.sample(range(players), players), strict=False))
     return [step._replace(seat=taken[step.seat]) for step in steps if step.seat in taken]
 
 
-def hurrying(steps: Sequence[Step]) -> Chooser:
+def eager(steps: Sequence[Step]) -> Chooser:
     """Each of these moves as soon as it is legal, whatever their order."""
     left = [step for step in steps if not step.is_idle]
 
     def choose(state: State) -> int:
         rest = idle(state)
-        signs = {sign(answer) for answer in state.options}
-        signs.discard(sign(state.options[rest]))
+        signatures = {signature(answer) for answer in state.options}
+        signatures.discard(signature(state.options[rest]))
         for at, step in enumerate(left):
-            if step.seat == state.player and step.sign in signs:
+            if step.seat == state.player and step.signature in signatures:
                 index = left.pop(at).find(state)
                 return rest if index is None else index
         return rest
@@ -76,44 +90,48 @@ def hurrying(steps: Sequence[Step]) -> Chooser:
     return choose
 
 
-def _parts(value: Any) -> Iterator[str]:
-    if type(value) is tuple:
+def _parts(value: Signature) -> Iterator[str]:
+    if isinstance(value, tuple):
         for part in value:
             yield from _parts(part)
     else:
         yield value
 
 
-def imitating(gist: Gist, random: Random) -> Chooser:
+def imitating(key_moves: KeyMoves, random: Random) -> Chooser:
     """Random play that favours these moves, and others that name the same things."""
-    liked: dict[Any, float] = {}
-    for step in gist.steps:
-        liked[step.sign] = 3.0
-        liked |= dict.fromkeys((*_parts(step.sign), *step.cards), 3.0)
-    last = gist.steps[-1].sign if gist.steps else None
-    keenness, idleness = 0.5 + 1.5 * random.random(), 10 * random.random() ** 4
-    heeds_hints = random.random() < 0.8
-    weights: dict[Any, float] = {}
+    favoured: dict[Signature, float] = {}
+    for step in key_moves.steps:
+        favoured[step.signature] = _FAVOURED
+        favoured |= dict.fromkeys((*_parts(step.signature), *step.cards), _FAVOURED)
+    last = key_moves.steps[-1].signature if key_moves.steps else None
+    sharpness = _MIN_SHARPNESS + _SHARPNESS_RANGE * random.random()
+    idle_weight = _MAX_IDLE_WEIGHT * random.random() ** _IDLE_POWER
+    uses_hints = random.random() < _HINTS_ODDS
+    weights: dict[Signature, float] = {}
 
-    def weight(answer: Any) -> float:
-        named = sign(answer)
+    def weight(answer: object) -> float:
+        named = signature(answer)
         if named not in weights:
-            likes = [liked.get(name, 0.4) for name in _parts(named)] or [1.0]
-            score = liked.get(named, 1.0) * likes[0] * min(likes)
-            weights[named] = score**keenness * (4 if named == last else 1) * 4 ** random.random()
+            affinities = [favoured.get(name, _UNFAVOURED) for name in _parts(named)] or [1.0]
+            score = favoured.get(named, 1.0) * affinities[0] * min(affinities)
+            factor = _FAILING_MOVE_FACTOR if named == last else 1
+            weights[named] = score**sharpness * factor * _NOISE ** random.random()
         return weights[named]
 
     def choose(state: State) -> int:
         count = len(state.options)
-        if TIME_OUT in liked and state.clock and random.random() < 0.3:
+        if TIME_OUT in favoured and state.clock and random.random() < _TIME_OUT_ODDS:
             return -1
         if count == 1:
             return 0
-        indexes = range(count) if count <= _WEIGHED else random.sample(range(count), _WEIGHED)
+        indexes = (
+            range(count) if count <= _MAX_WEIGHED else random.sample(range(count), _MAX_WEIGHED)
+        )
         odds = [weight(state.options[index]) for index in indexes]
-        if heeds_hints:
-            advise(state, indexes, odds)
-        chosen = random.choices([*indexes, None], [*odds, idleness])[0]
+        if uses_hints:
+            apply_hints(state, indexes, odds)
+        chosen = random.choices([*indexes, None], [*odds, idle_weight])[0]
         return idle(state) if chosen is None else chosen
 
     return choose

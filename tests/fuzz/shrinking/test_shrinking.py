@@ -7,7 +7,7 @@ from ruledeck.fuzz import fuzz
 
 @pytest.fixture(autouse=True)
 def less_effort(monkeypatch):
-    monkeypatch.setattr("ruledeck.fuzz.hunt.EFFORT", 30_000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 30_000)
 
 
 def only_finding(game, **arguments):

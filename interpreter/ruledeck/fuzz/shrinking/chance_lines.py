@@ -1,4 +1,4 @@
-"""Turns an example's luck into the shortest `chance` steps that still make it fail.
+"""Turns an example's random draws into the shortest `chance` steps that still make it fail.
 
 Named cards and faces tell the reader what matters, and outlast changes to the rules that a seed
 would not. The seed is kept only where they cannot say it, or would run very long.
@@ -7,30 +7,29 @@ would not. The seed is kept only where they cannot say it, or would run very lon
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ruledeck.engine.chance import Outcome
-from ruledeck.fuzz.choosers import following
-from ruledeck.fuzz.examples import Example, Start, Trial
+from ruledeck.fuzz.shrinking.choosers import following
+from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry, Example, Reproducer, Start
 
 _LONGEST = 60  # outcomes and names, beyond which a seed reads better
-
-Chance = tuple[Any, ...]
+_FIRST_CUT = 8  # few top cards matter as a rule, so the search for how many starts low
+_LOW_FACES = (1, 2, 3)
 
 
 def length(chance: Chance) -> int:
     return sum(1 + len(entry) if type(entry) is tuple else 1 for entry in chance)
 
 
-def _written(draw: Outcome) -> Any:
+def _written(draw: Outcome) -> ChanceEntry:
     if draw.kind == "shuffle":
         return draw.names
     return draw.drawn[0] if draw.kind == "roll" else draw.names[0]
 
 
-def spelt_out(trial: Trial, example: Example, effort: float) -> Example | None:
+def with_written_chance(reproducer: Reproducer, example: Example, effort: float) -> Example | None:
     """The example with chance that a test can write; None if there is no such."""
-    search = _Search(trial, example, trial.work + effort)
+    search = _Search(reproducer, example, reproducer.work + effort)
     is_seeded = not example.start.chance
     if not search.take(tuple(map(_written, example.draws())), is_first=True):
         return example if is_seeded else None
@@ -39,36 +38,41 @@ def spelt_out(trial: Trial, example: Example, effort: float) -> Example | None:
 
 
 class _Search:
-    def __init__(self, trial: Trial, example: Example, limit: float) -> None:
-        self.trial, self.best, self.limit = trial, example, limit
+    def __init__(self, reproducer: Reproducer, example: Example, limit: float) -> None:
+        self.reproducer = reproducer
+        self.best = example
+        self.limit = limit
 
     @property
     def chance(self) -> Chance:
         return self.best.start.chance
 
     @property
-    def is_spent(self) -> bool:
-        return self.trial.is_past(self.limit)
+    def is_exhausted(self) -> bool:
+        return self.reproducer.is_past(self.limit)
 
     def take(self, chance: Chance, is_first: bool = False) -> bool:
-        if self.is_spent and not is_first:
+        if self.is_exhausted and not is_first:
             return False
-        start, steps = Start(self.best.start.setup, 0, chance), self.best.steps
-        played = self.trial.attempt(start, following(steps, 0), len(steps))
-        example = None if played is None else self.trial.example(start, played)
+        start = Start(self.best.start.setup, 0, chance)
+        steps = self.best.steps
+        played = self.reproducer.attempt(start, following(steps, 0), len(steps))
+        example = None if played is None else self.reproducer.example(start, played)
         self.best = example or self.best
         return example is not None
 
-    def _put(self, at: int, entry: Any) -> bool:
+    def _put(self, at: int, entry: ChanceEntry) -> bool:
         return self.take((*self.chance[:at], entry, *self.chance[at + 1 :]))
 
     def shorten(self) -> None:
         self._drop_last()
         for at in range(len(self.chance)):
-            if type(self.chance[at]) is tuple:
-                self._cut(at)
+            if isinstance(names := self.chance[at], tuple):
+                self._cut(at, names)
         for at in range(len(self.chance)):
-            while not self.is_spent and any(self._put(at, e) for e in _simpler(self.chance[at])):
+            while not self.is_exhausted and any(
+                self._put(at, e) for e in _simpler(self.chance[at])
+            ):
                 pass
         self._drop_last()
 
@@ -78,27 +82,31 @@ class _Search:
             return
         for is_shuffle in (True, False):
             count = len(self.chance)
-            while count and not self.is_spent:
+            while count and not self.is_exhausted:
                 places = [i for i, e in enumerate(self.chance) if (type(e) is tuple) == is_shuffle]
-                gone = places[-count:]
-                left = tuple(entry for at, entry in enumerate(self.chance) if at not in gone)
-                if not (gone and self.take(left)):
-                    count = min(count, len(gone)) // 2
+                removed = places[-count:]
+                left = tuple(entry for at, entry in enumerate(self.chance) if at not in removed)
+                if not (removed and self.take(left)):
+                    count = min(count, len(removed)) // 2
 
-    def _cut(self, at: int) -> None:
+    def _cut(self, at: int, names: tuple[str, ...]) -> None:
         """Finds how many of a shuffle's top cards matter."""
-        names = self.chance[at]
-        fails, works = 0, len(names)
+        too_few = 0
+        enough = len(names)
         if not names or self._put(at, ()):
             return
-        while works - fails > 1:
-            middle = min((fails + works) // 2, 2 * fails + 8)
-            fails, works = (fails, middle) if self._put(at, names[:middle]) else (middle, works)
+        while enough - too_few > 1:
+            middle = min((too_few + enough) // 2, 2 * too_few + _FIRST_CUT)
+            if self._put(at, names[:middle]):
+                enough = middle
+            else:
+                too_few = middle
 
 
-def _simpler(entry: Any) -> Iterator[Any]:
+def _simpler(entry: ChanceEntry) -> Iterator[ChanceEntry]:
     if type(entry) is int:
-        yield from dict.fromkeys(f for f in (1, 2, 3, entry // 2, entry - 1) if 1 <= f < entry)
+        faces = (*_LOW_FACES, entry // 2, entry - 1)
+        yield from dict.fromkeys(face for face in faces if 1 <= face < entry)
     elif type(entry) is tuple:
         for at in reversed(range(len(entry))):
             yield entry[:at] + entry[at + 1 :]

@@ -16,12 +16,12 @@ from ruledeck.validation.pairs import Pair
 Measure = Literal["wins", "first", "draws", "unfinished", "ending", "length"]
 Trait = Callable[[Played], bool]
 
-_ENDINGS = 6
+_ENDINGS = 6  # the commonest are compared
 
 
 @frozen
-class Shift:
-    """`name` is a seat's or an ending's. `is_real` allows for how many figures were looked at."""
+class Difference:
+    """`name` is a seat's or an ending's. `is_significant` is corrected for multiple comparisons."""
 
     measure: Measure
     name: str
@@ -29,14 +29,16 @@ class Shift:
     variant: Estimate
     change: Estimate
     p_value: float
-    is_real: bool
+    is_significant: bool
 
 
-def shifts(pairs: Sequence[Pair], seats: Sequence[str]) -> list[Shift]:
+def differences(pairs: Sequence[Pair], seats: Sequence[str]) -> list[Difference]:
     rows = [(measure, name, *_of_rate(pairs, has)) for measure, name, has in _traits(pairs, seats)]
     rows.append(("length", "", *_of_length(pairs)))
     real = intervals.holm([row[-1] for row in rows])
-    return [Shift(*row, is_real) for row, is_real in zip(rows, real, strict=True)]
+    return [
+        Difference(*row, is_significant) for row, is_significant in zip(rows, real, strict=True)
+    ]
 
 
 def _traits(pairs: Sequence[Pair], seats: Sequence[str]) -> list[tuple[Measure, str, Trait]]:

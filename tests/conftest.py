@@ -12,7 +12,11 @@ from ruledeck.ui.cli import build_app
 
 class Shell:
     def __call__(self, command, *arguments, status=0):
-        jobs = ["--jobs", "1"] * (command in ("simulate", "validate") and "--jobs" not in arguments)
+        jobs = (
+            ["--jobs", "1"]
+            if command in ("simulate", "validate") and "--jobs" not in arguments
+            else []
+        )
         result = CliRunner().invoke(
             build_app([command]), [command, *arguments, *jobs], catch_exceptions=False
         )

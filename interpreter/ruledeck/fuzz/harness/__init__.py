@@ -1,0 +1,1 @@
+"""What searching and shrinking share: the set-ups, the compiled games, and causes of failure."""

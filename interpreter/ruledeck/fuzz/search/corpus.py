@@ -1,0 +1,85 @@
+"""What a run has reached so far, with the shortest way to each, to play on from.
+
+One way is kept for each feature, so the corpus is bounded by the size of the rules and not by the
+number of games.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from random import Random
+
+from attrs import frozen
+
+from ruledeck.fuzz.harness.setups import Setup
+from ruledeck.fuzz.search.features import Feature
+from ruledeck.testing.coverage import Points
+
+MAX_FEATURES = 20_000
+_POINT_WEIGHT = 8  # of a coverage point as a starting position; other features weigh 1
+_FRONTIER_DAMPING = 4  # lowers the extra weight of a point that has unreached lines inside it
+
+
+@frozen
+class GamePath:
+    """A way to a position: a set-up, a seed, and each move's position among those on offer."""
+
+    setup: Setup
+    seed: int
+    indexes: tuple[int, ...]
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return len(self.indexes), self.setup.players, len(self.setup.options)
+
+
+@frozen
+class Checkpoint:
+    """A position so many moves along a path. The checkpoints of one game share its path."""
+
+    path: GamePath
+    moves: int
+
+
+def is_better(moves: int, before: int) -> bool:
+    """A shorter way is cheaper to play on from. One as short is taken too, for variety."""
+    return moves <= before
+
+
+class Corpus:
+    """`counts` says in how many games, or stretches of one, each feature came up."""
+
+    def __init__(self, points: Points) -> None:
+        self.counts = Counter[Feature]()
+        self._points = points
+        self._checkpoints: dict[Feature, Checkpoint] = {}
+        self._visits = Counter[Feature]()
+
+    def add(self, counts: dict[Feature, int], checkpoints: dict[Feature, Checkpoint]) -> None:
+        for feature, count in counts.items():
+            if type(feature) is int or feature in self.counts or len(self.counts) < MAX_FEATURES:
+                self.counts[feature] += count
+        for feature, checkpoint in checkpoints.items():
+            old = self._checkpoints.get(feature)
+            if feature in self.counts and (old is None or is_better(checkpoint.moves, old.moves)):
+                self._checkpoints[feature] = checkpoint
+
+    def depths(self) -> dict[Feature, int]:
+        return {feature: checkpoint.moves for feature, checkpoint in self._checkpoints.items()}
+
+    def starts(self, random: Random, count: int) -> list[Checkpoint]:
+        """Positions to play on from, favouring rare features and those next to unreached lines."""
+        points = enumerate(self._points.all)
+        frontier = {point.parent for number, point in points if number not in self.counts}
+
+        def weight(feature: Feature) -> float:
+            visits = self._visits[feature]
+            base = _POINT_WEIGHT if type(feature) is int else 1
+            rarity = base / (self.counts[feature] + visits) ** 2
+            return rarity + 1 / (_FRONTIER_DAMPING + visits) if feature in frontier else rarity
+
+        features = list(self._checkpoints)
+        weights = list(map(weight, features))
+        chosen = random.choices(features, weights, k=count) if features else []
+        self._visits.update(chosen)
+        return [self._checkpoints[feature] for feature in chosen]

@@ -1,0 +1,237 @@
+"""Picks the fuzzer's moves, knowing nothing of any game.
+
+Uniform play does a little of everything, so it seldom builds up to a rare position. A policy has
+random weights instead (swarm testing): for some actions and against others, for what has seldom
+been tried, for repeating its last answer, and for what the game's `interest` and `appeal` advise.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate, groupby
+from operator import itemgetter
+from random import Random
+
+from ruledeck import limits
+from ruledeck.engine.failures import FAILURES, located
+from ruledeck.engine.primitives import plain
+from ruledeck.engine.state import State
+from ruledeck.engine.values import STEPS, Piece, is_move
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.testing.checks import hint
+
+# What an answer is about: its action's name, if it has one, and the first thing that it names.
+Topic = tuple[str, str]
+
+_MAX_WEIGHED = 16  # moves of one action; of more, a sample is weighed
+_ACTION: Callable[..., object] = itemgetter(0)  # of a move
+_DEFAULT_HINT = 10
+_MAX_HINT = 10**9
+_MIN_HINT = 0.05  # so that a move which the rules advise against still comes up
+
+# A policy's weights run from 2 ** -spread to 2 ** spread.
+_MAX_SPREAD = 6
+_MILD_SPREAD = 3
+_EXTREME_SPREAD = 40.0  # so wide that it in effect ranks the moves
+
+# The odds of each trait in a new policy.
+_NO_SPREAD_ODDS = 0.3
+_NO_NOVELTY_ODDS = 0.4
+_NO_REPEATS_ODDS = 0.75
+_BALANCED_ODDS = 0.6  # each action is equally likely, however many moves it has
+_HINTED_BALANCED_ODDS = 0.3
+_MILD_ODDS = 0.8
+_MAX_TIME_OUT_ODDS = 0.3
+
+# A power of a uniform draw leans towards 0 if it is above 1, and towards 1 if it is below.
+_REPEAT_POWER = 0.3
+_TIME_OUT_POWER = 4
+
+# One draw sets a game's style, by the first of these bounds that it falls below.
+_UNIFORM_STYLE = 0.12
+_EXTREME_STYLE = 0.18
+_UNHINTED_STYLE = 0.33
+_UNHINTED_MOVES = 500  # after which hints are used anyway, to help the game end
+
+_SHARED_POLICY_ODDS = 0.6  # that all seats use one policy
+_POLICY_MOVES = 150  # for which policies are kept, on average
+_POLICY_MOVES_LEAST = 0.2  # as a share of that
+_POLICY_MOVES_RANGE = 1.6
+
+
+def topic(answer: object) -> Topic:
+    if type(answer) is Piece:
+        return "", answer.design.name
+    if type(answer) is not tuple or not answer or type(answer[0]) is not model.Routine:
+        return "", plain(answer) or ""
+    return _move_topic(answer)
+
+
+@lru_cache(maxsize=20_000)
+def _move_topic(move: tuple[object, ...]) -> Topic:
+    action, _, *arguments = move
+    assert isinstance(action, model.Routine)
+    for argument in arguments:
+        if type(argument) is Piece:
+            return action.name, argument.design.name
+    last = plain(arguments[-1]) if arguments else None
+    return action.name, last or ""
+
+
+class Policy:
+    """`tried` says in how many games each topic has come up so far."""
+
+    def __init__(
+        self,
+        random: Random,
+        tried: Mapping[Hashable, int],
+        uses_hints: bool,
+        is_extreme: bool = False,
+    ) -> None:
+        self._random = random
+        self._tried = tried
+        self._uses_hints = uses_hints
+        draw = random.random
+        self._spread = 0.0 if draw() < _NO_SPREAD_ODDS else _MAX_SPREAD * draw() ** 2
+        if is_extreme:
+            self._spread = _EXTREME_SPREAD
+        self._novelty = 0.0 if draw() < _NO_NOVELTY_ODDS else draw()
+        self._repeat_odds = 0.0 if draw() < _NO_REPEATS_ODDS else draw() ** _REPEAT_POWER
+        self._is_balanced = draw() < (_HINTED_BALANCED_ODDS if uses_hints else _BALANCED_ODDS)
+        # A mild policy weighs only two random moves against each other, which is much quicker.
+        may_be_mild = not (uses_hints or self._repeat_odds) and self._spread < _MILD_SPREAD
+        self._is_mild = may_be_mild and draw() < _MILD_ODDS
+        self._time_out_odds = _MAX_TIME_OUT_ODDS * draw() ** _TIME_OUT_POWER
+        self._weights: dict[Topic | str, float] = {}  # of topics, and of actions by name
+        self._last: dict[Hashable, Topic] = {}  # the last answer to each question
+
+    def choose(self, state: State, is_timed: bool) -> int:
+        answers, draw = state.options, self._random.random
+        if is_timed and draw() < self._time_out_odds and state.clock:
+            return -1  # time out
+        if len(answers) == 1:
+            return 0
+        if self._is_mild:
+            one, other = int(draw() * len(answers)), int(draw() * len(answers))
+            mine, theirs = self._weight(topic(answers[one])), self._weight(topic(answers[other]))
+            return one if draw() * (mine + theirs) < mine else other
+        assert state.question
+        if isinstance(state.question.node, ir.Offer):
+            indexes, shares = self._by_action(answers)
+        else:
+            indexes = self._sample(range(len(answers)), 2 * _MAX_WEIGHED)
+            shares = [1.0] * len(indexes)
+        topics = [topic(answers[index]) for index in indexes]
+        known = self._weights
+        weights = [
+            s * (known.get(t) or self._weight(t)) for s, t in zip(shares, topics, strict=True)
+        ]
+        if self._uses_hints:
+            apply_hints(state, indexes, weights)
+        if (
+            self._repeat_odds
+            and draw() < self._repeat_odds
+            and (last := self._last.get(state.question)) in topics
+        ):
+            weights = [w if t == last else 0.0 for w, t in zip(weights, topics, strict=True)]
+        totals = list(accumulate(weights))
+        chosen = min(bisect(totals, draw() * totals[-1]), len(totals) - 1)
+        self._last[state.question] = topics[chosen]
+        return indexes[chosen]
+
+    def _sample(self, indexes: range, most: int) -> Sequence[int]:
+        return indexes if len(indexes) <= most else self._random.sample(indexes, most)
+
+    def _by_action(self, moves: Sequence[object]) -> tuple[Sequence[int], list[float]]:
+        """The moves worth weighing, and for how many of their action's each one stands."""
+        if len(moves) <= _MAX_WEIGHED and not self._is_balanced:
+            return range(len(moves)), [1.0] * len(moves)
+        indexes: list[int] = []
+        shares: list[float] = []
+        start = 0
+        for _, run in groupby(moves, _ACTION):
+            count = len(list(run))
+            sample = self._sample(range(start, start + count), _MAX_WEIGHED)
+            indexes += sample
+            shares += [(1 if self._is_balanced else count) / len(sample)] * len(sample)
+            start += count
+        return indexes, shares
+
+    def _weight(self, topic: Topic) -> float:
+        known, draw = self._weights, self._random.random
+        if topic in known:
+            return known[topic]
+        if topic[0] not in known:
+            known[topic[0]] = 2 ** (self._spread * (2 * draw() - 1))
+        rarity = (1 + self._tried.get(topic, 0)) ** -self._novelty
+        weight: float = known[topic[0]] * 2 ** (self._spread * (draw() - 0.5)) * rarity
+        known[topic] = weight
+        return weight
+
+
+def apply_hints(state: State, indexes: Sequence[int], weights: list[float]) -> None:
+    """Multiplies each move's weight by its `interest` or `appeal`."""
+    interest, appeal = hint(state, "interest"), hint(state, "appeal")
+    heap, answers, player = state.heap, state.options, state.program.players[state.player]
+    heap[STEPS] = limits.STEPS
+    try:
+        for at, index in enumerate(indexes):
+            answer, hinted = answers[index], _DEFAULT_HINT
+            if type(answer) is Piece:
+                hinted = appeal(heap, player, answer) if appeal else hinted
+            elif interest and is_move(answer):
+                hinted = interest(heap, answer)
+            weights[at] *= min(hinted, _MAX_HINT) if hinted > 0 else _MIN_HINT
+    except FAILURES as error:
+        raise located(state.program, heap, error, None) from None
+
+
+class PolicyMix:
+    """Draws a style for each game, and within it new policies for the seats from time to time."""
+
+    def __init__(self, rules: model.Rules, random: Random, tried: Mapping[Hashable, int]) -> None:
+        self._random = random
+        self._tried = tried
+        self._is_timed = _has_clock(rules)
+        self._has_hints = any(
+            getattr(rules.prelude[n], "hooks", ()) for n in ("interest", "appeal")
+        )
+
+    def chooser(self, state: State, is_whole: bool) -> Callable[[State], int]:
+        """Gives the position of each move from here on.
+
+        Only a whole game may be uniform or extreme.
+        """
+        random, seats, is_timed = self._random, state.game.players, self._is_timed
+        draw = random.random
+        style = draw()
+        if is_whole and style < _UNIFORM_STYLE:
+            return lambda state: int(draw() * len(state.options))
+        policies: list[Policy] = []
+        next_change = 0
+        hinted_from = 0 if style > _UNHINTED_STYLE else state.moves_made + _UNHINTED_MOVES
+        if is_whole and style < _EXTREME_STYLE:
+            policies = [Policy(random, {}, uses_hints=False, is_extreme=True)] * seats
+            next_change = _UNHINTED_MOVES
+
+        def choose(state: State) -> int:
+            nonlocal policies, next_change
+            if state.moves_made >= next_change:
+                uses_hints = self._has_hints and state.moves_made >= hinted_from
+                count = 1 if draw() < _SHARED_POLICY_ODDS else seats
+                policies = [Policy(random, self._tried, uses_hints) for _ in range(count)] * seats
+                share = _POLICY_MOVES_LEAST + _POLICY_MOVES_RANGE * draw()
+                next_change = state.moves_made + int(_POLICY_MOVES * share)
+            return policies[state.player].choose(state, is_timed)
+
+        return choose
+
+
+@lru_cache(maxsize=4)
+def _has_clock(rules: model.Rules) -> bool:
+    bodies = [node for routine in rules.routines for node in routine.body]
+    bodies += [node for hook in rules.hooks for node in hook.body]
+    return any(isinstance(n, ir.Effect) and n.name == "start_clock" for n in ir.walk(*bodies))

@@ -1,0 +1,1 @@
+"""Simplifies a failing game: `shrinker` its set-up and moves, then `chance_lines` its chance."""

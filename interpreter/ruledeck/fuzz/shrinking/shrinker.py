@@ -1,0 +1,367 @@
+"""Makes a failing game as simple as it can: fewer players, options and moves, then less chance.
+
+Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So it
+also plays new short games that imitate the failing one, with the cards it named stacked on top.
+The effort is counted in moves and not in seconds, so the result is the same on any machine.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from random import Random
+
+from attrs import evolve
+
+from ruledeck.engine.chance import Outcome, Script
+from ruledeck.engine.state import State
+from ruledeck.fuzz.harness.setups import SEED_BITS, Setup
+from ruledeck.fuzz.shrinking import choosers, tuning
+from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, signature
+
+# What an example is ordered by; the smaller is the simpler.
+_Measure = Callable[[Example], tuple[int, ...]]
+
+# It fits no draw, and so leaves one to chance.
+_ANY_DRAW = Outcome("pick", (-1,))
+
+
+def _by_size(example: Example) -> tuple[int, ...]:
+    return (*example.size, *example.indexes)
+
+
+def _by_active_size(example: Example) -> tuple[int, ...]:
+    return example.active_size
+
+
+class Shrinker:
+    """`best` is the simplest example so far, and `base` the one that is being worked on.
+
+    Where turns have a fixed length, a move can only go by giving way to an idle one. So every other
+    round counts idle moves for nothing, and its base may be longer than the best.
+    """
+
+    def __init__(
+        self, reproducer: Reproducer, example: Example, counts: Sequence[int], effort: int
+    ) -> None:
+        self.reproducer = reproducer
+        self.counts = counts
+        self.effort = effort
+        self.best = self.base = example
+        self.random = Random(example.failure.cause)
+        self._end = reproducer.work + effort
+        self._limit = self._end  # for the pass under way
+        self._measure: _Measure = _by_size
+        self._near_misses: deque[tuple[Start, list[int]]] = deque(maxlen=tuning.NEAR_MISSES_KEPT)
+        self._adapted: set[tuple[Setup, tuple[int, ...]]] = set()
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.reproducer.is_past(self._limit)
+
+    def run(self) -> Example:
+        rounds_without_gain = 0
+        while not self.reproducer.is_past(self._end):
+            size = self.best.size
+            is_long = len(self.best.steps) > tuning.LONG_GAME
+            self._run_pass(self._fewer_options, tuning.OPTIONS_SHARE)
+            share = tuning.LONG_PLAYERS_SHARE if is_long else tuning.PLAYERS_SHARE
+            self._run_pass(self._fewer_players, share)
+            share = tuning.LONG_IMITATE_SHARE if is_long else tuning.IMITATE_SHARE
+            self._run_pass(self._imitate, share)
+            is_long = len(self.best.steps) > tuning.LONG_GAME
+            share = tuning.LONG_DELETE_SHARE if is_long else tuning.DELETE_SHARE
+            self._run_pass(self._idle_out, share, _by_active_size)
+            self._run_pass(self._imitate, tuning.SECOND_IMITATE_SHARE)
+            self.base = self.best
+            self._run_pass(self._delete, share)
+            rounds_without_gain = rounds_without_gain + 1 if self.best.size == size else 0
+            if rounds_without_gain > min(len(self.best.steps) // 2, tuning.PATIENCE):
+                break
+        self._end += self.effort * tuning.REORDER_SHARE
+        self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
+        return self.best
+
+    def _run_pass(
+        self, work: Callable[[], None], share: float, measure: _Measure = _by_size
+    ) -> None:
+        self._limit = min(self._end, self.reproducer.work + share * self.effort)
+        self._measure = measure
+        work()
+
+    def _try(self, start: Start, choose: Chooser, most: int, kept: int = 0) -> bool:
+        """Keeps the base's first `kept` moves, and takes the game if it fails and is simpler."""
+        if self.is_exhausted:
+            return False
+        resume = self._position(start, kept) if kept else None
+        played = self.reproducer.attempt(start, choose, most, resume)
+        if played is None:
+            return False
+        example = self.reproducer.example(start, self.base.indexes[:kept] + played)
+        if example is None:
+            return False
+        if _by_size(example) < _by_size(self.best):
+            self.best = self.base = example
+        elif self._measure(example) < self._measure(self.base):
+            self.base = example
+        return self.base is example
+
+    def _position(self, start: Start, kept: int) -> State:
+        """The base after so many moves, with what is left of this start's chance to come."""
+        state = self.base.states[kept].clone()
+        drawn = self.base.draws(self.base.steps[:kept])
+        state.script = Script(lenient=True).followed_by(start.chance[len(drawn) :])
+        return state
+
+    def _resumable(self, wanted: int) -> int:
+        """A lap must be seen whole, so for a repeat this goes back to the start of the phase."""
+        states = self.base.states
+        while self.base.failure.check == "repeat" and wanted:
+            if states[wanted - 1].phase_changes != states[wanted].phase_changes:
+                break
+            wanted -= 1
+        return wanted
+
+    def _fewer_options(self) -> None:
+        options = self.base.start.setup.options
+        size = len(options)
+        while size and not self.is_exhausted:
+            for group in [options[at : at + size] for at in range(0, len(options), size)]:
+                setup = self.base.start.setup
+                left = tuple(option for option in setup.options if option not in group)
+                if left != setup.options:
+                    tries = 0 if size > 1 else tuning.SINGLE_OPTION_TRIES
+                    self._adapt(evolve(setup, options=left), tries)
+            size //= 2
+
+    def _fewer_players(self) -> None:
+        for count in self.counts:
+            setup = self.base.start.setup
+            if count < setup.players and self._adapt(evolve(setup, players=count), tuning.TRIES):
+                break
+
+    def _adapt(self, setup: Setup, tries: int) -> bool:
+        base = self.base
+        start = Start(setup, base.start.seed, base.draws())
+        most = 2 * len(base.steps) + tuning.ADAPT_EXTRA_MOVES
+        steps = [step for step in base.steps if step.seat < setup.players]
+        if (setup, base.size) not in self._adapted and not self.is_exhausted:
+            self._adapted.add((setup, base.size))
+            ways = (
+                choosers.following(steps, tuning.ADAPT_SKIPS),
+                choosers.following(base.steps, tuning.ADAPT_SKIPS, any_seat=True),
+            )
+            if any(
+                self._try(start, way, min(most, len(steps) + tuning.SHORT_GAME)) for way in ways
+            ):
+                return True
+        return any(self._new_game(setup, most) for _ in range(tries) if not self.is_exhausted)
+
+    def _new_game(self, setup: Setup, most: int) -> bool:
+        base, random = self.base, self.random
+        key_moves = choosers.KeyMoves(base.steps, random)
+        misses = [miss for miss in self._near_misses if miss[0].setup == setup]
+        if misses and random.random() < tuning.NEAR_MISS_ODDS:
+            start, path = random.choice(misses)
+            path = path[: max(0, len(path) - int(tuning.SHORT_GAME ** random.random()))]
+            most = min(most, len(path) + 2 * tuning.SHORT_GAME)
+            return self._imitation(
+                start, choosers.after(path, choosers.imitating(key_moves, random)), most
+            )
+        is_stacked = random.random() < tuning.STACK_ODDS
+        chance = self._stacked(key_moves, setup.players) if is_stacked else ()
+        start = Start(setup, random.getrandbits(SEED_BITS), chance)
+        if most > tuning.SHORT_GAME:
+            factor = min(most / tuning.SHORT_GAME, tuning.MAX_LENGTH_FACTOR)
+            most = round(tuning.SHORT_GAME * factor ** random.random() ** 0.5)
+        if random.random() < tuning.EAGER_ODDS:
+            share = tuning.MAX_DROPPED_SHARE * random.random()
+            steps = [step for step in key_moves.steps if random.random() > share]
+            return self._try(
+                start, choosers.eager(choosers.reseated(steps, setup.players, random)), most
+            )
+        return self._imitation(start, choosers.imitating(key_moves, random), most)
+
+    def _imitation(self, start: Start, choose: Chooser, most: int) -> bool:
+        """A game that makes the failing action without failing is kept, to try again from."""
+        steps = self.base.steps
+        path: list[int] = []
+        near: list[int] = []  # where the failing action was played
+        actions = [choosers.action_of(step.signature) for step in steps]
+        is_rare_action = (
+            len(steps) > tuning.SHORT_GAME
+            and actions.count(actions[-1]) < len(steps) / tuning.RARE_ACTION_RATIO
+        )
+
+        def watched(state: State) -> int | None:
+            index = choose(state)
+            if index is not None:
+                if (
+                    index >= 0
+                    and choosers.action_of(signature(state.options[index])) == actions[-1]
+                ):
+                    near.append(len(path))
+                path.append(index)
+            return index
+
+        is_taken = self._try(start, watched if is_rare_action else choose, most)
+        if near and not is_taken:
+            self._near_misses.append((start, path[: near[-1] + 1]))
+        return is_taken
+
+    def _stacked(self, key_moves: choosers.KeyMoves, players: int) -> tuple[Outcome, ...]:
+        """The opening chance with the cards that mattered brought up, and perhaps the last dice."""
+        random = self.random
+        draws = []
+        cards = [
+            card for card in sorted(key_moves.cards) if random.random() < tuning.STACK_CARD_ODDS
+        ]
+        for draw in self.base.opening:
+            if draw.kind == "shuffle":
+                depth = round(players * tuning.MAX_DEPTH_PER_PLAYER ** (1 - random.random() ** 2))
+                if len(cards) <= tuning.FEW_CARDS and random.random() < tuning.TOP_ODDS:
+                    depth = 0
+                draws.append(_brought_up(draw, cards, depth, random))
+            else:
+                draws.append(draw if random.random() < tuning.KEEP_OPENING_DRAW_ODDS else _ANY_DRAW)
+        later = [draw for step in key_moves.ending for draw in step.draws if draw.kind != "shuffle"]
+        return (*draws, *(later if random.random() < tuning.KEEP_LAST_DRAWS_ODDS else ()))
+
+    def _imitate(self) -> None:
+        random = self.random
+        for _ in range(tuning.TRIES):
+            base = self.base
+            most = len(self.best.steps) - 1
+            if most < 0 or self.is_exhausted:
+                return
+            odds = tuning.LONG_NEW_GAME_ODDS if most > tuning.LONG_GAME else tuning.NEW_GAME_ODDS
+            if random.random() < odds:
+                self._new_game(base.start.setup, most)
+            else:
+                key_moves = choosers.KeyMoves(base.steps, random)
+                kept = self._resumable(random.randrange(len(base.steps)))
+                start = evolve(base.start, chance=base.draws(base.steps[:kept]))
+                self._try(start, choosers.imitating(key_moves, random), most, kept)
+
+    def _idle_out(self) -> None:
+        """Idles in place of all that names one card, then of runs of moves, then of single ones."""
+        for card in sorted({card for step in self.base.steps for card in step.cards}):
+            steps = self.base.steps
+            self._idling([at for at, step in enumerate(steps) if step.cards == {card}])
+        size = max(1, self.base.active_moves // tuning.FIRST_IDLE_DIVISOR)
+        while size and not self.is_exhausted:
+            end = self.base.active_moves
+            while end > 0 and not self.is_exhausted:
+                active = [at for at, step in enumerate(self.base.steps) if not step.is_idle]
+                self._idling(active[max(0, end - size) : end])
+                end -= max(1, size // 2)
+            size = size - 1 if size <= tuning.SMALL_IDLE_RUN else size // 2
+        for _ in range(min(tuning.TRIES, self.base.active_moves**2)):
+            self._idling(self._related())
+
+    def _related(self) -> list[int]:
+        """A move, and some others of its seat with the same cards."""
+        steps, random = self.base.steps, self.random
+        active = [at for at, step in enumerate(steps) if not step.is_idle]
+        if not active:
+            return []
+        first = random.choice(active)
+        similar = [
+            a
+            for a in active
+            if steps[a].seat == steps[first].seat and steps[a].cards & steps[first].cards
+        ]
+        return sorted(
+            {
+                first,
+                *random.sample(
+                    similar, min(len(similar), random.randrange(tuning.MAX_SIMILAR_MOVES + 1))
+                ),
+            }
+        )
+
+    def _idling(self, positions: Sequence[int]) -> bool:
+        base, random = self.base, self.random
+        removed = set(positions)
+        if not removed or self.is_exhausted:
+            return False
+        steps = [step for at, step in enumerate(base.steps) if at not in removed]
+        start = evolve(base.start, chance=base.draws(steps))
+        kept = self._resumable(positions[0])
+        active = [step for step in steps[kept:] if not step.is_idle]
+        most = len(base.steps) + tuning.IDLE_EXTRA_MOVES
+        if random.random() < tuning.IDLE_EAGER_ODDS:
+            return self._try(start, choosers.eager(active), most, kept)
+        return self._try(
+            start, choosers.following(active, random.choice(tuning.IDLE_SKIPS)), most, kept
+        )
+
+    def _delete(self) -> None:
+        """Runs of moves, long ones first, then all equal moves, then pairs."""
+        size = len(self.base.steps) // 2
+        while size and not self.is_exhausted:
+            at = len(self.base.steps) - size
+            while at >= 0 and not self.is_exhausted:
+                self._without(range(at, at + size))
+                at = min(
+                    at - max(1, size // tuning.DELETE_STRIDE_DIVISOR), len(self.base.steps) - size
+                )
+            size = size - 1 if size <= tuning.SMALL_DELETE_RUN else size * 2 // 3
+        for named in dict.fromkeys(step.signature for step in self.base.steps):
+            self._without(
+                [at for at, step in enumerate(self.base.steps) if step.signature == named]
+            )
+        for _ in range(min(tuning.TRIES, len(self.base.steps) ** 2 // tuning.DELETE_PAIRS_DIVISOR)):
+            count = len(self.base.steps)
+            self._without(sorted(self.random.sample(range(count), min(count, 2))))
+
+    def _without(self, positions: Sequence[int]) -> bool:
+        base = self.base
+        removed = set(positions)
+        if not removed or self.is_exhausted:
+            return False
+        steps = [step for at, step in enumerate(base.steps) if at not in removed]
+        start = evolve(base.start, chance=base.draws(steps))
+        kept = self._resumable(positions[0])
+        skips = self.random.choice(tuning.DELETE_SKIPS)
+        any_seat = self.random.random() < tuning.ANY_SEAT_ODDS
+        choose = choosers.following(steps[kept:], skips, any_seat)
+        return self._try(start, choose, len(base.steps) - 1, kept)
+
+    def _earlier_moves(self) -> None:
+        """Among games of one length, the simplest takes the first moves on offer."""
+        at = 0
+        while at < len(self.base.steps) and not self.is_exhausted:
+            for later in range(
+                at + 1, min(at + 1 + tuning.MAX_SWAP_DISTANCE, len(self.base.steps))
+            ):
+                self._swap(at, later)
+            base = self.base
+            at = min(at, len(base.steps) - 1)
+            start = evolve(base.start, chance=base.draws())
+            rest = base.steps[at + 1 :]
+            kept = self._resumable(at)
+            for index in range(min(base.indexes[at], tuning.EARLIER_MOVES_TRIED)):
+                choose = choosers.after((*base.indexes[:at], index), choosers.following(rest, 0))
+                if self._try(start, choose, len(base.steps), kept):
+                    break
+            at += 1
+
+    def _swap(self, at: int, later: int) -> None:
+        base, steps = self.base, list(self.base.steps)
+        if later < len(steps) and base.indexes[later] < base.indexes[at]:
+            steps[at], steps[later] = steps[later], steps[at]
+            start = evolve(base.start, chance=base.draws(steps))
+            kept = self._resumable(at)
+            self._try(start, choosers.following(steps[kept:], 0, any_seat=True), len(steps), kept)
+
+
+def _brought_up(shuffle: Outcome, names: Collection[str], depth: int, random: Random) -> Outcome:
+    """The same cards in a new order, with those of these names mostly among the top `depth`."""
+
+    def height(card: tuple[int, str]) -> float:
+        is_wanted = card[1] in names and random.random() < tuning.STACK_COPY_ODDS
+        return random.random() * (depth + tuning.TOP_JITTER if is_wanted else len(shuffle.names))
+
+    cards = sorted(zip(shuffle.drawn[::-1], shuffle.names, strict=True), key=height)
+    return Outcome("shuffle", tuple(at for at, _ in cards[::-1]), tuple(n for _, n in cards))

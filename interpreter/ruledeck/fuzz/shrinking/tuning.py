@@ -1,0 +1,65 @@
+"""The shrinker's budgets and odds. They affect how short a finding gets, never its validity.
+
+Work is counted in moves. Changing any of these changes the findings for a given seed.
+"""
+
+EFFORT = 200_000  # the work for one finding
+TRIES = 300  # random attempts in one pass
+PATIENCE = 4  # rounds without gain, after which shrinking stops
+SHORT_GAME = 40  # moves
+LONG_GAME = 200
+
+# The share of the effort that each pass may use in one round. One attempt at deleting from a long
+# game costs as much as many short new games, so with a long game the new games get more.
+OPTIONS_SHARE = 0.4
+PLAYERS_SHARE = 0.1
+LONG_PLAYERS_SHARE = 0.25
+IMITATE_SHARE = 0.06
+LONG_IMITATE_SHARE = 0.2
+SECOND_IMITATE_SHARE = 0.03
+DELETE_SHARE = 0.08
+LONG_DELETE_SHARE = 0.03
+REORDER_SHARE = 0.1  # once, on top of the effort
+
+# Adapting a game to another set-up.
+SINGLE_OPTION_TRIES = 4
+ADAPT_SKIPS = 3
+ADAPT_EXTRA_MOVES = 10
+
+# New games that imitate the failing one.
+NEW_GAME_ODDS = 0.7  # rather than playing on from part of the failing game
+LONG_NEW_GAME_ODDS = 0.95
+NEAR_MISSES_KEPT = 12
+NEAR_MISS_ODDS = 0.5
+RARE_ACTION_RATIO = 8  # a near miss needs an action that is under one in this many moves
+MAX_LENGTH_FACTOR = 8  # times `SHORT_GAME`
+EAGER_ODDS = 0.2
+MAX_DROPPED_SHARE = 0.3  # of the key moves, in an eager game
+
+# Stacking the deck for them.
+STACK_ODDS = 0.8
+STACK_CARD_ODDS = 0.8  # for each name
+STACK_COPY_ODDS = 0.9  # for each copy
+MAX_DEPTH_PER_PLAYER = 8
+FEW_CARDS = 3
+TOP_ODDS = 0.4  # that a few cards go at the very top
+TOP_JITTER = 0.01  # which puts them in a random order there
+KEEP_OPENING_DRAW_ODDS = 0.6
+KEEP_LAST_DRAWS_ODDS = 0.5
+
+# Idling in place of moves, and deleting them. Runs shrink quickly, and by one once they are small.
+FIRST_IDLE_DIVISOR = 3
+SMALL_IDLE_RUN = 3
+MAX_SIMILAR_MOVES = 3
+IDLE_EXTRA_MOVES = 4
+IDLE_EAGER_ODDS = 0.5
+IDLE_SKIPS = (0, 1, 3)
+SMALL_DELETE_RUN = 6
+DELETE_STRIDE_DIVISOR = 4
+DELETE_PAIRS_DIVISOR = 4
+DELETE_SKIPS = (0, 0, 2, 6)
+ANY_SEAT_ODDS = 0.3
+
+# Reordering.
+MAX_SWAP_DISTANCE = 5
+EARLIER_MOVES_TRIED = 8
