@@ -7,6 +7,7 @@ until it learns nothing new. When in doubt it takes a branch, so what it leaves 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import assert_never
 
 from ruledeck.engine import legality
 from ruledeck.engine.program import Program
@@ -166,7 +167,9 @@ class _Walk:
         """Whether the line after the block can run."""
         return all(map(self._statement, body))
 
-    def _statement(self, node: ir.Statement) -> bool:
+    def _statement(self, statement: ir.Statement) -> bool:
+        """Whether the next line can run."""
+        node = ir.exact_statement(statement)
         folder = self.folder
         self.live.add(node)
         self._expressions(*(c for c in ir.children(node) if not isinstance(c, ir.Statement)))
@@ -175,20 +178,32 @@ class _Walk:
                 then = not folder.is_false(node.condition) and self._block(node.then)
                 otherwise = not folder.is_true(node.condition) and self._block(node.otherwise)
                 return then or otherwise
-            case ir.For() if not (folder.is_false(node.source) or folder.is_false(node.condition)):
-                self._block(node.body)
-            case ir.While() if not folder.is_false(node.condition):
-                self._block(node.body)
+            case ir.For():
+                if not (folder.is_false(node.source) or folder.is_false(node.condition)):
+                    self._block(node.body)
+            case ir.While():
+                if not folder.is_false(node.condition):
+                    self._block(node.body)
             case ir.Call():
                 self._enqueue(node.routine)
             case ir.SetVar():
                 start = folder.constant(node.var.initial) if node.var.initial else UNKNOWN
                 if start is UNKNOWN or folder.value(node.value) != start:
                     self.facts.places.add(node.var)
-            case ir.Effect(name="create"):
-                self._create(node.arguments[0])
-            case ir.Return() | ir.Finish() | ir.End() | ir.Word(word="break" | "continue"):
+            case ir.Effect():
+                if node.name == "create":
+                    self._create(node.arguments[0])
+            case ir.Word():
+                return node.word not in ("break", "continue")
+            case ir.Return() | ir.Finish() | ir.End():
                 return False
+            case (
+                ir.SetLocal() | ir.Require() | ir.Cost() | ir.Proceed() | ir.Move() | ir.Assert()
+                | ir.Choose() | ir.Offer() | ir.UseMove()
+            ):  # fmt: skip
+                pass  # all that these can reach is in their expressions
+            case _:
+                assert_never(node)
         return True
 
     def _expressions(self, *nodes: ir.Node | None) -> None:
