@@ -209,6 +209,8 @@ def _arguments(children: list[int | None], values: list[object]) -> list[object]
 
 def _plain_value(result: lalr.Result, children: list[int | None], values: list[object]) -> object:
     """The value of a rule that builds no node."""
+    if result == "items":
+        return tuple(_arguments(children, values))
     if result == "words":
         return " ".join(map(str, values))
     if result == "repetition":

@@ -23,11 +23,13 @@ if TYPE_CHECKING:
     from lark.grammar import Rule
 
 Start = Literal["file", "lone_value", "statements"]
-# A rule's value: the node that its builder makes, its own words, its one child, or a list's items.
-Result = Literal["node", "words", "child", "repetition"]
+# A rule's value: what its builder makes, a tuple of its children (the alias `items`), its one
+# child, its own words, or a repetition so far.
+Result = Literal["node", "items", "child", "words", "repetition"]
 
 _STARTS = get_args(Start)
 _LAYOUT = ("_NEWLINE", "_INDENT", "_DEDENT")
+_STOCK_LARK_ONLY = "EVIDENT_NAME"  # our driver backtracks instead
 _CACHE_NAME_DIGITS = 24
 
 
@@ -106,6 +108,7 @@ def compile_grammar(grammar: str) -> Tables:
             {
                 symbol(name): target if action is Shift else ~numbers[target]
                 for name, (action, target) in table.states[state].items()
+                if name != _STOCK_LARK_ONLY
             }
             for state in range(len(table.states))
         ],
@@ -144,6 +147,8 @@ def _result(rule: Rule) -> Result:
         return "words"
     if rule.options.expand1 and not rule.alias:
         return "child"
+    if rule.alias == "items":
+        return "items"
     return "node"
 
 

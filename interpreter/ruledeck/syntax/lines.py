@@ -147,7 +147,7 @@ class LineParser:
         return Lexeme(kind, found[0], *found.span()) if found else token
 
     def _feed(self, stack: Stack, kind: str, token: Lexeme) -> Stack | None:
-        _, text, start, end = token
+        text, start, end = token.text, token.start, token.end
         value: object = text
         depth = 0
         try:

@@ -9,6 +9,8 @@ import functools
 import re
 from typing import NamedTuple
 
+from attrs import define
+
 from ruledeck.source import Source
 from ruledeck.syntax import lalr
 
@@ -25,7 +27,8 @@ _PLAIN_STRING = re.compile(r'"[^"{\\\n]*"')
 _ZERO_WIDTH_JOINERS = "\u200c\u200d"
 
 
-class Lexeme(NamedTuple):
+@define
+class Lexeme:
     """A token as the parser takes it, with offsets in place of a span.
 
     `kind` is a terminal of the grammar (a symbol's is its own text), UNCLOSED or STRAY.

@@ -14,10 +14,6 @@ from ruledeck.syntax import nodes as n
 _Item = TypeVar("_Item")
 
 
-def items(span: Span, *children: _Item) -> tuple[_Item, ...]:
-    return children
-
-
 def bracketed(span: Span, children: tuple[_Item, ...] | None) -> tuple[_Item, ...]:
     return children or ()
 
