@@ -1,0 +1,375 @@
+"""What stands at the top of a file, or among the members of a kind or card."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import frozen
+
+from ruledeck.syntax.nodes.base import Node
+from ruledeck.syntax.nodes.expressions import (
+    Clause,
+    Expr,
+    Name,
+    String,
+    TypeName,
+)
+from ruledeck.syntax.nodes.statements import (
+    Block,
+    Require,
+)
+from ruledeck.syntax.nodes.steps import (
+    Step,
+)
+
+
+@frozen(eq=False, repr=False)
+class Version(Node):
+    number: int
+
+
+@frozen(eq=False, repr=False)
+class GameHeader(Node):
+    title: String
+
+
+@frozen(eq=False, repr=False)
+class VariantHeader(Node):
+    """`base` is a bundled name (a `Name`, which may hold hyphens) or a path."""
+
+    title: String
+    base: Name | String
+
+
+@frozen(eq=False, repr=False)
+class Players(Node):
+    """`players 2..4`, `players 2`, `players South, North`."""
+
+    least: int
+    most: int
+    names: tuple[Name, ...]
+
+
+@frozen(eq=False, repr=False)
+class Use(Node):
+    """A library module by name, or a neighbouring file by path."""
+
+    module: Name | String
+
+
+@frozen(eq=False, repr=False)
+class Option(Node):
+    """`values` holds the default, then any alternatives after `|`."""
+
+    name: Name
+    type: TypeName | None
+    values: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Set(Node):
+    name: Name
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Setup(Node):
+    """A top-level `require`; `clauses` as in an invariant, for `for p in players`."""
+
+    requirement: Require
+    clauses: tuple[Clause, ...] = ()
+
+
+@frozen(eq=False, repr=False)
+class Tag(Node):
+    names: tuple[Name, ...]
+
+
+@frozen(eq=False, repr=False)
+class EnumMember(Node):
+    name: Name
+    label: String | None
+
+
+@frozen(eq=False, repr=False)
+class Enum(Node):
+    name: Name
+    members: tuple[EnumMember, ...]
+
+
+@frozen(eq=False, repr=False)
+class Field(Node):
+    """A record's field or a kind's printed field: `attack: Int = 0`."""
+
+    name: Name
+    type: TypeName
+    default: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class ShownAs(Node):
+    text: Expr
+
+
+@frozen(eq=False, repr=False)
+class Record(Node):
+    name: Name
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class Visibility(Node):
+    """`private`, or `public if condition else private`."""
+
+    level: Literal["public", "private", "hidden"]
+    condition: Expr | None = None
+    otherwise: Literal["public", "private", "hidden"] | None = None
+
+
+@frozen(eq=False, repr=False)
+class Var(Node):
+    name: Name
+    type: TypeName | None
+    visibility: Visibility | None
+    quiet: bool
+    domain: Expr | None
+    initial: Expr
+
+
+@frozen(eq=False, repr=False)
+class Zone(Node):
+    name: Name
+    keys: Expr | None
+    kind: Name
+    visibility: Visibility | None
+    quiet: bool
+    initial: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class EachPlayer(Node):
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class Kind(Node):
+    name: Name
+    parent: Name | None
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class Printed(Node):
+    """`attack = 2` in a card."""
+
+    name: Name
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class WhileGroup(Node):
+    condition: Expr
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class Card(Node):
+    """`kind` is None in `extend card`."""
+
+    name: String
+    kind: Name | None
+    copies: Expr | None
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class Cell(Node):
+    text: str
+
+
+@frozen(eq=False, repr=False)
+class Cards(Node):
+    """A table in the file at `path`, or inline: then `rows` begins with the header."""
+
+    kind: Name
+    path: String | None
+    rows: tuple[tuple[Cell, ...], ...]
+
+
+@frozen(eq=False, repr=False)
+class Parameter(Node):
+    """`n: Int = 1`, `card in me.hand if ...`, or a bare name in a `replace`."""
+
+    name: Name
+    type: TypeName | None = None
+    default: Expr | None = None
+    source: Expr | None = None
+    condition: Expr | None = None
+
+
+@frozen(eq=False, repr=False)
+class Def(Node):
+    """`def f = x` has the body `return x`."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    returns: TypeName | None
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Routine(Node):
+    """A procedure, phase or action. `play:` is a procedure named `play` with the word `play`."""
+
+    word: Literal["to", "phase", "action", "play"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    returns: TypeName | None
+    tags: tuple[Name, ...]
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Pattern(Node):
+    """A name, `_`, `this` or a literal; `kind` for `b: Binary`."""
+
+    value: Expr
+    kind: Name | None = None
+
+
+@frozen(eq=False, repr=False)
+class Target(Node):
+    """The rule that a hook amends; `patterns` is None without brackets."""
+
+    name: Name
+    patterns: tuple[Pattern, ...] | None
+
+
+@frozen(eq=False, repr=False)
+class Hook(Node):
+    """A trigger, replacement or continuous effect. `modify f: x` has the body `return x`."""
+
+    word: Literal["before", "after", "instead", "modify"]
+    targets: tuple[Target, ...]
+    condition: Expr | None
+    label: Name | None
+    priority: int
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Restrict(Node):
+    targets: tuple[Target, ...]
+    label: Name | None
+    reason: String
+    condition: Expr
+
+
+@frozen(eq=False, repr=False)
+class Waive(Node):
+    label: Name
+    targets: tuple[Target, ...]
+    condition: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Whenever(Node):
+    name: String
+    clauses: tuple[Clause, ...]
+    priority: int
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Invariant(Node):
+    name: String
+    clauses: tuple[Clause, ...]
+    condition: Expr
+
+
+@frozen(eq=False, repr=False)
+class Show(Node):
+    title: String
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Test(Node):
+    name: String
+    steps: tuple[Step, ...]
+
+
+@frozen(eq=False, repr=False)
+class Replace(Node):
+    declaration: Declaration
+
+
+@frozen(eq=False, repr=False)
+class Extend(Node):
+    declaration: Kind | Enum | Card | Routine
+
+
+@frozen(eq=False, repr=False)
+class Remove(Node):
+    """`remove action draw`, `remove invariant "..."`."""
+
+    what: Name
+    name: Name | String
+
+
+@frozen(eq=False, repr=False)
+class Changes(Node):
+    """`changes test "CPU-E1", "CPU-30"`."""
+
+    tests: tuple[String, ...]
+
+
+@frozen(eq=False, repr=False)
+class Broken(Node):
+    """A declaration that did not parse. `name` is what it seems to declare, if anything."""
+
+    name: str | None
+
+
+Declaration = (
+    Version
+    | GameHeader
+    | VariantHeader
+    | Players
+    | Use
+    | Option
+    | Set
+    | Setup
+    | Tag
+    | Enum
+    | Field
+    | ShownAs
+    | Record
+    | Var
+    | Zone
+    | EachPlayer
+    | Kind
+    | Printed
+    | WhileGroup
+    | Card
+    | Cards
+    | Def
+    | Routine
+    | Hook
+    | Restrict
+    | Waive
+    | Whenever
+    | Invariant
+    | Show
+    | Test
+    | Replace
+    | Extend
+    | Remove
+    | Changes
+    | Broken
+)
+
+
+@frozen(eq=False, repr=False)
+class File(Node):
+    declarations: tuple[Declaration, ...]
