@@ -11,7 +11,7 @@ import pytest
 import ruledeck
 from docs import pages, reader
 from ruledeck import paths, strategies
-from ruledeck.check.bodies.builtins import FUNCTIONS
+from ruledeck.check import function_names
 from ruledeck.engine import views
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse
@@ -43,7 +43,9 @@ def test_every_word_of_the_grammar():
 
 
 def test_every_built_in_function():
-    assert FUNCTIONS.keys() - pages.code_words(pages.read("docs/language/functions.md")) == set()
+    assert (
+        set(function_names()) - pages.code_words(pages.read("docs/language/functions.md")) == set()
+    )
 
 
 def declared_names(declarations):
@@ -145,7 +147,7 @@ def test_the_python_page_names_only_what_exists():
         assert [name for name in names if not hasattr(thing, name)] == []
 
 
-REPORTER = re.compile("(Diagnostic|Mistake|error|warn|doubt|report)$")
+REPORTER = re.compile("(Diagnostic|Mistake|error|warn|defer_warning|report)$")
 
 
 def diagnostic_codes():

@@ -4,17 +4,28 @@
 Other folders import only the names below.
 """
 
+from ruledeck.check.analysis import Analysis, Checked
+from ruledeck.check.bodies.builtins import function_names
 from ruledeck.check.bodies.options import find_option
 from ruledeck.check.load.files import BUNDLED, beside, game_file, identity, location
-from ruledeck.check.passes import Checked, check_files, check_sources, roots_needed
+from ruledeck.check.passes import analyze, check_files, check_sources, roots_needed
+from ruledeck.check.symbols import Occurrence, Role, Sort, Symbol, SymbolIndex
 
 __all__ = [
     "BUNDLED",
+    "Analysis",
     "Checked",
+    "Occurrence",
+    "Role",
+    "Sort",
+    "Symbol",
+    "SymbolIndex",
+    "analyze",
     "beside",
     "check_files",
     "check_sources",
     "find_option",
+    "function_names",
     "game_file",
     "identity",
     "location",

@@ -1,26 +1,30 @@
-"""What the checker knows as it works: the game so far, and the names in reach of one line."""
+"""The names in reach of one line: local names first, then those of each visible layer."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar, overload
 
-from attrs import Factory, define, evolve, frozen
+from attrs import Factory, define, evolve, field, frozen
 
-from ruledeck.check.load.files import Files
-from ruledeck.check.load.modules import Layer, module_hint
+from ruledeck.check.checker import Body, Checker
+from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Meaning, Named, Seat
+from ruledeck.check.load.modules import module_hint
+from ruledeck.check.symbols import Declared, Key, Role, Sort, Symbol, name_span, sort_of
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
-BROKEN = object()  # what a name means when its declaration did not parse
-PLAY = "play:"
+Wanted = TypeVar("Wanted", bound=Named)
+Other = TypeVar("Other", bound=Named)
+
 _PLAIN_TYPES: dict[str, t.Type] = {
     "Int": t.INT, "Number": t.NUMBER, "Bool": t.BOOL, "Text": t.TEXT, "Player": t.PLAYER,
     "Move": t.MOVE,
 }  # fmt: skip
+_OTHER_LANGUAGES_TYPES = {"string": "Text", "str": "Text", "float": "Number", "dict": "Map"}
 _GENERIC_TYPES: dict[str, tuple[Callable[..., t.Type], str]] = {
     "List": (t.ListType, "List of Int"),
     "Zone": (t.ZoneType, "Zone of Card"),
@@ -30,92 +34,15 @@ _GENERIC_TYPES: dict[str, tuple[Callable[..., t.Type], str]] = {
 
 
 @frozen
-class Seat:
-    number: int
-
-
-class Checker:
-    """The game being built, and the diagnostics so far."""
-
-    def __init__(self, rules: model.Rules, files: Files) -> None:
-        self.rules = rules
-        self.files = files
-        self.diagnostics: dict[Hashable, Diagnostic] = {}
-        self.members: dict[str, list[t.Member]] = {}
-        self.incomplete = False  # a file or table is missing, so unknown names may be its fault
-        self.constants: list[tuple[str, ir.Expr]] = []  # these may read no variable or zone
-        self.constructed: set[t.Kind] = set()
-        self.name_tests: list[tuple[t.Kind, str, Span]] = []
-        self.seatings: list[tuple[Layer, nodes.Players]] = []  # the last is in force
-        # Each call's caller, last parameter and type variables; the bodies, by their parameters.
-        self.generic_calls: list[
-            tuple[Body, nodes.Call, model.Parameter, dict[t.Type, t.Type]]
-        ] = []
-        self.bodies: dict[model.Parameter, Body] = {}
-        # What the warnings are drawn from.
-        self.used: set[object] = set()
-        self.finishes = False
-        self.doubts: list[Diagnostic] = []
-        self.hiding: list[tuple[Body, int, nodes.Name]] = []  # `let`s named as a variable is
-        self.revealed: set[model.Zone] = set()
-        self.verdicts: dict[Span, set[tuple[bool, str] | None]] = {}
-        self.followed: dict[Any, tuple[str | None, Span | None]] = {}
-        # Types are inferred on demand, so that declarations can come in any order.
-        self.pending: dict[model.Rule, Callable[[], None]] = {}
-        self.inferring: set[model.Rule] = set()
-
-    def report(self, diagnostics: Iterable[Diagnostic]) -> None:
-        for found in diagnostics:
-            self.diagnostics.setdefault((found.code, found.span, found.message), found)
-
-    def error(self, code: str, message: str, span: Span, fix: str = "") -> None:
-        if not (self.incomplete and code in ("unknown-name", "unknown-card", "unknown-type")):
-            self.report([Diagnostic(code, message, span, fix)])
-
-    def missing(self, cause: Hashable, found: Diagnostic) -> None:
-        """Reports an unknown name. All the uses that share a cause are one mistake."""
-        if not self.incomplete:
-            known = self.diagnostics.setdefault(cause, found).span
-            if known.source is found.span.source and found.span.line < known.line:
-                self.diagnostics[cause] = found
-
-    def warn(self, code: str, message: str, span: Span, fix: str = "") -> None:
-        self.report([Diagnostic(code, message, span, fix, "warning")])
-
-    def resolve(self, rule: model.Rule, used_at: Span | None = None) -> None:
-        """Makes sure that the rule's type is known."""
-        if rule in self.inferring and used_at:
-            message = f"`{rule.name}` depends on itself, so its type cannot be worked out"
-            fix = "state its result after the parameters, as in `-> Int`"
-            self.error("circular", message, used_at, fix if isinstance(rule, model.Def) else "")
-        elif work := self.pending.pop(rule, None):
-            self.inferring.add(rule)
-            try:
-                work()
-            finally:
-                self.inferring.discard(rule)
-
-
-@frozen
 class Binding:
+    """What a local name stands for."""
+
     slot: int
     type: t.Type
     mutable: bool = False
-    certain: t.Type | None = None  # its type before a requirement that could be waived narrowed it
+    unnarrowed: t.Type | None = None  # its type before a requirement that could be waived
     fallback: bool = False  # gives way to a declared name
-
-
-@define
-class Body:
-    """The rule whose lines are being checked."""
-
-    size: int = 0
-    returns: t.Type = t.VOID
-    replaces: model.Routine | None = None  # what `proceed` runs
-    is_test: bool = False
-    is_hook: bool = False
-    read: set[int] = Factory(set)  # the slots of the local names that are used
-    pieces: set[t.Type] = Factory(set)  # the types that it takes to be pieces
+    symbol: Key = field(default=None, eq=False)
 
 
 @define
@@ -125,29 +52,67 @@ class Scope:
     body: Body = Factory(Body)
     locals: dict[str, Binding] = Factory(dict)
     in_loop: bool = False
+    extent: Span | None = None  # the text in which a name that is bound here can be used
 
     def child(self, narrowed: dict[str, Binding] | None = None) -> Scope:
-        return Scope(
-            self.checker, self.layer, self.body, self.locals | (narrowed or {}), self.in_loop
-        )
+        names = self.locals | (narrowed or {})
+        return Scope(self.checker, self.layer, self.body, names, self.in_loop, self.extent)
 
-    def loop(self) -> Scope:
-        return evolve(self.child(), in_loop=True)
+    def loop(self, extent: Span) -> Scope:
+        return evolve(self.child(), in_loop=True, extent=extent)
 
-    def fresh(self) -> Scope:
+    def within(self, *lines: nodes.Node) -> Scope:
+        """This very scope, for names that reach to the end of these lines."""
+        extent = _from_to(lines[0].span, lines[-1].span) if lines else None
+        return Scope(self.checker, self.layer, self.body, self.locals, self.in_loop, extent)
+
+    def fresh(self, extent: Span | None = None) -> Scope:
         """A scope for another rule of the same file."""
-        return Scope(self.checker, self.layer)
+        return Scope(self.checker, self.layer, extent=extent)
 
     def slot(self) -> int:
         self.body.size += 1
         return self.body.size - 1
 
-    def bind(self, name: str, type: t.Type, mutable: bool = False) -> int:
-        self.locals[name] = binding = Binding(self.slot(), type, mutable)
-        return binding.slot
+    def bind(
+        self,
+        name: nodes.Name,
+        type: t.Type,
+        slot: int | None = None,
+        sort: Sort = Sort.LOCAL,
+        mutable: bool = False,
+    ) -> int:
+        """Declares a local name that the author wrote. Gives its slot, by default a new one."""
+        slot = self.slot() if slot is None else slot
+        self.checker.symbols.define(name, Symbol(name.text, sort, name.span, type=type))
+        self.enter(name.text, Binding(slot, type, mutable, symbol=name))
+        return slot
 
-    def name(self, name: str, slot: int, type: t.Type) -> None:
-        self.locals[name] = Binding(slot, type)
+    def provide(
+        self, name: str, type: t.Type, slot: int | None = None, fallback: bool = False
+    ) -> int:
+        """Like `bind`, for a name that the language provides, such as `me`."""
+        slot = self.slot() if slot is None else slot
+        key = name, self.extent
+        self.checker.symbols.define(key, Symbol(name, Sort.LOCAL, None, type=type))
+        self.enter(name, Binding(slot, type, fallback=fallback, symbol=key))
+        return slot
+
+    def enter(self, name: str, binding: Binding) -> None:
+        """Brings into reach a name whose symbol is already defined."""
+        self.locals[name] = binding
+        if self.extent:
+            self.checker.symbols.reaches.append((binding.symbol, self.extent))
+
+    def after(self, line: nodes.Node) -> Scope:
+        """This very scope, for a name that comes into reach when this line ends."""
+        end = line.span
+        start = Span(end.source, end.end_line, end.end_column, end.end_line, end.end_column)
+        extent = self.extent and _from_to(start, self.extent)
+        return Scope(self.checker, self.layer, self.body, self.locals, self.in_loop, extent)
+
+    def note_use(self, key: Key, name: nodes.Name | nodes.String, role: Role = Role.USE) -> None:
+        self.checker.symbols.use(key, name_span(name), role)
 
     def unknown_binding(self) -> Binding:
         return Binding(self.slot(), t.ERROR)
@@ -156,7 +121,7 @@ class Scope:
         meaning = self.lookup(name.text)
         return meaning if isinstance(meaning, t.Type) else _PLAIN_TYPES.get(name.text)
 
-    def lookup(self, name: str) -> Any:
+    def lookup(self, name: str) -> Meaning | None:
         """What a declared name means here, or None."""
         for layer in self.layer.visible():
             if name in layer.names:
@@ -171,7 +136,7 @@ class Scope:
             name
             for layer in self.layer.visible()
             for name, meaning in layer.names.items()
-            if isinstance(meaning, wanted) and not name.endswith(":")
+            if isinstance(meaning, wanted) and name != PLAY
         ]
 
     def error(self, code: str, message: str, span: Span, fix: str = "") -> ir.Expr:
@@ -179,13 +144,34 @@ class Scope:
         self.checker.error(code, message, span, fix)
         return unknown(span)
 
-    def doubt(self, code: str, message: str, span: Span, fix: str) -> None:
+    def defer_warning(self, code: str, message: str, span: Span, fix: str) -> None:
         """Warns, if the line proves to be the author's own and there are no errors."""
-        self.checker.doubts.append(Diagnostic(code, message, span, fix, "warning"))
+        self.checker.deferred_warnings.append(Diagnostic(code, message, span, fix, "warning"))
 
-    def find(self, name: nodes.Name, wanted: type | tuple[type, ...], what: str) -> Any:
-        """The declaration that `name` refers to, if it is of the wanted sort."""
+    @overload
+    def find(
+        self, name: nodes.Name, wanted: type[Wanted], what: str, role: Role = ...
+    ) -> Wanted | None: ...
+
+    @overload
+    def find(
+        self,
+        name: nodes.Name,
+        wanted: tuple[type[Wanted], type[Other]],
+        what: str,
+        role: Role = ...,
+    ) -> Wanted | Other | None: ...
+
+    def find(
+        self,
+        name: nodes.Name,
+        wanted: type[Wanted] | tuple[type[Wanted], type[Other]],
+        what: str,
+        role: Role = Role.USE,
+    ) -> Wanted | Other | None:
+        """The declaration that `name` refers to; None, once reported, if it is not as wanted."""
         meaning = self.lookup(name.text)
+        self.note_use(meaning, name, role)
         if isinstance(meaning, wanted):
             if isinstance(meaning, t.Type):
                 self.checker.used.add(meaning)
@@ -202,21 +188,27 @@ class Scope:
             self.error("wrong-sort", message, name.span)
         return None
 
-    def card(self, name: str, span: Span) -> model.Card | None:
+    def card(
+        self, name: str, written: nodes.Name | nodes.String, role: Role = Role.USE
+    ) -> model.Card | None:
         cards = self.checker.rules.cards
+        self.note_use(cards.get(name), written, role)
         if name not in cards and self.lookup(name) is not BROKEN:
             message = f'there is no card called "{name}"'
-            self.error("unknown-card", message, span, did_you_mean(name, cards))
+            self.error("unknown-card", message, written.span, did_you_mean(name, cards))
         return cards.get(name)
 
-    def type(self, node: nodes.TypeName, generic: bool = True) -> t.Type:
-        arguments = [self.type(argument, generic) for argument in node.arguments]
+    def written_type(self, node: nodes.TypeName, generic: bool = True) -> t.Type:
+        """With `generic`, a lone capital letter is a type variable."""
+        arguments = [self.written_type(argument, generic) for argument in node.arguments]
         found = self._named_type(node, arguments, generic)
         return t.optional(found) if node.optional else found
 
     def _named_type(self, node: nodes.TypeName, arguments: list[t.Type], generic: bool) -> t.Type:
         name = node.name.text
         meaning = self.lookup(name)
+        if isinstance(meaning, t.Type):
+            self.note_use(meaning, node.name)
         if meaning is BROKEN:
             return t.ERROR
         if not isinstance(meaning, t.Type) and name in _GENERIC_TYPES:
@@ -234,9 +226,8 @@ class Scope:
         if found is None and generic and len(name) == 1 and name.isupper():
             found = t.Variable(name)
         if found is None:
-            habits = {"string": "Text", "str": "Text", "float": "Number", "dict": "Map"}
             known = [*_PLAIN_TYPES, *_GENERIC_TYPES, "Piece", *self.declared(t.Type)]
-            fix = did_you_mean(habits.get(name.lower(), name), known)
+            fix = did_you_mean(_OTHER_LANGUAGES_TYPES.get(name.lower(), name), known)
             self._unknown_type("unknown-type", "type", node.name, fix)
             return t.ERROR
         self.checker.used.add(found)
@@ -248,16 +239,17 @@ class Scope:
         library = module_hint(name.text)
         fix = f"{library}; or declare your own" if library else near
         message = f"there is no {what} called `{name.text}`"
-        self.checker.missing(name.text, Diagnostic(code, message, name.span, fix))
+        self.checker.report_unknown(name.text, Diagnostic(code, message, name.span, fix))
         self.checker.incomplete |= bool(library)  # the module's other names are missing too
 
     def player(self) -> str | None:
         """The nearest local name that stands for a player."""
-        names = [name for name, held in self.locals.items() if name and held.type is t.PLAYER]
+        names = [name for name, held in self.locals.items() if held.type is t.PLAYER]
         return "me" if "me" in names else next(reversed(names), None)
 
 
 def unknown(span: Span) -> ir.Expr:
+    """Stands in for an expression whose error has been reported."""
     return ir.Const(span, t.ERROR, None)
 
 
@@ -272,12 +264,9 @@ def article(thing: object) -> str:
     return f"{'an' if text[:1].lower() in 'aeio' else 'a'} {text}"
 
 
-def sort_of(meaning: object) -> str:
-    if isinstance(meaning, model.Routine):
-        return "procedure" if meaning.word in ("to", "play") else meaning.word
-    sorts = {t.EnumType: "enum", t.RecordType: "record", model.Var: "variable", model.Panel: "show"}
-    return sorts.get(type(meaning), type(meaning).__name__.lower())
+def describe(thing: Declared | Seat) -> str:
+    return article(sort_of(thing))
 
 
-def describe(meaning: object) -> str:
-    return article(sort_of(meaning))
+def _from_to(first: Span, last: Span) -> Span:
+    return Span(first.source, first.line, first.column, last.end_line, last.end_column)

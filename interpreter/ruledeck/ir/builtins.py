@@ -30,12 +30,15 @@ class Trait(Flag):
     MAY_OVERFLOW = auto()  # the result of its `python` form must be held to the limit on digits
     TAKES_SEQUENCE = auto()  # its first operand may be a Python list in place of a tuple
     FAILS_ON_NONE = auto()  # its `python` form raises if the first operand is none
+    CASTS = auto()  # it gives back its first operand, as a narrower kind
+    INSPECTS_ZONE = auto()  # its last operand is a zone that it reads, and does not pass on
 
 
 READS_STATE, READS_FACE, READS_NAMES = Trait.READS_STATE, Trait.READS_FACE, Trait.READS_NAMES
 SCANS_FIRST, SCANS_SECOND, BUILDS_LIST = Trait.SCANS_FIRST, Trait.SCANS_SECOND, Trait.BUILDS_LIST
 ARITHMETIC, MAY_OVERFLOW = Trait.ARITHMETIC, Trait.MAY_OVERFLOW
 TAKES_SEQUENCE, FAILS_ON_NONE = Trait.TAKES_SEQUENCE, Trait.FAILS_ON_NONE
+CASTS, INSPECTS_ZONE = Trait.CASTS, Trait.INSPECTS_ZONE
 
 
 @frozen
@@ -101,8 +104,8 @@ _RECORDS = (
     Builtin("present", ops.present),
     Builtin("all_present", ops.all_present, SCANS_FIRST),
     Builtin("as_number", ops.as_number),
-    Builtin("as", traits=READS_FACE),
-    Builtin("assumed", traits=READS_FACE),
+    Builtin("as", traits=READS_FACE | CASTS),
+    Builtin("assumed", traits=READS_FACE | CASTS),
     # Lists
     Builtin("count", len, TAKES_SEQUENCE | FAILS_ON_NONE, "len(a)"),
     Builtin("empty", operator.not_, TAKES_SEQUENCE, "not a"),
@@ -178,9 +181,9 @@ _RECORDS = (
     Builtin(".text", traits=READS_FACE),
     Builtin(".design", lambda piece: piece.design, READS_FACE | FAILS_ON_NONE, "a.design"),
     # Where pieces are, and who knows them
-    Builtin("contents", traits=READS_STATE, python="h[a.at]"),
-    Builtin("in_zone", traits=READS_STATE),
-    Builtin("in_family", traits=READS_STATE),
+    Builtin("contents", traits=READS_STATE | INSPECTS_ZONE, python="h[a.at]"),
+    Builtin("in_zone", traits=READS_STATE | INSPECTS_ZONE),
+    Builtin("in_family", traits=READS_STATE | INSPECTS_ZONE),
     Builtin("located", traits=READS_STATE),
     Builtin("where", traits=READS_STATE),
     Builtin("usable", traits=READS_STATE),

@@ -1,7 +1,8 @@
 """A checked game: its declarations with every variant applied. The engine runs nothing else.
 
 A rule's locals live in numbered slots. Parameters come first, an action's `me` before them. A hook
-has its target's parameters in the same slots, then `this`, then `it` or `result`.
+has its target's parameters in the same slots, then `this`, then `it` or `result`. A rule's `size`
+is how many slots its frame needs.
 """
 
 from __future__ import annotations
@@ -11,10 +12,14 @@ from typing import Literal
 from attrs import Factory, define, frozen
 
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.types import ERROR, VOID, EnumType, Kind, RecordType, Type
 from ruledeck.source import Diagnostic, Span
 
 Level = Literal["public", "private", "hidden"]
+Origin = Literal["library", "game", "variant"]
+Holder = Kind | Literal["player", "game"]
+Verb = Literal["add", "set", "replace", "extend", "remove"]
 
 
 @define(eq=False, repr=False)
@@ -80,7 +85,7 @@ class Visibility:
 class Place(Rule):
     """A variable or a zone. Its starting value has the holder in slot 0."""
 
-    holder: Kind | Literal["player", "game"] = "game"
+    holder: Holder = "game"
     type: Type = ERROR
     visibility: Visibility = Visibility(None)
     quiet: bool = False
@@ -126,7 +131,7 @@ class Hook(Rule):
     word: HookWord
     target: Def | Routine | None
     order: tuple[int, tuple[int, ...]]  # priority, then declaration
-    bearer: Kind | Card | None = None
+    bearer: Kind | Card | None = None  # the pieces that carry it, if it is written in one
     zone: Zone | None = None  # it works only while its bearer is here
     bearer_slot: int | None = None  # it works only when this argument is its bearer
     guard: ir.Expr | None = None
@@ -225,7 +230,17 @@ class Step:
 
 
 # What a test can read about the game. They fill its first slots, in this order.
-FACTS = ("over", "ending", "winners", "scores", "asked", "prompt", "offered", "phases")
+FACT_TYPES: dict[str, Type] = {
+    "over": t.BOOL,
+    "ending": t.TEXT,
+    "winners": t.ListType(t.PLAYER),
+    "scores": t.MapType(t.PLAYER, t.NUMBER),
+    "asked": t.Optional(t.PLAYER),
+    "prompt": t.TEXT,
+    "offered": t.ListType(t.TEXT),
+    "phases": t.ListType(t.TEXT),
+}
+FACTS = tuple(FACT_TYPES)
 
 
 @define(eq=False, repr=False)
@@ -254,7 +269,7 @@ class Snippet(Rule):
 class Amendment:
     """One declaration of a variant. `rules` are those it adds, replaces, extends or removes."""
 
-    verb: Literal["add", "set", "replace", "extend", "remove"]
+    verb: Verb
     span: Span
     rules: tuple[Rule, ...]
 
@@ -295,11 +310,16 @@ class Rules:
     tests: list[Test] = Factory(list)
     prelude: dict[str, Def | Tag] = Factory(dict)  # what the tools ask a game, by name
     amendments: list[Amendment] = Factory(list)
-    origins: dict[str, Literal["library", "game", "variant"]] = Factory(dict)  # by source name
+    origins: dict[str, Origin] = Factory(dict)  # by source name
     warnings: list[Diagnostic] = Factory(list)
 
     def seats(self, count: int) -> tuple[str, ...]:
-        return self.seat_names or tuple(chr(ord("A") + seat) for seat in range(count))
+        return self.seat_names or lettered_seats(count)
+
+
+def lettered_seats(count: int) -> tuple[str, ...]:
+    """A, B, C and so on: the seats of a game that does not name its own."""
+    return tuple(chr(ord("A") + seat) for seat in range(count))
 
 
 def printed_fields(kind: Kind) -> list[Field]:

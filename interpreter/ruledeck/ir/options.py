@@ -9,7 +9,9 @@ from ruledeck.ir import types as t
 def permitted(option: model.Option) -> str:
     """The option's values, as they are written."""
     listed = [str(item).lower() if isinstance(item, bool) else str(item) for item in option.listed]
-    return " | ".join(listed + ["Int"] * option.any_number) or str(option.type)
+    if option.any_number:
+        listed.append("Int")
+    return " | ".join(listed) or str(option.type)
 
 
 def admits(option: model.Option, given: object) -> bool:

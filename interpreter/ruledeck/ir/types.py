@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
 if TYPE_CHECKING:
     from ruledeck.ir.model import Def, Field, Routine, Var, Zone
@@ -107,6 +107,7 @@ class Choice(Type):
 
     words: tuple[str, ...]
     numeric: bool
+    option: str = field(default="", eq=False)  # the name of the option that lists them
 
     def __str__(self) -> str:
         return " | ".join((*self.words, *(["Int"] if self.numeric else [])))
@@ -155,7 +156,10 @@ class Kind(Named):
 
     def lineage(self) -> list[Kind]:
         """This kind and its ancestors, the root first."""
-        return [*self.parent.lineage(), self] if self.parent else [self]
+        kinds = [self]
+        while parent := kinds[-1].parent:
+            kinds.append(parent)
+        return kinds[::-1]
 
     def members(self) -> dict[str, Field | Var | Zone]:
         return {name: member for kind in self.lineage() for name, member in kind.own.items()}
@@ -187,8 +191,8 @@ def leaves(type: Type, seen: frozenset[Type] = frozenset()) -> Iterator[Type]:
     for part in parts(type):
         yield part
         if isinstance(part, RecordType) and part not in seen:
-            for field in part.fields.values():
-                yield from leaves(field.type, seen | {part})
+            for member in part.fields.values():
+                yield from leaves(member.type, seen | {part})
 
 
 def may_hold_pieces(type: Type) -> bool:
@@ -256,7 +260,9 @@ def listed(type: Type) -> Type | None:
     return type if type in (ERROR, NEVER) else None
 
 
-def learn(pattern: Type, given: Type, bindings: dict[Type, Type], keeps_none: bool = False) -> None:
+def bind_variables(
+    pattern: Type, given: Type, bindings: dict[Type, Type], keeps_none: bool = False
+) -> None:
     """Widens `bindings` so that `given` fits the generic type `pattern`, where it can.
 
     A variable may stand for a `T?` inside a map, and with `keeps_none` inside a list.
@@ -268,24 +274,24 @@ def learn(pattern: Type, given: Type, bindings: dict[Type, Type], keeps_none: bo
         bindings[pattern] = common(known, given) or known
     elif isinstance(pattern, Optional):
         if given is not NONE:
-            learn(pattern.item, given, bindings)
+            bind_variables(pattern.item, given, bindings)
     elif isinstance(pattern, ListType) and (item := listed(given)):
-        learn(pattern.item, item, bindings, keeps_none)
+        bind_variables(pattern.item, item, bindings, keeps_none)
     elif isinstance(pattern, Wrapper | Keyed) and isinstance(given, Wrapper | Keyed):
         if isinstance(pattern, Keyed) and isinstance(given, Keyed):
-            learn(pattern.key, given.key, bindings, True)
-        learn(pattern.item, given.item, bindings, isinstance(given, MapType))
+            bind_variables(pattern.key, given.key, bindings, True)
+        bind_variables(pattern.item, given.item, bindings, isinstance(given, MapType))
 
 
-def filled(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER) -> Type:
+def substitute(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER) -> Type:
     """The generic type `pattern` with its variables replaced."""
     if isinstance(pattern, Variable):
         return bindings.get(pattern, unknown)
     if isinstance(pattern, Optional):
-        return optional(filled(pattern.item, bindings, unknown))
+        return optional(substitute(pattern.item, bindings, unknown))
     if isinstance(pattern, Wrapper):
-        return type(pattern)(filled(pattern.item, bindings, unknown))
+        return type(pattern)(substitute(pattern.item, bindings, unknown))
     if isinstance(pattern, Keyed):
-        key, item = (filled(part, bindings, unknown) for part in (pattern.key, pattern.item))
+        key, item = (substitute(part, bindings, unknown) for part in (pattern.key, pattern.item))
         return type(pattern)(key, item)
     return pattern

@@ -31,6 +31,7 @@ class Row:
 
     span: Span
     cells: dict[str, Cell]
+    headings: dict[str, Cell]  # the header's cells, by column
 
 
 def read_table(
@@ -60,6 +61,7 @@ def inline_table(
         return [], capped(problems)
     width = max((index + 1 for index, cell in enumerate(header) if cell.text), default=0)
     unnamed = {index for index in range(width) if not header[index].text}
+    headings = {column: header[index] for index, column in names.items()}
     table = []
     for cells in rows[1:]:
         filled = [index for index, cell in enumerate(cells) if cell.text]
@@ -75,7 +77,7 @@ def inline_table(
         if is_total(cells[filled[0]]) and known.get("name", cells[filled[0]]) is cells[filled[0]]:
             problems.append(total_warning(cells[filled[0]]))
         elif known:
-            table.append(Row(row_span(cells), known))
+            table.append(Row(row_span(cells), known, headings))
     return table, capped(problems)
 
 

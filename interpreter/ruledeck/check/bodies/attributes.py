@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ruledeck.check.bodies import expressions
-from ruledeck.check.bodies.convert import as_list, item_type, primitive, raw, unassumed, unwrapped
-from ruledeck.check.scope import BROKEN, Scope, article, unknown
+from ruledeck.check.bodies.convert import as_list, item_type, primitive, raw, unnarrowed, unwrapped
+from ruledeck.check.load.layers import BROKEN, Meaning, player_key, player_names
+from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -15,12 +16,13 @@ from ruledeck.syntax import nodes
 _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}
 
 
-def place(scope: Scope, span: Span, holder: ir.Expr | None, declared: model.Place) -> ir.Expr:
+def place(
+    scope: Scope, span: Span, holder: ir.Expr | None, declared: model.Var | model.Zone
+) -> ir.Expr:
     scope.checker.resolve(declared, span)
     scope.checker.used.add(declared)
     if isinstance(declared, model.Var):
         return ir.Read(span, declared.type, holder, declared)
-    assert isinstance(declared, model.Zone)
     return ir.ZoneOf(span, declared.type, holder, declared)
 
 
@@ -28,23 +30,22 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     name, span = node.name.text, node.span
     if isinstance(node.target, nodes.Name) and node.target.text not in scope.locals:
         enum = scope.lookup(node.target.text)
-        if isinstance(enum, t.EnumType) and name in enum.members:
-            scope.checker.used.add(enum)
-            return ir.Const(span, enum, enum.members[name])
         if isinstance(enum, t.EnumType):
-            message, fix = f"{enum} has no member `{name}`", did_you_mean(name, enum.members)
-            return scope.error("unknown-field", message, node.name.span, fix)
+            scope.note_use(enum, node.target)
+            return _enum_member(scope, node, enum)
     target = unwrapped(expressions.infer(scope, node.target))
-    certain = unwrapped(unassumed(target))
-    if name in _declared_fields(certain.type) or name not in _declared_fields(target.type):
-        target = certain
+    declared = unwrapped(unnarrowed(target))
+    if name in _declared_fields(declared.type) or name not in _declared_fields(target.type):
+        target = declared
     if target.type in (t.ERROR, t.NEVER):
         return unknown(span)
+    member: Meaning | model.Field | None
     if target.type is t.PLAYER:
-        member = scope.lookup(f".{name}")
+        member = scope.lookup(player_key(name))
     else:
         member = _declared_fields(target.type).get(name)
-    if isinstance(member, model.Place):
+    scope.note_use(member, node.name)
+    if isinstance(member, model.Var | model.Zone):
         return place(scope, span, target, member)
     if isinstance(member, model.Field):
         return ir.FieldOf(span, member.type, target, member)
@@ -53,6 +54,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         for index, parameter in enumerate(action.parameters):
             if parameter.name == name:
                 scope.checker.used.add(parameter)
+                scope.note_use(parameter, node.name)
                 return primitive(span, parameter.type, "argument", target, raw(span, index))
     if name in ("top", "bottom") and t.listed(target.type):
         items = as_list(scope, target)
@@ -66,7 +68,17 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     return _missing(scope, node, target)
 
 
-def _declared_fields(type: t.Type) -> dict[str, model.Rule]:
+def _enum_member(scope: Scope, node: nodes.Attribute, enum: t.EnumType) -> ir.Expr:
+    name = node.name.text
+    if name not in enum.members:
+        fix = did_you_mean(name, enum.members)
+        return scope.error("unknown-field", f"{enum} has no member `{name}`", node.name.span, fix)
+    scope.checker.used.add(enum)
+    scope.note_use((enum, name), node.name)
+    return ir.Const(node.span, enum, enum.members[name])
+
+
+def _declared_fields(type: t.Type) -> dict[str, model.Field | model.Var | model.Zone]:
     match type:
         case t.Kind():
             return dict(type.members())
@@ -101,11 +113,11 @@ def _built_in_fields(scope: Scope, type: t.Type) -> dict[str, t.Type]:
 
 def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     name, type, text = node.name.text, target.type, quoted(target.span)[1:-1]
-    if scope.checker.incomplete or scope.lookup(f".{name}") is BROKEN:
+    if scope.checker.incomplete or scope.lookup(player_key(name)) is BROKEN:
         return unknown(node.span)
     known = [*_declared_fields(type), *_built_in_fields(scope, type)]
     if type is t.PLAYER:
-        known += [word[1:] for word in scope.declared() if word.startswith(".")]
+        known += player_names(scope.declared())
     if t.listed(type):
         known += ["top", "bottom"]
     kind = type.item if isinstance(type, t.DesignType) else type
@@ -123,10 +135,10 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     message = f"`{text}` is {article(type)}, which has no `{name}`"
     found = Diagnostic("unknown-field", message, node.name.span, fix)
     # A wrong use is a mistake each time, but a missing field is one however often it is read.
-    scope.checker.missing(found if below else (str(type), f".{name}"), found)
+    scope.checker.report_unknown(found if below else (str(type), f".{name}"), found)
     return unknown(node.span)
 
 
 def _has_field(scope: Scope, type: t.Type, name: str) -> bool:
-    is_players = type is t.PLAYER and scope.lookup(f".{name}") is not None
+    is_players = type is t.PLAYER and scope.lookup(player_key(name)) is not None
     return is_players or name in _declared_fields(type) or name in _built_in_fields(scope, type)

@@ -1,4 +1,8 @@
-"""The types of the built-in functions. The engine's `primitives` module gives their values."""
+"""Checks calls of the built-in functions.
+
+One with a signature in `ir.builtins` needs nothing here. The others each have a rule below, as
+their arguments are not plain values, or their types choose among several primitives.
+"""
 
 from __future__ import annotations
 
@@ -17,40 +21,47 @@ from ruledeck.check.bodies.convert import (
     unwrapped,
 )
 from ruledeck.check.scope import Scope, article, unknown
-from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.builtins import BUILTINS, Signature
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 Function = Callable[[Scope, nodes.Call, t.Type | None], ir.Expr]
-T, K = t.Variable("T"), t.Variable("K")
-ITEMS, MAP = t.ListType(T), t.MapType(K, T)
 
 
-def _signature(result: t.Type, **parameters: t.Type) -> Function:
-    """A function that a generic signature describes. A `T?` parameter may be left out."""
-
-    def check(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-        absent = ir.Const(call.span, t.NONE, None)
-        declared = [
-            model.Parameter(name, call.span, type, absent if isinstance(type, t.Optional) else None)
-            for name, type in parameters.items()
-        ]
-        values, type = calls.arguments(scope, call, declared, result, keeps_none=True)
-        return primitive(call.span, type, call.name.text, *values)
-
-    return check
+def function_names() -> list[str]:
+    """Every built-in function that rules can call."""
+    return [*_SPECIAL, *(name for name, record in BUILTINS.items() if record.signature)]
 
 
-def _only(scope: Scope, call: nodes.Call, name: str = "items") -> nodes.Expr | None:
-    given = calls.paired(scope, call, [name], [name])
+def is_function(name: str) -> bool:
+    return name in _SPECIAL or _signature_of(name) is not None
+
+
+def check_call(scope: Scope, call: nodes.Call, hint: t.Type | None) -> ir.Expr:
+    if signature := _signature_of(call.name.text):
+        return _by_signature(scope, call, signature)
+    return _SPECIAL[call.name.text](scope, call, hint)
+
+
+def _signature_of(name: str) -> Signature | None:
+    return BUILTINS[name].signature if name in BUILTINS else None
+
+
+def _by_signature(scope: Scope, call: nodes.Call, signature: Signature) -> ir.Expr:
+    values, type = calls.built_in_arguments(scope, call, signature)
+    return primitive(call.span, type, call.name.text, *values)
+
+
+def _only_argument(scope: Scope, call: nodes.Call, name: str = "items") -> nodes.Expr | None:
+    given = calls.match_arguments(scope, call, [name], [name])
     return given[name] if given else None
 
 
 def _of_list(check: Callable[[Scope, nodes.Call, ir.Expr], ir.Expr]) -> Function:
     def function(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-        node = _only(scope, call)
+        node = _only_argument(scope, call)
         return check(scope, call, expressions.items(scope, node)) if node else unknown(call.span)
 
     return function
@@ -89,7 +100,7 @@ def _extreme(scope: Scope, call: nodes.Call, hint: t.Type | None) -> ir.Expr:
         shared, values = unified(scope, [converted(v, t.NUMBER) or unwrapped(v) for v in given])
         operators.require_order(scope, shared, span)
         return primitive(span, shared, f"{name}_of", *values)
-    named = calls.paired(scope, call, ["items", "default"], ["items"])
+    named = calls.match_arguments(scope, call, ["items", "default"], ["items"])
     if named is None:
         return unknown(span)
     items = expressions.items(scope, named["items"])
@@ -115,11 +126,11 @@ def _key(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def _ranked(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     """`highest`, `lowest` and `sorted`. With `by`, they work on pairs of key and item."""
-    name, span, node = call.name.text, call.span, _only(scope, call)
+    name, span, node = call.name.text, call.span, _only_argument(scope, call)
     if node is None:
         return unknown(span)
     if isinstance(node, nodes.Comprehension) and node.key:
-        inner, clauses = expressions.clauses(scope, node.clauses)
+        inner, clauses = expressions.clauses(scope.within(node), node.clauses)
         item, key = expressions.infer(inner, node.item), _key(inner, node.key)
         pairs = ir.Loop(node.span, t.VOID, "list", clauses, expressions.pair(key, item))
         result = t.ListType(item.type) if name == "sorted" else item.type
@@ -134,13 +145,13 @@ def _ranked(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
 
 
 def _abs(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    node = _only(scope, call, "number")
+    node = _only_argument(scope, call, "number")
     number = expressions.expect(scope, node, t.NUMBER) if node else unknown(call.span)
     return primitive(call.span, number.type, "abs", number)
 
 
 def _join(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    given = calls.paired(scope, call, ["items", "separator"], ["items", "separator"])
+    given = calls.match_arguments(scope, call, ["items", "separator"], ["items", "separator"])
     if given is None:
         return unknown(call.span)
     separator = expressions.expect(scope, given["separator"], t.TEXT)
@@ -148,7 +159,7 @@ def _join(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
 
 
 def _of_kind(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    node = _only(scope, call, "kind")
+    node = _only_argument(scope, call, "kind")
     if node and not isinstance(node, nodes.Name):
         return scope.error("wrong-sort", "this needs the name of a kind", node.span)
     kind = scope.find(node, t.Kind, "kind") if isinstance(node, nodes.Name) else None
@@ -163,15 +174,18 @@ def _of_kind(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
 
 def _where(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     piece = t.Optional(scope.checker.rules.piece)
-    return _signature(t.Optional(K), piece=piece, zones=t.FamilyType(K, T))(scope, call, None)
+    key, kind = t.Variable("K"), t.Variable("T")
+    parameters = {"piece": piece, "zones": t.FamilyType(key, kind)}
+    return _by_signature(scope, call, Signature(t.Optional(key), parameters))
 
 
 def _sees(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    return _signature(t.BOOL, player=t.PLAYER, piece=scope.checker.rules.piece)(scope, call, None)
+    parameters = {"player": t.PLAYER, "piece": scope.checker.rules.piece}
+    return _by_signature(scope, call, Signature(t.BOOL, parameters))
 
 
 def _position(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    given = calls.paired(scope, call, ["items", "item"], ["items", "item"])
+    given = calls.match_arguments(scope, call, ["items", "item"], ["items", "item"])
     if given is None:
         return unknown(call.span)
     items = as_list(scope, expressions.infer(scope, given["items"]))
@@ -191,13 +205,13 @@ def _moves(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
 
 
 def _legal(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    node = _only(scope, call, "move")
+    node = _only_argument(scope, call, "move")
     move = expressions.expect(scope, node, t.MOVE) if node else unknown(call.span)
     return ir.Legal(call.span, t.BOOL, move)
 
 
 def _allowed(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    node = _only(scope, call, "call")
+    node = _only_argument(scope, call, "call")
     if not isinstance(node, nodes.Name | nodes.Call):
         fix = "write it like `allowed(spend(p, 2))`"
         return scope.error("wrong-sort", "`allowed` needs a procedure's call", call.span, fix)
@@ -208,7 +222,7 @@ def _allowed(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     return ir.Allowed(call.span, t.BOOL, routine, values)
 
 
-FUNCTIONS: dict[str, Function] = {
+_SPECIAL: dict[str, Function] = {
     "count": _plain(t.INT),
     "empty": _plain(t.BOOL),
     "reversed": _plain(None),
@@ -222,17 +236,8 @@ FUNCTIONS: dict[str, Function] = {
     "highest": _ranked,
     "lowest": _ranked,
     "sorted": _ranked,
-    "take": _signature(ITEMS, items=ITEMS, n=t.INT),
-    "drop": _signature(ITEMS, items=ITEMS, n=t.INT),
-    "top": _signature(ITEMS, items=ITEMS, n=t.INT),
     "position": _position,
-    "subsets": _signature(t.ListType(ITEMS), items=ITEMS, size=t.Optional(t.INT)),
-    "get": _signature(t.Optional(T), map=MAP, key=K),
-    "values": _signature(ITEMS, map=MAP),
-    "without": _signature(MAP, map=MAP, key=K),
     "abs": _abs,
-    "floor": _signature(t.INT, number=t.NUMBER),
-    "ceil": _signature(t.INT, number=t.NUMBER),
     "join": _join,
     "cards": _of_kind,
     "every": _of_kind,

@@ -4,43 +4,55 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruledeck.check.bodies import builtins, expressions
+from ruledeck.check.bodies import builtins, expressions, unknown_names
 from ruledeck.check.bodies.convert import converted, fit
-from ruledeck.check.scope import BROKEN, Checker, Scope, article, describe, is_piece, unknown
+from ruledeck.check.checker import GenericCall
+from ruledeck.check.load.layers import BROKEN, Broken
+from ruledeck.check.scope import Scope, article, describe, is_piece, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.builtins import Signature
 from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
-EFFECTS = ("roll", "random", "choose", "start_clock")
-_CALLABLE = (model.Def, model.Routine, t.Kind, t.RecordType)
+_ITEM = t.Variable("T")
+# The built-ins that are statements, as they change the game or ask. `choose` has its own rule.
+EFFECTS: dict[str, Signature | None] = {
+    "roll": Signature(t.INT, {"sides": t.INT}),
+    "random": Signature(_ITEM, {"items": t.ListType(_ITEM)}),
+    "choose": None,
+    "start_clock": Signature(t.VOID, {"player": t.PLAYER, "seconds": t.INT}),
+}
+Callee = model.Def | model.Routine | t.Kind | t.RecordType | Broken
 
 
 def as_call(node: nodes.Name | nodes.Call) -> nodes.Call:
     return node if isinstance(node, nodes.Call) else nodes.Call(node.span, node, ())
 
 
-def callee(scope: Scope, name: str) -> object:
+def callee(scope: Scope, name: str) -> Callee | None:
     """What a call's name means. Only what can be called shadows a built-in function."""
     meaning = scope.lookup(name)
-    is_built_in = name in builtins.FUNCTIONS or name in EFFECTS
+    is_built_in = builtins.is_function(name) or name in EFFECTS
     if is_built_in and isinstance(meaning, model.Routine) and meaning.word == "action":
         return None
-    return meaning if isinstance(meaning, _CALLABLE) or meaning is BROKEN else None
+    return meaning if isinstance(meaning, Callee) else None
 
 
 def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
     name, span = node.name.text, node.span
     meaning = callee(scope, name)
     scope.checker.used.add(meaning)
+    scope.note_use(meaning, node.name)
     match meaning:
         case model.Def():
             scope.checker.resolve(meaning, span)
             values, result = arguments(scope, node, meaning.parameters, meaning.returns)
             return ir.CallDef(span, result, meaning, values)
         case t.RecordType():
-            values, _ = arguments(scope, node, _as_parameters(scope, list(meaning.fields.values())))
+            parameters = _as_parameters(scope, node, list(meaning.fields.values()))
+            values, _ = arguments(scope, node, parameters)
             return ir.MakeRecord(span, meaning, meaning, values)
         case t.Kind():
             return _design(scope, node, meaning)
@@ -48,19 +60,31 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
             return expressions.effect_in_expression(scope, span, f"{describe(meaning)}, `{name}`,")
     if meaning is BROKEN:
         return unknown(span)
-    if name in builtins.FUNCTIONS:
-        return builtins.FUNCTIONS[name](scope, node, hint)
+    if builtins.is_function(name):
+        return builtins.check_call(scope, node, hint)
     if name in EFFECTS:
         return expressions.effect_in_expression(scope, span, f"`{name}`")
     if name in scope.locals or scope.lookup(name):
         return scope.error("wrong-sort", f"`{name}` cannot be called", span, "drop the brackets")
-    return expressions.unknown_name(scope, node.name, is_call=True)
+    return unknown_names.unknown_name(scope, node.name, is_call=True)
 
 
-def _as_parameters(scope: Scope, fields: list[model.Field]) -> list[model.Parameter]:
+def _as_parameters(
+    scope: Scope, call: nodes.Call, fields: list[model.Field]
+) -> list[model.Parameter]:
     for field in fields:
         scope.checker.resolve(field, field.span)
+    _note_named_arguments(scope, call, fields)
     return [model.Parameter(f.name, f.span, f.type, f.default) for f in fields]
+
+
+def _note_named_arguments(
+    scope: Scope, call: nodes.Call, named: Sequence[model.Parameter | model.Field]
+) -> None:
+    for name in (argument.name for argument in call.arguments if argument.name):
+        for each in named:
+            if each.name == name.text:
+                scope.note_use(each, name)
 
 
 def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
@@ -69,36 +93,36 @@ def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
     extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
     # Fields from an `extend` come last, so that the calls written without them mean what they did.
     fields = sorted(model.printed_fields(kind), key=lambda field: field.is_added)
-    (*given, name, text), _ = arguments(scope, node, _as_parameters(scope, fields) + extras)
+    (*given, name, text), _ = arguments(scope, node, _as_parameters(scope, node, fields) + extras)
     values = tuple(given[fields.index(field)] for field in model.printed_fields(kind))
     return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, values)
 
 
-def paired(
+def match_arguments(
     scope: Scope, call: nodes.Call, names: Sequence[str], required: Sequence[str]
 ) -> dict[str, nodes.Expr] | None:
     """The call's arguments by parameter name; None, once reported, if they do not match."""
     usage = f"it is called as `{call.name.text}({', '.join(names)})`"
     found: dict[str, nodes.Expr] = {}
 
-    def refuse(message: str, span: Span, fix: str = "") -> None:
+    def report(message: str, span: Span, fix: str = "") -> None:
         scope.error("wrong-arguments", f"`{call.name.text}` {message}", span, fix or usage)
 
     for index, argument in enumerate(call.arguments):
         if argument.name is None and index >= len(names):
             count = f"{len(names)} argument{'' if len(names) == 1 else 's'}"
-            refuse(f"takes {count}, not {len(call.arguments)}", argument.span)
+            report(f"takes {count}, not {len(call.arguments)}", argument.span)
             return None
         name = argument.name.text if argument.name else names[index]
         if name not in names:
-            refuse(f"has no `{name}`", argument.span, did_you_mean(name, names))
+            report(f"has no `{name}`", argument.span, did_you_mean(name, names))
             return None
         if name in found:
-            refuse(f"is given `{name}` twice", argument.span)
+            report(f"is given `{name}` twice", argument.span)
             return None
         found[name] = argument.value
     if missing := [f"`{name}`" for name in required if name not in found]:
-        refuse(f"needs {' and '.join(missing)}", call.span)
+        report(f"needs {' and '.join(missing)}", call.span)
         return None
     return found
 
@@ -111,18 +135,19 @@ def arguments(
     keeps_none: bool = False,
 ) -> tuple[tuple[ir.Expr, ...], t.Type]:
     """A value for each parameter, and the type of the result."""
+    _note_named_arguments(scope, call, parameters)
     required = [parameter.name for parameter in parameters if parameter.default is None]
-    given = paired(scope, call, [parameter.name for parameter in parameters], required)
+    given = match_arguments(scope, call, [parameter.name for parameter in parameters], required)
     if given is None:
         return tuple(unknown(call.span) for _ in parameters), t.ERROR
     bindings: dict[t.Type, t.Type] = {}
     values: dict[str, ir.Expr] = {}
     for parameter in parameters:
         if parameter.name in given:
-            hint = t.filled(parameter.type, bindings, t.ERROR)
+            hint = t.substitute(parameter.type, bindings, t.ERROR)
             values[parameter.name] = value = expressions.infer(scope, given[parameter.name], hint)
             is_list = isinstance(parameter.type, t.ListType)
-            t.learn(parameter.type, value.type, bindings, keeps_none and is_list)
+            t.bind_variables(parameter.type, value.type, bindings, keeps_none and is_list)
     failed = any(t.ERROR in t.parts(value.type) for value in values.values())
     if not bindings and (names := _swapped(parameters, values)):
         message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
@@ -130,7 +155,7 @@ def arguments(
         return tuple(unknown(call.span) for _ in parameters), t.ERROR
     fitted = []
     for parameter in parameters:
-        wanted = t.filled(parameter.type, bindings, t.ERROR if failed else t.NEVER)
+        wanted = t.substitute(parameter.type, bindings, t.ERROR if failed else t.NEVER)
         place = f"`{parameter.name}` of `{call.name.text}`"
         if parameter.name in values:
             fitted.append(fit(scope, values[parameter.name], wanted, place))
@@ -141,24 +166,19 @@ def arguments(
                 message = f"{place} needs pieces, not {article(part.item)}"
                 scope.error("wrong-type", message, call.span)
     if bindings:
-        scope.checker.generic_calls.append((scope.body, call, parameters[-1], bindings))
-    return tuple(fitted), t.filled(result, bindings, t.ERROR if failed else t.NEVER)
+        scope.checker.generic_calls.append(GenericCall(scope.body, call, parameters[-1], bindings))
+    return tuple(fitted), t.substitute(result, bindings, t.ERROR if failed else t.NEVER)
 
 
-def check_generic_calls(checker: Checker) -> None:
-    """A rule that moves a `T`, reads its zone or passes it to one that does must get pieces."""
-    is_growing = True
-    while is_growing:
-        is_growing = False
-        for caller, call, parameter, bindings in checker.generic_calls:
-            needed = checker.bodies[parameter].pieces if parameter in checker.bodies else set()
-            for given in [t.present(bindings[name]) for name in bindings if name in needed]:
-                if isinstance(given, t.Variable) and given not in caller.pieces:
-                    caller.pieces.add(given)
-                    is_growing = True
-                elif not (is_piece(given) or isinstance(given, t.DesignType)):
-                    message = f"`{call.name.text}` needs pieces, not {article(given)}"
-                    checker.error("wrong-type", message, call.span)
+def built_in_arguments(
+    scope: Scope, call: nodes.Call, signature: Signature
+) -> tuple[tuple[ir.Expr, ...], t.Type]:
+    absent = ir.Const(call.span, t.NONE, None)
+    parameters = [
+        model.Parameter(name, call.span, type, absent if isinstance(type, t.Optional) else None)
+        for name, type in signature.parameters.items()
+    ]
+    return arguments(scope, call, parameters, signature.result, keeps_none=True)
 
 
 def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) -> list[str]:
@@ -172,7 +192,7 @@ def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) 
 
 def procedure(scope: Scope, node: nodes.Call) -> model.Routine | None:
     """The procedure or phase that a call names."""
-    routine: model.Routine | None = scope.find(node.name, model.Routine, "procedure")
+    routine = scope.find(node.name, model.Routine, "procedure")
     if routine and routine.word == "action":
         message = f"`{routine.name}` is an action, which only a player can take"
         fix = f"write `offer p: {routine.name}`, or move its body into a procedure"
@@ -182,6 +202,10 @@ def procedure(scope: Scope, node: nodes.Call) -> model.Routine | None:
         scope.checker.resolve(routine, node.span)
         scope.checker.used.add(routine)
     return routine
+
+
+def actions_of(meaning: model.Routine | model.Tag) -> list[model.Routine]:
+    return meaning.actions if isinstance(meaning, model.Tag) else [meaning]
 
 
 def selectors(scope: Scope, given: Sequence[nodes.Expr]) -> tuple[ir.Selector, ...]:
@@ -198,14 +222,15 @@ def selectors(scope: Scope, given: Sequence[nodes.Expr]) -> tuple[ir.Selector, .
             scope.error("wrong-sort", message, node.span, "declare it with `action`")
         elif meaning:
             is_tag = isinstance(meaning, model.Tag)
-            scope.checker.used |= {meaning, *(meaning.actions if is_tag else ())}
-            for action in meaning.actions if is_tag else [meaning]:
+            actions = actions_of(meaning)
+            scope.checker.used |= {meaning, *actions}
+            for action in actions:
                 selector = _selector(scope, call, action, is_tag)
                 if not action.removed:
                     key = action, tuple(value.span.text for value in selector.given)
                     found.setdefault(key, selector)
             if is_tag:
-                taken = max((action.given - 1 for action in meaning.actions), default=0)
+                taken = max((action.given - 1 for action in actions), default=0)
                 for argument in call.arguments[taken:]:
                     expressions.infer(scope, argument.value)
     return tuple(found.values())

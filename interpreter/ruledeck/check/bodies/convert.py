@@ -30,12 +30,12 @@ def unwrapped(expr: ir.Expr) -> ir.Expr:
     return primitive(expr.span, expr.type.item, "present", expr)
 
 
-def unassumed(expr: ir.Expr) -> ir.Expr:
+def unnarrowed(expr: ir.Expr) -> ir.Expr:
     """Drops the test of a kind that a requirement promised, for uses that do not need it."""
     return expr.arguments[0] if isinstance(expr, ir.Primitive) and expr.name == "assumed" else expr
 
 
-def listing(expr: ir.Expr) -> ir.Expr | None:
+def converted_to_list(expr: ir.Expr) -> ir.Expr | None:
     item = t.listed(expr.type)
     if item is None:
         return None
@@ -48,8 +48,8 @@ def listing(expr: ir.Expr) -> ir.Expr | None:
 
 def converted(expr: ir.Expr, wanted: t.Type) -> ir.Expr | None:
     given, span = expr.type, expr.span
-    if t.fits(unassumed(expr).type, wanted):
-        return unassumed(expr)
+    if t.fits(unnarrowed(expr).type, wanted):
+        return unnarrowed(expr)
     if t.fits(given, wanted):
         return expr
     if isinstance(given, t.Optional):
@@ -60,7 +60,7 @@ def converted(expr: ir.Expr, wanted: t.Type) -> ir.Expr | None:
             return primitive(span, t.BOOL, "==", expr, ir.Const(span, given, given.true_word))
         if given.numeric and wanted in (t.INT, t.NUMBER):
             return primitive(span, t.INT, "as_number", expr)
-    if isinstance(wanted, t.ListType) and (items := listing(expr)):
+    if isinstance(wanted, t.ListType) and (items := converted_to_list(expr)):
         if t.fits(items.type, wanted):
             return items
         if t.fits(item_type(items), t.optional(wanted.item)):
@@ -85,7 +85,7 @@ def fit(scope: Scope, expr: ir.Expr, wanted: t.Type, place: str = "this") -> ir.
 
 
 def as_list(scope: Scope, expr: ir.Expr) -> ir.Expr:
-    items = listing(expr)
+    items = converted_to_list(expr)
     if items is None:
         message = f"{quoted(expr.span)} is {article(expr.type)}, but this needs a list"
         fix = f"count with `1..{expr.span.text}`" if expr.type is t.INT else ""
@@ -98,7 +98,7 @@ def unified(scope: Scope, exprs: list[ir.Expr]) -> tuple[t.Type, list[ir.Expr]]:
     shared: t.Type = t.NEVER
     for index, expr in enumerate(exprs):
         wider = t.common(shared, expr.type)
-        if wider is None and (items := listing(expr)) and (item := t.listed(shared)):
+        if wider is None and (items := converted_to_list(expr)) and (item := t.listed(shared)):
             wider = t.common(t.ListType(item), items.type)
         if wider is None and all(converted(before, expr.type) for before in exprs[:index]):
             wider = expr.type

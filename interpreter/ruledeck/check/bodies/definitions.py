@@ -1,109 +1,79 @@
-"""Checks the declarations that have a name: variables, zones, defs, procedures, phases, actions."""
+"""Checks the defs, procedures, phases and actions: their parameters, then their bodies."""
 
 from __future__ import annotations
 
-from functools import partial
+from typing import NamedTuple
 
 from attrs import evolve
 
-from ruledeck.check.bodies import expressions, hooks, statements
-from ruledeck.check.bodies.convert import as_list, fit, item_type, primitive
-from ruledeck.check.bodies.narrowing import proven
-from ruledeck.check.declarations.entries import Entry
-from ruledeck.check.scope import Scope, article, unknown
+from ruledeck.check.bodies import expressions, hooks, statements, unknown_names
+from ruledeck.check.bodies.convert import fit, item_type, primitive
+from ruledeck.check.bodies.narrowing import narrowings
+from ruledeck.check.declarations.entries import Entry, Version
+from ruledeck.check.scope import Binding, Scope, article, unknown
+from ruledeck.check.symbols import Role, Sort, Symbol
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
-
-def announce_place(entry: Entry, place: model.Place) -> None:
-    node, scope = entry.node, entry.scope
-    for earlier, earlier_scope in [*entry.earlier, (node, scope)]:
-        if isinstance(earlier, nodes.Var) and earlier.type:
-            place.type = earlier_scope.type(earlier.type, generic=False)
-    if isinstance(place, model.Zone):
-        place.kind = scope.find(node.kind, t.Kind, "kind")
-        place.type = t.ZoneType(place.kind or t.ERROR)
-        if node.keys:
-            scope.checker.pending[place] = partial(_keys, scope, place, node.keys)
-    elif place.type is t.ERROR:
-        scope.checker.pending[place] = partial(_initial, entry, place)
+Definition = nodes.Def | nodes.Routine
 
 
-def _keys(scope: Scope, zone: model.Zone, node: nodes.Expr) -> None:
-    keys = as_list(scope, expressions.closed(scope, node, None, "a zone's index"))
-    zone.keys, zone.type = keys, t.FamilyType(item_type(keys), zone.kind or t.ERROR)
+class _Written(NamedTuple):
+    """A parameter as it stands. A replacement may give one just a name, and inherit the rest."""
+
+    local_name: nodes.Name
+    node: nodes.Parameter
+    scope: Scope
 
 
-def _initial(entry: Entry, place: model.Place) -> None:
-    node, scope = entry.node, entry.scope.fresh()
-    if isinstance(place.holder, t.Kind):
-        scope.bind("this", place.holder)
-    else:
-        scope.bind("me" if place.holder == "player" else "", t.PLAYER)
-    if isinstance(place, model.Zone):
-        wanted: t.Type = t.ListType(t.DesignType(place.kind or t.ERROR))
-        place.initial = expressions.expect(scope, node.initial, wanted, "a zone's start")
-    elif place.type is t.ERROR:
-        place.initial = expressions.infer(scope, node.initial)
-        if node.type is None:  # otherwise its faulty type has been reported
-            place.type = statements.storable(scope, place.name, place.initial)
-    else:
-        place.initial = expressions.expect(scope, node.initial, place.type, f"`{place.name}`")
-    place.size = scope.body.size
-    if not isinstance(place.holder, t.Kind):
-        scope.checker.constants.append(("a starting value", place.initial))
-
-
-def check_place(entry: Entry, place: model.Place) -> None:
-    node, scope = entry.node, entry.scope
-    scope.checker.resolve(place)
-    if node.initial and place.initial is None:
-        _initial(entry, place)
-    place.quiet = node.quiet
-    if isinstance(place, model.Var) and node.domain:
-        place.domain = expressions.closed(scope, node.domain, t.ListType(place.type), "a domain")
-    written = node.visibility
-    if written is None:
-        place.visibility = model.Visibility(None if isinstance(place.holder, t.Kind) else "public")
-        return
-    test = written.condition and expressions.closed(scope, written.condition, t.BOOL, "visibility")
-    place.visibility = model.Visibility(written.level, test, written.otherwise)
-    if place.holder == "game" and "private" in (written.level, written.otherwise):
-        message = f"`{place.name}` has no owner, so it cannot be private"
-        scope.error(
-            "misplaced", message, written.span, "put it in `each player:`, or write `hidden`"
-        )
-
-
-def _written(entry: Entry) -> list[tuple[str, nodes.Parameter, Scope]]:
-    """Each parameter's local name, and the declaration of it that is in force."""
-    found: list[tuple[str, nodes.Parameter, Scope]] = []
-    for node, scope in [*entry.earlier, (entry.node, entry.scope)]:
+def _written_parameters(versions: list[tuple[Definition, Scope]]) -> list[_Written]:
+    found: list[_Written] = []
+    for node, scope in versions:
         inherited = found
         found = [] if node.parameters else inherited
         for index, parameter in enumerate(node.parameters):
             is_bare = not (parameter.type or parameter.source or parameter.default)
             if is_bare and index < len(inherited):
-                found.append((parameter.name.text, *inherited[index][1:]))
+                found.append(inherited[index]._replace(local_name=parameter.name))
             else:
-                found.append((parameter.name.text, parameter, scope))
+                found.append(_Written(parameter.name, parameter, scope))
     return found
 
 
-class Signature:
-    """A def's or routine's parameters. Callers need them before its body is checked."""
+def _definitions(versions: list[Version]) -> list[tuple[Definition, Scope]]:
+    return [(node, scope) for node, scope in versions if isinstance(node, Definition)]
 
-    def __init__(self, entry: Entry, rule: model.Def | model.Routine) -> None:
-        self.entry, self.rule = entry, rule
-        self.scope = entry.scope.fresh()
-        self.written = _written(entry)
+
+def _tags(versions: list[Version]) -> list[tuple[tuple[nodes.Name, ...], Scope]]:
+    return [
+        (node.tags, scope)
+        for node, scope in versions
+        if isinstance(node, nodes.Routine) and node.tags
+    ]
+
+
+class DefinitionChecker:
+    """Checks one def or routine in three stages, since callers need it before its body is checked.
+
+    Creating this declares the parameters, `_resolve` infers their types and a def's result when
+    they are first needed, and `check_body` does the rest.
+    """
+
+    def __init__(self, entry: Entry, node: Definition, rule: model.Def | model.Routine) -> None:
+        self.entry = entry
+        self.node = node
+        self.rule = rule
+        self.scope = entry.scope.fresh(node.span)
+        self.versions = _definitions(entry.versions)
+        self.written = _written_parameters(self.versions)
         self.is_action = isinstance(rule, model.Routine) and rule.word == "action"
         self.states_result = False
-        for node, scope in [*entry.earlier, (entry.node, entry.scope)]:
-            if node.returns:
-                rule.returns, self.states_result = scope.type(node.returns), True
+        for version, scope in self.versions:
+            if version.returns:
+                rule.returns = scope.written_type(version.returns)
+                self.states_result = True
         if isinstance(rule, model.Def) and not self.states_result:
             rule.returns = t.ERROR
         if self.is_action:
@@ -113,15 +83,17 @@ class Signature:
         entry.scope.checker.bodies |= dict.fromkeys(self.declared, self.scope.body)
         self.bearer = self._bearer_parameter() if entry.bearer else None
         if isinstance(rule, model.Routine):
-            self._tag(rule)
+            self._add_tags(rule)
         entry.scope.checker.pending[rule] = self._resolve
 
     def _declare(self, index: int) -> model.Parameter:
         _, node, scope = self.written[index]
         name = node.name.text
         parameter = model.Parameter(
-            name, node.span, scope.type(node.type) if node.type else t.ERROR
+            name, node.span, scope.written_type(node.type) if node.type else t.ERROR
         )
+        symbol = Symbol(name, Sort.PARAMETER, node.name.span, node.span)
+        scope.checker.symbols.define(parameter, symbol)
         earlier = [other for _, other, _ in self.written[:index]]
         problem = fix = ""
         if node.source and not self.is_action:
@@ -156,52 +128,64 @@ class Signature:
         self.rule.parameters.insert(self.rule.given, parameter)
         return parameter
 
-    def _tag(self, routine: model.Routine) -> None:
-        versions = [*self.entry.earlier, (self.entry.node, self.entry.scope)]
-        latest = [version for version in versions if version[0].tags][-1:]
-        for node, scope in latest + self.entry.extensions:
-            for name in node.tags:
+    def _add_tags(self, routine: model.Routine) -> None:
+        """Gives it the tags of its latest version that has any, and those that `extend` adds."""
+        for tags, scope in _tags(self.entry.versions)[-1:] + _tags(self.entry.extensions):
+            for name in tags:
                 if not self.is_action:
                     scope.error("misplaced", "only an action can have a tag", name.span)
                 elif scope.lookup(name.text) is None and not name.text.islower():
-                    fix = expressions.tag_fix(scope, name.text)
+                    fix = unknown_names.tag_fix(scope, name.text)
                     scope.error("unknown-name", f"there is no tag `{name.text}`", name.span, fix)
                 elif (tag := scope.find(name, model.Tag, "tag")) and tag not in routine.tags:
                     routine.tags.append(tag)
                     tag.actions.append(routine)
-        if self.is_action and self.entry.node.returns:
-            self.scope.error("misplaced", "an action gives no value", self.entry.node.returns.span)
+        if self.is_action and self.node.returns:
+            self.scope.error("misplaced", "an action gives no value", self.node.returns.span)
 
     def _resolve(self) -> None:
         scope = self.scope
         scope.body.size = len(self.rule.parameters)
-        written = dict(zip(self.declared, self.written, strict=True))
+        declared = dict(zip(self.declared, self.written, strict=True))
         renamed = {}  # a replacement's own names for them, which outrank the first ones
         for slot, parameter in enumerate(self.rule.parameters):
-            name, node, home = written.get(parameter, (parameter.name, None, scope))
-            inner = evolve(scope, layer=home.layer)
-            if node and node.default and not self.is_action:
-                parameter.default = expressions.closed(
-                    home, node.default, parameter.type if node.type else None
-                )
-                if not node.type:
-                    parameter.type = statements.storable(home, name, parameter.default)
-            if node and node.source and self.is_action:
-                parameter.source = expressions.items(inner, node.source)
-                parameter.type = item_type(parameter.source)
-            scope.name(parameter.name, slot, parameter.type)
-            if node and node.condition:
-                parameter.condition = expressions.condition(inner, node.condition)
-                scope.locals |= proven(inner, node.condition, True)
-                parameter.type = scope.locals[parameter.name].type
-            if parameter is self.bearer:
-                self._offer_from_bearers(parameter, slot)
-            scope.locals[name] = scope.locals[parameter.name]
-            if name != parameter.name:
-                renamed[name] = scope.locals[name]
+            written = declared.get(parameter)
+            if written is None:
+                scope.provide(parameter.name, parameter.type, slot)
+                if parameter is self.bearer:
+                    self._offer_from_bearers(parameter, slot)
+                continue
+            self._resolve_parameter(parameter, slot, written)
+            name = written.local_name
+            if name.text == parameter.name:
+                scope.note_use(parameter, name, Role.AMENDMENT)
+            else:
+                binding = evolve(scope.locals[parameter.name], symbol=name)
+                symbol = Symbol(name.text, Sort.PARAMETER, name.span, type=binding.type)
+                scope.checker.symbols.define(name, symbol)
+                scope.enter(name.text, binding)
+                renamed[name.text] = binding
         scope.locals |= renamed
         if isinstance(self.rule, model.Def) and not self.states_result:
             self._check_def(self.rule)
+
+    def _resolve_parameter(self, parameter: model.Parameter, slot: int, written: _Written) -> None:
+        scope, node, home = self.scope, written.node, written.scope
+        inner = evolve(scope, layer=home.layer)
+        if node.default and not self.is_action:
+            wanted = parameter.type if node.type else None
+            parameter.default = expressions.closed(home, node.default, wanted)
+            if not node.type:
+                name = written.local_name.text
+                parameter.type = statements.variable_type(home, name, parameter.default)
+        if node.source and self.is_action:
+            parameter.source = expressions.items(inner, node.source)
+            parameter.type = item_type(parameter.source)
+        scope.enter(parameter.name, Binding(slot, parameter.type, symbol=parameter))
+        if node.condition:
+            parameter.condition = expressions.condition(inner, node.condition)
+            scope.locals |= narrowings(inner, node.condition, True)
+            parameter.type = scope.locals[parameter.name].type
 
     def _offer_from_bearers(self, parameter: model.Parameter, slot: int) -> None:
         hook = hooks.new_hook(self.entry, "offer", self.rule)
@@ -220,7 +204,7 @@ class Signature:
             self._check_def(self.rule)
 
     def _check_def(self, rule: model.Def) -> None:
-        scope, body = self.scope, self.entry.node.body
+        scope, body = self.scope, self.node.body
         if self.states_result:
             rule.value = statements.value_of(scope, body, rule.returns, rule.span)
         else:
@@ -232,23 +216,24 @@ class Signature:
 
     def _keep_type(self, rule: model.Def, value: ir.Expr) -> None:
         """Reports a replacement of the wrong type here, and not at each of the base's uses."""
-        node, home = self.entry.earlier[0]
+        node, home = self.versions[0]
         if len(node.parameters) == len(rule.parameters):
-            scope = home.fresh()
+            scope = home.fresh(node.span)
             for written, parameter in zip(node.parameters, rule.parameters, strict=True):
-                scope.bind(written.name.text, parameter.type)
+                scope.bind(written.name, parameter.type, sort=Sort.PARAMETER)
             before = statements.value_of(scope, node.body, None, node.span).type
             rule.returns = t.common(before, value.type) or before
             rule.value = fit(self.scope, value, rule.returns, f"`{rule.name}`")
 
     def _check_routine(self, routine: model.Routine) -> None:
-        scope, body = self.scope, self.entry.node.body
+        scope, body = self.scope, self.node.body
         scope.body.returns = routine.returns
         length = statements.header_length(body)
         routine.header = statements.header(scope, body[:length])
-        for node, home in self.entry.extensions:
+        for node, home in _definitions(self.entry.extensions):
             lines = node.body[: statements.header_length(node.body)]
-            routine.header += statements.header(evolve(scope.child(), layer=home.layer), lines)
+            inner = evolve(scope.child(), layer=home.layer, extent=node.span)
+            routine.header += statements.header(inner, lines)
             if node.parameters or len(lines) < len(node.body):
                 message = "`extend` adds only tags, `require` and `cost` lines"
                 home.error("misplaced", message, node.span, "add steps with `before` or `after`")
@@ -258,7 +243,7 @@ class Signature:
         if (
             needs_value
             and not isinstance(routine.returns, t.Optional)
-            and not statements.leaves(body)
+            and not statements.always_exits(body)
         ):
             message = f"`{routine.name}` can end without giving {article(routine.returns)}"
-            scope.error("no-value", message, self.entry.node.name.span, "end it with a `return`")
+            scope.error("no-value", message, self.node.name.span, "end it with a `return`")

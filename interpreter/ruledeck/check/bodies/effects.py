@@ -6,7 +6,8 @@ Each becomes a statement that leaves its value in a slot, which is why expressio
 from __future__ import annotations
 
 from ruledeck.check.bodies import calls, expressions
-from ruledeck.check.bodies.convert import fit, item_type, unassumed, unwrapped
+from ruledeck.check.bodies.convert import fit, item_type, unnarrowed, unwrapped
+from ruledeck.check.load.layers import player_names
 from ruledeck.check.scope import Scope, article, is_piece, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -75,24 +76,16 @@ def _call(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Ty
 
 
 def _built_in(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Type] | None:
-    name, span = call.name.text, call.span
-    if name == "choose":
+    signature = calls.EFFECTS[call.name.text]
+    if signature is None:
         return _choose(scope, call, into)
-    item = t.Variable("T")
-    signatures: dict[str, tuple[dict[str, t.Type], t.Type]] = {
-        "roll": ({"sides": t.INT}, t.INT),
-        "random": ({"items": t.ListType(item)}, item),
-        "start_clock": ({"player": t.PLAYER, "seconds": t.INT}, t.VOID),
-    }
-    types, result = signatures[name]
-    parameters = [model.Parameter(word, span, type) for word, type in types.items()]
-    values, result = calls.arguments(scope, call, parameters, result, keeps_none=True)
-    return ir.Effect(span, name, values, into), result
+    values, result = calls.built_in_arguments(scope, call, signature)
+    return ir.Effect(call.span, call.name.text, values, into), result
 
 
 def _choose(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Type] | None:
-    names = ["player", "prompt", "items", "skip", "secret"]
-    given = calls.paired(scope, call, names, names[:3])
+    required = ["player", "prompt", "items"]
+    given = calls.match_arguments(scope, call, [*required, "skip", "secret"], required)
     if given is None:
         return None
     player = expressions.expect(scope, given["player"], t.PLAYER)
@@ -135,15 +128,15 @@ def zone_of(scope: Scope, node: nodes.Expr) -> ir.Expr:
         return zone
     message = f"{quoted(zone.span)} is {article(zone.type)}, but this needs a zone"
     fix = "say which, in square brackets" if isinstance(zone.type, t.FamilyType) else ""
-    zones = [name for name in scope.declared(model.Zone) if name.startswith(".")]
+    zones = player_names(scope.declared(model.Zone))
     if zone.type is t.PLAYER and zones:
-        fix = f"name one of their zones, as in `{node.span.text}{zones[0]}`"
+        fix = f"name one of their zones, as in `{node.span.text}.{zones[0]}`"
     return scope.error("wrong-type", message, zone.span, fix)
 
 
 def pieces(scope: Scope, node: nodes.Expr) -> tuple[ir.Expr, t.Type]:
     """A piece or a list of pieces, and their kind."""
-    value = unwrapped(unassumed(expressions.infer(scope, node)))
+    value = unwrapped(unnarrowed(expressions.infer(scope, node)))
     kind = t.present(t.listed(value.type) or value.type)
     scope.body.pieces.add(kind)
     if not is_piece(kind):
@@ -165,7 +158,7 @@ def _proceed(scope: Scope, node: nodes.Proceed, into: int) -> tuple[ir.Statement
     values = None
     if node.arguments is not None and (node.arguments or not routine.parameters):
         call = nodes.Call(node.span, nodes.Name(node.span, "proceed"), node.arguments)
-        skipped = 1 if routine.word == "action" else 0
-        values, _ = calls.arguments(scope, call, routine.parameters[skipped:])
-        values = (*(ir.Local(node.span, t.PLAYER, 0),) * skipped, *values)
+        me = [ir.Local(node.span, t.PLAYER, 0)] if routine.word == "action" else []
+        written, _ = calls.arguments(scope, call, routine.parameters[len(me) :])
+        values = (*me, *written)
     return ir.Proceed(node.span, values, into), routine.returns

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ruledeck.check.bodies import expressions
+from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Declarations
 from ruledeck.check.scope import Scope, unknown
@@ -15,36 +16,35 @@ from ruledeck.source import did_you_mean, nearest
 from ruledeck.syntax import nodes
 
 
-def announce(declarations: Declarations) -> None:
+def prepare(declarations: Declarations) -> None:
     """Queues each default and `shown as`, to be checked when it is first needed."""
     pending = declarations.checker.pending
-    for scope, owner, rule, node in declarations.type_members:
-        if isinstance(rule, model.Field) and isinstance(node, nodes.Field):
-            pending[rule] = partial(_default, scope, rule, node)
-        elif isinstance(rule, model.Def) and isinstance(node, nodes.ShownAs):
-            pending[rule] = partial(_shown_as, scope, owner, rule, node)
+    for scope, field, written in declarations.defaults:
+        pending[field] = partial(_default, scope, field, written)
+    for scope, type, shown, line in declarations.shown:
+        pending[shown] = partial(_shown_as, scope, type, shown, line)
 
 
 def _default(scope: Scope, field: model.Field, node: nodes.Field) -> None:
     if node.default:
-        field.default = expressions.closed(scope, node.default, field.type, "a field's default")
+        field.default = expressions.closed(scope, node.default, field.type, Fixed.FIELD_DEFAULT)
 
 
 def _shown_as(scope: Scope, type: t.Type, shown: model.Def, node: nodes.ShownAs) -> None:
-    scope = scope.fresh()
-    scope.bind("this", type)
+    scope = scope.fresh(node.span)
+    scope.provide("this", type)
     shown.parameters = [model.Parameter("this", node.span, type)]
     shown.value = expressions.expect(scope, node.text, t.TEXT)
     shown.size = scope.body.size
     if isinstance(type, t.RecordType) and not t.may_hold_pieces(type):
-        scope.checker.constants.append(("how a record is shown", shown.value))
+        scope.checker.constants.append((Fixed.RECORD_TEXT, shown.value))
 
 
 def check_values(declarations: Declarations, card: model.Card) -> None:
     entry = declarations.of[card]
     fields = model.printed_fields(card.kind)
     types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
-    for (name, span, value), scope in entry.extensions:
+    for name, span, value, scope in entry.printed:
         if name not in types:
             fix = did_you_mean(name, types)
             if isinstance(value, nodes.Cell):
@@ -54,7 +54,7 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
         elif isinstance(value, nodes.Cell):
             card.values[name] = cells.cell(scope, value, types[name], name)
         else:
-            card.values[name] = expressions.closed(scope, value, types[name], "a printed value")
+            card.values[name] = expressions.closed(scope, value, types[name], Fixed.PRINTED)
     copies = card.values.setdefault("copies", ir.Const(card.span, t.INT, 1))
     if isinstance(copies, ir.Const) and copies.type is t.INT and copies.value < 0:
         entry.scope.error("bad-cell", "a card cannot have fewer than 0 copies", copies.span)
@@ -67,15 +67,3 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
                 "missing-field", f'"{card.name}" has no `{field.name}`', card.span, fix
             )
         card.values.setdefault(field.name, field.default or unknown(card.span))
-
-
-def check_name_tests(declarations: Declarations) -> None:
-    """Catches a misspelt `card.name == "..."`, where every possible name is known."""
-    checker = declarations.checker
-    for kind, name, span in checker.name_tests:
-        names = [c.name for c in declarations.rules.cards.values() if kind in c.kind.lineage()]
-        is_open = any(kind in made.lineage() for made in checker.constructed)
-        if names and name not in names and not is_open:
-            checker.error(
-                "unknown-card", f'no {kind} is called "{name}"', span, did_you_mean(name, names)
-            )

@@ -7,12 +7,14 @@ patterns, its `while` conditions and its `if` become one guard.
 from __future__ import annotations
 
 from functools import reduce
+from typing import assert_never
 
 from ruledeck.check.bodies import expressions, operators, statements
 from ruledeck.check.bodies.convert import primitive, raw
-from ruledeck.check.bodies.narrowing import proven
-from ruledeck.check.declarations.entries import Declarations, Entry, title
-from ruledeck.check.scope import Scope, describe
+from ruledeck.check.bodies.narrowing import narrowings
+from ruledeck.check.declarations.entries import Declarations, Entry, Label, title
+from ruledeck.check.scope import Binding, Scope, describe
+from ruledeck.check.symbols import Role, Sort
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -20,6 +22,9 @@ from ruledeck.source import did_you_mean
 from ruledeck.syntax import nodes
 
 Target = model.Def | model.Routine
+Amending = nodes.Hook | nodes.Restrict | nodes.Waive
+
+_OWN_SLOTS = 2  # after its target's parameters, a hook has `this`, then `it` or `result`
 
 
 def bearer_kind(entry: Entry) -> t.Type:
@@ -29,10 +34,11 @@ def bearer_kind(entry: Entry) -> t.Type:
 
 def new_hook(entry: Entry, word: model.HookWord, target: Target | None) -> model.Hook:
     node = entry.node
-    label = getattr(node, "label", None)
-    name = title(node.name) if isinstance(node, nodes.Whenever) else label.text if label else ""
-    order = getattr(node, "priority", 0), entry.position
-    hook = model.Hook(name, node.span, word, target, order, entry.bearer)
+    name = title(node.name) if isinstance(node, nodes.Whenever) else ""
+    if isinstance(node, Amending) and node.label:
+        name = node.label.text
+    priority = node.priority if isinstance(node, nodes.Hook | nodes.Whenever) else 0
+    hook = model.Hook(name, node.span, word, target, (priority, entry.position), entry.bearer)
     entry.scope.checker.rules.hooks.append(hook)
     if target:
         target.hooks.append(hook)
@@ -58,7 +64,7 @@ def while_tests(scope: Scope, entry: Entry, hook: model.Hook, this: int) -> list
     tests = []
     for node in (part for condition in entry.conditions for part in _conjuncts(condition)):
         test = expressions.condition(scope, node)
-        scope.locals |= proven(scope, node, True)
+        scope.locals |= narrowings(scope, node, True)
         zone, is_enough = _zone_tested(test, this)
         if zone and not hook.zone:
             hook.zone = zone
@@ -90,47 +96,73 @@ def _zone_tested(test: ir.Expr, this: int) -> tuple[model.Zone | None, bool]:
     return None, False
 
 
-def check_whenever(entry: Entry) -> None:
-    node, hook = entry.node, new_hook(entry, "whenever", None)
-    scope = _scope(entry, [])
+def check_whenever(entry: Entry, node: nodes.Whenever) -> None:
+    hook = new_hook(entry, "whenever", None)
+    scope = _hook_scope(entry, 0)
     hook.guard = conjunction(while_tests(scope, entry, hook, 0))
     scope, hook.clauses = expressions.clauses(scope, node.clauses)
     hook.body = statements.block(scope, node.body)
     hook.size = scope.body.size
 
 
-def check_hook(entry: Entry) -> None:
-    node = entry.node
-    words: dict[type, model.HookWord] = {nodes.Restrict: "restrict", nodes.Waive: "waive"}
-    word = words.get(type(node)) or node.word
+def check_hook(entry: Entry, node: Amending) -> None:
     seen: set[tuple[Target, tuple[str, ...]]] = set()  # an action may have two of the tags
     for written in node.targets:
         patterns = tuple(pattern.span.text for pattern in written.patterns or ())
-        for target in _targets(entry.scope, written, word):
+        for target in _targets(entry.scope, written, _word(node)):
             if (target, patterns) not in seen:
                 seen.add((target, patterns))
-                _check(entry, new_hook(entry, word, target), target, written)
+                _check(entry, node, target, written)
 
 
-def check_waiver(declarations: Declarations, entry: Entry) -> None:
+def _word(node: Amending) -> model.HookWord:
+    if isinstance(node, nodes.Hook):
+        return node.word
+    return "restrict" if isinstance(node, nodes.Restrict) else "waive"
+
+
+def check_waiver(declarations: Declarations, entry: Entry, node: nodes.Waive) -> None:
     """A waiver must name a label that one of its targets has, or had until a later file."""
-    namesakes = declarations.labelled.get(("hook", entry.node.label.text), [])
-    for other in (*namesakes, *(declarations.of.get(hook.target) for hook in entry.made)):
-        if other and other.changed_at and other.changed_at[0] not in entry.scope.layer.visible():
+    label = node.label
+    targets = [hook.target for hook in entry.made if isinstance(hook, model.Hook) and hook.target]
+    namesakes = declarations.labelled.get(Label(Sort.HOOK, label.text), [])
+    labels = {name for target in targets for name in _labels(target)}
+    _note_waived(entry.scope, label, targets, namesakes)
+    for other in (*namesakes, *map(declarations.of.get, targets)):
+        if other and other.changed_at and other.changed_at.layer not in entry.scope.layer.visible():
             return
-    labels = set()
-    for hook in entry.made:
-        lines = [line for line in hook.target.header if isinstance(line, ir.Require | ir.Cost)]
-        labels |= {line.label or "" for line in lines}
-        labels |= {other.name for other in hook.target.hooked("restrict")}
-    label = entry.node.label
-    if entry.made and label.text not in labels:
-        labels.discard("")
+    if targets and label.text not in labels:
         fix = did_you_mean(label.text, sorted(labels))
         fix = fix or (f"its labels are {', '.join(sorted(labels))}" if labels else "")
-        names = " or ".join(f"`{target.name.text}`" for target in entry.node.targets)
+        names = " or ".join(f"`{target.name.text}`" for target in node.targets)
         message = f"{names} has no requirement or cost labelled `{label.text}`"
         entry.scope.error("unknown-name", message, label.span, fix)
+
+
+def _waivable_lines(target: Target) -> list[ir.Require | ir.Cost]:
+    header = target.header if isinstance(target, model.Routine) else ()
+    return [line for line in header if isinstance(line, ir.Require | ir.Cost)]
+
+
+def _labels(target: Target) -> set[str]:
+    labels = {line.label for line in _waivable_lines(target)}
+    labels |= {hook.name for hook in target.hooked("restrict")}
+    return {label for label in labels if label}
+
+
+def _note_waived(
+    scope: Scope, label: nodes.Name, targets: list[Target], namesakes: list[Entry]
+) -> None:
+    for target in targets:
+        for line in _waivable_lines(target):
+            if line.label == label.text:
+                scope.note_use(line.span, label, Role.AMENDMENT)
+                # A cost with no label goes by the name of its procedure.
+                if isinstance(line, ir.Cost) and line.routine.name == label.text:
+                    scope.note_use(line.routine, label)
+        for other in namesakes:
+            if any(hook in other.made for hook in target.hooked("restrict")):
+                scope.note_use(other, label, Role.AMENDMENT)
 
 
 def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[Target]:
@@ -141,6 +173,7 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
             return [move]
         scope.error("wrong-sort", f"`{word}` cannot amend `move`", name.span, "use `instead of`")
         return []
+    found: Target | model.Tag | None
     if word == "modify":
         if isinstance(meaning, model.Option | model.Routine):
             fix = (
@@ -149,13 +182,15 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
             message = f"`modify` amends a def, and `{name.text}` is {describe(meaning)}"
             scope.error("wrong-sort", message, name.span, fix)
             return []
-        found = scope.find(name, model.Def, "def")
+        found = scope.find(name, model.Def, "def", Role.AMENDMENT)
     elif isinstance(meaning, model.Def):
         message = f"`{name.text}` is a def, which is a value and not an event"
         scope.error("wrong-sort", message, name.span, "use `modify`")
         return []
     else:
-        found = scope.find(name, (model.Routine, model.Tag), "procedure, phase, action or tag")
+        found = scope.find(
+            name, (model.Routine, model.Tag), "procedure, phase, action or tag", Role.AMENDMENT
+        )
     if isinstance(found, model.Tag):
         scope.checker.used.add(found)
         # With no action to amend, the hook's lines are still checked, against a stand-in.
@@ -164,43 +199,52 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
     return [found] if found else []
 
 
-def _scope(entry: Entry, parameters: list[model.Parameter]) -> Scope:
-    scope = entry.scope.fresh()
-    scope.body.size, scope.body.is_hook = len(parameters) + 2, True
+def _hook_scope(entry: Entry, parameter_count: int) -> Scope:
+    scope = entry.scope.fresh(entry.node.span)
+    scope.body.size = parameter_count + _OWN_SLOTS
+    scope.body.is_hook = True
     if entry.bearer:
-        scope.name("this", len(parameters), bearer_kind(entry))
+        scope.provide("this", bearer_kind(entry), parameter_count)
     return scope
 
 
-def _check(entry: Entry, hook: model.Hook, target: Target, written: nodes.Target) -> None:
-    node, count = entry.node, len(target.parameters)
+def _check(entry: Entry, node: Amending, target: Target, written: nodes.Target) -> None:
+    hook = new_hook(entry, _word(node), target)
     entry.scope.checker.resolve(target)
-    scope = _scope(entry, target.parameters)
-    tests = while_tests(scope, entry, hook, count)
+    this_slot = len(target.parameters)
+    value_slot = this_slot + 1
+    scope = _hook_scope(entry, len(target.parameters))
+    tests = while_tests(scope, entry, hook, this_slot)
     tests = _patterns(scope, hook, target, written) + tests
     if hook.word == "modify":
-        scope.name("it", count + 1, target.returns)
+        scope.provide("it", target.returns, value_slot)
     elif hook.word == "after" and target.returns is not t.VOID:
-        scope.name("result", count + 1, target.returns)
-    if hook.word != "restrict" and node.condition:
+        scope.provide("result", target.returns, value_slot)
+    if not isinstance(node, nodes.Restrict) and node.condition:
         tests.append(expressions.condition(scope, node.condition))
-        scope.locals |= proven(scope, node.condition, True)
+        scope.locals |= narrowings(scope, node.condition, True)
     hook.guard = conjunction(tests)
-    if hook.word == "modify":
-        hook.value = statements.value_of(scope, node.body, target.returns, node.span)
-    elif hook.word == "restrict":
-        hook.value = expressions.condition(scope, node.condition)
-        hook.reason = expressions.infer(scope, node.reason)
-    elif hook.word != "waive":
-        if hook.word == "instead" and isinstance(target, model.Routine):
-            scope.body.replaces, scope.body.returns = target, target.returns
-        hook.body = statements.block(scope, node.body)
+    match node:
+        case nodes.Hook(word="modify"):
+            hook.value = statements.value_of(scope, node.body, target.returns, node.span)
+        case nodes.Hook():
+            if node.word == "instead" and isinstance(target, model.Routine):
+                scope.body.replaces = target
+                scope.body.returns = target.returns
+            hook.body = statements.block(scope, node.body)
+        case nodes.Restrict():
+            hook.value = expressions.condition(scope, node.condition)
+            hook.reason = expressions.infer(scope, node.reason)
+        case nodes.Waive():
+            pass  # it is all guard
+        case _:
+            assert_never(node)
     hook.size = scope.body.size
     for pattern in written.patterns or ():
-        _doubt_name(scope, pattern)
+        _warn_of_unread_name(scope, pattern)
 
 
-def _doubt_name(scope: Scope, pattern: nodes.Pattern) -> None:
+def _warn_of_unread_name(scope: Scope, pattern: nodes.Pattern) -> None:
     """A name that is never read, and looks like a value, was probably meant to match it."""
     name = pattern.span.text
     binding = scope.locals.get(name)
@@ -213,7 +257,7 @@ def _doubt_name(scope: Scope, pattern: nodes.Pattern) -> None:
         fix = f"to match only that, call it `x` and add `if x == {name}`; otherwise write `_`"
     if fix:
         message = f"`{name}` is a new name here, so it matches anything, and it is never used"
-        scope.doubt("shadowed", message, pattern.span, fix)
+        scope.defer_warning("shadowed", message, pattern.span, fix)
 
 
 def _patterns(
@@ -221,7 +265,7 @@ def _patterns(
 ) -> list[ir.Expr]:
     slots = list(enumerate(target.parameters))
     if isinstance(target, model.Routine) and target.word == "action":
-        scope.name("me", slots.pop(0)[0], t.PLAYER)
+        scope.provide("me", t.PLAYER, slots.pop(0)[0])
     patterns = written.patterns
     if patterns is not None and len(patterns) != len(slots):
         names = ", ".join(parameter.name for _, parameter in slots)
@@ -237,7 +281,7 @@ def _patterns(
     if patterns is None:
         for slot, parameter in slots:
             if parameter.name != "this" or not hook.bearer:
-                scope.name(parameter.name, slot, parameter.type)
+                scope.enter(parameter.name, Binding(slot, parameter.type, symbol=parameter))
         return []
     return [
         test
@@ -248,12 +292,12 @@ def _patterns(
 
 def _pattern(scope: Scope, hook: model.Hook, value: ir.Local, node: nodes.Pattern) -> list[ir.Expr]:
     span, known = node.span, t.present(value.type)
-    name = node.value.text if isinstance(node.value, nodes.Name) else None
-    is_word = name in getattr(known, "members", ()) if isinstance(known, t.EnumType) else False
+    name = node.value.text if isinstance(node.value, nodes.Name) else ""
+    is_word = isinstance(known, t.EnumType) and name in known.members
     is_word |= known is t.PLAYER and name in scope.checker.rules.seat_names
     if isinstance(node.value, nodes.String) and known is not t.TEXT:
         return [operators.matches(scope, value, node.value, span)]
-    if name is None or name == "this" or is_word:
+    if not isinstance(node.value, nodes.Name) or name == "this" or is_word:
         wanted = operators.comparable(scope, node.value, value.type)
         if name == "this" and hook.bearer_slot is None:
             hook.bearer_slot = value.slot
@@ -264,12 +308,13 @@ def _pattern(scope: Scope, hook: model.Hook, value: ir.Local, node: nodes.Patter
         fix = "give this one another name, and compare them with `if`"
         scope.error("duplicate", f"two patterns are called `{name}`", span, fix)
     if name != "_":
-        scope.name(name, value.slot, value.type)
+        scope.bind(node.value, value.type, value.slot, Sort.PARAMETER)
     if node.kind is None:
         return []
     written = nodes.Is(span, node.value, node.kind, negated=False)
-    scope.locals |= proven(scope, written, True)
+    scope.locals |= narrowings(scope, written, True)
     if scope.type_named(node.kind) == known:
+        scope.note_use(known, node.kind)
         is_present = primitive(span, t.BOOL, "!=", value, ir.Const(span, t.NONE, None))
         return [is_present] if isinstance(value.type, t.Optional) else []
     return [operators.matches(scope, value, node.kind, span)]

@@ -12,18 +12,18 @@ from ruledeck.syntax import nodes
 
 def narrowed(scope: Scope, condition: nodes.Expr, truth: bool) -> Scope:
     """A child scope in which the condition is known to be `truth`."""
-    return scope.child(proven(scope, condition, truth))
+    return scope.child(narrowings(scope, condition, truth))
 
 
-def proven(scope: Scope, condition: nodes.Expr, truth: bool) -> dict[str, Binding]:
+def narrowings(scope: Scope, condition: nodes.Expr, truth: bool) -> dict[str, Binding]:
     match condition:
         case nodes.Unary(operator="not"):
-            return proven(scope, condition.operand, not truth)
+            return narrowings(scope, condition.operand, not truth)
         case nodes.Binary(operator="and" | "or", left=left, right=right):
-            first = proven(scope, left, truth)
+            first = narrowings(scope, left, truth)
             if (condition.operator == "and") == truth:
-                return first | proven(scope.child(first), right, truth)
-            second = proven(scope, right, truth)
+                return first | narrowings(scope.child(first), right, truth)
+            second = narrowings(scope, right, truth)
             return {
                 name: evolve(first[name], type=shared)
                 for name in first
@@ -31,9 +31,9 @@ def proven(scope: Scope, condition: nodes.Expr, truth: bool) -> dict[str, Bindin
             }
         case nodes.Binary(left=nodes.Name(text=name), right=nodes.Constant(value=None)):
             if condition.operator == ("!=" if truth else "=="):
-                return _to(scope, name, None)
+                return _narrow(scope, name, None)
         case nodes.Is(value=nodes.Name(text=name), what=what) if condition.negated != truth:
-            return _to(scope, name, _tested(scope, what))
+            return _narrow(scope, name, _tested(scope, what))
     return {}
 
 
@@ -47,7 +47,7 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
     return meaning if isinstance(meaning, t.Kind) else None
 
 
-def _to(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding]:
+def _narrow(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding]:
     binding = scope.locals.get(name)
     if binding is None or binding.mutable or binding.fallback:  # a test's facts change too
         return {}

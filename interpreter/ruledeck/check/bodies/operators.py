@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from ruledeck.check.bodies import expressions, verdicts
+from ruledeck.check.bodies import calls, conditions, expressions
 from ruledeck.check.bodies.convert import (
     as_list,
     converted,
+    converted_to_list,
     fit,
     item_type,
-    listing,
     primitive,
     raw,
-    unassumed,
     unified,
+    unnarrowed,
     unwrapped,
 )
 from ruledeck.check.bodies.narrowing import narrowed
+from ruledeck.check.checker import NameTest
 from ruledeck.check.scope import Scope, article, is_piece, unknown
+from ruledeck.check.symbols import inside_quotes
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -53,13 +55,13 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
         match low, high:
             case ir.Const(value=int(first)), ir.Const(value=int(last)) if first > last:
                 fix = f"write `{last}..{first}`, or `reversed({last}..{first})` to count down"
-                scope.doubt("empty-range", f"{quoted(span)} holds no numbers", span, fix)
+                scope.defer_warning("empty-range", f"{quoted(span)} holds no numbers", span, fix)
         return primitive(span, t.ListType(t.INT), "range", low, high)
     if operator in ("in", "not in"):
         test = _membership(scope, node)
         return test if operator == "in" else primitive(span, t.BOOL, "not", test)
     if operator in ("==", "!=", "<", "<=", ">", ">="):
-        return verdicts.note_test(scope, _comparison(scope, node))
+        return conditions.note_condition(scope, _comparison(scope, node))
     list_hint = hint if hint and isinstance(t.present(hint), t.ListType) else None
     left = expressions.infer(scope, node.left, list_hint)
     right = expressions.infer(scope, node.right, list_hint or operand_hint(left.type))
@@ -89,7 +91,7 @@ def arithmetic(scope: Scope, span: Span, operator: str, left: ir.Expr, right: ir
         left = as_list(scope, left)
         if operator == "*":
             return primitive(span, left.type, "repeat", left, fit(scope, right, t.INT))
-        right = listing(right) or fit(scope, right, left.type, f"`{operator}` on a list")
+        right = converted_to_list(right) or fit(scope, right, left.type, f"`{operator}` on a list")
         shared, both = unified(scope, [left, right])
         if operator == "+":
             return primitive(span, shared, "concatenate", *both)
@@ -127,11 +129,12 @@ def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
         word = node.right.span.text
         names_rule = isinstance(scope.lookup(word), model.Routine | model.Tag)
         if isinstance(t.present(left.type), t.MoveType) and names_rule and word not in scope.locals:
-            fix = f"write `{left.span.text} is{' not' * (node.operator == '!=')} {word}`"
+            test = "is not" if node.operator == "!=" else "is"
+            fix = f"write `{left.span.text} {test} {word}`"
             return scope.error("wrong-sort", "a move's action is tested with `is`", node.span, fix)
         right = expressions.infer(scope, node.right, t.optional(left.type))
     if node.operator in ("==", "!="):
-        left, right = _alike(scope, node.span, unassumed(left), unassumed(right))
+        left, right = _alike(scope, node.span, unnarrowed(left), unnarrowed(right))
         _note_name_test(scope, left, right)
         _note_name_test(scope, right, left)
         if t.present(left.type) is t.TEXT and right.type is not t.NONE:
@@ -163,7 +166,7 @@ def _may_be_equal(a: t.Type, b: t.Type) -> bool:
 def _alike(scope: Scope, span: Span, left: ir.Expr, right: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
     if _may_be_equal(left.type, right.type):
         return left, right
-    lists = listing(left), listing(right)
+    lists = converted_to_list(left), converted_to_list(right)
     if lists[0] and lists[1] and _may_be_equal(lists[0].type, lists[1].type):
         return lists[0], lists[1]
     message = (
@@ -189,7 +192,7 @@ def _field_holding(piece: t.Type, value: t.Type) -> str | None:
     """The field that `card == hearts` most likely means."""
     kind = t.present(piece)
     fields = kind.members().items() if isinstance(kind, t.Kind) else ()
-    return next((name for name, held in fields if getattr(held, "type", None) is value), None)
+    return next((name for name, held in fields if held.type is value), None)
 
 
 def _note_name_test(scope: Scope, left: ir.Expr, right: ir.Expr) -> None:
@@ -199,12 +202,14 @@ def _note_name_test(scope: Scope, left: ir.Expr, right: ir.Expr) -> None:
         kind = owner.item if isinstance(owner, t.DesignType) else owner
         for name in right.items if isinstance(right, ir.MakeList) else [right]:
             if isinstance(kind, t.Kind) and isinstance(name, ir.Const) and name.type is t.TEXT:
-                scope.checker.name_tests.append((kind, name.value, name.span))
+                scope.checker.name_tests.append(NameTest(kind, name.value, name.span))
+                if card := scope.checker.rules.cards.get(name.value):
+                    scope.checker.symbols.use(card, inside_quotes(name.span))
 
 
 def comparable(scope: Scope, node: nodes.Expr, other: t.Type) -> ir.Expr:
     """A value that could equal one of the type `other`: a key or an item to look for."""
-    value = unassumed(expressions.infer(scope, node, other))
+    value = unnarrowed(expressions.infer(scope, node, other))
     return value if _may_be_equal(value.type, other) else fit(scope, value, other)
 
 
@@ -244,10 +249,10 @@ def _is_plain(texts: ir.Expr) -> bool:
 
 
 def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
-    test = matches(scope, unassumed(expressions.infer(scope, node.value)), node.what, node.span)
+    test = matches(scope, unnarrowed(expressions.infer(scope, node.value)), node.what, node.span)
     if node.negated:
         return primitive(node.span, t.BOOL, "not", test)
-    return verdicts.note_test(scope, test)
+    return conditions.note_condition(scope, test)
 
 
 def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span: Span) -> ir.Expr:
@@ -259,7 +264,7 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         if isinstance(found, model.Routine) and found.word != "action":
             return scope.error("wrong-sort", f"`{what.text}` is not an action", what.span)
         scope.checker.used.add(found if isinstance(found, model.Tag) else None)
-        actions = found.actions if isinstance(found, model.Tag) else [found]
+        actions = calls.actions_of(found) if found else []
         return primitive(span, t.BOOL, "is_action", value, raw(what.span, frozenset(actions)))
     if isinstance(what, nodes.Name) and what.text == "none":
         return primitive(span, t.BOOL, "==", value, ir.Const(what.span, t.NONE, None))
@@ -276,18 +281,19 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
         message = f"`{what.span.text}` is {article(members[0].enum)}, not a kind"
         fix = f"write `{value.span.text}.{field} == {what.span.text}`"
         return scope.error("wrong-sort", message, what.span, fix)
+    wanted: model.Card | t.Kind | None
     if isinstance(what, nodes.String):
-        found = scope.card(what.plain or "", what.span)
-        kind = found.kind if found else None
+        wanted = scope.card(what.plain or "", what)
+        kind = wanted.kind if wanted else None
     else:
-        found = kind = scope.find(what, t.Kind, "kind")
+        wanted = kind = scope.find(what, t.Kind, "kind")
     if kind is None:
         return unknown(span)
     if isinstance(held, t.Kind) and not (t.fits(kind, held) or t.fits(held, kind)):
         message = f"{quoted(value.span)} is {article(held)}, so it is never {what.span.text}"
         return scope.error("wrong-type", message, span)
     name = "is_card" if isinstance(what, nodes.String) else "is_kind"
-    return primitive(span, t.BOOL, name, value, raw(what.span, found))
+    return primitive(span, t.BOOL, name, value, raw(what.span, wanted))
 
 
 def cast(scope: Scope, node: nodes.As) -> ir.Expr:
@@ -296,6 +302,8 @@ def cast(scope: Scope, node: nodes.As) -> ir.Expr:
         return scope.error("wrong-type", "`as` narrows a piece", node.span, "test a move with `is`")
     if matches(scope, value, node.kind, node.span).type is t.ERROR:
         return unknown(node.span)
-    kind = scope.lookup(node.kind.text)
+    kind = scope.find(node.kind, t.Kind, "kind")
+    if kind is None:
+        return unknown(node.span)
     type = t.DesignType(kind) if isinstance(value.type, t.DesignType) else kind
     return primitive(node.span, type, "as", value, raw(node.span, kind))

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ruledeck.check.bodies import expressions, statements
+from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.load.files import DECK_LISTS, Files, beside
 from ruledeck.check.scope import Scope, unknown
+from ruledeck.check.symbols import Sort, Symbol
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -20,14 +22,12 @@ from ruledeck.source import Source, Span, did_you_mean
 from ruledeck.syntax import nodes, parse_expression, quote
 from ruledeck.tables import cell_bool, cell_int
 
-_ROLE = "an option's value"
 _SWITCH_WORDS = {"on": True, "off": False}
 
 
-def check_type(entry: Entry, option: model.Option) -> None:
-    node, scope = entry.node, entry.scope
+def check_type(scope: Scope, node: nodes.Option, option: model.Option) -> None:
     if node.type:
-        option.type = scope.type(node.type, generic=False)
+        option.type = scope.written_type(node.type, generic=False)
     if _lacks_bars(scope, node):
         message = "an option's values are separated by `|`"
         scope.error("bad-option", message, node.values[0].span, "write it like `on | off`")
@@ -35,7 +35,7 @@ def check_type(entry: Entry, option: model.Option) -> None:
     elif len(node.values) > 1:
         _alternatives(scope, option, node)
     elif not node.type:
-        option.type = statements.storable(
+        option.type = statements.variable_type(
             scope, option.name, expressions.closed(scope, node.values[0], None)
         )
 
@@ -47,10 +47,11 @@ def _lacks_bars(scope: Scope, node: nodes.Option) -> bool:
     return False
 
 
-def check_default(entry: Entry, option: model.Option) -> None:
-    option.default = value(entry.scope, option, entry.node.values[0])
-    for node, scope in entry.extensions:
-        option.default = value(scope, option, node.value)
+def check_default(entry: Entry, node: nodes.Option, option: model.Option) -> None:
+    option.default = value(entry.scope, option, node.values[0])
+    for line, scope in entry.extensions:
+        if isinstance(line, nodes.Set):
+            option.default = value(scope, option, line.value)
 
 
 def _alternatives(scope: Scope, option: model.Option, node: nodes.Option) -> None:
@@ -77,8 +78,14 @@ def _alternatives(scope: Scope, option: model.Option, node: nodes.Option) -> Non
     if bool in sorts and len(sorts) > 1:
         message = "`true` and `false` cannot be mixed with other values"
         scope.error("bad-option", message, node.span, "write `on | off | ...`")
+    elif words and not node.type:
+        option.type = t.Choice(words, int in sorts, option.name)
+        for name in node.values:
+            if isinstance(name, nodes.Name) and name.text in words:
+                symbol = Symbol(name.text, Sort.OPTION_VALUE, name.span, type=option.type)
+                scope.checker.symbols.define((option.name, name.text), symbol)
     elif not node.type:
-        option.type = t.Choice(words, int in sorts) if words else t.BOOL if bool in sorts else t.INT
+        option.type = t.BOOL if bool in sorts else t.INT
 
 
 def value(scope: Scope, option: model.Option, node: nodes.Expr) -> ir.Expr:
@@ -86,12 +93,16 @@ def value(scope: Scope, option: model.Option, node: nodes.Expr) -> ir.Expr:
     type = option.type
     if isinstance(node, nodes.DeckFile):
         name = beside(node.span.source.name, title(node.path))
-        return _deck(scope, option, scope.checker.files, name, node.span)
+        files = scope.checker.files
+        deck = _deck(scope, option, files, name, node.span)
+        if name in files.sources:
+            scope.checker.symbols.link(node.path, files.sources[name])
+        return deck
     is_word = isinstance(node, nodes.Name) and scope.lookup(node.text) is None
     is_word |= isinstance(node, nodes.String | nodes.Name) and node.span.text in option.listed
     if isinstance(type, t.Choice) and type.numeric and not is_word and node.span.text != "none":
         type = t.INT
-    expr = expressions.closed(scope, node, type, _ROLE)
+    expr = expressions.closed(scope, node, type, Fixed.OPTION)
     if isinstance(expr, ir.Const) and expr.type is not t.ERROR and not admits(option, expr.value):
         message = f"`{option.name}` cannot be {node.span.text}"
         return scope.error("bad-option", message, node.span, f"its values are {permitted(option)}")

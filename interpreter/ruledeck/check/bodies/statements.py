@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from typing import assert_never
 
 from attrs import evolve
 
-from ruledeck.check.bodies import calls, effects, expressions, operators, verdicts
+from ruledeck.check.bodies import calls, conditions, effects, expressions, operators, unknown_names
 from ruledeck.check.bodies.convert import fit, item_type, primitive, unified, unwrapped
 from ruledeck.check.bodies.expressions import condition, expect, infer
-from ruledeck.check.bodies.narrowing import narrowed, proven
+from ruledeck.check.bodies.narrowing import narrowed, narrowings
+from ruledeck.check.checker import Shadowing
 from ruledeck.check.scope import Binding, Scope, article, describe
+from ruledeck.check.symbols import Sort, Symbol
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -29,9 +32,9 @@ _RESTRICT = 'to forbid a move, write a rule like `restrict draw "reason": condit
 def block(scope: Scope, body: nodes.Block) -> ir.Block:
     """Checks in `scope` itself, so pass a child if the block's names must not outlive it."""
     for before, after in pairwise(body):
-        if leaves((before,)):
+        if always_exits((before,)):
             fix = "the lines above always leave first; move it up, or check its indent"
-            scope.doubt("unreachable", "this line can never run", after.span, fix)
+            scope.defer_warning("unreachable", "this line can never run", after.span, fix)
             break
     return tuple(checked for node in body for checked in statement(scope, node))
 
@@ -53,13 +56,15 @@ def header(scope: Scope, lines: nodes.Block) -> ir.Block:
         if isinstance(node, nodes.Let):
             checked += _let(scope, node, [], infer(scope, node.value, _declared_type(scope, node)))
         elif isinstance(node, nodes.Require):
+            _define_label(scope, node)
             label = node.label.text if node.label else None
             test = condition(scope, node.condition)
             checked.append(ir.Require(node.span, label, infer(scope, node.reason), test))
-            for name, binding in proven(scope, node.condition, True).items():
-                certain = binding.certain or (scope.locals[name].type if label else None)
-                scope.locals[name] = evolve(binding, certain=certain)
+            for name, binding in narrowings(scope, node.condition, True).items():
+                before = binding.unnarrowed or (scope.locals[name].type if label else None)
+                scope.locals[name] = evolve(binding, unnarrowed=before)
         elif isinstance(node, nodes.Cost):
+            _define_label(scope, node)
             call = calls.as_call(node.call)
             if routine := calls.procedure(scope, call):
                 values, _ = calls.arguments(scope, call, routine.parameters)
@@ -68,7 +73,13 @@ def header(scope: Scope, lines: nodes.Block) -> ir.Block:
     return tuple(checked)
 
 
-def leaves(body: nodes.Block) -> bool:
+def _define_label(scope: Scope, line: nodes.Require | nodes.Cost) -> None:
+    if line.label:
+        symbol = Symbol(line.label.text, Sort.LABEL, line.label.span, line.span)
+        scope.checker.symbols.define(line.span, symbol)
+
+
+def always_exits(body: nodes.Block) -> bool:
     """Whether the line after this block can never run."""
     for node in body:
         match node:
@@ -76,7 +87,7 @@ def leaves(body: nodes.Block) -> bool:
                 return True
             case nodes.Word(word="break" | "continue"):
                 return True
-            case nodes.If() if leaves(node.then) and leaves(node.otherwise):
+            case nodes.If() if always_exits(node.then) and always_exits(node.otherwise):
                 return True
             case nodes.Repeat(times=None) | nodes.While(condition=nodes.Constant(value=True)):
                 if not _breaks(node.body):
@@ -104,14 +115,16 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
         case nodes.Do():
             return _do(scope, node)
         case nodes.If():
-            test = verdicts.note_test(scope, condition(scope, node.condition))
-            then = block(narrowed(scope, node.condition, True), node.then)
-            otherwise = block(narrowed(scope, node.condition, False), node.otherwise)
-            if leaves(node.then) != leaves(node.otherwise):
-                scope.locals |= proven(scope, node.condition, leaves(node.otherwise))
+            test = conditions.note_condition(scope, condition(scope, node.condition))
+            then = block(narrowed(scope, node.condition, True).within(*node.then), node.then)
+            otherwise = block(
+                narrowed(scope, node.condition, False).within(*node.otherwise), node.otherwise
+            )
+            if always_exits(node.then) != always_exits(node.otherwise):
+                scope.locals |= narrowings(scope, node.condition, always_exits(node.otherwise))
             return [ir.If(span, test, then, otherwise)]
         case nodes.For() | nodes.While() | nodes.Repeat():
-            return [_loop(scope.loop(), node)]
+            return [_loop(scope.loop(span), node)]
         case nodes.Word():
             if node.word in ("break", "continue") and not scope.in_loop:
                 scope.error("misplaced", f"`{node.word}` belongs in a loop", span)
@@ -125,7 +138,7 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             routine = scope.find(node.name, model.Routine, "phase, procedure or action")
             return [ir.End(span, routine)] if routine else []
         case nodes.Finish():
-            scope.checker.finishes = True
+            scope.checker.has_finish = True
             scores = expect(scope, node.scores, _SCORES, "`scores`") if node.scores else None
             winners = expect(scope, node.winners, _PLAYERS, "`winners`") if node.winners else None
             return [ir.Finish(span, infer(scope, node.ending), scores, winners)]
@@ -133,12 +146,8 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             what, kind = effects.pieces(scope, node.what)
             zone = effects.destination(scope, node.zone, kind, what.span)
             return [ir.Move(span, what, zone, node.to_bottom, scope.slot())]
-        case nodes.Command(verb="shuffle"):
-            return [ir.Effect(span, "shuffle", (effects.zone_of(scope, node.operand),))]
-        case nodes.Command(verb="destroy"):
-            return [ir.Effect(span, "destroy", (_piece_list(scope, node.operand),))]
-        case nodes.Command(verb="pay" | "perform" as verb):
-            return [ir.UseMove(span, verb, expect(scope, node.operand, t.MOVE, f"`{verb}`"))]
+        case nodes.Command():
+            return [_command(scope, node)]
         case nodes.Sight():
             viewers = _viewers(scope, node.viewers, span)
             shown = _piece_list(scope, node.what)
@@ -150,22 +159,34 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
         case nodes.Assert():
             message = infer(scope, node.message) if node.message else None
             checked = ir.Assert(span, message, condition(scope, node.condition))
-            scope.locals |= proven(scope, node.condition, True)
+            scope.locals |= narrowings(scope, node.condition, True)
             return [checked]
         case nodes.Require() | nodes.Cost():
             text = "`require` and `cost` belong at the top of an action or procedure"
             fix = "move it above the other lines, or use `assert`"
             scope.error("misplaced", text, span, _RESTRICT if scope.body.is_hook else fix)
         case _:
-            scope.error("misplaced", "this line belongs directly in a `test`", span)
+            assert_never(node)
     return []
 
 
+def _command(scope: Scope, node: nodes.Command) -> ir.Statement:
+    match verb := node.verb:
+        case "shuffle":
+            return ir.Effect(node.span, verb, (effects.zone_of(scope, node.operand),))
+        case "destroy":
+            return ir.Effect(node.span, verb, (_piece_list(scope, node.operand),))
+        case "pay" | "perform":
+            return ir.UseMove(node.span, verb, expect(scope, node.operand, t.MOVE, f"`{verb}`"))
+        case _:
+            assert_never(verb)
+
+
 def _declared_type(scope: Scope, node: nodes.Let) -> t.Type | None:
-    return scope.type(node.type) if node.type else None
+    return scope.written_type(node.type) if node.type else None
 
 
-def storable(scope: Scope, name: str, value: ir.Expr) -> t.Type:
+def variable_type(scope: Scope, name: str, value: ir.Expr) -> t.Type:
     """The type of a variable that starts with this value."""
     if any(part in (t.NONE, t.NEVER) for part in t.parts(value.type)):
         examples = {t.ListType: "List of Card", t.MapType: "Map of Player to Int"}
@@ -183,15 +204,17 @@ def _let(
     if type:
         value = fit(scope, value, type, f"`{name}`")
     else:
-        type = storable(scope, name, value) if node.mutable else value.type
+        type = variable_type(scope, name, value) if node.mutable else value.type
     hidden = scope.locals.get(name)
     hides = hidden.mutable if hidden else isinstance(scope.lookup(name), model.Var | model.Option)
     if before and isinstance(value, ir.Local):
-        scope.locals[name] = Binding(value.slot, type, node.mutable)
+        slot = value.slot  # the effect has left its value there
     else:
-        before = [*before, ir.SetLocal(node.span, scope.bind(name, type, node.mutable), value)]
+        slot = scope.slot()
+        before = [*before, ir.SetLocal(node.span, slot, value)]
+    scope.after(node).bind(node.name, type, slot, mutable=node.mutable)
     if hides:
-        scope.checker.hiding.append((scope.body, scope.locals[name].slot, node.name))
+        scope.checker.shadowings.append(Shadowing(scope.body, slot, node.name))
     return before
 
 
@@ -200,7 +223,7 @@ def _assign(scope: Scope, node: nodes.Assign) -> list[ir.Statement]:
         node.target.text in scope.locals or scope.lookup(node.target.text)
     ):
         fix = f"declare it first: `var {node.target.text} = ...`"
-        expressions.unknown_name(scope, node.target, fix)
+        unknown_names.unknown_name(scope, node.target, fix)
         return []
     target = infer(scope, node.target)
     before, value = effects.right_side(scope, node.value, target.type)
@@ -268,7 +291,7 @@ def _loop(scope: Scope, node: nodes.For | nodes.While | nodes.Repeat) -> ir.Stat
         return ir.While(span, test, block(narrowed(scope, node.condition, True), node.body))
     if isinstance(node, nodes.For):
         source = expressions.items(scope, node.source)
-        slot = scope.bind(node.name.text, item_type(source))
+        slot = scope.bind(node.name, item_type(source))
         filter = condition(scope, node.condition) if node.condition else None
         scope = narrowed(scope, node.condition, True) if node.condition else scope
     elif node.times:
@@ -277,7 +300,8 @@ def _loop(scope: Scope, node: nodes.For | nodes.While | nodes.Repeat) -> ir.Stat
         slot, filter = scope.slot(), None
     else:
         return ir.While(span, None, block(scope, node.body))
-    cursor, _ = scope.slot(), scope.slot()
+    cursor = scope.slot()
+    scope.slot()  # the one after the cursor holds the list
     return ir.For(span, slot, source, filter, block(scope, node.body), cursor)
 
 
@@ -343,18 +367,22 @@ def value_of(
             result = value_of(scope, rest, wanted, span, following)
             return ir.LetIn(node.span, result.type, bind.slot, bind.value, result)
         case nodes.If():
-            if (rest or following) and not (leaves(node.then) or leaves(node.otherwise)):
+            if (rest or following) and not (
+                always_exits(node.then) or always_exits(node.otherwise)
+            ):
                 message = "in a def, one side of each `if` must end in `return`"
                 return scope.error("no-value", message, node.span, "join the tests with `and`")
             test = condition(scope, node.condition)
             branches = []
             for truth, side in ((True, node.then), (False, node.otherwise)):
                 inner = narrowed(scope, node.condition, truth)
-                goes_on = (rest or following) and not leaves(side)
+                goes_on = (rest or following) and not always_exits(side)
                 after = partial(value_of, inner, rest, wanted, node.span, following)
                 if side:
                     branches.append(
-                        value_of(inner, side, wanted, node.span, after if goes_on else None)
+                        value_of(
+                            inner.within(*side), side, wanted, node.span, after if goes_on else None
+                        )
                     )
                 else:
                     branches.append(after())

@@ -1,11 +1,15 @@
-"""Card definitions, written one at a time or as tables, and their printed values."""
+"""Declares cards, written one at a time or as tables, and collects their printed values."""
 
 from __future__ import annotations
 
 from ruledeck.check.declarations import cells
-from ruledeck.check.declarations.entries import Declarations, Entry, title
+from ruledeck.check.declarations.entries import Declarations, Entry, PrintedValue, title
+from ruledeck.check.declarations.names import declare_inside
+from ruledeck.check.declarations.types import BUILT_IN_COLUMNS
 from ruledeck.check.load.files import TABLES, beside
+from ruledeck.check.load.layers import Layer
 from ruledeck.check.scope import Scope
+from ruledeck.check.symbols import Declared, Sort, Symbol, name_span, part_of
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -13,96 +17,119 @@ from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 from ruledeck.tables import Row, inline_table, read_table
 
-# A card's entry lists its written values as extensions, so that the last of each name wins.
-Written = tuple[str, Span, nodes.Expr | nodes.Cell]
 
-
-def declare(declarations: Declarations, entry: Entry) -> None:
-    node, scope = entry.node, entry.scope
+def declare(declarations: Declarations, entry: Entry, node: nodes.Card | nodes.Cards) -> None:
+    scope = entry.scope
     if node.kind is None:
         scope.error("misplaced", "a new card needs a kind", node.span, "or write `extend card`")
         return
     kind = scope.find(node.kind, t.Kind, "kind")
-    made: list[model.Card] = []
+    made: list[Declared] = []
     if kind is None:
         declarations.checker.incomplete = True
     elif isinstance(node, nodes.Cards):
         for row in _rows(declarations, scope, node, kind):
             made += _from_row(declarations, entry, row, kind)
-    elif card := _new(declarations, entry, title(node.name), node.span, kind):
-        _fill(declarations, entry, card, node)
-        made.append(card)
-    declarations.note("add", entry, node.span, made)
+    else:
+        card = model.Card(title(node.name), node.span, kind)
+        if _add(declarations, entry, card, name_span(node.name)):
+            _fill(declarations, entry, card, node)
+            made.append(card)
+    declarations.note_amendment("add", entry, node.span, made)
 
 
 def replace(declarations: Declarations, entry: Entry, card: model.Card, node: nodes.Card) -> None:
-    declarations.of[card].extensions.clear()
-    declarations.of[card].removed = card.removed = False
+    declarations.of[card].printed.clear()
+    declarations.of[card].removed = False
+    card.removed = False
+    dropped = _drop_rules_inside(declarations, card)
+    card.span = node.span
+    if node.kind:
+        card.kind = entry.scope.find(node.kind, t.Kind, "kind") or card.kind
+    _fill(declarations, entry, card, node)
+    for layer, action in dropped:  # the rules that name an action now mean its successor, if any
+        layer.names.setdefault(action.name, entry.scope.layer.names.get(action.name, action))
+    declarations.note_amendment("replace", entry, entry.node.span, [card])
+
+
+def _drop_rules_inside(
+    declarations: Declarations, card: model.Card
+) -> list[tuple[Layer, model.Routine]]:
+    """Removes the card's hooks and actions. Gives each action, and the layer that named it."""
     former = model.Card(card.name, card.span, card.kind)  # no piece is ever made from it
-    dropped = [borne for borne in declarations.entries if borne.bearer is card]
-    names = []
-    for borne in dropped:
-        borne.removed, borne.bearer = True, former
-        for action in borne.made:
+    dropped = []
+    for inner in [entry for entry in declarations.entries if entry.bearer is card]:
+        inner.removed = True
+        inner.bearer = former
+        for action in (made for made in inner.made if isinstance(made, model.Routine)):
             action.removed = True
-            for _, scope in (*borne.earlier, (None, borne.scope)):
+            for _, scope in inner.versions:
                 if scope.layer.names.pop(action.name, None):
-                    names.append((scope.layer.names, action))
+                    dropped.append((scope.layer, action))
     for entries in declarations.labelled.values():
         entries[:] = [other for other in entries if other.bearer is not former]
-    card.span = node.span
-    card.kind = (node.kind and entry.scope.find(node.kind, t.Kind, "kind")) or card.kind
-    _fill(declarations, entry, card, node)
-    for known, action in names:  # the rules that name an action now mean its successor, if any
-        known.setdefault(action.name, entry.scope.layer.names.get(action.name, action))
-    declarations.note("replace", entry, entry.node.span, [card])
+    return dropped
 
 
 def extend(declarations: Declarations, entry: Entry, card: model.Card, node: nodes.Card) -> None:
-    if node.kind and entry.scope.lookup(node.kind.text) is not card.kind:
-        fix = "write `replace card` to change its kind"
-        entry.scope.error("misplaced", f'"{card.name}" is a {card.kind}', node.kind.span, fix)
+    if node.kind:
+        kind = entry.scope.lookup(node.kind.text)
+        entry.scope.note_use(kind, node.kind)
+        if kind is not card.kind:
+            fix = "write `replace card` to change its kind"
+            entry.scope.error("misplaced", f'"{card.name}" is a {card.kind}', node.kind.span, fix)
     _fill(declarations, entry, card, node)
     if node.copies or any(isinstance(member, nodes.Printed) for member in node.members):
-        declarations.note("extend", entry, entry.node.span, [card])
+        declarations.note_amendment("extend", entry, entry.node.span, [card])
 
 
-def _new(
-    declarations: Declarations, entry: Entry, name: str, span: Span, kind: t.Kind
-) -> model.Card | None:
-    if first := declarations.rules.cards.get(name):
-        message = f'there is already a card called "{name}", at {first.span}'
+def _add(declarations: Declarations, entry: Entry, card: model.Card, name: Span) -> bool:
+    """False, once reported, if the card's name is taken."""
+    if first := declarations.rules.cards.get(card.name):
+        message = f'there is already a card called "{card.name}", at {first.span}'
         fix = "rename one, give it more `copies`, or change it with `extend card`"
-        entry.scope.error("duplicate", message, span, fix)
-        return None
-    card = declarations.rules.cards[name] = model.Card(name, span, kind)
+        entry.scope.error("duplicate", message, card.span, fix)
+        return False
+    declarations.rules.cards[card.name] = card
     declarations.of[card] = Entry(entry.node, entry.scope, entry.position, [card])
-    return card
+    declarations.checker.symbols.define(
+        card, Symbol(card.name, Sort.CARD, name, card.span, rule=card)
+    )
+    return True
 
 
 def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: nodes.Card) -> None:
-    written: list[Written] = [("copies", node.span, node.copies)] if node.copies else []
+    scope = entry.scope
+    values = [PrintedValue("copies", node.span, node.copies, scope)] if node.copies else []
     for member in node.members:
         if not isinstance(member, nodes.Printed):
-            declarations.borne(entry, card, member)
-        elif any(name == member.name.text for name, _, _ in written):
-            entry.scope.error("duplicate", f"`{member.name.text}` is given twice", member.name.span)
+            declare_inside(declarations, entry, card, member)
+        elif any(value.field == member.name.text for value in values):
+            scope.error("duplicate", f"`{member.name.text}` is given twice", member.name.span)
         else:
-            written.append((member.name.text, member.name.span, member.value))
-    declarations.of[card].extensions += [(value, entry.scope) for value in written]
+            values.append(PrintedValue(member.name.text, member.name.span, member.value, scope))
+            scope.note_use(card.kind.members().get(member.name.text), member.name)
+    declarations.of[card].printed += values
+
+
+def _family(rules: model.Rules, kind: t.Kind) -> list[t.Kind]:
+    """The kind and its descendants."""
+    return [other for other in rules.kinds if kind in other.lineage()]
 
 
 def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.Kind) -> list[Row]:
     checker = declarations.checker
-    family = [other for other in declarations.rules.kinds if kind in other.lineage()]
-    fields = {field.name: field for other in family for field in model.printed_fields(other)}
-    columns = ["name", "copies", "text", "kind", *fields]
+    fields = [
+        field for other in _family(checker.rules, kind) for field in model.printed_fields(other)
+    ]
+    columns = [*BUILT_IN_COLUMNS, *dict.fromkeys(field.name for field in fields)]
     required = ["name", *(f.name for f in model.printed_fields(kind) if not f.has_default)]
     try:
         if node.path is None:
             rows, diagnostics = inline_table(node.rows, columns, required)
         else:
             source = checker.files.read(beside(node.span.source.name, title(node.path)), TABLES)
+            checker.symbols.link(node.path, source)
             declarations.rules.origins[source.name] = scope.layer.origin
             rows, diagnostics = read_table(source, columns, required)
     except UsageError as error:
@@ -113,6 +140,9 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         rows, diagnostics = [], list(error.diagnostics)
     checker.report(diagnostics)
     checker.incomplete |= any(found.severity == "error" for found in diagnostics)
+    for field in fields:
+        if rows and (heading := rows[0].headings.get(field.name)):
+            checker.symbols.use(field, part_of(heading.span, heading.text))
     return rows
 
 
@@ -123,19 +153,20 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
         scope.error("bad-cell", "this row has no `name`", row.span, "every card needs one")
         return []
     if written_kind:
-        family = {k.name: k for k in declarations.rules.kinds if kind in k.lineage()}
+        family = {other.name: other for other in _family(declarations.rules, kind)}
         match = cells.loosely(written_kind.text, family)
         if match is None:
             message = f"`{written_kind.text}` is not a kind of {kind}"
-            scope.error(
-                "bad-cell", message, written_kind.span, did_you_mean(written_kind.text, family)
-            )
+            fix = did_you_mean(written_kind.text, family)
+            scope.error("bad-cell", message, written_kind.span, fix)
             declarations.checker.incomplete = True
             return []
         kind = match
-    card = _new(declarations, entry, name.text, row.span, kind)
-    if card is None:
+        scope.checker.symbols.use(kind, part_of(written_kind.span, written_kind.text))
+    card = model.Card(name.text, row.span, kind)
+    if not _add(declarations, entry, card, part_of(name.span, name.text)):
         return []
-    written = [(column, cell.span, cell) for column, cell in found.items()]
-    declarations.of[card].extensions += [(value, scope) for value in written]
+    declarations.of[card].printed += [
+        PrintedValue(column, cell.span, cell, scope) for column, cell in found.items()
+    ]
     return [card]

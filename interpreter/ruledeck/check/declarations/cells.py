@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from ruledeck import limits
 from ruledeck.check.scope import Scope, article
+from ruledeck.check.symbols import part_of
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Source, Span, did_you_mean
@@ -18,6 +19,7 @@ Value = TypeVar("Value")
 _READERS: dict[t.Type, Callable[[str], object]] = {
     t.INT: cell_int, t.NUMBER: cell_number, t.BOOL: cell_bool, t.TEXT: str, t.ERROR: str,
 }  # fmt: skip
+_MOST_CHOICES_LISTED = 12  # in a message
 _COUNTED = re.compile(r"(\d{1,6}) *[x×]? +(.+)")
 
 
@@ -41,51 +43,70 @@ def cell(scope: Scope, node: nodes.Cell, type: t.Type, column: str) -> ir.Expr:
         return scope.error("bad-cell", message, node.span)
 
 
-def typed(scope: Scope, text: str, type: t.Type, span: Span) -> ir.Expr:
-    """Raises ValueError, with the cause in plain words."""
+def typed(scope: Scope, text: str, type: t.Type, span: Span, start: int = 0) -> ir.Expr:
+    """Raises ValueError, with the cause in plain words. `start` is the text's offset in `span`."""
     text = text.strip()
     match type:
         case t.Optional(item):
             is_none = text.casefold() in ("none", "") and item is not t.TEXT
-            return ir.Const(span, t.NONE, None) if is_none else typed(scope, text, item, span)
+            return (
+                ir.Const(span, t.NONE, None) if is_none else typed(scope, text, item, span, start)
+            )
         case t.ListType(t.DesignType() as item):
-            designs = [d for part in cell_items(text) for d in _copies(scope, part, item, span)]
+            parts = _located(cell_items(text), text, start)
+            designs = [d for part, at in parts for d in _copies(scope, part, item, span, at)]
             return ir.MakeList(span, type, tuple(designs))
         case t.ListType(item):
-            items = tuple(typed(scope, part, item, span) for part in cell_items(text))
+            parts = _located(cell_items(text), text, start)
+            items = tuple(typed(scope, part, item, span, at) for part, at in parts)
             return ir.MakeList(span, type, items)
         case t.RecordType():
-            return _record(scope, text, type, span)
+            return _record(scope, text, type, span, start)
         case t.EnumType():
             members = {m.label: m for m in type.members.values()} | type.members
-            return ir.Const(span, type, _one_of(text, members, f"{article(type)}"))
+            member = _one_of(text, members, article(type))
+            scope.checker.symbols.use((type, member.name), part_of(span, text, start))
+            return ir.Const(span, type, member)
         case t.DesignType(kind):
             cards = {n: c for n, c in scope.checker.rules.cards.items() if t.fits(c.kind, kind)}
-            return ir.CardDesign(span, type, _one_of(text, cards, f"the name of {article(kind)}"))
+            card = _one_of(text, cards, f"the name of {article(kind)}")
+            scope.checker.symbols.use(card, part_of(span, text, start))
+            return ir.CardDesign(span, type, card)
     if type not in _READERS:
         raise ValueError(f"{article(type)} cannot be written as plain text")
     return ir.Const(span, type, _READERS[type](text))
 
 
+def _located(parts: list[str], text: str, start: int) -> Iterator[tuple[str, int]]:
+    """Each part of a text that begins at the offset `start`, with its own offset."""
+    end = 0
+    for part in parts:
+        offset = text.index(part, end)
+        end = offset + len(part)
+        yield part, start + offset
+
+
 def _one_of(text: str, choices: Mapping[str, Value], what: str) -> Value:
     found = loosely(text, choices)
     if found is None:
-        listing = f"write one of {', '.join(choices)}" if len(choices) <= 12 else ""
+        listing = (
+            f"write one of {', '.join(choices)}" if len(choices) <= _MOST_CHOICES_LISTED else ""
+        )
         hint = did_you_mean(text, choices) or listing
         raise ValueError(f"`{text}` is not {what}" + (f"; {hint}" if hint else ""))
     return found
 
 
-def _copies(scope: Scope, text: str, type: t.DesignType, span: Span) -> list[ir.Expr]:
+def _copies(scope: Scope, text: str, type: t.DesignType, span: Span, start: int) -> list[ir.Expr]:
     counted = _COUNTED.fullmatch(text)
     if counted and loosely(text, scope.checker.rules.cards) is None:
         if int(counted[1]) > limits.ITEMS:
             raise ValueError(f"too many items: the limit is {limits.ITEMS:,}")
-        return [typed(scope, counted[2], type, span)] * int(counted[1])
-    return [typed(scope, text, type, span)]
+        return [typed(scope, counted[2], type, span, start + counted.start(2))] * int(counted[1])
+    return [typed(scope, text, type, span, start)]
 
 
-def _record(scope: Scope, text: str, record: t.RecordType, span: Span) -> ir.Expr:
+def _record(scope: Scope, text: str, record: t.RecordType, span: Span, start: int) -> ir.Expr:
     parts, fields = text.split("/"), list(record.fields.values())
     for field in fields:
         scope.checker.resolve(field)
@@ -93,7 +114,8 @@ def _record(scope: Scope, text: str, record: t.RecordType, span: Span) -> ir.Exp
     is_nested = any(record in t.leaves(field.type) for field in fields)
     if is_nested or len(parts) + len(defaults) != len(fields):
         raise ValueError(f"`{text}` is not {article(record)}; write {'/'.join(record.fields)}")
-    values = [typed(scope, part, f.type, span) for part, f in zip(parts, fields, strict=False)]
+    given = zip(_located(parts, text, start), fields, strict=False)
+    values = [typed(scope, part, field.type, span, at) for (part, at), field in given]
     return ir.MakeRecord(span, record, record, (*values, *defaults))
 
 

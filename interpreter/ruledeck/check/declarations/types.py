@@ -3,39 +3,42 @@
 from __future__ import annotations
 
 from ruledeck import limits
-from ruledeck.check.declarations.entries import Declarations, Entry, new_place, title
+from ruledeck.check.declarations.entries import Declarations, Entry, title
+from ruledeck.check.declarations.names import declare_inside, new_place
 from ruledeck.check.scope import Scope
+from ruledeck.check.symbols import Role, Sort, Symbol, sort_of
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.syntax import nodes
 
-_RESERVED = ("name", "text", "copies", "kind")  # a card table's own columns
+BUILT_IN_COLUMNS = (
+    "name",
+    "copies",
+    "text",
+    "kind",
+)  # of a card table, so no field has these names
 
 
 def build_types(declarations: Declarations) -> None:
     rules = declarations.rules
-    for kind in rules.kinds:
-        _adopt(declarations, kind)
+    _set_parents(declarations)
     parts = [
-        e
-        for e in declarations.entries
-        if isinstance(e.node, nodes.Enum | nodes.Record | nodes.Kind)
+        (made, entry)
+        for entry in declarations.entries
+        for made in entry.made
+        if isinstance(made, t.EnumType | t.RecordType | t.Kind)
     ]
-    typed = [(entry.made[0], entry) for entry in parts if entry.made]
-    for entry in declarations.deferred:
-        node = entry.node.declaration if isinstance(entry.node, nodes.Extend) else None
-        if isinstance(node, nodes.Kind | nodes.Enum):
-            sort = (t.Kind, "kind") if isinstance(node, nodes.Kind) else (t.EnumType, "enum")
-            if isinstance(node, nodes.Kind) and node.parent:
-                entry.scope.error("misplaced", "`extend` cannot change a parent", node.parent.span)
-            if found := entry.scope.find(node.name, *sort):
-                typed.append((found, Entry(node, entry.scope, entry.position)))
-    for type, entry in typed:
-        for member in entry.node.members:
-            if isinstance(type, t.EnumType):
-                _member(entry.scope, type, member)
-            else:
-                _part(declarations, entry, type, member)
+    for type, entry in parts + _extensions(declarations):
+        match type, entry.node:
+            case t.EnumType() as enum, nodes.Enum(members=members):
+                for member in members:
+                    _add_member(entry.scope, enum, member)
+            case t.RecordType() as record, nodes.Record(members=lines):
+                for line in lines:
+                    _add_to_record(declarations, entry, record, line)
+            case t.Kind() as kind, nodes.Kind(members=lines):
+                for line in lines:
+                    _add_to_kind(declarations, entry, kind, line)
     for kind in rules.kinds:
         inherited = kind.parent.members() if kind.parent else {}
         for name in [name for name in kind.own if name in inherited]:
@@ -46,65 +49,120 @@ def build_types(declarations: Declarations) -> None:
             field.index = index
 
 
-def _adopt(declarations: Declarations, kind: t.Kind) -> None:
-    entry = declarations.of[kind]
-    written = entry.node.parent
-    parent = written and entry.scope.find(written, t.Kind, "kind")
-    if parent and (kind in parent.lineage() or len(parent.lineage()) > limits.TREE_DEPTH):
-        entry.scope.error("circular", f"{kind} cannot be a kind of itself", written.span)
-        parent = None
-    kind.parent = parent or declarations.rules.piece
+def _set_parents(declarations: Declarations) -> None:
+    # How many generations lie below each kind, as a child may be declared before its parent.
+    heights: dict[t.Kind, int] = {}
+    for kind in declarations.rules.kinds:
+        entry = declarations.of[kind]
+        kind.parent = declarations.rules.piece
+        written = entry.node.parent if isinstance(entry.node, nodes.Kind) else None
+        parent = entry.scope.find(written, t.Kind, "kind") if written else None
+        if written is None or parent is None:
+            continue
+        ancestors, height = parent.lineage(), heights.get(kind, 0)
+        if kind in ancestors or len(ancestors) + height > limits.TREE_DEPTH:
+            entry.scope.error("circular", f"{kind} cannot be a kind of itself", written.span)
+            continue
+        kind.parent = parent
+        for below, ancestor in enumerate(reversed(ancestors), height + 1):
+            heights[ancestor] = max(heights.get(ancestor, 0), below)
 
 
-def _member(scope: Scope, enum: t.EnumType, node: nodes.EnumMember) -> None:
+def _extensions(
+    declarations: Declarations,
+) -> list[tuple[t.EnumType | t.RecordType | t.Kind, Entry]]:
+    """Each `extend kind` and `extend enum`, with the type that it extends."""
+    found: list[tuple[t.EnumType | t.RecordType | t.Kind, Entry]] = []
+    for entry in declarations.deferred:
+        scope = entry.scope
+        type: t.Kind | t.EnumType | None
+        node = entry.node.declaration if isinstance(entry.node, nodes.Extend) else None
+        if isinstance(node, nodes.Kind):
+            if node.parent:
+                scope.error("misplaced", "`extend` cannot change a parent", node.parent.span)
+            type = scope.find(node.name, t.Kind, "kind", Role.AMENDMENT)
+        elif isinstance(node, nodes.Enum):
+            type = scope.find(node.name, t.EnumType, "enum", Role.AMENDMENT)
+        else:
+            continue
+        if type:
+            found.append((type, Entry(node, scope, entry.position)))
+    return found
+
+
+def _add_member(scope: Scope, enum: t.EnumType, node: nodes.EnumMember) -> None:
     name = node.name.text
     if name in enum.members:
         scope.error("duplicate", f"{enum} already has `{name}`", node.span)
         return
     member = enum.members[name] = t.Member(len(enum.members))
-    member.name, member.enum = name, enum
+    member.name = name
+    member.enum = enum
     member.label = title(node.label) if node.label else name
     scope.checker.members.setdefault(name, []).append(member)
+    symbol = Symbol(name, Sort.MEMBER, node.name.span, node.span, type=enum, owner=enum)
+    scope.checker.symbols.define((enum, name), symbol)
 
 
-def _part(
-    declarations: Declarations, outer: Entry, type: t.Kind | t.RecordType, node: nodes.Declaration
+def _add_to_record(
+    declarations: Declarations, outer: Entry, record: t.RecordType, node: nodes.Declaration
 ) -> None:
     scope = outer.scope
     if isinstance(node, nodes.ShownAs):
-        type.shown = shown = model.Def(f"shown as of {type}", node.span, returns=t.TEXT)
-        declarations.type_members.append((scope, type, shown, node))
-        return
-    if not isinstance(node, nodes.Field | nodes.Var | nodes.Zone) and isinstance(type, t.Kind):
-        declarations.borne(outer, type, node)
-        return
-    if not isinstance(node, nodes.Field) and isinstance(type, t.RecordType):
+        _add_shown_as(declarations, scope, record, node)
+    elif not isinstance(node, nodes.Field):
         fix = "only a `kind` has variables, zones and hooks"
         scope.error("misplaced", "a record holds only fields and `shown as`", node.span, fix)
-        return
-    assert isinstance(node, nodes.Field | nodes.Var | nodes.Zone)
-    name = node.name.text
-    if name in (type.own if isinstance(type, t.Kind) else type.fields):
-        scope.error("duplicate", f"{type} already has `{name}`", node.name.span)
-    elif isinstance(type, t.Kind) and name in _RESERVED:
-        message = f"every card already has a `{name}`"
+    elif node.name.text in record.fields:
+        scope.error("duplicate", f"{record} already has `{node.name.text}`", node.name.span)
+    else:
+        field = _new_field(declarations, outer, record, node)
+        field.index = len(record.fields)
+        record.fields[field.name] = field
+
+
+def _add_to_kind(
+    declarations: Declarations, outer: Entry, kind: t.Kind, node: nodes.Declaration
+) -> None:
+    scope = outer.scope
+    if isinstance(node, nodes.ShownAs):
+        _add_shown_as(declarations, scope, kind, node)
+    elif not isinstance(node, nodes.Field | nodes.Var | nodes.Zone):
+        declare_inside(declarations, outer, kind, node)
+    elif node.name.text in kind.own:
+        scope.error("duplicate", f"{kind} already has `{node.name.text}`", node.name.span)
+    elif node.name.text in BUILT_IN_COLUMNS:
+        message = f"every card already has a `{node.name.text}`"
         scope.error("duplicate", message, node.name.span, "remove this line, or pick another name")
     elif isinstance(node, nodes.Field):
-        declared = scope.type(node.type, generic=False)
-        field = model.Field(name, node.span, declared, has_default=node.default is not None)
-        field.is_added = not outer.made
-        declarations.type_members.append((scope, type, field, node))
-        if isinstance(type, t.Kind):
-            type.own[name] = field
-        else:
-            field.index = len(type.fields)
-            type.fields[name] = field
+        kind.own[node.name.text] = _new_field(declarations, outer, kind, node)
     else:
-        assert isinstance(type, t.Kind)
-        place = new_place(node, type)
-        assert isinstance(place, model.Var | model.Zone)
-        type.own[name] = place
+        place = kind.own[node.name.text] = new_place(node, kind)
         declarations.rules.places.append(place)
         entry = Entry(node, scope, outer.position, [place])
         declarations.entries.append(entry)
-        declarations.note("add", entry, node.span, entry.made)
+        declarations.note_amendment("add", entry, node.span, entry.made)
+        symbol = Symbol(
+            place.name, sort_of(place), node.name.span, node.span, owner=kind, rule=place
+        )
+        scope.checker.symbols.define(place, symbol)
+
+
+def _new_field(
+    declarations: Declarations, outer: Entry, owner: t.Type, node: nodes.Field
+) -> model.Field:
+    scope, name = outer.scope, node.name.text
+    type = scope.written_type(node.type, generic=False)
+    field = model.Field(name, node.span, type, has_default=node.default is not None)
+    field.is_added = not outer.made
+    declarations.defaults.append((scope, field, node))
+    symbol = Symbol(name, Sort.FIELD, node.name.span, node.span, owner=owner, rule=field)
+    scope.checker.symbols.define(field, symbol)
+    return field
+
+
+def _add_shown_as(
+    declarations: Declarations, scope: Scope, type: t.Kind | t.RecordType, node: nodes.ShownAs
+) -> None:
+    type.shown = model.Def(f"shown as of {type}", node.span, returns=t.TEXT)
+    declarations.shown.append((scope, type, type.shown, node))

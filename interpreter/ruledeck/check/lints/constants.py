@@ -7,26 +7,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.check.scope import Checker
+from ruledeck.check.checker import Checker, Fixed
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
 from ruledeck.source.text import quoted
 
 # The fixed values that are worked out once the zones are laid out, and so may name one.
-_AFTER_LAYOUT = frozenset({"a starting value", "a domain", "how a record is shown"})
+_AFTER_LAYOUT = (Fixed.STARTING_VALUE, Fixed.DOMAIN, Fixed.RECORD_TEXT)
 
 
 def check_constants(checker: Checker) -> None:
     zoneless: set[model.Def] = set()
-    for role, expr in checker.constants:
+    for fixed, expr in checker.constants:
         if node := next(filter(reads_state, ir.walk(expr)), None):
-            message = f"{role} is fixed before play, but {quoted(node.span)} changes during it"
+            message = (
+                f"{fixed.value} is fixed before play, but {quoted(node.span)} changes during it"
+            )
             checker.error(
                 "not-constant", message, node.span, "use options, `players` and plain values"
             )
-        elif role not in _AFTER_LAYOUT and (named := _zone_named(ir.walk(expr), zoneless)):
-            message = f"{role} is fixed before there are zones, but it names `{named.zone.name}`"
+        elif fixed not in _AFTER_LAYOUT and (named := _zone_named(ir.walk(expr), zoneless)):
+            message = (
+                f"{fixed.value} is fixed before there are zones, but it names `{named.zone.name}`"
+            )
             fix = "use a word or a number here, and a def that picks the zone from it"
             checker.error("not-constant", message, expr.span, fix)
     checker.constants.clear()

@@ -1,4 +1,4 @@
-"""Finds and reads the files that a game names, from the disk or from a saved copy of them.
+"""Finds and reads the files that a game names, from the disk, unsaved buffers or a saved game.
 
 Bundled files are called `@games/...` and `@stdlib/...` wherever they are installed, so messages and
 saved games are the same on every machine.
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ruledeck import paths
 from ruledeck.errors import UsageError
-from ruledeck.source import Diagnostic, Source, did_you_mean, read_source
+from ruledeck.source import Diagnostic, Source, did_you_mean
+from ruledeck.source.buffers import Buffers
 
 BUNDLED = ("@games/", "@stdlib/")
 RULES, TABLES = (".rules",), (".csv", ".tsv")
@@ -25,10 +26,11 @@ def location(name: str) -> Path:
 
 def identity(name: str) -> str:
     """The same for two names of one file."""
-    return os.path.realpath(location(name))
+    return name if "\0" in name else os.path.realpath(location(name))
 
 
 def beside(name: str, relative: str) -> str:
+    """The name of the file that the file `name` refers to as `relative`."""
     joined = os.path.join(os.path.dirname(name), relative.replace("\\", "/"))
     return Path(os.path.normpath(joined)).as_posix()
 
@@ -71,8 +73,9 @@ def game_file(given: str | os.PathLike[str]) -> str:
 class Files:
     """Reads each file once and keeps it. Given `saved` texts, it never touches the disk."""
 
-    def __init__(self, saved: dict[str, str] | None = None) -> None:
+    def __init__(self, saved: dict[str, str] | None = None, buffers: Buffers | None = None) -> None:
         self.saved = saved
+        self.buffers = buffers or Buffers()
         self.sources: dict[str, Source] = {}
         self.warnings: list[Diagnostic] = []
 
@@ -89,7 +92,7 @@ class Files:
                 raise UsageError("a file's name cannot hold a NUL character")
             if suffixes and not all(n.lower().endswith(suffixes) for n in (name, identity(name))):
                 raise UsageError(self._wrong_suffix(name, suffixes))
-            source, warnings = read_source(location(name), name)
+            source, warnings = self.buffers.read(location(name), name)
             self.warnings += warnings
         self.sources[name] = source
         return source

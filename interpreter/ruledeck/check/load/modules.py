@@ -1,50 +1,40 @@
 """Follows `use` and `variant ... of` lines, and arranges the files in layers.
 
-A layer is one set of names: a library module, the game with all its files, or one variant. Layers
-are listed so that each comes after those it can see.
+Layers are listed so that each comes after those it can see. Loading never raises: a file that
+cannot be read counts as empty, and the reason is kept in `Loader.failure`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
 
-from attrs import Factory, define
+from attrs import frozen
 
 from ruledeck import paths
 from ruledeck.check.load.files import RULES, Files, beside, bundled_game
+from ruledeck.check.load.layers import Layer
 from ruledeck.errors import CheckError, UsageError
-from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source import Diagnostic, Source, Span, did_you_mean
 from ruledeck.syntax import nodes, parse
 
 LANGUAGE_VERSION = 1
-_NESTING = 50  # files within files
+_DEEPEST_NESTING = 50  # files within files
 
 
-@define(eq=False, repr=False)
-class Layer:
-    origin: Literal["library", "game", "variant"]
-    root: str
-    below: Layer | None = None  # what a variant amends
-    needs: tuple[str, ...] = ()  # the variants that this one is written over
-    imports: list[Layer] = Factory(list)
-    declarations: list[nodes.Declaration] = Factory(list)
-    files: list[str] = Factory(list)
-    names: dict[str, Any] = Factory(dict)  # a player's fields are kept as ".name"
+@frozen
+class Failure:
+    """A fault that leaves no whole game to check, so that no other message can be trusted."""
 
-    def stack(self) -> Iterator[Layer]:
-        layer: Layer | None = self
-        while layer:
-            yield layer
-            layer = layer.below
+    error: CheckError | UsageError
+    diagnostics: tuple[Diagnostic, ...]
 
-    def visible(self) -> list[Layer]:
-        """The layers whose names this one sees, nearest first."""
-        own = list(self.stack())
-        return own + [module for layer in reversed(own) for module in reversed(layer.imports)]
+
+def start_of(source: Source) -> Span:
+    """Where a message about a whole file points."""
+    return Span(source, 1, 1, 1, 2)
 
 
 class Loader:
@@ -52,9 +42,12 @@ class Loader:
         self.files = files
         self.diagnostics: list[Diagnostic] = []
         self.layers: list[Layer] = []
-        self._parsed: dict[str, nodes.File] = {}
+        self.failure: Failure | None = None  # the first
+        self.is_incomplete = False  # a file or module that the rules name is missing
+        self.links: list[tuple[nodes.Name | nodes.String, str]] = []  # each names this file
+        self._parsed: dict[str, tuple[nodes.Declaration, ...]] = {}
         self._modules: dict[str, Layer] = {}
-        self._taken: set[str] = set()
+        self._added: set[str] = set()
 
     def roots(self, names: Sequence[str]) -> list[str]:
         """The base game, then every variant that the named files need, in order."""
@@ -62,21 +55,28 @@ class Loader:
         for name in names[1:]:
             base, *variants = self._chain(name, ())
             if not variants:
-                raise UsageError(f"`{name}` is not a variant: it has no `variant ... of` line")
-            if Path(base).stem != Path(roots[0]).stem:
-                raise UsageError(
+                message = f"`{name}` is not a variant: it has no `variant ... of` line"
+                self._fail_on_file("not-a-game", UsageError(message), name)
+            elif Path(base).stem != Path(roots[0]).stem:
+                message = (
                     f"`{name}` is a variant of {Path(base).stem}, not of {Path(roots[0]).stem}"
                 )
-            roots += variants
+                self._fail_on_file("not-a-game", UsageError(message), name)
+            else:
+                roots += variants
         return self._distinct(roots)
 
     def load(self, roots: Sequence[str]) -> None:
         below = None
-        self._taken = {self.files.key(root) for root in roots}
+        self._added = {self.files.key(root) for root in roots}
         for root in roots:
             beneath = {self.files.key(name) for name in self._chain(root, ())}
             needs = tuple(name for name in roots if self.files.key(name) in beneath)
             below = self._layer(Layer("variant" if below else "game", root, below, needs))
+
+    def source(self, name: str) -> Source:
+        """The text of a file that was asked for; empty if it could not be read."""
+        return self.files.sources.get(name) or Source(name, "")
 
     def _distinct(self, names: list[str]) -> list[str]:
         first: dict[str, str] = {}
@@ -85,7 +85,8 @@ class Loader:
         return list(first.values())
 
     def _chain(self, name: str, above: tuple[str, ...]) -> list[str]:
-        declarations = self._parse(name).declarations
+        """The game that `name` amends, the variants it is written over, then `name` itself."""
+        declarations = self._parse(name)
         header = next((d for d in declarations if isinstance(d, nodes.VariantHeader)), None)
         if header is None:
             return [name]
@@ -100,9 +101,13 @@ class Loader:
         else:
             base = beside(name, header.base.plain or "")
         if base is None or not self._open(base, header.base.span, above):
-            raise CheckError(self.diagnostics)
+            self._fail(CheckError(self.diagnostics))
+            return [name]
+        self.links.append((header.base, base))
         chain = self._chain(base, above)
         for use in declarations:
+            if self.failure:
+                break
             if isinstance(use, nodes.Use) and isinstance(use.module, nodes.String):
                 other = beside(name, use.module.plain or "")
                 if self._open(other, use.module.span, above):
@@ -112,7 +117,7 @@ class Loader:
     def _layer(self, layer: Layer) -> Layer:
         if layer.root != "@stdlib/prelude.rules":
             layer.imports.append(self._module("prelude"))
-        self._take(layer, layer.root, ())
+        self._add_file(layer, layer.root, ())
         self.layers.append(layer)
         return layer
 
@@ -122,19 +127,15 @@ class Loader:
             self._layer(layer)
         return self._modules[word]
 
-    def _take(self, layer: Layer, name: str, above: tuple[str, ...]) -> None:
+    def _add_file(self, layer: Layer, name: str, above: tuple[str, ...]) -> None:
         layer.files.append(name)
         above = (*above, name)
-        for node in self._parse(name).declarations:
+        for node in self._parse(name):
             match node:
                 case nodes.Use(module=nodes.Name() as module):
                     self._use_module(layer, module)
                 case nodes.Use(module=nodes.String() as path):
-                    other = beside(name, path.plain or "")
-                    key = self._open(other, path.span, above) and self.files.key(other)
-                    if key and key not in self._taken:
-                        self._taken.add(key)
-                        self._take(layer, other, above)
+                    self._use_file(layer, path, above)
                 case nodes.Version(number=number):
                     if number != LANGUAGE_VERSION:
                         message = f"this file is written for version {number} of the language"
@@ -143,12 +144,24 @@ class Loader:
                 case _:
                     layer.declarations.append(node)
 
+    def _use_file(self, layer: Layer, path: nodes.String, above: tuple[str, ...]) -> None:
+        name = beside(above[-1], path.plain or "")
+        if not self._open(name, path.span, above):
+            return
+        self.links.append((path, name))
+        key = self.files.key(name)
+        if key not in self._added:
+            self._added.add(key)
+            self._add_file(layer, name, above)
+
     def _use_module(self, layer: Layer, module: nodes.Name) -> None:
         saved = self.files.saved
         known = paths.stdlib_modules()
         if module.text in known or f"@stdlib/{module.text}.rules" in (saved or ()):
             layer.imports.append(self._module(module.text))
+            self.links.append((module, layer.imports[-1].root))
         else:
+            self.is_incomplete = True
             fix = did_you_mean(module.text, known)
             fix = fix or f'a file of your own goes in quotes: `use "{module.text}.rules"`'
             message = f"there is no library module called `{module.text}`"
@@ -164,23 +177,43 @@ class Loader:
             elif not path.suffix:
                 fix = "write the file's whole name, with its `.rules`"
             self._error("unreadable-file", str(error), span, fix)
+            self.is_incomplete = True
+            return False
+        except CheckError as error:
+            self._fail(error)
             return False
         if self.files.key(name) in map(self.files.key, above):
             message = "these files need each other: " + " -> ".join((*above, name))
             fix = "remove this line; a game's files already share their names"
             self._error("import-cycle", message, span, fix)
             return False
-        if len(above) > _NESTING:
-            message = f"files are nested more than {_NESTING} deep"
+        if len(above) > _DEEPEST_NESTING:
+            message = f"files are nested more than {_DEEPEST_NESTING} deep"
             self._error("too-deep", message, span, "`use` them all from the main file")
             return False
         return True
 
-    def _parse(self, name: str) -> nodes.File:
+    def _parse(self, name: str) -> tuple[nodes.Declaration, ...]:
         if name not in self._parsed:
-            self._parsed[name], diagnostics = parse(self.files.read(name))
-            self.diagnostics += diagnostics
+            self._parsed[name] = ()
+            try:
+                source = self.files.read(name)
+            except UsageError as error:
+                self._fail_on_file("unreadable-file", error, name)
+            except CheckError as error:
+                self._fail(error)
+            else:
+                tree, diagnostics = parse(source)
+                self._parsed[name] = tree.declarations
+                self.diagnostics += diagnostics
         return self._parsed[name]
+
+    def _fail(self, error: CheckError) -> None:
+        self.failure = self.failure or Failure(error, error.diagnostics)
+
+    def _fail_on_file(self, code: str, error: UsageError, name: str) -> None:
+        found = Diagnostic(code, str(error), start_of(self.source(name)))
+        self.failure = self.failure or Failure(error, (found,))
 
     def _error(self, code: str, message: str, span: Span, fix: str = "") -> None:
         self.diagnostics.append(Diagnostic(code, message, span, fix))

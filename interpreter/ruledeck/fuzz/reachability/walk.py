@@ -17,12 +17,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.usage import own_nodes
-
-_ZONE_READERS = (
-    "contents",
-    "in_zone",
-    "in_family",
-)  # primitives that cannot fill the zone they are given
+from ruledeck.ir.builtins import INSPECTS_ZONE, has
 
 
 def reachable(
@@ -218,8 +213,8 @@ class _Walk:
                     children = [node.left]
                 case ir.Conditional() if (test := folder.value(node.condition)) is not UNKNOWN:
                     children = [node.condition, node.then if test else node.otherwise]
-                case ir.Primitive(arguments=(*others, ir.ZoneOf() as zone)) if (
-                    node.name in _ZONE_READERS
+                case ir.Primitive(arguments=(*others, ir.ZoneOf() as zone)) if has(
+                    node, INSPECTS_ZONE
                 ):
                     children = [*others, *ir.children(zone)]
                 case ir.ZoneOf():

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from attrs import fields
 
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
-_ASKED = ("caption", "standing", "interest", "appeal", "Decline", "Repeatable")  # by the tools
+# The prelude's names that the tools read.
+ASKED_DEFS = ("caption", "standing", "interest", "appeal")
+_ASKED = (*ASKED_DEFS, "Decline", "Repeatable")
 
 
 def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
@@ -18,7 +20,9 @@ def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
     return ir.walk(*_roots(rule))
 
 
-def _roots(holder: Any) -> Iterator[ir.Node]:
+def _roots(
+    holder: model.Rule | model.Parameter | model.Step | model.Visibility,
+) -> Iterator[ir.Node]:
     for field in fields(type(holder)):
         value = getattr(holder, field.name)
         items = value.values() if isinstance(value, dict) else value
@@ -34,10 +38,11 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
 
     Without `tools`, it leaves out what serves only invariants, the drawn table and advice.
     """
-    types: list[Any] = [*rules.kinds, *rules.records]
+    types: list[t.Kind | t.RecordType] = [*rules.kinds, *rules.records]
     members = [member for kind in rules.kinds for member in kind.own.values()]
     members += [field for record in rules.records for field in record.fields.values()]
-    watchers = [*rules.invariants, *rules.panels, *(rules.prelude[name] for name in _ASKED)]
+    watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels]
+    watchers += [rules.prelude[name] for name in _ASKED]
     watchers += [type.shown for type in types]
     return _needed_by([
         rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,

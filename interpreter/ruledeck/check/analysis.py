@@ -1,0 +1,86 @@
+"""What the checker gives: an `Analysis` of any text, and from one without errors, a `Checked`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from ruledeck.check.bodies import options, tests
+from ruledeck.check.checker import Checker
+from ruledeck.check.lints import constants
+from ruledeck.check.load.layers import Layer
+from ruledeck.check.load.modules import Failure
+from ruledeck.check.scope import Scope
+from ruledeck.check.symbols import Recorder, SymbolIndex
+from ruledeck.errors import CheckError, UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Diagnostic, Source
+from ruledeck.syntax import parse_statements
+
+Result = TypeVar("Result")
+
+
+class Analysis:
+    """All that the checker found. If there are errors, `rules` has gaps and must not be played."""
+
+    def __init__(self, checker: Checker, layers: Sequence[Layer], failure: Failure | None) -> None:
+        self.rules = checker.rules
+        self.diagnostics: tuple[Diagnostic, ...] = (
+            failure.diagnostics if failure else tuple(checker.rules.warnings)
+        )
+        self._checker = checker
+        self._recorded = checker.symbols
+        self._layers = layers
+        self._failure = failure
+
+    @property
+    def has_errors(self) -> bool:
+        return any(found.severity == "error" for found in self.diagnostics)
+
+    @cached_property
+    def symbols(self) -> SymbolIndex:
+        return SymbolIndex(self._recorded, self._layers)
+
+    def checked(self) -> Checked:
+        """The game, ready to play. Raises CheckError, or UsageError if a wrong file was named."""
+        if self._failure:
+            raise self._failure.error
+        if self.has_errors:
+            raise CheckError(self.diagnostics)
+        return Checked(self._checker, self._layers[-1])
+
+
+class Checked:
+    """A checked game, and the names that text typed later is checked against."""
+
+    def __init__(self, checker: Checker, layer: Layer) -> None:
+        self.rules = checker.rules
+        self._scope = Scope(checker, layer)
+        checker.symbols = Recorder()  # a game in play does not keep the index's records
+
+    def setting(self, name: str, given: object) -> tuple[str, str, ir.Expr]:
+        """An option's true name, and a value for it: as `set` would write it, and checked."""
+        option = options.find_option(self.rules, name)
+        try:
+            return option.name, *self._check(lambda scope: options.setting(scope, option, given))
+        except CheckError as error:
+            raise UsageError(str(error)) from None
+
+    def snippet(self, text: str, seats: tuple[str, ...]) -> model.Snippet:
+        """Statements, an expression, or statements that end in one."""
+        body = parse_statements(Source("input", text))
+        if not body:
+            raise UsageError("there is nothing to run")
+        return self._check(lambda scope: tests.check_snippet(scope, seats, body))
+
+    def _check(self, work: Callable[[Scope], Result]) -> Result:
+        checker = self._scope.checker
+        checker.diagnostics = {}
+        checker.symbols = Recorder()
+        result = work(self._scope.fresh())
+        constants.check_constants(checker)
+        if checker.has_errors:
+            raise CheckError(list(checker.diagnostics.values()))
+        return result

@@ -1,0 +1,77 @@
+"""Words the error for a name that means nothing here, with the likeliest fix."""
+
+from __future__ import annotations
+
+from ruledeck.check.bodies import builtins, calls
+from ruledeck.check.load.layers import is_player_key, player_key
+from ruledeck.check.load.modules import module_hint
+from ruledeck.check.scope import Scope, unknown
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Diagnostic, did_you_mean
+from ruledeck.syntax import nodes
+from ruledeck.syntax.forms import STATEMENT_FORMS
+
+_OTHER_LANGUAGES_WORDS = {
+    "True": "true", "False": "false", "None": "none", "null": "none", "nil": "none",
+    "self": "this", "len": "count", "length": "count", "size": "count", "print": "say",
+    "yes": "true", "no": "false", "range": "1..n",
+}  # fmt: skip
+
+
+_OUT_OF_PLACE = {
+    "me": "`me` is the player of an action; elsewhere, pass the player as a parameter",
+    "this": "`this` is the piece, inside a `card` or `kind`",
+    "it": "`it` is the value so far, inside a `modify`",
+    "result": "`result` is the returned value, inside an `after` hook",
+    "pass": "write `nothing` to do nothing, or declare `action pass`",
+}
+
+
+def unknown_name(
+    scope: Scope, node: nodes.Name, last_resort: str = "", is_call: bool = False
+) -> ir.Expr:
+    name, player, library = node.text, scope.player(), module_hint(node.text)
+    functions = [*builtins.function_names(), *calls.EFFECTS]
+    if name in functions:
+        message = f"`{name}` needs its arguments, in brackets"
+        return scope.error("wrong-arguments", message, node.span)
+    if is_call and name in STATEMENT_FORMS:
+        message = f"`{name}` is not a function, so it takes no brackets"
+        fix = f"it is written like `{STATEMENT_FORMS[name]}`"
+        return scope.error("wrong-sort", message, node.span, fix)
+    if name in _OTHER_LANGUAGES_WORDS:
+        fix = f"write `{_OTHER_LANGUAGES_WORDS[name]}`"
+    elif scope.lookup(player_key(name)):
+        fix = f"each player has their own: write `{player or 'p'}.{name}`"
+    elif name in ("me", "player", "you") and player:
+        fix = f"the player here is called `{player}`"
+    elif name in ("C", "D", "E", "F") and scope.body.is_test:
+        fix = "a test has the fewest players, unless it begins like `players A, B, C`"
+    elif name in ("A", "B") and not scope.body.is_test:
+        fix = f"only a test names the seats; write `players[{'AB'.index(name)}]`"
+    else:
+        declared = [word for word in scope.declared() if not is_player_key(word)]
+        known = [*scope.locals, *declared, *scope.checker.members, *functions, "players"]
+        fix = _OUT_OF_PLACE.get(name) or library or did_you_mean(name, known)
+    message = f"nothing here is called `{name}`"
+    # One `use` or declaration mends every call, but a local name belongs to its own rule.
+    is_shared = is_call or (fix and fix == did_you_mean(name, scope.declared()))
+    cause = library if fix == library != "" else name if is_shared else (name, *_rule_at(node))
+    scope.checker.report_unknown(
+        cause, Diagnostic("unknown-name", message, node.span, fix or last_resort)
+    )
+    return unknown(node.span)
+
+
+def _rule_at(node: nodes.Name) -> tuple[str, int]:
+    """The file and first line of the declaration that holds this name."""
+    source, line = node.span.source, node.span.line
+    while line > 1 and source.line(line)[:1] in ("", " ", "\t", "#"):
+        line -= 1
+    return source.name, line
+
+
+def tag_fix(scope: Scope, name: str) -> str:
+    near = did_you_mean(name, scope.declared(model.Tag))
+    return near or module_hint(name) or f"declare it with `tag {name}`"

@@ -1,0 +1,284 @@
+"""Gives every declaration its name, before any body is looked at, so that order never matters."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from ruledeck import limits
+from ruledeck.check.declarations.entries import (
+    PLAYERS_LINE,
+    Declarations,
+    Entry,
+    label_of,
+    title,
+    written_label,
+)
+from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Named, Seat, player_key
+from ruledeck.check.scope import Scope, describe
+from ruledeck.check.symbols import Sort, Symbol, name_span, sort_of
+from ruledeck.ir import model
+from ruledeck.ir import types as t
+from ruledeck.source import Span
+from ruledeck.syntax import nodes
+
+NamedNode = (
+    nodes.Option | nodes.Enum | nodes.Record | nodes.Kind | nodes.Var | nodes.Zone | nodes.Def
+    | nodes.Routine
+)  # fmt: skip
+_HOOKS = (nodes.Hook, nodes.Restrict, nodes.Waive, nodes.Whenever)
+# Several of these may share a label, so that one `waive` or `remove` reaches them all.
+_SHARED_LABELS = (Sort.HOOK, Sort.REQUIRE)
+
+
+def declare_layer(declarations: Declarations, layer: Layer, number: int) -> None:
+    scope = Scope(declarations.checker, layer)
+    for name in layer.files:
+        declarations.rules.origins[name] = layer.origin
+    for index, node in enumerate(layer.declarations):
+        _declare(declarations, Entry(node, scope, (number, index)))
+
+
+def _declare(declarations: Declarations, entry: Entry) -> None:
+    node, scope = entry.node, entry.scope
+    match node:
+        case nodes.GameHeader() | nodes.VariantHeader():
+            _header(scope, node)
+        case nodes.Broken():
+            _broken(scope, node)
+        case nodes.Card() | nodes.Cards() | nodes.Set() | nodes.Changes():
+            declarations.deferred.append(entry)
+        case nodes.Replace() | nodes.Extend() | nodes.Remove():
+            declarations.deferred.append(entry)
+        case nodes.EachPlayer():
+            _each_player(declarations, entry, node)
+        case nodes.Tag():
+            for name in node.names:
+                _add_name(declarations, entry, name, model.Tag(name.text, node.span))
+            _add_entry(declarations, entry)
+        case (
+            nodes.Option()
+            | nodes.Enum()
+            | nodes.Record()
+            | nodes.Kind()
+            | nodes.Var()
+            | nodes.Zone()
+            | nodes.Def()
+            | nodes.Routine()
+        ):
+            is_play = isinstance(node, nodes.Routine) and node.word == "play"
+            _add_name(declarations, entry, node.name, _meaning(node), PLAY if is_play else None)
+            _add_entry(declarations, entry)
+        case (
+            nodes.Hook()
+            | nodes.Restrict()
+            | nodes.Waive()
+            | nodes.Whenever()
+            | nodes.Setup()
+            | nodes.Invariant()
+            | nodes.Show()
+            | nodes.Test()
+            | nodes.Players()
+        ):
+            if _add_label(declarations, entry):
+                _add_entry(declarations, entry)
+        case nodes.Field() | nodes.Printed() | nodes.ShownAs() | nodes.WhileGroup():
+            scope.error("misplaced", "this line belongs in a `kind` or `card`", node.span)
+        case nodes.Use() | nodes.Version():
+            pass  # the loader has dealt with these
+        case _:
+            assert_never(node)
+
+
+def _meaning(node: NamedNode) -> Named:
+    name = node.name.text
+    match node:
+        case nodes.Option():
+            return model.Option(name, node.span)
+        case nodes.Enum():
+            return t.EnumType(name)
+        case nodes.Record():
+            return t.RecordType(name)
+        case nodes.Kind():
+            return t.Kind(name)
+        case nodes.Var() | nodes.Zone():
+            return new_place(node, "game")
+        case nodes.Def():
+            return model.Def(name, node.span)
+        case nodes.Routine():
+            return model.Routine(name, node.span, word=node.word)
+        case _:
+            assert_never(node)
+
+
+def new_place(node: nodes.Var | nodes.Zone, holder: model.Holder) -> model.Var | model.Zone:
+    if isinstance(node, nodes.Var):
+        return model.Var(node.name.text, node.span, holder)
+    return model.Zone(node.name.text, node.span, holder)
+
+
+def _add_to_rules(rules: model.Rules, meaning: Named) -> None:
+    match meaning:
+        case model.Option():
+            rules.options[meaning.name] = meaning
+        case model.Tag():
+            rules.tags.append(meaning)
+        case model.Var() | model.Zone():
+            rules.places.append(meaning)
+        case model.Def():
+            rules.defs.append(meaning)
+        case model.Routine():
+            rules.routines.append(meaning)
+        case t.EnumType():
+            rules.enums.append(meaning)
+        case t.RecordType():
+            rules.records.append(meaning)
+        case t.Kind():
+            rules.kinds.append(meaning)
+        case _:
+            assert_never(meaning)
+
+
+def _add_entry(declarations: Declarations, entry: Entry) -> None:
+    declarations.entries.append(entry)
+    if entry.bearer is None and not isinstance(entry.node, nodes.Test):
+        declarations.note_amendment("add", entry, entry.node.span, entry.made)
+
+
+def declare_inside(
+    declarations: Declarations, outer: Entry, bearer: t.Kind | model.Card, node: nodes.Declaration
+) -> None:
+    """Declares a hook or action that is written inside a kind or card."""
+    position = (*outer.position, len(declarations.entries))
+    entry = Entry(node, outer.scope, position, bearer=bearer, conditions=outer.conditions)
+    if isinstance(node, nodes.WhileGroup):
+        entry.conditions += (node.condition,)
+        for member in node.members:
+            declare_inside(declarations, entry, bearer, member)
+    elif isinstance(node, _HOOKS) or (isinstance(node, nodes.Routine) and node.word == "action"):
+        _declare(declarations, entry)
+        declarations.note_amendment("add", entry, node.span, entry.made)
+    else:
+        fix = "move it to the top level"
+        if isinstance(node, nodes.Var | nodes.Zone | nodes.Field | nodes.ShownAs):
+            fix = "declare it directly in a `kind`"
+        elif isinstance(node, nodes.Printed):
+            fix = f"a kind declares it with its type: `{node.name.text}: Int = ...`"
+        outer.scope.error("misplaced", "this line cannot be here", node.span, fix)
+
+
+def _header(scope: Scope, node: nodes.GameHeader | nodes.VariantHeader) -> None:
+    layer, rules = scope.layer, scope.checker.rules
+    is_game = isinstance(node, nodes.GameHeader)
+    wanted = "game" if is_game else "variant"
+    if layer.origin != wanted or node.span.source.name != layer.root or layer.has_header:
+        message = "a game or variant has one `game` or `variant` line, in its main file"
+        scope.error("misplaced", message, node.span, "remove this line")
+    elif is_game:
+        rules.title = title(node.title)
+    else:
+        rules.variants.append(title(node.title))
+    layer.has_header = True
+
+
+def _broken(scope: Scope, node: nodes.Broken) -> None:
+    if node.name:
+        scope.layer.names.setdefault(node.name, BROKEN)
+        scope.layer.names.setdefault(player_key(node.name), BROKEN)
+    if not node.name or node.span.text.startswith("enum"):  # its members are lost too
+        scope.checker.incomplete = True
+
+
+def _each_player(declarations: Declarations, outer: Entry, group: nodes.EachPlayer) -> None:
+    scope = outer.scope
+    for node in group.members:
+        if isinstance(node, nodes.Var | nodes.Zone):
+            entry, place = Entry(node, scope, outer.position), new_place(node, "player")
+            if _add_name(declarations, entry, node.name, place, player_key(node.name.text)):
+                _add_entry(declarations, entry)
+            continue
+        fix = "move it to the left margin"
+        if isinstance(node, nodes.Field | nodes.Printed):
+            fix = f"write `var` before `{node.name.text}`"
+            scope.layer.names.setdefault(player_key(node.name.text), BROKEN)
+        else:
+            scope.checker.incomplete = True
+        scope.error("misplaced", "`each player` holds only `var` and `zone` lines", node.span, fix)
+
+
+def _add_name(
+    declarations: Declarations,
+    entry: Entry,
+    name: nodes.Name,
+    meaning: Named,
+    key: str | None = None,
+) -> bool:
+    """False, once reported, if the name is taken."""
+    key, layer, checker = key or name.text, entry.scope.layer, declarations.checker
+    for other in layer.stack():
+        first = other.names.get(key, BROKEN)
+        if first is not BROKEN:
+            what = f"`{name.text}` is already {describe(first)}"
+            _report_duplicate(entry, what, name.span, declarations.of.get(first))
+            return False
+    if layer.origin == "variant" and isinstance(entry.scope.lookup(key), model.Rule):
+        message = f"this `{name.text}` hides the library's, which the game goes on using"
+        checker.warn("shadowed", message, name.span, "write `replace` before it to amend it")
+    layer.names[key] = meaning
+    declarations.of[meaning] = entry
+    entry.made.append(meaning)
+    _add_to_rules(declarations.rules, meaning)
+    symbol = Symbol(name.text, sort_of(meaning), name.span, entry.node.span)
+    if isinstance(meaning, model.Rule):
+        symbol.rule = meaning
+    if isinstance(meaning, model.Place) and meaning.holder == "player":
+        symbol.owner = t.PLAYER
+    checker.symbols.define(meaning, symbol)
+    return True
+
+
+def _add_label(declarations: Declarations, entry: Entry) -> bool:
+    """False, once reported, if the label is taken."""
+    node, label = entry.node, label_of(entry.node)
+    if label is None:
+        return True
+    others = declarations.labelled.setdefault(label, [])
+    if others and label.sort not in _SHARED_LABELS and entry.bearer is others[0].bearer:
+        shown = "`players`" if label == PLAYERS_LINE else f'"{label.name}"'
+        _report_duplicate(entry, f"{shown} is already declared", node.span, others[0])
+        return False
+    others.append(entry)
+    if isinstance(node, nodes.Players):
+        declare_seats(entry.scope, node)
+    elif written := written_label(node):
+        symbol = Symbol(label.name, label.sort, name_span(written[1]), node.span)
+        declarations.checker.symbols.define(entry, symbol)
+    return True
+
+
+def declare_seats(scope: Scope, node: nodes.Players) -> None:
+    checker, names = scope.checker, tuple(name.text for name in node.names)
+    if not 1 <= node.least <= node.most <= limits.PLAYERS or len(set(names)) < len(names):
+        message = f"a game has from 1 to {limits.PLAYERS} players, each with a different name"
+        scope.error("bad-players", message, node.span, "write it like `players 2..4`")
+        return
+    checker.rules.least = node.least
+    checker.rules.most = node.most
+    checker.rules.seat_names = names
+    checker.players_lines.append((scope.layer, node))
+    for number, name in enumerate(node.names):
+        seat = Seat(name.text, number)
+        scope.layer.names.setdefault(name.text, seat)
+        checker.symbols.define(seat, Symbol(name.text, Sort.SEAT, name.span, node.span, t.PLAYER))
+
+
+def _report_duplicate(entry: Entry, message: str, span: Span, first: Entry | None) -> None:
+    fix = "give one of them another name"
+    if first and first.scope.layer is not entry.scope.layer:
+        verb = "replace"
+        if isinstance(entry.node, nodes.Option):
+            verb = "set"
+        elif isinstance(entry.node, nodes.Kind | nodes.Enum):
+            verb = "extend"
+        fix = f"to change it, use `{verb}`; for something new, pick another name"
+    where = f", at {first.node.span}" if first else ""
+    entry.scope.error("duplicate", message + where, span, fix)
