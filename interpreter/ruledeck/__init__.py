@@ -1,11 +1,12 @@
 """Ruledeck: card-game rules as text, to check, play and fuzz."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ruledeck.errors import (
     CheckError,
     IllegalMove,
+    InternalError,
     RuledeckError,
     RuleError,
     SetupError,
@@ -13,23 +14,14 @@ from ruledeck.errors import (
 )
 
 if TYPE_CHECKING:
-    from ruledeck.engine.effects import Result
-    from ruledeck.engine.game import Game, load
-    from ruledeck.engine.menu import Move
-    from ruledeck.engine.saves import restore
-    from ruledeck.engine.state import State
-    from ruledeck.engine.views import View
+    from ruledeck.engine import Game, Move, Result, State, View, load, restore
 else:
-    # Imported on first use, so that each command loads only what it needs.
-    _MODULES = {
-        "Game": "game", "Move": "menu", "Result": "effects", "State": "state", "View": "views",
-        "load": "game", "restore": "saves",
-    }  # fmt: skip
 
-    def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
+    def __getattr__(name: str) -> object:
+        """The engine is imported on first use, so that each command loads only what it needs."""
+        if name not in __all__:
             raise AttributeError(f"module 'ruledeck' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(f"ruledeck.engine.{_MODULES[name]}"), name)
+        value = globals()[name] = getattr(import_module("ruledeck.engine"), name)
         return value
 
 
@@ -37,6 +29,7 @@ __all__ = [
     "CheckError",
     "Game",
     "IllegalMove",
+    "InternalError",
     "Move",
     "Result",
     "RuleError",

@@ -15,8 +15,7 @@ from attrs import frozen
 from hypothesis import assume, note
 from hypothesis import strategies as st
 
-from ruledeck.engine.game import Game, load
-from ruledeck.engine.state import State
+from ruledeck.engine import Game, State, load
 from ruledeck.errors import UsageError
 from ruledeck.fuzz.harness.setups import Setup, alternatives, player_counts, refusal
 from ruledeck.fuzz.search.policy import PolicyMix
@@ -79,7 +78,7 @@ def setups(
     """
     base = _loaded(game)
     counts = player_counts(base, players)
-    choices = alternatives(base, base.configured(counts[0], fused=False).program)
+    choices = alternatives(base, base.configured(counts[0], optimize=False).program)
     if not isinstance(options, bool):
         names = [options] if isinstance(options, str) else list(options)
         for name in (name for name in names if name not in choices):
@@ -96,7 +95,7 @@ def setups(
     @lru_cache(maxsize=_GAMES_KEPT)
     def configured(setup: Setup) -> Game:
         # Changed options seldom come up twice, so they get the evaluator that starts sooner.
-        return setup.of(base.configured(fused=base.fused and not setup.options))
+        return setup.of(base.configured(optimize=base.optimize and not setup.options))
 
     drawn = st.builds(Setup, st.sampled_from(counts), changes.map(lambda c: tuple(sorted(c))))
     return drawn.filter(lambda setup: refusal(base, setup) is None).map(configured)

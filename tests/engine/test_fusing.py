@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.engine.fusing import fuser
-from ruledeck.engine.values import STEPS
+from ruledeck.engine import STEPS, fuser
 
 EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
 GAMES = [*paths.bundled_games(), *EXAMPLES]
@@ -33,7 +32,7 @@ def loaded(name):
 @cache
 def pair(name, players, options):
     game = loaded(name)
-    return [game.configured(players, dict(options), fused=fused) for fused in (False, True)]
+    return [game.configured(players, dict(options), optimize=fused) for fused in (False, True)]
 
 
 def outcome(action):

@@ -69,7 +69,7 @@ resource.setrlimit(resource.RLIMIT_AS, (600 * 2**20, 600 * 2**20))
 import ruledeck
 def refusal(path, fused):
     try:
-        ruledeck.load(path).configured(fused=fused).start()
+        ruledeck.load(path).configured(optimize=fused).start()
     except ruledeck.RuledeckError as error:
         return str(error)
 print(json.dumps([refusal(sys.argv[1], fused) for fused in (False, True)]))

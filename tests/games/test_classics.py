@@ -10,7 +10,7 @@ import pytest
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.engine.chance import Outcome
+from ruledeck.engine import Outcome
 
 
 def stacked(size, top):

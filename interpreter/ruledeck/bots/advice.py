@@ -4,72 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
-from ruledeck import limits
-from ruledeck.engine.failures import FAILURES
-from ruledeck.engine.program import Program
-from ruledeck.engine.state import State
-from ruledeck.engine.tracing import Function
-from ruledeck.engine.values import STEPS, Piece, is_move
-from ruledeck.ir import model
+from ruledeck.engine import ORDINARY_INTEREST, Game, Hints, State
+from ruledeck.errors import RuleError
 
-_ORDINARY = 10
 _SAMPLED = 3  # moves weighed at each step of a rollout; weighing them all costs more than it gains
-_LARGEST = 10**100
+_LEAST_WEIGHT = 0.01
 
 
 class Advice:
     """Advice that fails, as it may in an imagined deal, counts as no advice."""
 
-    def __init__(self, program: Program) -> None:
-        self.players = program.players
-        self._standing = _answered(program, "standing")
-        self._interest = _answered(program, "interest")
-        self._appeal = _answered(program, "appeal")
-        self.can_judge = self._standing is not None
+    def __init__(self, game: Game) -> None:
+        self._hints = Hints(game)
+        self.can_judge = self._hints.has_standing
 
     def leads(self, state: State) -> list[float] | None:
         """How far each seat stands ahead of the others' average."""
-        if self._standing is None:
+        if not self.can_judge:
             return None
-        state.heap[STEPS] = limits.STEPS
         try:
-            standings = [float(self._standing(state.heap, player)) for player in self.players]
-        except FAILURES:
+            standings = [float(each) for each in self._hints.standings(state)]
+        except RuleError:
             return None
-        total, rivals = sum(standings), max(1, len(standings) - 1)
-        return [own - (total - own) / rivals for own in standings]
+        total = sum(standings)
+        opponents = max(1, len(standings) - 1)
+        return [own - (total - own) / opponents for own in standings]
 
-    def weight(self, state: State, answer: Any) -> float:
-        heap, weight = state.heap, _ORDINARY
-        heap[STEPS] = limits.STEPS
+    def _weight(self, state: State, index: int) -> float:
         try:
-            if self._interest and is_move(answer):
-                move = state.program.completions[answer[0]](heap, *answer[1:])
-                weight = self._interest(heap, move)
-            elif self._appeal and type(answer) is Piece:
-                weight = self._appeal(heap, self.players[state.player], answer)
-        except FAILURES:
-            pass
-        return min(max(weight, 0.01), _LARGEST)
+            (interest,) = self._hints.interests(state, (index,))
+        except RuleError:
+            return ORDINARY_INTEREST
+        return max(interest, _LEAST_WEIGHT)
 
     def weights(self, state: State) -> list[float]:
-        return [self.weight(state, answer) for answer in state.options]
+        return [self._weight(state, index) for index in range(state.move_count)]
 
     def likely(self, state: State, indexes: Sequence[int], random: Random) -> int:
-        """One of these moves, leaning towards those that the game is keen on."""
+        """One of these moves, leaning towards those that the rules favour."""
         if len(indexes) == 1:
             return indexes[0]
-        if not (self._interest or self._appeal):
+        if not self._hints.has_interest:
             return random.choice(indexes)
         few = indexes if len(indexes) <= _SAMPLED else random.choices(indexes, k=_SAMPLED)
-        return random.choices(few, [self.weight(state, state.options[i]) for i in few])[0]
-
-
-def _answered(program: Program, name: str) -> Function | None:
-    """The prelude's def of this name, if the game has said anything about it."""
-    definition = program.rules.prelude[name]
-    assert isinstance(definition, model.Def)
-    is_replaced = program.rules.origins.get(definition.span.source.name) != "library"
-    return program.defs[definition] if definition.hooks or is_replaced else None
+        return random.choices(few, [self._weight(state, index) for index in few])[0]

@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 from random import Random
 
 from ruledeck.bots.search import Search
-from ruledeck.engine.menu import Move
-from ruledeck.engine.state import State
+from ruledeck.engine import Inspector, Move, State
 from ruledeck.errors import UsageError
 from ruledeck.source import did_you_mean
 
@@ -18,9 +17,9 @@ DEFAULT_BUDGET = 40
 class Bot(ABC):
     def choose(self, state: State) -> Move:
         """A move for `state.player`. The state is left as it was."""
-        if not state.options:
+        if not state.move_count:
             raise UsageError("nobody is asked for a move: the game is over")
-        return Move((state.menu(), self.choose_index(state)))
+        return Inspector(state).move(self.choose_index(state))
 
     @abstractmethod
     def choose_index(self, state: State) -> int:
@@ -34,7 +33,7 @@ class RandomBot(Bot):
         self._random = Random(None if seed is None else f"random {seed}").random
 
     def choose_index(self, state: State) -> int:
-        return int(self._random() * len(state.options))
+        return int(self._random() * state.move_count)
 
 
 class SearchBot(Bot):
@@ -45,7 +44,7 @@ class SearchBot(Bot):
         self._budget = budget
 
     def choose_index(self, state: State) -> int:
-        if len(state.options) == 1:
+        if state.move_count == 1:
             return 0
         return Search(state, Random(f"mcts {self._seed} {state.moves_made}")).best(self._budget)
 

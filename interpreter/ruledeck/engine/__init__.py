@@ -1,1 +1,105 @@
-"""Runs a checked game: state, evaluation, hooks, choices, chance, views and records."""
+"""Plays checked rules. Other folders import this module, and nothing inside the engine.
+
+`Game` and `State` are the public API. Tools read a state through an `Inspector`, and do what a
+player cannot through a `Harness`. The values that they get back (pieces, zones, designs and
+players) are handles with fixed facts only; what changes in play is asked of the inspector.
+"""
+
+from ruledeck.engine.explain.derivations import Derivation, Use
+from ruledeck.engine.explain.refusals import Refusal, usage
+from ruledeck.engine.explain.tracers import (
+    CALL_PREFIX,
+    HOOK_PREFIX,
+    CallLog,
+    HitCounter,
+    StatementListener,
+)
+from ruledeck.engine.explain.why import Reason
+from ruledeck.engine.game import Game, Recipe, checked_seed, load
+from ruledeck.engine.harness import Harness
+from ruledeck.engine.hints import ORDINARY_INTEREST, Hints, answers_hint
+from ruledeck.engine.inspector import Call, Inspector, Place
+from ruledeck.engine.knowledge.positions import Snapshot
+from ruledeck.engine.knowledge.redaction import Hidden
+from ruledeck.engine.knowledge.views import (
+    PanelView,
+    PieceView,
+    PlayerView,
+    VarView,
+    View,
+    ZoneView,
+)
+from ruledeck.engine.playthrough import Playthrough, Position, restore, resume
+from ruledeck.engine.records import saves
+from ruledeck.engine.records.steps import Step, test_lines
+from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.evaluation import Function, Tracer
+from ruledeck.engine.runtime.events import Event, EventKind
+from ruledeck.engine.runtime.machine import TIME_OUT, TIME_OUT_INDEX, Clock, Result
+from ruledeck.engine.runtime.menu import Move, folded
+from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
+from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
+from ruledeck.engine.state import State, Transcript
+
+__all__ = [
+    "CALL_PREFIX",
+    "HOOK_PREFIX",
+    "ORDINARY_INTEREST",
+    "TIME_OUT",
+    "TIME_OUT_INDEX",
+    "Call",
+    "CallLog",
+    "Clock",
+    "Derivation",
+    "Design",
+    "Event",
+    "EventKind",
+    "Function",
+    "Game",
+    "Harness",
+    "Hidden",
+    "Hints",
+    "HitCounter",
+    "Inspector",
+    "Move",
+    "Outcome",
+    "PanelView",
+    "Piece",
+    "PieceView",
+    "Place",
+    "Player",
+    "PlayerView",
+    "Playthrough",
+    "Position",
+    "Reason",
+    "Recipe",
+    "Refusal",
+    "Result",
+    "Script",
+    "Skip",
+    "Snapshot",
+    "State",
+    "StatementListener",
+    "Step",
+    "Tracer",
+    "Transcript",
+    "Use",
+    "VarView",
+    "View",
+    "Zone",
+    "ZoneView",
+    "answers_hint",
+    "checked_seed",
+    "fold_builtin",
+    "folded",
+    "is_move",
+    "load",
+    "number_text",
+    "plain",
+    "restore",
+    "resume",
+    "saves",
+    "test_lines",
+    "usage",
+    "zones_of",
+]

@@ -2,47 +2,56 @@
 
 from __future__ import annotations
 
-import os
 import secrets
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from attrs import frozen
 
 from ruledeck.check import Checked, check_files, check_sources, game_file
-from ruledeck.engine.chance import Outcome, Script
-from ruledeck.engine.program import Program
+from ruledeck.engine.compile.build import build_program
+from ruledeck.engine.records import saves
+from ruledeck.engine.records.steps import Origin, Record
+from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.evaluation import Evaluator, Tracer
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.state import State
-from ruledeck.engine.tracing import Tracer
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.source.files import File, named
 
-File = str | os.PathLike[str]
-
-
-def named(file: File) -> File:
-    if not isinstance(file, str | os.PathLike):
-        raise UsageError(f"{file!r} is not the name of a file; give one text or path")
-    return file
+_RANDOM_SEEDS = 1_000_000_000  # short enough to read out
 
 
 @frozen
 class Recipe:
-    """A game as plain text, for another process or a saved file."""
+    """A game as plain text, for another process. `test` is the number of the test that seats it."""
 
     sources: model.Sources
     players: int
     options: dict[str, str]
+    test: int | None = None
+    optimize: bool = True
 
     def load(self) -> Game:
-        return Game(check_sources(self.sources), self.players, self.options)
+        checked = _checked(self.sources.roots, tuple(self.sources.texts.items()))
+        game = Game(checked, self.players, self.options, optimize=self.optimize)
+        if self.test is None:
+            return game
+        return game.for_test(checked.rules.tests[self.test], self.optimize)
+
+
+@lru_cache(maxsize=2)
+def _checked(roots: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> Checked:
+    return check_sources(model.Sources(roots, dict(texts)))
 
 
 class Game:
     """`options` holds those that were set from outside the rules, as a `set` line would write them.
 
-    `fused=False` runs the plain tree walk, which starts sooner and plays slower.
+    `optimize=False` runs the plain tree walk, which starts sooner and plays slower.
     """
 
     def __init__(
@@ -51,10 +60,12 @@ class Game:
         players: int | None = None,
         options: Mapping[str, object] | None = None,
         *,
-        fused: bool = True,
+        optimize: bool = True,
         tracer: Tracer | None = None,
     ) -> None:
-        self.checked, self.fused, self.tracer = checked, fused, tracer
+        self.checked = checked
+        self.optimize = optimize
+        self.tracer = tracer
         self.rules = rules = checked.rules
         self.title = rules.title + "".join(f" + {variant}" for variant in rules.variants)
         self.players = rules.least if players is None else players
@@ -68,22 +79,29 @@ class Game:
         self.settings: dict[str, ir.Expr] = {}
         for given, value in (options or {}).items():
             name, self.options[name], self.settings[name] = checked.setting(given, value)
+        self._for_test: Recipe | None = None
 
     @cached_property
-    def program(self) -> Program:
-        """Raises SetupError if the rules refuse these options."""
-        return Program(self.rules, self.settings, self.seats, self.fused, self.tracer)
+    def _program(self) -> Program:
+        optimizer = _optimizer if self.optimize else None
+        return build_program(self.rules, self.settings, self.seats, self.tracer, optimizer)
+
+    def prepare(self) -> Game:
+        """Lays the table now, and not at the first `start`. Raises SetupError if it is refused."""
+        _ = self._program
+        return self
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.rules.sources, self.players, self.options)
+        plain = Recipe(self.rules.sources, self.players, self.options, None, self.optimize)
+        return self._for_test or plain
 
     def configured(
         self,
         players: int | None = None,
         options: Mapping[str, object] | None = None,
         *,
-        fused: bool | None = None,
+        optimize: bool | None = None,
         tracer: Tracer | None = None,
     ) -> Game:
         """The same rules with another player count or further options, not checked again."""
@@ -91,17 +109,19 @@ class Game:
             self.checked,
             players or self.players,
             {**self.options, **(options or {})},
-            fused=self.fused if fused is None else fused,
+            optimize=self.optimize if optimize is None else optimize,
             tracer=tracer or self.tracer,
         )
 
-    def for_test(self, test: model.Test, fused: bool = False) -> Game:
+    def for_test(self, test: model.Test, optimize: bool = False) -> Game:
         """The same rules with a test's seats and options."""
-        configured = self.configured(len(test.seats), fused=fused)
-        configured.seats = test.seats
-        configured.settings |= test.options
-        configured.options |= {name: expr.span.text for name, expr in test.options.items()}
-        return configured
+        game = self.configured(len(test.seats), optimize=optimize)
+        number = self.rules.tests.index(test)
+        game._for_test = Recipe(self.rules.sources, game.players, self.options, number, optimize)
+        game.seats = test.seats
+        game.settings |= test.options
+        game.options |= {name: expr.span.text for name, expr in test.options.items()}
+        return game
 
     def start(
         self,
@@ -112,14 +132,56 @@ class Game:
         chance: Iterable[Outcome] | None = None,
     ) -> State:
         """Plays up to the first choice. `chance` fixes the first draws, as in a transcript."""
-        if seed is None:
-            seed = secrets.randbelow(1_000_000_000)
-        elif type(seed) is not int or seed.bit_length() > 256:
-            raise UsageError("a seed is a whole number of at most 77 digits")
         script = None if chance is None else Script().followed_by(chance)
-        state = State(self, seed, script, log, invariants)
-        state.begin()
+        state = self.lay_table(checked_seed(seed), script, log, invariants)
+        state._machine.begin()
         return state
+
+    def lay_table(
+        self, seed: int, script: Script | None = None, log: bool = False, invariants: bool = False
+    ) -> State:
+        """The table as it is declared, with nothing under way until `Harness.begin`."""
+        machine = Machine(self._program, seed)
+        machine.script = script
+        machine.events = () if log else None
+        machine.checks_invariants = invariants
+        return State(self, machine, Origin(Record(seed), script))
+
+    def saved(self, record: Record, host: saves.Host | None = None) -> saves.SavedGame:
+        return saves.SavedGame(
+            format=saves.FORMAT,
+            version=saves.VERSION,
+            title=self.title,
+            players=self.players,
+            options=self.options,
+            seed=record.seed,
+            test=record.test,
+            invariants=record.invariants,
+            host=host or saves.Host(),
+            steps=record.steps,
+            failed=record.failed,
+            roots=self.rules.sources.roots,
+            files=self.rules.sources.texts,
+        )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A tracer is left behind."""
+        return Recipe.load, (self.recipe,)
+
+
+def _optimizer(program: Program) -> Evaluator:
+    from ruledeck.engine.optimize import Optimizer
+
+    return Optimizer(program)
+
+
+def checked_seed(seed: int | None) -> int:
+    """With None, a random one."""
+    if seed is None:
+        return secrets.randbelow(_RANDOM_SEEDS)
+    if type(seed) is not int or seed.bit_length() > saves.SEED_BITS:
+        raise UsageError("a seed is a whole number of at most 77 digits")
+    return seed
 
 
 def load(
@@ -130,6 +192,4 @@ def load(
 ) -> Game:
     """Checks a game, by path or bundled name, with these variants applied in order."""
     checked = check_files([game_file(named(file)) for file in (game, *variants)])
-    loaded = Game(checked, players, options)
-    loaded.program  # noqa: B018 - a refused set-up is reported now, not at the first `start`
-    return loaded
+    return Game(checked, players, options).prepare()

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
-from ruledeck.engine.state import TIME_OUT, State
+from ruledeck.engine import TIME_OUT, Game, State
 from ruledeck.fuzz import values
 from ruledeck.fuzz.harness.causes import Check, Failure, Kind
 from ruledeck.fuzz.harness.setups import Harness, harness_for

@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from attrs import evolve
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file
 from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
@@ -70,7 +70,7 @@ def fuzz(
     choices: dict[str, list[str]] = {}
     with suppress(RuleError):  # the first batch will report it
         if vary_options:
-            choices = setups.alternatives(game, game.configured(counts[0], fused=False).program)
+            choices = setups.alternatives(game, game.configured(counts[0], optimize=False).program)
     deadline = None if seconds is None else began + seconds
     settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
     planner = Planner(game, points, settings)

@@ -6,14 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ruledeck import limits
-from ruledeck.engine import explain
-from ruledeck.engine.evaluator import Frame
-from ruledeck.engine.failures import FAILURES
-from ruledeck.engine.frames import CODE
-from ruledeck.engine.questions import Question
-from ruledeck.engine.refusals import Refusal
-from ruledeck.engine.state import State
-from ruledeck.engine.values import STEPS
+from ruledeck.engine import CODE, FAILURES, STEPS, Frame, Question, Refusal, State, explain
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

@@ -34,6 +34,7 @@ class Trait(Flag):
     INSPECTS_ZONE = auto()  # its last operand is a zone that it reads, and does not pass on
 
 
+NO_TRAITS = Trait(0)
 READS_STATE, READS_FACE, READS_NAMES = Trait.READS_STATE, Trait.READS_FACE, Trait.READS_NAMES
 SCANS_FIRST, SCANS_SECOND, BUILDS_LIST = Trait.SCANS_FIRST, Trait.SCANS_SECOND, Trait.BUILDS_LIST
 ARITHMETIC, MAY_OVERFLOW = Trait.ARITHMETIC, Trait.MAY_OVERFLOW
@@ -59,7 +60,7 @@ class Builtin:
 
     name: str
     function: Callable[..., Value] | None = None
-    traits: Trait = Trait(0)
+    traits: Trait = NO_TRAITS
     python: str | None = None
     signature: Signature | None = None
 

@@ -405,6 +405,15 @@ def children(node: Node) -> Iterator[Node]:
             yield from value
 
 
+def operands(node: Node) -> Iterator[Expr]:
+    """The expressions directly in a statement or expression, an offer's arguments included."""
+    for child in children(node):
+        if isinstance(child, Expr):
+            yield child
+        elif isinstance(child, Selector):
+            yield from child.given
+
+
 def walk(*roots: Node | None) -> Iterator[Node]:
     """Every node at or under the roots, parents first and in source order."""
     pending = [root for root in reversed(roots) if root is not None]

@@ -5,11 +5,7 @@ from __future__ import annotations
 from attrs import frozen
 
 from ruledeck.check import check_files
-from ruledeck.engine import snippets
-from ruledeck.engine.failures import reading
-from ruledeck.engine.game import Game
-from ruledeck.engine.records import Playthrough, Step
-from ruledeck.engine.values import Zone
+from ruledeck.engine import Game, Playthrough, Step, Zone, reading, snippets
 from ruledeck.errors import RuledeckError, RuleError
 from ruledeck.session.history import History
 from ruledeck.session.scenarios import find_test, play_test

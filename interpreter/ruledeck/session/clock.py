@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.engine.effects import Clock
-from ruledeck.engine.state import State
+from ruledeck.engine import Clock, State
 
 LONGEST_SECONDS = 10**9  # the rules' whole numbers can be too large for a float
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from ruledeck.engine.records import Playthrough, Position, Step
-from ruledeck.engine.state import State
+from ruledeck.engine import Playthrough, Position, State, Step
 
 
 @frozen

@@ -7,9 +7,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledeck.engine import saves
-from ruledeck.engine.game import Game
-from ruledeck.engine.records import Playthrough
+from ruledeck.engine import Game, Playthrough, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session.clock import LONGEST_SECONDS
 from ruledeck.session.saving import MS_PER_SECOND

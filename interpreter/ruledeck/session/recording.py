@@ -9,10 +9,7 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 from ruledeck.check import BUNDLED, beside, check_sources
-from ruledeck.engine import saves
-from ruledeck.engine.chance import Outcome
-from ruledeck.engine.game import Game
-from ruledeck.engine.records import Playthrough, Step, test_lines
+from ruledeck.engine import Game, Outcome, Playthrough, Step, saves, test_lines
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
 from ruledeck.session.scenarios import play_test
@@ -108,7 +105,7 @@ def _reaches_same_position(played: Playthrough, path: str, text: str) -> bool:
     texts = {renamed(name): source for name, source in sources.texts.items()} | {path: text}
     try:
         checked = check_sources(model.Sources((*map(renamed, sources.roots), path), texts))
-        game = Game(checked, fused=False)
+        game = Game(checked, optimize=False)
         again, failure = play_test(game, game.rules.tests[-1])
         is_same = again.state.view(None) == played.state.view(None)
     except RuledeckError:

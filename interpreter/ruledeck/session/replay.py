@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from ruledeck.check import check_files, game_file, identity
-from ruledeck.engine import log, saves
-from ruledeck.engine.game import Game
-from ruledeck.engine.menu import folded
-from ruledeck.engine.records import Playthrough
-from ruledeck.engine.state import State
-from ruledeck.engine.story import Event
+from ruledeck.engine import Event, Game, Playthrough, State, folded, log, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session.scenarios import find_test, play_test
 from ruledeck.session.trace import Trace
@@ -54,14 +49,14 @@ def open_replay(path: str, test: str | None = None, trace: bool = False) -> Repl
     """A saved game, or a test in a .rules file: by default, the file's last."""
     tracer = Trace() if trace else None
     if path.lower().endswith(".rules") and not saves.is_saved_game(path):
-        game = Game(check_files([game_file(path)]), fused=False, tracer=tracer)
+        game = Game(check_files([game_file(path)]), optimize=False, tracer=tracer)
         own = [t for t in game.rules.tests if identity(t.span.source.name) == identity(path)]
         if not (own or test):
             raise UsageError(f"`{path}` has no test of its own; name one with --test")
         return Replay(*play_test(game, find_test(game, test) if test else own[-1]))
     if test:
         raise UsageError("--test is for a .rules file, and this is a saved game")
-    played = saves.resume(saves.read(path), path, log=True, fused=False, tracer=tracer)
+    played = saves.resume(saves.read(path), path, log=True, optimize=False, tracer=tracer)
     if played.failed:
         try:
             played.take(played.failed, "adapted")

@@ -6,10 +6,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from ruledeck.engine.chance import Outcome
-from ruledeck.engine.game import Game
-from ruledeck.engine.records import Playthrough, Step, test_lines
-from ruledeck.engine.state import TIME_OUT, State
+from ruledeck.engine import TIME_OUT, Game, Outcome, Playthrough, State, Step, test_lines
 from ruledeck.errors import RuledeckError, RuleError, UsageError
 from ruledeck.ir import model
 from ruledeck.source import did_you_mean

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from ruledeck import bots
-from ruledeck.engine.menu import Move
-from ruledeck.engine.state import State
+from ruledeck.engine import Move, State
 from ruledeck.errors import UsageError
 from ruledeck.source import did_you_mean
 

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 
-from ruledeck.engine import log
-from ruledeck.engine.menu import Move
-from ruledeck.engine.records import Playthrough, Step
-from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.engine.story import Event
+from ruledeck.engine import TIME_OUT, Event, Move, Playthrough, State, Step, log
 from ruledeck.errors import IllegalMove, RuledeckError, RuleError, UsageError
 from ruledeck.session.clock import Timer
 from ruledeck.session.history import History

@@ -7,7 +7,7 @@ import time
 from attrs import frozen
 
 from ruledeck import bots
-from ruledeck.engine.state import State
+from ruledeck.engine import State
 from ruledeck.errors import RuleError
 
 _SEED_STRIDE = 1_000_003  # keeps the bots' seeds in one game apart from those in the next

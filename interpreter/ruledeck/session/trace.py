@@ -4,13 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ruledeck.engine import log
-from ruledeck.engine.evaluator import Frame
-from ruledeck.engine.frames import Op
-from ruledeck.engine.state import State
-from ruledeck.engine.text import Reader
-from ruledeck.engine.tracing import Tracer
-from ruledeck.engine.values import Heap, Piece
+from ruledeck.engine import Frame, Heap, Op, Piece, Reader, State, Tracer, log
 from ruledeck.ir import model
 
 HOOK, CALL = "hook ", "call "  # how a line of the trace begins

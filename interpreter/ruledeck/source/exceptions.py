@@ -90,3 +90,7 @@ class InternalError(Exception):
             f"Ruledeck itself failed{where}: {self.cause}\n"
             "This is a bug in Ruledeck, not in the rules. Please report it with the files used."
         )
+
+
+class InternalWarning(InternalError, RuntimeWarning):
+    """A bug in Ruledeck that it could work round, so the results still hold."""

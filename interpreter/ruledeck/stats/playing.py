@@ -9,10 +9,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck.bots import Bot, check_kind, make_bot
-from ruledeck.engine.effects import Result
-from ruledeck.engine.game import Game
-from ruledeck.engine.state import State
-from ruledeck.engine.values import is_move
+from ruledeck.engine import Game, Result, State, is_move
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from attrs import Factory, define, frozen
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.stats import playing
 from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played

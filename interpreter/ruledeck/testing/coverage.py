@@ -13,11 +13,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.engine.evaluator import Frame
-from ruledeck.engine.frames import Op
-from ruledeck.engine.state import State
-from ruledeck.engine.tracing import Function, Tracer
-from ruledeck.engine.values import STEPS, Heap
+from ruledeck.engine import STEPS, Frame, Function, Heap, Op, State, Tracer
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage

@@ -9,31 +9,29 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 from attrs import fields, frozen, has
 
-from ruledeck.engine import explain, views
-from ruledeck.engine.failures import reading
-from ruledeck.engine.state import State
+from ruledeck.engine import Inspector, PieceView, State
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
-from ruledeck.testing.attempts import attempts
 
 DEALS = 16  # `expect no leak` tries this many for each seat, and the fuzzer no others
 _ATTEMPTS = 3  # refused moves compared in each deal
 
+Part = Literal["moves", "refusal", "prompt", "panel", "caption", "turn", "table"]
 Values = tuple[tuple[str, str], ...]
 
 
 @frozen
 class Leak:
-    """`part` is what gives it away: moves, refusal, prompt, panel, caption, turn or table."""
+    """`part` is what gives it away."""
 
     seat: int
-    part: str
+    part: Part
     message: str
     span: Span
     values: Values
@@ -48,12 +46,15 @@ class Shown:
     """What one seat is shown in the true game, to hold against other deals."""
 
     def __init__(self, state: State, seat: int) -> None:
-        self.state, self.seat, self.name = state, seat, state.game.seats[seat]
+        self.state = state
+        self.seat = seat
+        self.name = state.game.seats[seat]
+        self.question = Inspector(state).question
         self.view = state.view(seat)
         self.moves = list(map(str, state.moves())) if state.player == seat else None
 
     def leak(self, deal: int) -> Leak | None:
-        if self.state.question is None:
+        if self.question is None:
             return None
         refused = self._refused(deal)
         try:
@@ -64,7 +65,7 @@ class Shown:
 
     @cached_property
     def _attempts(self) -> list[str]:
-        return attempts(self.state) if self.moves else []
+        return Inspector(self.state).illegal_moves() if self.moves else []
 
     def _refused(self, deal: int) -> dict[str, list[str]]:
         """Some moves that are not legal, with the reasons. Each deal takes the next few."""
@@ -73,17 +74,17 @@ class Shown:
         chosen = (texts[start:] + texts[:start])[:_ATTEMPTS]
         return {text: _reasons(self.state, text) for text in chosen}
 
-    def _leak(self, part: str, what: str, span: Span, values: Values) -> Leak:
+    def _leak(self, part: Part, what: str, span: Span, values: Values) -> Leak:
         message = f"{what} depends on what {self.name} may not know"
         return Leak(self.seat, part, message, span, values)
 
     def _answers(self, other: State, refused: dict[str, list[str]]) -> Leak | None:
         state = self.state
-        assert state.question
+        assert self.question
         if other.player != state.player:
             seats = state.game.seats
             values = _contrast(seats[state.player], seats[other.player])
-            return self._leak("turn", "who is asked", state.question.node.span, values)
+            return self._leak("turn", "who is asked", self.question.span, values)
         if self.moves is None:
             return None
         moves = list(map(str, other.moves()))
@@ -94,34 +95,33 @@ class Shown:
                 spans = (r.span for s in (state, other) for r in s.refusals(text) if r.span)
                 what = f"the reason for refusing `{text}`"
                 values = _contrast("; ".join(reasons), "; ".join(others))
-                return self._leak("refusal", what, next(spans, state.question.node.span), values)
+                return self._leak("refusal", what, next(spans, self.question.span), values)
         return None
 
     def _moves(self, other: State, mine: list[str], theirs: list[str]) -> Leak:
         """It blames the requirement that refuses a move in just one of the deals."""
         state = self.state
-        assert state.question
+        assert self.question
         odd = [(text, other) for text in mine if text not in theirs]
         odd += [(text, state) for text in theirs if text not in mine]
         if not odd:
-            span, values = state.question.node.span, _contrast(", ".join(mine), ", ".join(theirs))
+            span, values = self.question.span, _contrast(", ".join(mine), ", ".join(theirs))
             return self._leak("moves", f"the order of {self.name}'s moves", span, values)
         text, refusing = odd[0]
         refusal = refusing.refusals(text)[0]
         values = _contrast(*("refused" if s is refusing else "legal" for s in (state, other)))
-        if refusal.condition and refusal.frame is not None:
-            with reading(state.program, refusing.heap):
-                causes = explain.values(refusing.reader(None), refusal.condition, refusal.frame)
+        if refusal.condition:
+            causes = Inspector(refusing).deciding_values(refusal.condition, refusal.locals)
             values += tuple((f"where it is refused, {name}", value) for name, value in causes)
-        span = refusal.span or state.question.node.span
+        span = refusal.span or self.question.span
         return self._leak("moves", f"whether {self.name} may play `{text}`", span, values)
 
     def _table(self, other: State) -> Leak | None:
         state, mine, theirs = self.state, self.view, other.view(self.seat)
         if mine == theirs:
             return None
-        assert state.question
-        rules, node = state.program.rules, state.question.node
+        assert self.question
+        rules, node = state.game.rules, self.question
         if mine.prompt != theirs.prompt:
             values = _contrast(mine.prompt, theirs.prompt)
             return self._leak("prompt", f"{self.name}'s prompt", (node.prompt or node).span, values)
@@ -144,8 +144,8 @@ class Shown:
 
 def _drawn(state: State, owner: Any, name: str, node: ir.Node) -> tuple[str, Span]:
     """Words and a place for a part of the table that no `show` or caption draws."""
-    rules = state.program.rules
-    if isinstance(owner, views.PieceView):
+    rules = state.game.rules
+    if isinstance(owner, PieceView):
         kinds = (k for kind in rules.kinds if str(kind) == owner.kind for k in kind.lineage()[::-1])
         shown = next((kind.shown for kind in kinds if kind.shown), None)
         return f"the name of {owner.name}", (shown or node).span

@@ -6,12 +6,7 @@ from collections import defaultdict
 from functools import partial
 from time import perf_counter_ns
 
-from ruledeck.engine.evaluator import Evaluator, Frame
-from ruledeck.engine.frames import Op
-from ruledeck.engine.program import Program
-from ruledeck.engine.state import State
-from ruledeck.engine.tracing import Function, Tracer
-from ruledeck.engine.values import Heap
+from ruledeck.engine import Evaluator, Frame, Function, Heap, Op, Program, State, Tracer
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing.coverage import Line, is_stateless, line_of

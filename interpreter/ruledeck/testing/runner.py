@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.engine import explain, snippets
-from ruledeck.engine.chance import Script
-from ruledeck.engine.game import Game
-from ruledeck.engine.menu import folded
-from ruledeck.engine.state import State
+from ruledeck.engine import (
+    TIME_OUT,
+    TIME_OUT_INDEX,
+    Game,
+    Harness,
+    Inspector,
+    Script,
+    State,
+    folded,
+)
 from ruledeck.errors import RuledeckError, RuleError, SetupError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Value
 from ruledeck.source import Span
 from ruledeck.source.text import quoted
 from ruledeck.testing import checks
 from ruledeck.testing.repeats import RepeatWatch
 
-_MOST_DEFAULTS = 10_000
+_MOST_DEFAULTS = 10_000  # moves that `others` may play in a row
+_MOST_LISTED = 20  # moves in a message
 _ABOUT_PLAY = re.compile(r"\b(asked|prompt|offered|phases)\b")
 
 
@@ -49,12 +55,12 @@ class _Stop(Exception):
 
 
 def run_tests(game: Game, tests: Iterable[model.Test] | None = None) -> Iterator[TestResult]:
-    games: dict[Any, Game] = {}
+    games: dict[Hashable, Game] = {}
     for test in game.rules.tests if tests is None else tests:
         yield run_test(game, test, games)
 
 
-def run_test(game: Game, test: model.Test, games: dict[Any, Game] | None = None) -> TestResult:
+def run_test(game: Game, test: model.Test, games: dict[Hashable, Game] | None = None) -> TestResult:
     try:
         Scenario(game, test, games=games).run()
         if test.while_legal:  # a finding may lie in the wording of the log
@@ -77,18 +83,23 @@ class Scenario:
         test: model.Test,
         log: bool = False,
         on_move: Callable[[State, int], None] | None = None,
-        games: dict[Any, Game] | None = None,
+        games: dict[Hashable, Game] | None = None,
         on_lines: Callable[[State, model.Step | None], None] = lambda state, step: None,
     ) -> None:
-        self.test, self.on_move, self.on_lines = test, on_move, on_lines
-        self._base, self._games = game, {} if games is None else games
+        self.test = test
+        self.on_move = on_move
+        self.on_lines = on_lines
+        self._base = game
+        self._games = {} if games is None else games
         self._log = log
         self._watch: RepeatWatch | None = None
-        self.locals: list[Any] = [None] * test.size
+        self.locals: list[Value] = [None] * test.size
         self.defaults: tuple[str, ...] = ()
         self.expected_error: model.Step | None = None
         self.started = any(step.word == "start" or step.texts == ("given",) for step in test.steps)
         self.state: State
+        self._inspector: Inspector
+        self._harness: Harness
 
     def run(self) -> None:
         """Raises a RuledeckError if the test fails."""
@@ -101,7 +112,7 @@ class Scenario:
                     f"too many items: a test has at most {limits.ITEMS:,} steps", test.span
                 )
             if any(step.word == "no" and step.texts == ("repeat",) for step in steps):
-                self._watch = RepeatWatch(self.state.program)
+                self._watch = RepeatWatch(self.state)
             for index, step in enumerate(steps):
                 self._attempt(step, islice(steps, index, None))
             if self.expected_error:
@@ -111,9 +122,9 @@ class Scenario:
                 checks.count_pieces(self.state)
         except _Stop:
             return
-        script = self.state.script
+        script = self._harness.script
         if script and (script.picks or script.shuffles) and not test.while_legal:
-            left = self.state.reader(None).text(script.picks + script.shuffles)
+            left = self._inspector.text(script.picks + script.shuffles)
             raise RuleError(f"some scripted chance was never drawn: {left}", test.span)
 
     def _game(self) -> Game:
@@ -127,7 +138,7 @@ class Scenario:
         test = self.test
         try:
             script = Script(lenient=test.while_legal)
-            self.state = State(self._game(), test.seed, script, self._log, not test.unchecked)
+            self.state = self._game().lay_table(test.seed, script, self._log, not test.unchecked)
         except (UsageError, RuleError) as error:
             expected = next((step for step in test.steps if step.word == "error"), None)
             if expected and expected.texts[0] in str(error):
@@ -135,6 +146,8 @@ class Scenario:
             if test.while_legal and isinstance(error, SetupError):
                 raise _Stop from None
             raise
+        self._inspector = Inspector(self.state)
+        self._harness = Harness(self.state)
 
     def _unrolled(self, steps: Iterable[model.Step]) -> Iterator[model.Step]:
         for step in steps:
@@ -162,59 +175,60 @@ class Scenario:
         if step.word in ("play", "expect", "legal", "refused", "no"):
             if not self.started:
                 self.started = True
-                state.origin = state.origin and (state.origin[0], state.script)
                 self.on_lines(state, None)
-                state.begin()
+                self._harness.begin()
             self._play_defaults(upcoming)
         if self._watch and (step.word == "start" or step.texts == ("given",)):
             self._watch.forget()
         match step.word:
             case "run":
                 self.on_lines(state, step)
-                snippets.execute(state, step.block, self.locals)
+                self._harness.run_lines(step.block, self.locals)
             case "start":
                 self.on_lines(state, step)
-                snippets.start(state, step.block, self.locals)
+                self._harness.start_lines(step.block, self.locals)
             case "others":
                 self.defaults = step.texts
             case "chance":
-                assert state.script
-                state.script = state.script.followed_by(map(self._value, step.values))
+                assert self._harness.script
+                self._harness.script = self._harness.script.followed_by(
+                    map(self._value, step.values)
+                )
             case "error":
                 self.expected_error = step
             case "expect":
                 self._expect(step.values[0], step.span)
             case "no" if step.texts == ("leak",):
                 checks.expect_no_leak(state)
-            case "no" if self._watch and state.question:
-                checks.expect_no_repeat(state, self._watch.see(state))
+            case "no" if self._watch and state.move_count:
+                checks.expect_no_repeat(state, self._watch.see())
             case "play" | "legal" | "refused":
                 self._move(step)
 
-    def _value(self, expr: ir.Expr) -> Any:
-        return snippets.evaluate(self.state, expr, self.locals)
+    def _value(self, expr: ir.Expr) -> Value:
+        return self._inspector.evaluate(expr, self.locals)
 
     def _text(self, expr: ir.Expr) -> str:
-        return self.state.reader(None).text(self._value(expr))
+        return self._inspector.text(self._value(expr))
 
     def _expect(self, condition: ir.Expr, span: Span) -> None:
         if not self._value(condition):
             message = f"expected {quoted(condition.span)}"
             if (
                 not self.state.moves_made
-                and not self.state.frames
+                and not self._inspector.is_under_way
                 and _ABOUT_PLAY.search(span.text)
             ):
                 message += f"; {self._situation()}"
             error = RuleError(message, span)
-            error.values = explain.values(self.state.reader(None), condition, self.locals)
+            error.values = self._inspector.deciding_values(condition, self.locals)
             raise error
 
     def _apply(self, index: int) -> None:
         if self.on_move:
             self.on_move(self.state, index)
         if self._watch:
-            self._watch.see(self.state)
+            self._watch.see()
             self._watch.answered(index)
         self.state.apply_index(index)
 
@@ -224,7 +238,7 @@ class Scenario:
         words = ("play", "legal", "refused", "start", "others")
         step = next((step for step in upcoming if step.word in words), None)
         for _ in range(_MOST_DEFAULTS):
-            found = (state.index_of(text) for text in self.defaults if state.question)
+            found = (state.index_of(text) for text in self.defaults if state.move_count)
             index = next((index for index in found if index is not None), None)
             if index is None or (step and step.values and self._is_due(step)):
                 return
@@ -232,23 +246,23 @@ class Scenario:
         raise RuleError(f"`others` has played {_MOST_DEFAULTS:,} moves in a row", self.test.span)
 
     def _is_due(self, step: model.Step) -> bool:
-        state, question = self.state, self.state.question
+        state, question = self.state, self._inspector.question
         try:
             player, text = self._value(step.values[0]), self._text(step.values[1])
         except RuleError:  # it reads a name that a later line sets
             return False
         if question is None or player is None or player.seat != state.player:
             return False
-        if step.word == "refused" and isinstance(question.node, ir.Offer):
-            names = (folded(selector.action.name) for selector in question.node.selectors)
+        if step.word == "refused" and isinstance(question, ir.Offer):
+            names = (folded(selector.action.name) for selector in question.selectors)
             return any(f"{folded(text)} ".startswith(f"{name} ") for name in names)
         return state.index_of(text) is not None
 
     def _move(self, step: model.Step) -> None:
         state, player, text = self.state, self._value(step.values[0]), self._text(step.values[1])
-        is_asked = state.question is not None and state.player == player.seat
-        index = state.index_of(text) if state.question else None
-        if index is not None and (is_asked or index < 0):
+        is_asked = state.move_count > 0 and state.player == player.seat
+        index = state.index_of(text) if state.move_count else None
+        if index is not None and (is_asked or index == TIME_OUT_INDEX):
             if step.word == "refused":
                 raise RuleError(f"`{text}` should be refused, but it is legal", step.span)
             return self._apply(index) if step.word == "play" else None
@@ -269,10 +283,10 @@ class Scenario:
     def _check_spelling(self, text: str, span: Span) -> None:
         """A misspelt action would be refused too, and prove nothing."""
         state = self.state
-        actions = [a.name for a in state.program.rules.routines if a.word == "action"]
-        is_offer = state.question and isinstance(state.question.node, ir.Offer)
+        actions = [a.name for a in state.game.rules.routines if a.word == "action"]
+        is_offer = isinstance(self._inspector.question, ir.Offer)
         if is_offer and not any(
-            f"{folded(text)} ".startswith(f"{folded(a)} ") for a in [*actions, "time out"]
+            f"{folded(text)} ".startswith(f"{folded(a)} ") for a in [*actions, TIME_OUT]
         ):
             raise RuleError(f"`{text}` does not begin with the name of any action", span)
 
@@ -280,10 +294,11 @@ class Scenario:
         state = self.state
         if state.result:
             return f'the game is over ("{state.result.ending}")'
-        if state.question is None:
+        question = self._inspector.question
+        if question is None:
             return "nothing is under way; begin with `start`, or `start at` a call that asks"
         moves = [str(move) for move in state.moves()]
-        listed = ", ".join(moves[:20]) + (", ..." if len(moves) > 20 else "")
+        listed = ", ".join(moves[:_MOST_LISTED]) + (", ..." if len(moves) > _MOST_LISTED else "")
         prompt = f' "{state.prompt}"' if state.prompt else ""
-        asked = f"{state.game.seats[state.player]} is asked{prompt} at {state.question.node.span}"
+        asked = f"{state.game.seats[state.player]} is asked{prompt} at {question.span}"
         return f"{asked}, and may play {listed}"

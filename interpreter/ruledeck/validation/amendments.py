@@ -10,8 +10,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
-from ruledeck.engine.text import Reader
+from ruledeck.engine import Game, Reader
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage

@@ -9,12 +9,19 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-from ruledeck.engine import log
-from ruledeck.engine.failures import reading
-from ruledeck.engine.game import Game
-from ruledeck.engine.layout import Shape
-from ruledeck.engine.state import State
-from ruledeck.engine.values import KNOWN, Design, Piece, Player, Zone, zones_of
+from ruledeck.engine import (
+    KNOWN,
+    Design,
+    Game,
+    Piece,
+    Player,
+    Shape,
+    State,
+    Zone,
+    log,
+    reading,
+    zones_of,
+)
 from ruledeck.ir import model
 
 Shared = frozenset[str]

@@ -7,8 +7,7 @@ from itertools import takewhile
 
 from attrs import frozen
 
-from ruledeck.engine import log
-from ruledeck.engine.state import State
+from ruledeck.engine import State, log
 from ruledeck.stats.playing import Lineup
 from ruledeck.validation import comparable as comparable
 from ruledeck.validation.pairs import PairedGame, Pairing

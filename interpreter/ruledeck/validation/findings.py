@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 
 from attrs import Factory, define
 
-from ruledeck.engine.chance import Script
-from ruledeck.engine.game import Game
-from ruledeck.engine.state import State
+from ruledeck.engine import Game, Script, State
 from ruledeck.errors import RuledeckError, RuleError
 from ruledeck.fuzz import Finding, Report
 from ruledeck.stats.playing import Played

@@ -15,10 +15,7 @@ from attrs import frozen
 
 from ruledeck.bots.advice import Advice
 from ruledeck.check import check_sources
-from ruledeck.engine.frames import CODE
-from ruledeck.engine.game import Game
-from ruledeck.engine.state import State
-from ruledeck.engine.values import PIECES
+from ruledeck.engine import CODE, PIECES, Game, State
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.stats import playing

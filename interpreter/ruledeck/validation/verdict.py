@@ -9,7 +9,7 @@ from typing import Literal
 
 from attrs import Factory, define, evolve
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import RuleError, SetupError, UsageError
 from ruledeck.fuzz import Report, fuzz
 from ruledeck.fuzz.run import MAX_SECONDS
@@ -133,7 +133,7 @@ def validate(
     game = Game(game.checked, game.players, plain.options | game.options)
     counts = _counts(game, vary_players)
     if not counts:
-        game.program  # noqa: B018 - it raises the reason
+        game.prepare()
     game = game.configured(counts[0])
     base_counts = _counts(plain, vary=True) if has_variant else []
     shared = [count for count in counts if count in base_counts]
@@ -183,7 +183,7 @@ def _counts(game: Game, vary: bool) -> list[int]:
         [game.players, *(range(rules.least, rules.most + 1) if vary else ())]
     ):
         with suppress(SetupError):
-            game.configured(count, fused=False).program  # noqa: B018
+            game.configured(count, optimize=False).prepare()
             accepted.append(count)
     return accepted
 

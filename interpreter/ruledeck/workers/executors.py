@@ -12,7 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.workers import tasks
 from ruledeck.workers.tasks import Item, Result

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from attrs import define
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.workers import tasks
 from ruledeck.workers.executors import Cluster, ProcessPool, cores

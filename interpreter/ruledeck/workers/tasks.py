@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

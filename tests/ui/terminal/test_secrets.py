@@ -10,9 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ruledeck
-from ruledeck.engine.records import Position, Step
-from ruledeck.engine.tracing import Tracer
-from ruledeck.engine.values import PIECES
+from ruledeck.engine import PIECES, Position, Step, Tracer
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.session import Setup
@@ -164,7 +162,7 @@ class Sightings(Tracer):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_log_names_no_card_that_the_seat_has_never_seen(name):
     seen, chance = Sightings(), random.Random(4)
-    game = ruledeck.load(name).configured(fused=False, tracer=seen)
+    game = ruledeck.load(name).configured(optimize=False, tracer=seen)
     state = game.start(4, log=True)
     while not state.over and state.moves_made < 40:
         state.apply(chance.choice(state.moves()))

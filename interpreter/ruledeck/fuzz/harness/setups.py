@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
-from ruledeck.engine.program import Program
+from ruledeck.engine import Game, Program
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -38,7 +37,7 @@ class Setup:
 def refusal(game: Game, setup: Setup) -> SetupError | None:
     try:
         with suppress(RuleError):  # a fault in the rules, which playing will report
-            setup.of(game.configured(fused=False)).program  # noqa: B018
+            setup.of(game.configured(optimize=False)).prepare()
     except SetupError as error:
         return error
     return None
@@ -108,7 +107,7 @@ class Harness:
         if setup not in games:
             game = setup.of(self._base)
             recorder.reset()
-            game.program  # noqa: B018 - starting values are evaluated only here
+            game.prepare()
             recorder.ever.update(recorder.fresh)
             games[setup] = game
             if len(games) > _GAMES_KEPT:

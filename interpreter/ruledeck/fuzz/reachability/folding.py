@@ -11,9 +11,7 @@ from contextlib import suppress
 
 from attrs import Factory, define
 
-from ruledeck.engine.failures import FAILURES
-from ruledeck.engine.primitives import PURE
-from ruledeck.engine.program import Program
+from ruledeck.engine import FAILURES, PURE, Program
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import RuleError
 from ruledeck.fuzz.reachability.folding import PLAYERS
 from ruledeck.fuzz.reachability.walk import reachable
@@ -41,7 +41,7 @@ class Coverage:
         players: Collection[int],
         varied: Collection[str] = (),
     ) -> None:
-        self._game = game.configured(fused=False)
+        self._game = game.configured(optimize=False)
         self._points = points
         self._hit = hit
         self._players = players

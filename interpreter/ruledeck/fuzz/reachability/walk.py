@@ -9,9 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import assert_never
 
-from ruledeck.engine import legality
-from ruledeck.engine.program import Program
-from ruledeck.engine.values import PIECES, Design
+from ruledeck.engine import PIECES, Design, Program, legality
 from ruledeck.fuzz.reachability.folding import UNKNOWN, ConstantFolder, Facts
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ruledeck.engine.state import State
-from ruledeck.engine.values import PIECES
+from ruledeck.engine import PIECES, State
 from ruledeck.errors import IllegalMove
 from ruledeck.testing.positions import Position
 

@@ -14,8 +14,7 @@ from random import Random
 
 from attrs import Factory, define, frozen
 
-from ruledeck.engine.game import Game
-from ruledeck.engine.state import TIME_OUT, State
+from ruledeck.engine import TIME_OUT, Game, State
 from ruledeck.errors import RuleError
 from ruledeck.fuzz.harness import causes
 from ruledeck.fuzz.harness.causes import Check, Failure

@@ -9,9 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from ruledeck.engine.program import Program
-from ruledeck.engine.state import State
-from ruledeck.engine.values import Heap
+from ruledeck.engine import Heap, Program, State
 from ruledeck.fuzz.search.policy import Topic
 from ruledeck.ir import types as t
 from ruledeck.testing.repeats import slots_reader

@@ -12,7 +12,7 @@ from random import Random
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.fuzz.harness import setups
 from ruledeck.fuzz.harness.setups import Setup
 from ruledeck.fuzz.search.batches import Batch, BatchResult, merge_failure

@@ -15,10 +15,7 @@ from operator import itemgetter
 from random import Random
 
 from ruledeck import limits
-from ruledeck.engine.failures import FAILURES, located
-from ruledeck.engine.primitives import plain
-from ruledeck.engine.state import State
-from ruledeck.engine.values import STEPS, Piece, is_move
+from ruledeck.engine import FAILURES, STEPS, Piece, State, is_move, located, plain
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing.checks import hint

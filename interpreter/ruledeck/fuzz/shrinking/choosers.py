@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from ruledeck.engine.state import TIME_OUT, State
+from ruledeck.engine import TIME_OUT, State
 from ruledeck.fuzz.search.policy import apply_hints
 from ruledeck.fuzz.shrinking.examples import Chooser, Signature, Step, idle, signature
 

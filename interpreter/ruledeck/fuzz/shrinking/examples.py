@@ -14,10 +14,18 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
-from ruledeck.engine.chance import Outcome, Script
-from ruledeck.engine.primitives import plain
-from ruledeck.engine.state import TIME_OUT, State
-from ruledeck.engine.values import Heap, Piece, Skip, is_move, zones_of
+from ruledeck.engine import (
+    TIME_OUT,
+    Heap,
+    Outcome,
+    Piece,
+    Script,
+    Skip,
+    State,
+    is_move,
+    plain,
+    zones_of,
+)
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.fuzz.harness import causes
 from ruledeck.fuzz.harness.causes import Failure

@@ -13,8 +13,7 @@ from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine.chance import Outcome, Script
-from ruledeck.engine.state import State
+from ruledeck.engine import Outcome, Script, State
 from ruledeck.fuzz.harness.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking import choosers, tuning
 from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, signature

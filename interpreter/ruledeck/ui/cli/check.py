@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import CheckError, RuleError, SetupError
 from ruledeck.source import Diagnostic
 from ruledeck.ui.cli import common
@@ -42,9 +42,9 @@ def diagnose(
         checked = check_files([game_file(file) for file in files])
     except CheckError as error:
         return files[-1], error.diagnostics
-    game, found = Game(checked, players, options, fused=False), list(checked.rules.warnings)
+    game, found = Game(checked, players, options, optimize=False), list(checked.rules.warnings)
     try:
-        game.program  # noqa: B018 - building it works out the options and lays the table
+        game.prepare()
     except SetupError as error:
         found += error.diagnostics
     except RuleError as error:

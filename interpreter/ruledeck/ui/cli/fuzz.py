@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.limits import MAX_MOVES
 from ruledeck.ui.cli import common, runs
 from ruledeck.ui.console import say

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.check import BUNDLED, Checked, check_files, game_file
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -174,7 +174,7 @@ def _examples(checked: Checked) -> list[str]:
             case model.Option(listed=(), default=ir.Const(value=int(value), type=t.INT)):
                 with suppress(RuledeckError):  # the rules may refuse that value
                     if "set" not in examples:
-                        Game(checked, None, {rule.name: value + 1}, fused=False).start(0)
+                        Game(checked, None, {rule.name: value + 1}, optimize=False).start(0)
                         examples["set"] = f"set {rule.name} = {value + 1}"
             case model.Routine(word="action"):
                 examples.setdefault("after", f'after {rule.name}: say "{{me}} did it"')

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Setup, check_save_path
 from ruledeck.ui.cli import common
@@ -57,7 +57,7 @@ def play(
     save: SaveAs = None,
 ) -> None:
     """Play in the terminal, against bots or at one keyboard. Reads piped input too."""
-    from ruledeck.engine.saves import is_saved_game
+    from ruledeck.engine import is_saved_game
     from ruledeck.ui.terminal.keyboard import keyboard
     from ruledeck.ui.terminal.loop import Repl
     from ruledeck.ui.terminal.screen import TROUBLE, Screen

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ruledeck.check import find_option, identity
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.ir import types as t
 from ruledeck.limits import MAX_MOVES

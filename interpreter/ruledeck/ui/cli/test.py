@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.source import did_you_mean

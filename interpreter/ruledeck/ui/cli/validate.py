@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.errors import CheckError, RuleError, SetupError, UsageError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import Diagnostic

@@ -8,8 +8,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
-from ruledeck.engine.text import Reader
+from ruledeck.engine import Game, Reader
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

@@ -11,7 +11,7 @@ from typing import TypedDict
 
 from attrs import frozen
 
-from ruledeck.engine.game import Game
+from ruledeck.engine import Game
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import counted, harmless
 from ruledeck.stats import Estimate, Lineup, Simulation, Tally, intervals

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledeck.engine.menu import Move, folded
+from ruledeck.engine import Move, folded
 
 MOST_DIGITS = 9  # in a typed number
 _MOST_UNGROUPED = 12  # moves, beyond which those of one action share a line

@@ -8,9 +8,7 @@ from functools import partial
 
 from attrs import frozen
 
-from ruledeck.engine.menu import folded
-from ruledeck.engine.records import Step
-from ruledeck.engine.refusals import usage
+from ruledeck.engine import Step, folded, usage
 from ruledeck.errors import CheckError, RuleError, UsageError
 from ruledeck.session import Auto, autosave, evaluate, reload, save, save_test
 from ruledeck.source import nearest

@@ -6,8 +6,7 @@ import os
 import shlex
 from contextlib import suppress
 
-from ruledeck.engine.menu import Move, folded
-from ruledeck.engine.state import State
+from ruledeck.engine import Move, State, folded
 from ruledeck.errors import RuleError
 from ruledeck.session import HUMAN, Auto, HotSeat, Session, Setup, autosave, redacted_failure
 from ruledeck.ui.terminal import choices, explaining, reference

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from ruledeck.engine.menu import Move, folded
-from ruledeck.engine.state import TIME_OUT
+from ruledeck.engine import TIME_OUT, Move, folded
 from ruledeck.errors import CheckError, RuledeckError, RuleError, UsageError
 from ruledeck.session import decline_move
 from ruledeck.source.text import counted

@@ -8,13 +8,7 @@ from enum import Enum
 from attrs import evolve
 from rich.text import Text
 
-from ruledeck.engine import views
-from ruledeck.engine.failures import reading
-from ruledeck.engine.log import Event
-from ruledeck.engine.primitives import number_text
-from ruledeck.engine.refusals import usage
-from ruledeck.engine.state import State
-from ruledeck.engine.values import Piece, is_move
+from ruledeck.engine import Event, Piece, State, is_move, number_text, reading, usage, views
 from ruledeck.session import decline_move
 from ruledeck.session.trace import HOOK
 from ruledeck.ui.terminal import reference

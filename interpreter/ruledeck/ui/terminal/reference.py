@@ -7,12 +7,18 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from ruledeck.engine import log, views
-from ruledeck.engine.failures import reading
-from ruledeck.engine.menu import folded
-from ruledeck.engine.state import State
-from ruledeck.engine.text import Reader
-from ruledeck.engine.values import PIECES, Design, Piece, owner_of
+from ruledeck.engine import (
+    PIECES,
+    Design,
+    Piece,
+    Reader,
+    State,
+    folded,
+    log,
+    owner_of,
+    reading,
+    views,
+)
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.engine.state import State
+from ruledeck.engine import State
 from ruledeck.errors import RuleError
 from ruledeck.session import Replay
 from ruledeck.ui.terminal.choices import MOST_DIGITS

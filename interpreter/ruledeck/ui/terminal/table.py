@@ -8,7 +8,7 @@ from itertools import groupby, zip_longest
 
 from rich.text import Text
 
-from ruledeck.engine.views import PanelView, PieceView, VarView, View, ZoneView
+from ruledeck.engine import PanelView, PieceView, VarView, View, ZoneView
 from ruledeck.source.text import counted
 from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, padded, text
 

@@ -1,0 +1,45 @@
+"""What is known while one rule's statements are being compiled."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from attrs import frozen
+
+from ruledeck.engine.runtime.evaluation import Eval
+from ruledeck.engine.runtime.frames import Code, Op, Question
+from ruledeck.engine.runtime.program import Program
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.source import Span
+
+Point = TypeVar("Point", Op, Question)
+
+
+@frozen
+class Context:
+    """The ops are where `return`, `break` and `continue` go."""
+
+    program: Program
+    code: Code
+    returning: Op
+    breaking: Op | None = None
+    continuing: Op | None = None
+
+    def expression(self, expr: ir.Expr) -> Eval:
+        return self.program.evaluator.expression(expr)
+
+    def values(self, span: Span, *exprs: ir.Expr | None) -> Eval:
+        """Evaluates several expressions to a tuple, with None for one left out."""
+        items = tuple(expr or ir.Const(span, t.NONE, None) for expr in exprs)
+        return self.expression(ir.MakeList(span, t.VOID, items))
+
+    def at(self, span: Span, op: Op) -> Op:
+        """Notes where an op that can fail comes from."""
+        self.program.spans.setdefault(op, span)
+        return op
+
+    def resume_point(self, point: Point) -> Point:
+        """Notes an op that will be stored in a frame, or a question, so that it can be pickled."""
+        self.code.resume_points.append(point)
+        return point

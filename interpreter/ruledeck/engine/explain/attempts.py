@@ -1,0 +1,53 @@
+"""Lists moves that a player might try in vain, so that their refusals can be read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
+
+from ruledeck.engine.explain.arguments import PartialMove, offered_actions, opening
+from ruledeck.engine.runtime.failures import FAILURES, reading
+from ruledeck.engine.runtime.formatter import Formatter
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Items
+
+_EACH_ACTION = 40
+
+
+def attempts(machine: Machine) -> list[str]:
+    """Texts made of an action and arguments from its collections. The actions take turns."""
+    selectors = offered_actions(machine)
+    legal = {machine.answer_text(index) for index in range(len(machine.answers)) if selectors}
+    formatter = machine.formatter(machine.player)
+    columns: list[list[str]] = []
+    with reading(machine.program, machine.heap):
+        for selector in selectors:
+            move = opening(machine, machine.program.walker, selector)
+            texts = islice(_texts(formatter, move, move.action.name), _EACH_ACTION)
+            columns.append([text for text in dict.fromkeys(texts) if text not in legal])
+    return [text for text in chain(*zip_longest(*columns)) if text]
+
+
+def _texts(formatter: Formatter, move: PartialMove, text: str) -> Iterator[str]:
+    items = _candidates(formatter, move)
+    if not items:
+        yield text
+    for item in items:
+        longer = text if item is None else f"{text} {formatter.argument(item)}"
+        yield from _texts(formatter, move.with_argument(item), longer)
+
+
+def _candidates(formatter: Formatter, move: PartialMove) -> Items:
+    """What the next argument is chosen from, whatever the requirements say."""
+    evaluate, parameter = formatter.program.walker.evaluate, move.stage.parameter
+    if parameter is None or parameter.source is None:
+        return ()
+    # With an earlier requirement unmet, a later collection may have nothing to work on.
+    with suppress(*FAILURES):
+        for line in move.stage.lines:
+            if isinstance(line, ir.SetLocal):
+                move.frame[line.slot] = evaluate(line.value, formatter.heap, move.frame)
+        return tuple(evaluate(parameter.source, formatter.heap, move.frame))
+    return ()

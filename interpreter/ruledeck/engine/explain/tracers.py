@@ -1,0 +1,109 @@
+"""The tracers that wrap ops. Tools build on these, and so never see a heap or a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from ruledeck import limits
+from ruledeck.engine.runtime import log
+from ruledeck.engine.runtime.evaluation import Tracer
+from ruledeck.engine.runtime.frames import Frame, Op, parameters_of
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.values import STEPS, Heap, Piece
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+
+HOOK_PREFIX = "hook "
+CALL_PREFIX = "call "
+
+# A move is taken for an endless loop once it has run one point so often, and used so many steps.
+_LOOP_HITS = 1000
+_LOOP_STEPS = 5000
+
+
+class HitCounter(Tracer):
+    """Counts how often each numbered statement and rule starts.
+
+    `fresh` gains a number at its first hit since `reset`. With `cuts_loops`, a move that looks
+    endless is stopped early, as if by the step limit, and `has_cut` is set.
+    """
+
+    def __init__(self, numbers: Mapping[model.Rule | ir.Statement, int], count: int) -> None:
+        self._numbers = numbers
+        self._zeros = [0] * count
+        self.hits = self._zeros[:]
+        self.fresh: list[int] = []
+        self.cuts_loops = False
+        self.has_cut = False
+
+    def reset(self) -> None:
+        self.hits[:] = self._zeros
+        self.fresh.clear()
+        self.has_cut = False
+
+    def statement(self, node: ir.Statement, op: Op) -> Op:
+        return self._counted(self._numbers.get(node), op)
+
+    def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
+        return self._counted(self._numbers.get(rule), op)
+
+    def _counted(self, number: int | None, op: Op) -> Op:
+        if number is None:
+            return op
+        hits, note = self.hits, self.fresh.append
+
+        def counted(_m: Machine, heap: Heap, _f: Frame) -> Op:
+            count = hits[number]
+            hits[number] = count + 1
+            if not count:
+                note(number)
+            elif (
+                count > _LOOP_HITS and self.cuts_loops and heap[STEPS] < limits.STEPS - _LOOP_STEPS
+            ):
+                heap[STEPS] = 0
+                self.has_cut = True
+            return op
+
+        return counted
+
+
+class StatementListener(Tracer):
+    """Calls what `listener` gives for a statement, each time that the statement starts."""
+
+    def listener(self, node: ir.Statement) -> Callable[[], object]:
+        raise NotImplementedError
+
+    def statement(self, node: ir.Statement, op: Op) -> Op:
+        listen = self.listener(node)
+
+        def listened(_m: Machine, _h: Heap, _f: Frame) -> Op:
+            listen()
+            return op
+
+        return listened
+
+
+class CallLog(Tracer):
+    """Notes each hook and call, as a `trace` event in the log of one who sees everything."""
+
+    def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
+        def logged(machine: Machine, _: Heap, frame: Frame) -> Op:
+            if machine.events is not None:
+                log.said(machine, "trace", f"{_described(machine, rule, frame)}  {rule.span}", ())
+            return op
+
+        return logged
+
+
+def _described(machine: Machine, rule: model.Routine | model.Hook, frame: Frame) -> str:
+    formatter = machine.formatter(None)
+    count = len(parameters_of(rule))
+    arguments = ", ".join(map(formatter.argument, frame[:count]))
+    brackets = f"({arguments})" if arguments else ""
+    if isinstance(rule, model.Routine):
+        return f"{CALL_PREFIX}{rule.name}{brackets}"
+    word = "instead of" if rule.word == "instead" else rule.word
+    name = f"{word} {rule.target.name}" if rule.target else rule.title
+    this = frame[count]
+    bearer = f" on {formatter.text(this)}" if type(this) is Piece else ""
+    return f"{HOOK_PREFIX}{name}{brackets}{bearer}"

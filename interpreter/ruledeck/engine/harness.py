@@ -1,0 +1,73 @@
+"""What tests and tools may do to a game besides making moves."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from ruledeck.engine.compile import snippets
+from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.state import State
+from ruledeck.errors import UsageError
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Value
+
+
+class Harness:
+    """Changes the state that it is given. `Inspector` is its counterpart for reading."""
+
+    __slots__ = ("_machine", "_state")
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._machine = state._machine
+
+    def begin(self) -> None:
+        """Calls `play` on a table from `Game.lay_table`."""
+        if self._machine.frames or self._machine.over:
+            raise UsageError("the game has already started")
+        if origin := self._state._origin:
+            self._state._origin = evolve(origin, script=self._machine.script)
+        self._machine.begin()
+
+    def set_log(self, is_on: bool) -> None:
+        """Either way, what has been logged so far is dropped."""
+        self._machine.events = () if is_on else None
+
+    def set_invariants(self, is_on: bool) -> None:
+        self._machine.checks_invariants = is_on
+        self._machine.up_to_date = 0
+
+    @property
+    def script(self) -> Script | None:
+        """The outcomes that are still to be used in place of random ones."""
+        return self._machine.script
+
+    @script.setter
+    def script(self, script: Script | None) -> None:
+        self._machine.script = script
+
+    def record_chance(self) -> list[Outcome]:
+        """A new list that gains each outcome from now on. A clone does not add to it."""
+        self._machine.drawn_chance = []
+        return self._machine.drawn_chance
+
+    def stop_recording_chance(self) -> None:
+        self._machine.drawn_chance = None
+
+    def start_lines(self, body: ir.Block, locals: list[Value]) -> None:
+        """Drops whatever is under way, and runs a test's lines up to the first choice."""
+        self._state._origin = None
+        snippets.start(self._machine, body, locals)
+
+    def run_lines(self, body: ir.Block, locals: list[Value]) -> None:
+        """Runs a test's lines in the middle of whatever is under way, and updates its locals."""
+        if snippets.changes_game(body):
+            self._state._origin = None
+        snippets.execute(self._machine, body, locals)
+
+    def run_snippet(self, snippet: model.Snippet) -> Value:
+        """Runs what `Checked.snippet` gives, and gives its value if it ends in an expression."""
+        locals: list[Value] = [None] * snippet.size
+        self.run_lines(snippet.body, locals)
+        return snippets.evaluate(self._machine, snippet.value, locals) if snippet.value else None

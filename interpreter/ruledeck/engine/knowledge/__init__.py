@@ -1,0 +1,1 @@
+"""What each seat knows: its view, its story, and the positions that it cannot tell apart."""

@@ -1,0 +1,147 @@
+"""A game's pieces and variables as one comparable value, in which no piece has an identity.
+
+A piece is known by its design and its place. So two copies that trade places change nothing, and
+nor does a piece that is destroyed and made again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+
+from ruledeck.engine.runtime import places
+from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESUME, SITE
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.menu import Menu
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import PIECES, Design, Heap, Piece, Zone
+from ruledeck.ir import types as t
+from ruledeck.ir.operations import Items, Map, Value
+from ruledeck.source import Span
+
+_OUTLINED_ZONES = 200
+
+SlotsReader = Callable[[Heap], Items]
+
+
+class _Canonical:
+    """`key` is equal for equal tables. `of` gives any other value in the same terms."""
+
+    def __init__(self, program: Program, heap: Heap) -> None:
+        self._heap = heap
+        contents = [heap[zone.at] for zone in places.all_zones(program, heap)]
+        pieces = [piece for held in contents for piece in held]
+        self._numbers = {piece: number for number, piece in enumerate(pieces)}
+        self.key = (
+            tuple(map(len, contents)),
+            *[self._variables(holder) for holder in places.top_holders(program)],
+            *[
+                (self.of(piece.design), self._variables(places.Holder.of(piece)))
+                for piece in pieces
+            ],
+        )
+
+    def _variables(self, holder: places.Holder) -> Hashable:
+        if not holder.shape.vars:
+            return ()
+        return tuple([self.of(self._heap[address]) for _, address in holder.variables])
+
+    def of(self, value: Value) -> Value:
+        sort = type(value)
+        if sort is Design:
+            return value if value.card else (value.shape, value.name, self.of(value.printed))
+        if sort is Piece:
+            return Piece, self._numbers.get(value, value.design.name)
+        if sort is Zone:
+            return value.declared, value.key, self.of(value.holder)
+        if sort is Map:
+            return Map, self.of(tuple(value.items()))
+        return tuple([self.of(item) for item in value]) if isinstance(value, tuple) else value
+
+
+def locals_key(machine: Machine) -> Hashable:
+    """Equal where the same rules are paused at the same places with the same locals."""
+    canonical = _Canonical(machine.program, machine.heap)
+    return tuple(
+        (frame[CODE], frame[RESUME], canonical.of(tuple(frame[:-BOOKKEEPING])))
+        for frame in machine.frames
+    )
+
+
+def agree(one: Machine, other: Machine) -> bool:
+    """Whether both have the same table, result and question, with its answers in the same order."""
+    if (one.question, one.player, one.result) != (other.question, other.player, other.result):
+        return False
+    if one.heap[PIECES:] == other.heap[PIECES:] and list(one.answers) == list(other.answers):
+        return True  # the quick way, unless pieces were made
+    tables = [(_Canonical(each.program, each.heap), tuple(each.answers)) for each in (one, other)]
+    first, second = ((table.key, table.of(answers)) for table, answers in tables)
+    return first == second
+
+
+def _slots_reader(addresses: Sequence[int]) -> SlotsReader:
+    if len(addresses) > 1:
+        return itemgetter(*addresses)
+    return lambda heap: tuple([heap[address] for address in addresses])
+
+
+class _Readers:
+    """Quick readers of parts of the game's and the players' own places."""
+
+    def __init__(self, program: Program) -> None:
+        variables = [each for holder in places.top_holders(program) for each in holder.variables]
+        zones = places.top_zones(program)[:_OUTLINED_ZONES]
+        self.plain = _slots_reader([at for var, at in variables if not t.may_hold_pieces(var.type)])
+        self.numbers = _slots_reader([at for var, at in variables if t.present(var.type) is t.INT])
+        self.zones = _slots_reader([zone.at for zone in zones])
+
+
+readers = lru_cache(maxsize=8)(_Readers)
+
+
+class Snapshot:
+    """A paused game as it was at one moment. It is cheaper than a clone, and cannot be played."""
+
+    __slots__ = ("_frames", "_heap", "_key", "_program", "answers", "question", "seat")
+
+    def __init__(self, machine: Machine) -> None:
+        self._program = machine.program
+        self._heap = machine.heap[:]
+        self._frames = machine.frames[:]  # not copies: only what never changes in them is read
+        self._key: Hashable = None
+        self.question = machine.question.node if machine.question else None
+        self.seat = machine.player
+        self.answers = machine.answers
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for equal tables with the same question. It leaves out the rules' locals."""
+        if self._key is None:
+            canonical = _Canonical(self._program, self._heap)
+            answers = frozenset(map(canonical.of, self.answers))
+            self._key = self.question, self.seat, canonical.key, answers
+        return self._key
+
+    @property
+    def outline(self) -> Hashable:
+        """Equal where `key` is, and far cheaper: plain variables and the sizes of zones."""
+        read = readers(self._program)
+        sizes = map(len, read.zones(self._heap))
+        return self.question, self.seat, len(self.answers), read.plain(self._heap), *sizes
+
+    def has_same_cards(self, other: Snapshot) -> bool:
+        """Whether the game's and the players' zones hold pieces of the same names in both."""
+        read = readers(self._program).zones
+        return all(
+            mine is theirs or [p.design.name for p in mine] == [p.design.name for p in theirs]
+            for mine, theirs in zip(read(self._heap), read(other._heap), strict=True)
+        )
+
+    @property
+    def call_sites(self) -> list[Span | None]:
+        """Where each rule under way was called, outermost first."""
+        return [frame[SITE] for frame in self._frames]
+
+    def answer_text(self, index: int) -> str:
+        return Menu(self._program, self._heap, self.seat, self.answers).text(index)

@@ -1,0 +1,141 @@
+"""Assembles one Python function from `ast` nodes.
+
+Templates are fixed strings in this package. Whatever comes from a rules file reaches the function
+as a value among its globals, or as a whole number, and never as source text.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import CodeType
+from typing import Any
+
+Block = list[ast.stmt]
+_AT: dict[str, Any] = {"lineno": 1, "col_offset": 0}
+_Fill = Callable[[dict[str, Any]], Any]
+
+
+def _filler(node: Any) -> _Fill:
+    """Gives a copy of the template's tree, with the given names replaced."""
+    if isinstance(node, ast.Name):
+        if isinstance(node.ctx, ast.Store):
+            return lambda given: ast.Name(given[node.id].id, ast.Store(), **_AT)
+        return lambda given: given.get(node.id, node)
+    if isinstance(node, list):
+        items = [_filler(item) for item in node]
+        return lambda given: [item(given) for item in items]
+    if isinstance(node, ast.AST) and node._fields and not isinstance(node, ast.Constant):
+        sort, parts = type(node), [_filler(getattr(node, name)) for name in node._fields]
+        place = _AT if node._attributes else {}
+        return lambda given: sort(*[part(given) for part in parts], **place)
+    return lambda _: node
+
+
+@cache
+def _template(text: str) -> _Fill:
+    return _filler(ast.parse(text).body[0])
+
+
+def py(template: str, **given: ast.expr) -> ast.expr:
+    return _template(template)(given).value  # type: ignore[no-any-return]
+
+
+def name(identifier: str) -> ast.expr:
+    return ast.Name(identifier, ast.Load(), **_AT)
+
+
+def tuple_of(items: list[ast.expr]) -> ast.expr:
+    return ast.Tuple(items, ast.Load(), **_AT)
+
+
+def call(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
+    return ast.Call(function, arguments, [], **_AT)
+
+
+class Builder:
+    """`block` is where statements are being added. The heap is always called `h`."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+        self.block: Block = []
+        self._constants: dict[int, str] = {}
+        self._known: set[str] = set()
+        self._count = 0
+
+    def fresh(self) -> ast.expr:
+        self._count += 1
+        return name(f"t{self._count}")
+
+    def constant(self, value: Any) -> ast.expr:
+        if value is None or type(value) in (int, bool):
+            return ast.Constant(value, **_AT)
+        if id(value) not in self._constants:
+            identifier = self._constants[id(value)] = f"k{len(self.namespace)}"
+            self.namespace[identifier] = value
+            self._known.add(identifier)
+        return name(self._constants[id(value)])
+
+    def known(self, value: ast.expr) -> tuple[Any] | None:
+        """The value of a constant, wrapped in a tuple."""
+        if isinstance(value, ast.Constant):
+            return (value.value,)
+        if isinstance(value, ast.Name) and value.id in self._known:
+            return (self.namespace[value.id],)
+        return None
+
+    def later(self, get: Callable[[], Callable[..., Any]]) -> ast.expr:
+        """A function that is looked up, and so compiled, when it is first called."""
+        namespace, identifier = self.namespace, f"k{len(self.namespace)}"
+
+        def first_call(*arguments: Any) -> Any:
+            function = namespace[identifier] = get()
+            return function(*arguments)
+
+        namespace[identifier] = first_call
+        return name(identifier)
+
+    def do(self, template: str, **given: ast.expr) -> Any:
+        statement = _template(template)(given)
+        self.block.append(statement)
+        return statement
+
+    def store(self, value: ast.expr) -> ast.expr:
+        target = self.fresh()
+        self.do("t = x", t=target, x=value)
+        return target
+
+    def atom(self, value: ast.expr) -> ast.expr:
+        """The value, worked out now and safe to mention twice."""
+        return value if isinstance(value, ast.Name | ast.Constant) else self.store(value)
+
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[Block]:
+        outer, self.block = self.block, block
+        try:
+            yield block
+        finally:
+            self.block = outer
+
+    def only_if(self, test: ast.expr) -> Any:
+        """A context for the statements that run when the test holds."""
+        return self.inside(self.do("if x: pass", x=test).body)
+
+    def code(self, parameters: list[str], result: ast.expr, fallback: ast.expr | None) -> CodeType:
+        """If the function raises, `fallback` is called with the error and then the arguments."""
+        self.do("return x", x=result)
+        body = self.block
+        if fallback:
+            error = self.fresh()
+            with self.inside([]) as body_with_fallback:
+                attempt = self.do("try: pass\nexcept Exception as e: t = e", t=error)
+                attempt.body = body
+                self.do("return x", x=call(fallback, [error, *map(name, parameters)]))
+            body = body_with_fallback
+        function = _template("def optimized(): pass")({})
+        function.args.args = [ast.arg(parameter, **_AT) for parameter in parameters]
+        function.body = body
+        module = compile(ast.Module([function], []), "<optimized rules>", "exec")
+        return next(constant for constant in module.co_consts if isinstance(constant, CodeType))

@@ -1,0 +1,298 @@
+"""Translates a checked expression to Python statements and a final Python expression.
+
+Along the way it folds constants, and works out at most once whatever a loop does not change. It
+evaluates just what the walker would, though not always in the same order, so it raises whenever the
+walker would.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, assert_never
+
+from ruledeck.engine.optimize import inlining, operations
+from ruledeck.engine.optimize.builder import Block, Builder, py, tuple_of
+from ruledeck.engine.runtime.failures import FAILURES
+from ruledeck.engine.runtime.primitives import charge
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import check_size
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.optimizer import Inner
+
+# For each slot: where its value is, and inside how many loops that value was decided.
+Names = dict[int, tuple[ast.expr, int]]
+Visit = Callable[[Names], None]
+
+UNSET = object()
+_SHORT = 64  # innermost loops up to this long are not charged to the step budget
+_LONG = 1000  # only a list longer than this is held to the limit on items
+_WORTH_HOISTING = 5  # nodes
+
+
+class Emitter(Builder):
+    def __init__(self, inner: Inner, namespace: dict[str, object]) -> None:
+        super().__init__(namespace)
+        self.inner = inner
+        self.program = inner.program
+        self.loops: list[Block] = []  # for each open loop, the block that it will stand in
+        self.floor = 0  # loops further out than this are already kept clear of
+        self.inlined: list[object] = []
+        self.is_sharing = False  # set in an offer of several actions
+        self.shared: dict[object, ast.expr] = {}
+        self.preamble: Block = []
+        self.emitted = 0  # nodes so far
+        self.loops_and_calls = 0  # so far
+
+    def depth(self, node: ir.Expr, names: Names) -> int:
+        return max((names[s][1] for s in self.inner.summary(node).slots if s in names), default=0)
+
+    def bound(self, node: ir.Expr, names: Names) -> tuple[ast.expr, int]:
+        return self.atom(self.value(node, names)), self.depth(node, names)
+
+    def all_bound(self, arguments: tuple[ir.Expr, ...], names: Names) -> Names:
+        return {slot: self.bound(argument, names) for slot, argument in enumerate(arguments)}
+
+    def value(self, node: ir.Expr, names: Names) -> ast.expr:
+        self.emitted += 1
+        if len(self.loops) > self.floor and self.inner.summary(node).weight >= _WORTH_HOISTING:
+            level = max(self.depth(node, names), self.floor)
+            if level < len(self.loops):
+                return self._hoisted(node, names, level)
+        return self._translate(node, names)
+
+    def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
+        """The value, worked out once for all the loops from `level` inwards."""
+        floor, self.floor = self.floor, len(self.loops)
+        with self.inside([]) as work:
+            value = self._translate(node, names)
+        self.floor = floor
+        if not work and self.known(value):
+            return value
+        kept, unset = self.fresh(), self.constant(UNSET)
+        is_early = not work and self._only_reads_heap(value)
+        with self.inside(self.loops[level]):
+            self.do("t = x", t=kept, x=value if is_early else unset)
+        if not work:
+            return (
+                kept if is_early else py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
+            )
+        with self.only_if(py("t is x", t=kept, x=unset)):
+            self.block += work
+            self.do("t = x", t=kept, x=value)
+        return kept
+
+    def _only_reads_heap(self, value: ast.expr) -> bool:
+        """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
+        match value:
+            case ast.Subscript(value=ast.Name(id="h"), slice=ast.Constant()):
+                return True
+            case ast.UnaryOp(operand=operand):
+                return self._only_reads_heap(operand)
+            case ast.BoolOp(values=parts):
+                return all(map(self._only_reads_heap, parts))
+            case ast.Compare(left=left, comparators=parts):
+                return all(map(self._only_reads_heap, [left, *parts]))
+        return self.known(value) is not None
+
+    def _translate(self, node: ir.Expr, names: Names) -> ast.expr:
+        layout, constant = self.program.layout, self.constant
+        node = ir.exact_expr(node)
+        match node:
+            case ir.Local(slot=slot):
+                return names[slot][0] if slot in names else py("f[i]", i=constant(slot))
+            case ir.Read(holder=holder):
+                return self.slot_of(holder, layout.offsets[node.var], names)
+            case ir.ZoneOf():
+                index = layout.zone_index[node.zone]
+                if node.holder is None:
+                    return constant(self.program.zones[index])
+                return py("x.zones[i]", x=self.subject(node.holder, names), i=constant(index))
+            case ir.Every(kind=kind) if kind in layout.kind_indexes:
+                return self.slot_of(None, layout.kind_indexes[kind], names)
+            case ir.FieldOf():
+                form = "x[i]" if node.target.type in self.program.records else "x.printed[i]"
+                return py(form, x=self.subject(node.target, names), i=constant(node.field.index))
+            case ir.Logic():
+                return self.logic(
+                    node.operator,
+                    self.value(node.left, names),
+                    lambda: self.value(node.right, names),
+                )
+            case ir.Conditional():
+                test = self.value(node.condition, names)
+                then, otherwise = node.then, node.otherwise
+                return self.either(
+                    test, lambda: self.value(then, names), lambda: self.value(otherwise, names)
+                )
+            case ir.LetIn():
+                return self.value(node.body, names | {node.slot: self.bound(node.value, names)})
+            case ir.Closed():
+                return self.value(node.body, self.all_bound(node.arguments, names))
+            case ir.MakeList():
+                return self._tuple([self.value(item, names) for item in node.items], tuple)
+            case ir.MakeRecord():
+                values = [self.value(item, names) for item in node.values]
+                return self._tuple(values, self.program.records[node.record])
+            case ir.Loop(collector="list"):
+                return py("tuple(x)", x=self.collected(node, names))
+            case ir.Loop():
+                return self._search(node, names)
+            case ir.Setting() | ir.Players() | ir.CardDesign() | ir.CardsOf() | ir.Const():
+                return self._fixed(node)
+            case ir.Primitive():
+                return operations.primitive(self, node, names)
+            case ir.CallDef():
+                return inlining.call_def(
+                    self, node.definition, self.all_bound(node.arguments, names)
+                )
+            case _ if isinstance(node, ir.CallExpr):
+                return inlining.call_rule(self, node, names)
+            case _:
+                assert_never(node)
+
+    def _fixed(self, node: ir.FixedExpr) -> ast.expr:
+        try:
+            value = self.inner.fixed(node)
+        except FAILURES:
+            return py("1 // 0")  # if this is ever reached, the walker will say what is wrong
+        return self.constant(value)
+
+    def _tuple(self, values: list[ast.expr], sort: type) -> ast.expr:
+        known = [self.known(value) for value in values]
+        if all(known):
+            return self.constant(sort(value[0] for value in known if value))
+        return (
+            tuple_of(values)
+            if sort is tuple
+            else py("r(x)", r=self.constant(sort), x=tuple_of(values))
+        )
+
+    def subject(self, node: ir.Expr, names: Names) -> ast.expr:
+        """A value about to be looked into, which fails by itself if it is none."""
+        if isinstance(node, ir.Primitive) and node.name == "present":
+            return self.value(node.arguments[0], names)
+        return self.value(node, names)
+
+    def slot_of(self, holder: ir.Expr | None, offset: int, names: Names) -> ast.expr:
+        if holder is None:
+            return py("h[i]", i=self.constant(offset))
+        form = "h[x.at + i]" if offset else "h[x.at]"
+        return py(form, x=self.subject(holder, names), i=self.constant(offset))
+
+    def logic(self, operator: str, left: ast.expr, right: Callable[[], ast.expr]) -> ast.expr:
+        if known := self.known(left):
+            goes_on = {"and": bool(known[0]), "or": not known[0], "otherwise": known[0] is None}
+            return right() if goes_on[operator] else left
+        with self.inside([]) as work:
+            value = right()
+        if not work and operator != "otherwise":
+            return py("a and b" if operator == "and" else "a or b", a=left, b=value)
+        result = self.store(left)
+        with self.only_if(
+            py({"and": "t", "or": "not t", "otherwise": "t is None"}[operator], t=result)
+        ):
+            self.block += work
+            self.do("t = x", t=result, x=value)
+        return result
+
+    def either(
+        self, test: ast.expr, then: Callable[[], ast.expr], otherwise: Callable[[], ast.expr]
+    ) -> ast.expr:
+        if known := self.known(test):
+            return then() if known[0] else otherwise()
+        with self.inside([]) as first:
+            a = then()
+        with self.inside([]) as second:
+            b = otherwise()
+        if not first and not second:
+            return py("a if c else b", a=a, b=b, c=test)
+        result, branch = self.fresh(), self.do("if x: pass", x=test)
+        branch.body, branch.orelse = first, second
+        for block, value in ((first, a), (second, b)):
+            with self.inside(block):
+                self.do("t = x", t=result, x=value)
+        return result
+
+    def collected(self, node: ir.Loop, names: Names) -> ast.expr:
+        """A comprehension's items, as a Python list."""
+        found = self.store(py("[]"))
+        self.each(
+            node.clauses,
+            names,
+            lambda n: self.do("t.append(x)", t=found, x=self.value(node.item, n)),
+        )
+        if sum(clause.word == "for" for clause in node.clauses) > 1:
+            check, long = self.constant(check_size), self.constant(_LONG)
+            self.do("if len(t) > n: check(len(t))", t=found, n=long, check=check)
+        return found
+
+    def _search(self, node: ir.Loop, names: Names) -> ast.expr:
+        starts = {"any": False, "all": True, "find": None}
+        result = self.store(self.constant(starts[node.collector]))
+        is_loop = any(clause.word == "for" for clause in node.clauses)
+
+        def settle(inner: Names) -> None:
+            item, block = self.value(node.item, inner), self.block
+            if node.collector != "find" and self.known(item) != (node.collector == "any",):
+                test = item if node.collector == "any" else py("not x", x=item)
+                block = self.do("if x: pass", x=test).body
+            with self.inside(block):
+                answer = (
+                    item if node.collector == "find" else self.constant(node.collector == "any")
+                )
+                self.do("t = x", t=result, x=answer)
+                if is_loop:
+                    self.do("break")
+
+        self.each(node.clauses, names, settle, breaks=True)
+        return result
+
+    def each(
+        self,
+        clauses: tuple[ir.Clause, ...],
+        names: Names,
+        visit: Visit,
+        breaks: bool = False,
+        nested: bool = False,
+    ) -> None:
+        """Runs `visit` for each binding of the clauses. If it `breaks`, all their loops end."""
+        if not clauses:
+            return visit(names)
+        clause, rest = clauses[0], clauses[1:]
+        if clause.word == "let":
+            return self.each(
+                rest, names | {clause.slot: self.bound(clause.value, names)}, visit, breaks, nested
+            )
+        if clause.word == "if":
+            test = self.value(clause.value, names)
+            if self.known(test) != (False,):
+                with self.inside(self.block) if self.known(test) else self.only_if(test):
+                    self.each(rest, names, visit, breaks, nested)
+            return None
+        source, item = self.atom(operations.items(self, clause.value, names)), self.fresh()
+        self.loops_and_calls += 1
+        before = self.loops_and_calls
+        self.loops.append(self.block)
+        with self.inside([]) as body:
+            self.each(rest, names | {clause.slot: (item, len(self.loops))}, visit, breaks, True)
+        self.loops.pop()
+        self._charge(source, is_innermost=self.loops_and_calls == before)
+        loop = self.do("for t in x: pass", t=item, x=source)
+        loop.body = body or loop.body
+        if breaks and nested:
+            with self.inside(loop.orelse):
+                self.do("continue")
+            self.do("break")
+        return None
+
+    def _charge(self, source: ast.expr, is_innermost: bool) -> None:
+        known, charger = self.known(source), self.constant(charge)
+        if not is_innermost:
+            self.do("h[0] -= len(x)", x=source)
+            self.do("if h[0] < 0: charge(h, ())", charge=charger)
+        elif not (known and len(known[0]) <= _SHORT):
+            self.do(
+                "if len(x) > n: charge(h, x)", x=source, n=self.constant(_SHORT), charge=charger
+            )

@@ -1,0 +1,184 @@
+"""Python forms of the commonest primitives. Any other is a call of the walker's own function."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from ruledeck.engine.optimize.builder import call, name, py
+from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
+from ruledeck.engine.runtime.primitives import charge_scan
+from ruledeck.engine.runtime.values import KNOWN, owner_of
+from ruledeck.ir import builtins
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.ir.analysis.purity import reads_state
+from ruledeck.ir.operations import bounded
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.emitter import Emitter, Names
+
+_SHORT_SCAN = 64  # items that can be gone through free of charge
+_SHORT_JOIN = 100  # items in two lists that can be joined free of charge
+_FEW = 3  # constants that are quicker to go through than to hash
+_SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
+_BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
+
+
+def items(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
+    """A list that will only be read, so it need not be made a tuple."""
+    is_kept = len(emitter.loops) > max(emitter.floor, emitter.depth(node, names))
+    if isinstance(node, ir.Loop) and node.collector == "list" and not is_kept:
+        return emitter.collected(node, names)
+    return emitter.value(node, names)
+
+
+def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
+    word, (first, *others) = node.name, node.arguments or (None,)
+    if first is None:
+        return applied(emitter, node, [])
+    if word == "contents" and isinstance(first, ir.ZoneOf):
+        return emitter.slot_of(first.holder, emitter.program.layout.offsets[first.zone], names)
+    if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop):
+        return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
+    if builtins.has(node, builtins.TAKES_SEQUENCE) and isinstance(first, ir.Loop):
+        leading = items(emitter, first, names)
+    elif builtins.has(node, builtins.FAILS_ON_NONE):
+        leading = emitter.subject(first, names)
+    else:
+        leading = emitter.value(first, names)
+    values = [leading, *(emitter.value(other, names) for other in others)]
+    index = builtins.scanned_operand(node)
+    if index is not None and not isinstance(node.arguments[index], ir.Loop | ir.MakeList):
+        values[index] = scanned = emitter.atom(values[index])
+        known = emitter.known(scanned)
+        if not known or len(known[0]) > _SHORT_SCAN:
+            short, charge = emitter.constant(_SHORT_SCAN), emitter.constant(charge_scan)
+            emitter.do("if len(x) > n: charge(h, x)", x=scanned, n=short, charge=charge)
+    return (
+        _folded(emitter, node, values)
+        or _of_pieces(emitter, node, values)
+        or _of_values(emitter, node, values)
+        or applied(emitter, node, values)
+    )
+
+
+def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.expr:
+    """The first item with the best key, found without listing the pairs of key and item."""
+    best, winner = emitter.store(emitter.constant(None)), emitter.fresh()
+
+    def compare(inner: Names) -> None:
+        assert isinstance(pairs.item, ir.MakeList)
+        key, item = (emitter.bound(part, inner)[0] for part in pairs.item.items)
+        with emitter.only_if(py(f"b is None or {beats}", k=key, b=best)):
+            emitter.do("b = k", b=best, k=key)
+            emitter.do("t = x", t=winner, x=item)
+
+    emitter.each(pairs.clauses, names, compare)
+    emitter.do("if b is None: raise ValueError", b=best)
+    return winner
+
+
+def applied(emitter: Emitter, node: ir.CallExpr, values: list[ast.expr]) -> ast.expr:
+    function, _, takes_heap = emitter.inner.as_call(node)
+    return call(emitter.constant(function), [name("h"), *values] if takes_heap else values)
+
+
+def _folded(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    known = [emitter.known(value) for value in values]
+    if all(known) and not reads_state(node):
+        function, _, takes_heap = emitter.inner.as_call(node)
+        heap = [emitter.inner.scratch_heap()] if takes_heap else []
+        # It may lie in a branch that is never taken, where an operand can be anything.
+        with suppress(*FAILURES, *MISMATCHES):
+            return emitter.constant(function(*heap, *(k[0] for k in known if k)))
+    return None
+
+
+def _unless_none(
+    emitter: Emitter, node: ir.Expr, value: ast.expr, form: str, **given: ast.expr
+) -> ast.expr:
+    if isinstance(node.type, t.Optional | t.Variable) or node.type is t.NONE:
+        return py(f"a is not None and {form}", a=emitter.atom(value), **given)
+    return py(form, a=value, **given)
+
+
+def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    first, last, a, b = node.arguments[0], node.arguments[-1], values[0], values[-1]
+    is_piece = isinstance(t.present(first.type), t.Kind)
+    match node.name:
+        case "in_zone":
+            return _unless_none(emitter, first, a, "h[a.at] is b", b=emitter.atom(b))
+        case "is_kind" if is_piece:
+            return _unless_none(emitter, first, a, "b in a.design.kinds", b=b)
+        case "is_card" if is_piece:
+            return _unless_none(emitter, first, a, "a.design.card is b", b=b)
+        case "is_action":
+            return _unless_none(emitter, first, a, "a[0] in b", b=b)
+        case "argument" if known := emitter.known(b):
+            return py("a[i]", a=a, i=emitter.constant(known[0] + 1))
+        case "as" | "assumed" if is_piece:
+            a = emitter.atom(a)
+            emitter.do("if b not in a.design.kinds: raise ValueError", a=a, b=b)
+            return a
+        case "sees":
+            return py("h[b.at + i] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
+        case ".owner":
+            zone = emitter.store(py("h[a.at]", a=a))
+            form = "z.holder if z and not z.is_nested else owner(h, z)"
+            return py(form, z=zone, owner=emitter.constant(owner_of))
+        case "located":
+            return py("z is not None and z.declared is b", z=emitter.store(py("h[a.at]", a=a)), b=b)
+        case "where" | "in_family" if isinstance(last, ir.ZoneOf) and last.holder is None:
+            form = "h[a.at]" if isinstance(first.type, t.Kind) else "a and h[a.at]"
+            zone = emitter.store(py(form, a=emitter.atom(a)))
+            test = "z is not None and z.declared is d"
+            form = f"z.key if {test} else None" if node.name == "where" else test
+            return py(form, z=zone, d=emitter.constant(last.zone))
+    return None
+
+
+def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
+    word, a, b = node.name, values[0], values[-1]
+    match word:
+        case "==" | "!=" if any(_is_compared_by_identity(side.type) for side in node.arguments):
+            return py("a is b" if word == "==" else "a is not b", a=a, b=b)
+        case "in" if (known := emitter.known(b)) and len(known[0]) > _FEW:
+            return py("a in b", a=a, b=emitter.constant(frozenset(known[0])))
+        case "present":
+            a = emitter.atom(a)
+            emitter.do("if a is None: raise ValueError", a=a)
+            return a
+        case "concatenate":
+            a, b = emitter.atom(a), emitter.atom(b)
+            checked = applied(emitter, node, [a, b])
+            return py(
+                "a + b if len(a) + len(b) <= n else c",
+                a=a,
+                b=b,
+                c=checked,
+                n=emitter.constant(_SHORT_JOIN),
+            )
+        case "between":
+            return py("b <= a <= c", a=a, b=values[1], c=emitter.atom(b))
+        case "max_of" | "min_of" if len(values) == 2:
+            form = "b if b > a else a" if word == "max_of" else "b if b < a else a"
+            return py(form, a=emitter.atom(a), b=emitter.atom(b))
+    python = builtins.BUILTINS[word].python
+    if python is None:
+        return None
+    result = py(python, a=a, b=b)
+    if not builtins.has(node, builtins.MAY_OVERFLOW):
+        return result
+    result, check = emitter.store(result), emitter.constant(bounded)
+    if node.type is t.INT:
+        least, most = emitter.constant(-_SMALL_NUMBER), emitter.constant(_SMALL_NUMBER)
+        emitter.do("if not a < t < b: check(t)", t=result, a=least, b=most, check=check)
+    else:
+        emitter.do("check(t)", t=result, check=check)
+    return result
+
+
+def _is_compared_by_identity(type: t.Type) -> bool:
+    return isinstance(t.present(type), _BY_IDENTITY) or t.present(type) in (t.PLAYER, t.NONE)

@@ -1,0 +1,115 @@
+"""How the runtime calls the rules' expressions, and how a tool watches them run.
+
+`compile/` implements `Evaluator`, and `optimize/` implements it again for speed.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from ruledeck.engine.runtime.frames import Frame, Op
+from ruledeck.engine.runtime.values import Heap
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Value
+
+Function = Callable[..., Value]  # called as `function(heap, *arguments)`
+Eval = Callable[[Heap, Frame], Value]
+
+Key = TypeVar("Key")
+Made = TypeVar("Made")
+
+
+class Lazy(dict[Key, Made]):
+    """A table that makes each entry when it is first asked for."""
+
+    def __init__(self, make: Callable[[Key], Made]) -> None:
+        self._make = make
+
+    def __missing__(self, key: Key) -> Made:
+        value = self[key] = self._make(key)
+        return value
+
+
+class Evaluator(ABC):
+    """Turns expressions into functions. Each table's comment gives the arguments after the heap."""
+
+    defs: Lazy[model.Def, Function]  # its parameters; every `modify` is applied
+    guards: Lazy[model.Hook, Function]  # its target's parameters, `this` and `it`
+    values: Lazy[model.Hook, Function]  # the same
+    completions: Lazy[model.Routine, Function]  # a move's; gives the move with its `let`s
+    firings: Lazy[model.Hook, Function]  # `this`; gives each binding for which a `whenever` holds
+    initials: Lazy[model.Place, Function]  # the holder
+    panels: Lazy[model.Panel, Function]  # the viewer
+    invariants: Lazy[model.Invariant, Function]  # none
+
+    @abstractmethod
+    def expression(self, expr: ir.Expr) -> Eval:
+        """Evaluates an expression of a statement, in that statement's frame."""
+
+    @abstractmethod
+    def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
+        """Evaluates an expression in a frame of its own, whose first slots are the arguments."""
+
+    @abstractmethod
+    def offer(self, node: ir.Offer) -> Eval:
+        """Gives the player of an offer, and their legal moves."""
+
+    @abstractmethod
+    def fixed(self, node: ir.FixedExpr) -> Value:
+        """The value of a node that is the same throughout a game."""
+
+
+class ReferenceEvaluator(Evaluator):
+    """The tree walk, which also serves for what is evaluated once and for explaining errors."""
+
+    @abstractmethod
+    def evaluate(self, expr: ir.Expr, heap: Heap, frame: Frame) -> Value: ...
+
+    @abstractmethod
+    def diagnose(
+        self, error: Exception, exprs: Iterable[ir.Expr], heap: Heap, frame: Frame
+    ) -> Exception:
+        """A RuleError if one of these reads a value that belies its type, and otherwise `error`."""
+
+
+class Tracer:
+    """The points at which a tool can watch rules run, for coverage, profiles and traces.
+
+    Each method is handed a piece of compiled code once, and gives back what is to run in its
+    place. So a game without a tracer pays nothing. Only the engine's own tracers handle ops.
+    """
+
+    def statement(self, node: ir.Statement, op: Op) -> Op:
+        """`op` starts the statement."""
+        return op
+
+    def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
+        """`op` starts the body of a routine, trigger, replacement or `whenever`."""
+        return op
+
+    def watches(self, rule: model.Def | model.Hook) -> bool:
+        """Whether `function` must see every use of this def or hook, which forbids inlining it."""
+        return False
+
+    def function(self, rule: model.Def | model.Hook, function: Function) -> Function:
+        """`function` gives a def's own value, before any `modify`.
+
+        For a hook the arguments end with `this` and `it`, and it gives the new value of a `modify`
+        whose guard has held, the condition of a `restrict`, or whether a `waive` applies.
+        """
+        return function
+
+    def modified_def(self, definition: model.Def, function: Function) -> Function:
+        """`function` gives a watched def's value after every `modify`."""
+        return function
+
+    def watches_searches(self) -> bool:
+        """Whether `search` must see every use, which forbids inlining an offer's actions."""
+        return False
+
+    def search(self, rule: model.Routine | model.Hook, function: Function) -> Function:
+        """`function` lists an action's legal moves, or tests a `whenever`."""
+        return function

@@ -1,0 +1,151 @@
+"""Puts values into words for one seat, never naming a piece that the seat does not know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ruledeck import limits
+from ruledeck.engine.runtime.primitives import charge, plain
+from ruledeck.engine.runtime.values import KNOWN, Heap, Phrase, Piece, Player, Record, Zone, is_move
+from ruledeck.ir import model
+from ruledeck.ir.operations import Fault, Items, Value
+
+if TYPE_CHECKING:
+    from ruledeck.engine.runtime.program import Program
+
+
+class Formatter:
+    """`seat` is None for one who sees everything. `vague` says "a card" for an unknown piece."""
+
+    def __init__(self, program: Program, heap: Heap, seat: int | None, vague: bool = False) -> None:
+        self.program = program
+        self.heap = heap
+        self.seat = seat
+        self.vague = vague
+
+    def knows(self, piece: Piece) -> bool:
+        return self.seat is None or bool(self.heap[piece.at + KNOWN] >> self.seat & 1)
+
+    def text(self, value: Value) -> str:
+        words = plain(value)
+        if words is not None:
+            return words
+        match value:
+            case Piece():
+                return self.name(value) if self.knows(value) else self.place(value)
+            case Zone():
+                return self.zone(value)
+            case Phrase():
+                return "".join(map(self.text, charge(self.heap, value)))
+            case Record() if value.declared.shown:
+                return self._shown(value.declared.shown, value)
+            case Record():
+                return "/".join(map(self.text, charge(self.heap, value)))
+            case dict():
+                entries = charge(self.heap, tuple(value.items()))
+                return ", ".join(f"{self.text(k)}: {self.text(v)}" for k, v in entries) or "nothing"
+        if is_move(value):
+            return " ".join([value[0].name, *map(self.argument, chosen_arguments(value))])
+        return ", ".join(map(self.argument, charge(self.heap, value))) or "nothing"
+
+    def argument(self, value: Value) -> str:
+        """Like `text`, but a list is one word."""
+        if type(value) is tuple and not is_move(value):
+            return "+".join(map(self.argument, charge(self.heap, value))) or "nothing"
+        return self.text(value)
+
+    def name(self, piece: Piece) -> str:
+        shown = piece.design.shape.shown
+        return self._shown(shown, piece) if shown else piece.design.name
+
+    def place(self, piece: Piece) -> str:
+        zone = self.heap[piece.at]
+        if self.vague or zone is None:
+            return "a card"
+        contents = self.heap[zone.at]
+        if zone.declared.keys and len(contents) == 1:
+            return self.zone(zone)
+        return f"{self.zone(zone)}[{contents.index(piece) + 1}]"
+
+    def zone(self, zone: Zone) -> str:
+        holder: Player | Piece | None = zone.holder
+        name = zone.declared.name + (f"[{self.text(zone.key)}]" if zone.declared.keys else "")
+        return f"{self.text(holder)}.{name}" if holder else name
+
+    def _shown(self, shown: model.Def, value: Value) -> str:
+        return self.text(self.program.evaluator.defs[shown](self.heap, value))
+
+
+def _is_seen_alike(value: Value) -> bool:
+    """Whether every seat would be given the same words for it, now and later."""
+    if isinstance(value, dict):
+        value = tuple(value.items())
+    if isinstance(value, tuple):
+        return all(map(_is_seen_alike, value))
+    return not isinstance(value.holder if type(value) is Zone else value, Piece)
+
+
+def _phrase(program: Program, heap: Heap, *parts: Value) -> str | Phrase:
+    """A text with braces. It is a plain string unless it mentions a piece."""
+    flat: list[Value] = []
+    for part in parts:
+        if type(part) is str:
+            flat.append(part)
+        elif type(part) is Phrase:
+            flat += part
+        elif type(part) is not Piece and _is_seen_alike(part):
+            flat.append(Formatter(program, heap, None).text(part))
+        else:
+            flat.append(part)
+    texts = [part for part in flat if type(part) is str]
+    if len(flat) + sum(map(len, texts)) > limits.ITEMS:
+        raise Fault(f"this text is too long: the limit is {limits.ITEMS:,} characters")
+    return "".join(texts) if len(texts) == len(flat) else Phrase(flat)
+
+
+def _join(program: Program, heap: Heap, items: tuple[Value, ...], separator: Value) -> str | Phrase:
+    return _phrase(program, heap, *[part for item in items for part in (separator, item)][1:])
+
+
+def chosen_arguments(move: tuple[Value, ...]) -> list[Value]:
+    """The arguments that are in a move's text."""
+    action = move[0]
+    return [a for a in move[action.given + 1 : len(action.parameters) + 1] if a is not None]
+
+
+def _names_read(program: Program, heap: Heap, left: Value, right: Value) -> tuple[str, str]:
+    formatter = Formatter(program, heap, None)
+    return formatter.text(left), formatter.text(right)
+
+
+def _same_text(program: Program, heap: Heap, left: Value, right: Value) -> bool:
+    if left is None or right is None:
+        return left is right
+    if type(left) is not str or type(right) is not str:
+        left, right = _names_read(program, heap, left, right)
+    return bool(left == right)
+
+
+def _in_text(program: Program, heap: Heap, part: Value, whole: Value) -> bool:
+    if part is None or whole is None:
+        return part is whole
+    if type(part) is not str or type(whole) is not str:
+        part, whole = _names_read(program, heap, part, whole)
+    return part in whole
+
+
+def _among_texts(program: Program, heap: Heap, text: Value, texts: Items) -> bool:
+    if type(text) is Phrase or Phrase in map(type, texts):
+        return any(_same_text(program, heap, text, other) for other in texts)
+    return text in texts
+
+
+# The built-ins that may put a piece into words. They take the program and the heap first.
+WITH_PROGRAM: dict[str, Callable[..., Value]] = {
+    "phrase": _phrase,
+    "join": _join,
+    "same_text": _same_text,
+    "in_text": _in_text,
+    "among_texts": _among_texts,
+}

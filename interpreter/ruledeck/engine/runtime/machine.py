@@ -1,0 +1,274 @@
+"""The machine that plays one game: its heap, its call stack and the loop that runs ops.
+
+It is private to the engine. `State` is its public face, and `Inspector` the one for tools.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from attrs import frozen
+
+from ruledeck import limits
+from ruledeck.engine.runtime import chance, log
+from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.events import Log
+from ruledeck.engine.runtime.failures import MISMATCHES, located, reading
+from ruledeck.engine.runtime.formatter import Formatter
+from ruledeck.engine.runtime.frames import CLOCK, CODE, RESUME, SITE, Frame, Op, Question, end_frame
+from ruledeck.engine.runtime.menu import Menu, folded
+from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import STEPS, Heap
+from ruledeck.errors import IllegalMove, RuleError, UsageError
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Value
+
+TIME_OUT = "time out"
+TIME_OUT_INDEX = -1  # stands for "time out" where an answer's position is expected
+
+# The position of each answer, newest first. It is a linked list, so that clones can share it.
+History: TypeAlias = "tuple[int, History] | None"
+
+
+@frozen
+class Result:
+    """How a game ended. Seats count from 0; no winners is a draw."""
+
+    ending: str
+    winners: tuple[int, ...]
+    scores: tuple[int | Fraction, ...]
+
+
+@frozen
+class Clock:
+    """A timed phase. `serial` differs each time a clock is started."""
+
+    seat: int
+    seconds: int
+    serial: tuple[int, int]
+
+
+class Machine:
+    __slots__ = (
+        "_menu",
+        "answer",
+        "answers",
+        "chance_counter",
+        "checks_invariants",
+        "drawn_chance",
+        "events",
+        "events_since_choice",
+        "failure",
+        "frames",
+        "heap",
+        "history",
+        "moves_made",
+        "over",
+        "phase_changes",
+        "player",
+        "program",
+        "question",
+        "result",
+        "returned",
+        "running",
+        "script",
+        "up_to_date",
+    )
+
+    def __init__(self, program: Program, seed: int) -> None:
+        """The table as it is declared, with nothing under way."""
+        self.program = program
+        self.heap: Heap = program.first_heap[:]
+        self.frames: list[Frame] = []
+        # Chance
+        self.chance_counter = chance.first_counter(seed)
+        self.script: Script | None = None  # outcomes to use in place of random ones
+        self.drawn_chance: list[Outcome] | None = None  # if set, it gains each outcome
+        # The pending question
+        self.question: Question | None = None
+        self.player = 0
+        self.answers: Sequence[Value] = ()
+        self._menu: Menu | None = None
+        # What has happened
+        self.history: History = None
+        self.moves_made = 0
+        self.phase_changes = 0  # phases entered or left
+        self.events: Log | None = None  # None while the log is off
+        self.over = False
+        self.result: Result | None = None
+        self.failure: RuleError | None = None
+        # State triggers and invariants
+        self.checks_invariants = False
+        self.up_to_date = 0  # the bits of `compile/state_triggers.py`
+        # Used only while ops run
+        self.running = False
+        self.answer: Value = None  # the one just given
+        self.returned: Value = None  # by the frame just left
+        self.events_since_choice = 0
+
+    def clone(self) -> Machine:
+        other = Machine.__new__(Machine)
+        other.program = self.program
+        other.heap = self.heap[:]
+        other.frames = [frame[:] for frame in self.frames]
+        other.chance_counter = self.chance_counter
+        other.script = self.script
+        other.drawn_chance = None
+        other.question = self.question
+        other.player = self.player
+        other.answers = self.answers
+        other._menu = self._menu
+        other.history = self.history
+        other.moves_made = self.moves_made
+        other.phase_changes = self.phase_changes
+        other.events = self.events
+        other.over = self.over
+        other.result = self.result
+        other.failure = self.failure
+        other.checks_invariants = self.checks_invariants
+        other.up_to_date = self.up_to_date
+        other.running = False
+        other.answer = None
+        other.returned = None
+        other.events_since_choice = 0
+        return other
+
+    def begin(self) -> None:
+        """Calls `play`."""
+        self.frames.append(self.program.root.new_frame([], None))
+        self.run()
+
+    def run(self) -> None:
+        """Runs until a player is asked, the game ends, or the outermost frame is done."""
+        heap = self.heap
+        frames = self.frames
+        heap[STEPS] = limits.STEPS
+        self.running = True
+        self.events_since_choice = 0
+        op = None
+        try:
+            while self.running:
+                frame = frames[-1]
+                op = frame[RESUME]
+                while op is not None:
+                    op = op(self, heap, frame)
+        except Exception as error:
+            raise self._failed(error, op) from None
+
+    def _failed(self, error: Exception, op: Op | None) -> Exception:
+        """Stops the game, and gives the error with its place and its call stack."""
+        program, frames = self.program, self.frames
+        span = program.spans.get(op) if op else None
+        if isinstance(error, MISMATCHES) and frames:
+            lines = (node for node in ir.walk(*frames[-1][CODE].lines) if node.span == span)
+            exprs = (expr for line in lines for expr in ir.operands(line))
+            error = program.walker.diagnose(error, exprs, self.heap, frames[-1])
+        error = located(program, self.heap, error, span or (frames[-1][SITE] if frames else None))
+        self.question = None
+        self.answers = ()
+        if isinstance(error, RuleError):
+            self.failure = error
+            for frame in reversed(frames):
+                if frame[CODE].title:
+                    error.called_from(frame[CODE].title, frame[SITE])
+        return error
+
+    def push(self, frame: Frame) -> None:
+        self.heap[STEPS] -= 1
+        if self.heap[STEPS] < 0:
+            raise out_of_steps()
+        if len(self.frames) >= limits.CALL_DEPTH:
+            titles = Counter(each[CODE].title for each in self.frames)
+            raise too_deep(titles.most_common(1)[0][0])
+        self.frames.append(frame)
+
+    def apply(self, index: int) -> None:
+        """Gives the answer at this position, and runs on to the next question."""
+        try:
+            self.answer = self.answers[index] if index >= 0 else self._time_out(index)
+        except (IndexError, TypeError):
+            raise IllegalMove(f"there is no move {index!r} among {len(self.answers)}") from None
+        if self.events is not None and index >= 0:
+            self._log_answer(index)
+        self.history = index, self.history
+        self.moves_made += 1
+        self.question = None
+        self.answers = ()
+        self.run()
+
+    def _log_answer(self, index: int) -> None:
+        assert self.question
+        secret = self.question.node.secret
+        text = self.answer_text(index)
+        with reading(self.program, self.heap):
+            is_secret = self._evaluate(secret) if isinstance(secret, ir.Expr) else secret
+            log.answered(self, self.program.players[self.player], self.answer, text, is_secret)
+
+    def _time_out(self, index: int) -> Value:
+        if index != TIME_OUT_INDEX or not self.clock:
+            raise IndexError
+        depth = max(depth for depth, frame in enumerate(self.frames) if frame[CLOCK])
+        timed = self.frames[depth]
+        if self.events is not None:
+            log.said(self, "move", f"{self.program.players[timed[CLOCK].seat].name}: {TIME_OUT}")
+        timed[CLOCK] = None
+        end_frame(self.frames, depth)
+
+    def ask_again(self, with_triggers: bool = False) -> None:
+        """Lists the pending question's answers afresh, after the game was changed from outside."""
+        if self.question:
+            self.frames[-1][RESUME] = self.question.restart if with_triggers else self.question.ask
+            self.question = None
+            self.up_to_date = 0
+            self.run()
+
+    def menu(self) -> Menu:
+        menu = self._menu
+        if menu is None or menu.answers is not self.answers:
+            menu = self._menu = Menu(self.program, self.heap[:], self.player, self.answers)
+        return menu
+
+    def answer_text(self, index: int) -> str:
+        return TIME_OUT if index == TIME_OUT_INDEX else self.menu().text(index)
+
+    def index_of(self, text: str) -> int | None:
+        index = self.menu().find(text)
+        if index is None and folded(text) == TIME_OUT and self.clock:
+            return TIME_OUT_INDEX
+        return index
+
+    def past_answers(self) -> list[int]:
+        """The position of each answer so far, oldest first."""
+        return list(self._newest_first())[::-1]
+
+    def _newest_first(self) -> Iterator[int]:
+        link = self.history
+        while link:
+            index, link = link
+            yield index
+
+    @property
+    def clock(self) -> Clock | None:
+        frames = reversed(self.frames if self.question else ())
+        return next((frame[CLOCK] for frame in frames if frame[CLOCK]), None)
+
+    @property
+    def prompt(self) -> str:
+        prompt = self.question.node.prompt if self.question else None
+        if prompt is None:
+            return ""
+        with reading(self.program, self.heap, prompt.span):
+            return self.formatter(self.player).text(self._evaluate(prompt))
+
+    def _evaluate(self, expr: ir.Expr) -> Value:
+        return self.program.walker.evaluate(expr, self.heap, self.frames[-1])
+
+    def formatter(self, seat: int | None, vague: bool = False) -> Formatter:
+        seats = range(len(self.program.players))
+        if seat is not None and not (hasattr(seat, "__index__") and seat in seats):
+            raise UsageError(f"there is no seat {seat!r}: they run from 0 to {seats[-1]}")
+        return Formatter(self.program, self.heap, seat, vague)

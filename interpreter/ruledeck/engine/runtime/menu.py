@@ -1,0 +1,188 @@
+"""The answers to one question, their texts, and the matching of typed text against them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ruledeck.engine.runtime.failures import reading
+from ruledeck.engine.runtime.formatter import Formatter, chosen_arguments
+from ruledeck.engine.runtime.merging import Equivalence, is_in_sight
+from ruledeck.engine.runtime.values import Heap, Piece, Skip, is_move
+from ruledeck.ir import model
+from ruledeck.ir import types as t
+from ruledeck.ir.operations import Value
+
+if TYPE_CHECKING:
+    from ruledeck.engine.runtime.program import Program
+
+_MOST_SHARED = 20_000  # moves kept for reuse
+
+
+class Menu:
+    """It keeps the heap as it was, so a move's text is worked out only if wanted, however late."""
+
+    __slots__ = ("_words", "answers", "heap", "program", "seat")
+
+    def __init__(
+        self, program: Program, heap: Heap, seat: int | None, answers: Sequence[Value]
+    ) -> None:
+        self.program = program
+        self.heap = heap
+        self.seat = seat
+        self.answers = answers
+        self._words: list[tuple[str, ...]] | None = None
+
+    @property
+    def words(self) -> list[tuple[str, ...]]:
+        if self._words is None:
+            with reading(self.program, self.heap):
+                self._words = _distinct(self._name_all())
+        return self._words
+
+    def text(self, index: int) -> str:
+        return " ".join(self.words[index])
+
+    def _name_all(self) -> list[tuple[str, ...]]:
+        formatter = Formatter(self.program, self.heap, self.seat)
+        rows = [[a[0].name, *chosen_arguments(a)] if is_move(a) else [a] for a in self.answers]
+        candidates: dict[Value, dict[Piece, None]] = {}  # the pieces that one argument can be
+
+        def column(row: list[Value], index: int) -> Value:
+            return (row[0], index) if index else None
+
+        for row in rows:
+            for index, value in enumerate(row):
+                if type(value) is Piece:
+                    candidates.setdefault(column(row, index), {})[value] = None
+        names = {
+            key: self._piece_names(formatter, list(pieces)) for key, pieces in candidates.items()
+        }
+
+        def word(row: list[Value], index: int) -> str:
+            value = row[index]
+            text = (
+                names[column(row, index)][value]
+                if type(value) is Piece
+                else formatter.argument(value)
+            )
+            return " ".join(text.split())
+
+        return [tuple(word(row, index) for index in range(len(row))) for row in rows]
+
+    def _piece_names(self, formatter: Formatter, pieces: list[Piece]) -> dict[Piece, str]:
+        """Namesakes are told apart by their zone, and then by a number."""
+        names = {piece: formatter.text(piece) for piece in pieces}
+        if len(set(names.values())) == len(names):
+            return names
+        heap, equivalence = self.heap, Equivalence(self.program, self.heap, 1 << (self.seat or 0))
+        zones: dict[str, set[Value]] = {}
+        for piece, name in names.items():
+            zones.setdefault(name, set()).add(heap[piece.at])
+        sorts: dict[str, dict[Value, int]] = {}
+        for piece, name in list(names.items()):
+            if len(zones[name]) > 1 and heap[piece.at]:
+                name = f"{name}@{formatter.zone(heap[piece.at])}"
+            alike = sorts.setdefault(name, {})
+            number = alike.setdefault(equivalence.of(piece), len(alike) + 1)
+            names[piece] = name if number == 1 else f"{name}#{number}"
+        return names
+
+    def find(self, text: str) -> int | None:
+        """The answer with this text; failing that, the one that matches in any letter case."""
+        texts = [" ".join(words) for words in self.words]
+        if text in texts:
+            return texts.index(text)
+        matches = [index for index, other in enumerate(texts) if folded(other) == folded(text)]
+        return matches[0] if len(matches) == 1 else None
+
+
+def folded(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
+def _distinct(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    seen: set[str] = set()
+    for index, row in enumerate(rows):
+        words, number = (row if any(row) else ("nothing",)), 1
+        while " ".join(words) in seen:
+            number += 1
+            words = (*row[:-1], f"{row[-1]}#{number}")
+        seen.add(" ".join(words))
+        rows[index] = words
+    return rows
+
+
+class Move(tuple[Menu, int]):
+    """One legal answer. `str(move)` is its text, which is what `apply` and saved games use."""
+
+    __slots__ = ()
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The action's name and each argument; for a `choose`, the one answer."""
+        return self[0].words[self[1]]
+
+    @property
+    def value(self) -> Value:
+        """The answer as the rules see it, for tools. It may hold pieces unknown to the player."""
+        return self[0].answers[self[1]]
+
+    @property
+    def action(self) -> str | None:
+        return self.value[0].name if is_move(self.value) else None
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(tag.name for tag in self.value[0].tags) if is_move(self.value) else ()
+
+    @property
+    def is_skip(self) -> bool:
+        return type(self.value) is Skip
+
+    def __str__(self) -> str:
+        return " ".join(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Move {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Move | str) and str(self) == str(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
+class SharedMoves(dict[Value, Move]):
+    """One `Move` for each answer whose text never changes, so that listing them builds nothing."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.is_unambiguous = True  # until two answers to one question turn out to read alike
+        self._answers: dict[Value, Value] = {}
+
+    def __missing__(self, answer: Value) -> Move:
+        if len(self) >= _MOST_SHARED:
+            self.clear()
+            self._answers.clear()
+        menu = Menu(self.program, self.program.first_heap, None, (answer,))
+        move = self[answer] = Move((menu, 0))
+        context = answer[: answer[0].given + 1]
+        self.is_unambiguous &= self._answers.setdefault((str(move), context), answer) == answer
+        return move
+
+
+def has_fixed_texts(rules: model.Rules, action: model.Routine) -> bool:
+    """Whether a move's text follows from the move alone, as long as no two pieces are copies."""
+    for parameter in action.parameters[action.given :]:
+        kind = parameter.type
+        if isinstance(kind, t.Kind):
+            family = [*kind.lineage(), *(k for k in rules.kinds if kind in k.lineage())]
+            if not is_in_sight(action) or any(member.shown for member in family):
+                return False
+        elif t.may_hold_pieces(kind) or t.TEXT in t.leaves(kind):
+            return False
+    return True
