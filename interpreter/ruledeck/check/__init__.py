@@ -5,7 +5,7 @@ Other folders import only the names below.
 """
 
 from ruledeck.check.analysis import Analysis, Checked
-from ruledeck.check.bodies.builtins import function_names
+from ruledeck.check.bodies.inference.builtins import function_names
 from ruledeck.check.bodies.options import find_option
 from ruledeck.check.load.files import BUNDLED, beside, game_file, identity, location
 from ruledeck.check.passes import analyze, check_files, check_sources, roots_needed

@@ -186,6 +186,7 @@ class SymbolIndex:
     def __init__(self, recorded: Recorder, layers: Sequence[Layer]) -> None:
         self._by_key: dict[Key, Symbol] = {}
         self._occurrences: dict[Symbol, dict[Span, Occurrence]] = {}
+        self._by_span: dict[Span, list[Symbol]] = defaultdict(list)
         self._layers = {identity(name): layer for layer in layers for name in layer.files}
         self._reaches = recorded.reaches
         self._define(recorded.definitions)
@@ -222,17 +223,18 @@ class SymbolIndex:
         return list(self._occurrences[symbol].values())
 
     def spans_to_rename(self, symbol: Symbol) -> set[Span]:
-        """Each place that names the symbol, or another that shares one of those places."""
-        sharing: dict[Span, list[Symbol]] = defaultdict(list)
-        for other, found in self._occurrences.items():
-            for span in found:
-                sharing[span].append(other)
+        """Each place that spells the symbol's name, with those of any symbol that shares one.
+
+        A table's cell that gives an enum's member by its label is left out.
+        """
         spans: set[Span] = set()
         pending = [symbol]
         while pending:
-            for span in self._occurrences[pending.pop()].keys() - spans:
-                spans.add(span)
-                pending += sharing[span]
+            current = pending.pop()
+            for span in self._occurrences[current].keys() - spans:
+                if _letters(span.text) == _letters(current.name):
+                    spans.add(span)
+                    pending += self._by_span[span]
         return spans
 
     def visible_at(self, file: str, line: int, column: int) -> list[Symbol]:
@@ -280,10 +282,16 @@ class SymbolIndex:
         symbol = self._by_key.get(key)
         if symbol and span not in self._occurrences[symbol]:
             self._occurrences[symbol][span] = Occurrence(symbol, span, role, type or symbol.type)
+            self._by_span[span].append(symbol)
 
 
 def _holds(span: Span, line: int, column: int) -> bool:
     return (span.line, span.column) <= (line, column) <= (span.end_line, span.end_column)
+
+
+def _letters(name: str) -> str:
+    """What is left of a name without the case and spacing that a table may change."""
+    return re.sub(r"[\s_\\-]", "", name.casefold())
 
 
 def _final_type(key: Key) -> t.Type | None:
@@ -301,7 +309,7 @@ def _final_type(key: Key) -> t.Type | None:
 
 
 _WORD = re.compile(r"\w+|[^\w\s]")
-_INTERPOLATION = re.compile(r"\{[^{}]*\}")
+_NOT_SPELT_OUT = re.compile(r'\{[^{}]*\}|^["“„]')  # an interpolation, or the opening quote
 
 
 def _mentions(
@@ -314,7 +322,7 @@ def _mentions(
             known[tuple(_WORD.findall(symbol.name))].append(key)
     longest = max(map(len, known), default=1)
     for span, seats in moves:
-        text = _INTERPOLATION.sub(lambda found: " " * len(found[0]), span.text)
+        text = _NOT_SPELT_OUT.sub(lambda found: " " * len(found[0]), span.text)
         words = list(_WORD.finditer(text)) if span.line == span.end_line else []
         start = 0
         while start < len(words):

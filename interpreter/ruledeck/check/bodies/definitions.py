@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ruledeck.check.bodies import expressions, hooks, statements, unknown_names
-from ruledeck.check.bodies.convert import fit, item_type, primitive
-from ruledeck.check.bodies.narrowing import narrowings
+from ruledeck.check.bodies import hooks, statements
+from ruledeck.check.bodies.inference import expressions, unknown_names
+from ruledeck.check.bodies.inference.convert import fit, item_type, primitive
+from ruledeck.check.bodies.inference.narrowing import narrowings
 from ruledeck.check.declarations.entries import Entry, Version
 from ruledeck.check.scope import Binding, Scope, article, unknown
 from ruledeck.check.symbols import Role, Sort, Symbol

@@ -5,8 +5,8 @@ Each becomes a statement that leaves its value in a slot, which is why expressio
 
 from __future__ import annotations
 
-from ruledeck.check.bodies import calls, expressions
-from ruledeck.check.bodies.convert import fit, item_type, unnarrowed, unwrapped
+from ruledeck.check.bodies.inference import calls, expressions
+from ruledeck.check.bodies.inference.convert import fit, item_type, unnarrowed, unwrapped
 from ruledeck.check.load.layers import player_names
 from ruledeck.check.scope import Scope, article, is_piece, unknown
 from ruledeck.ir import model

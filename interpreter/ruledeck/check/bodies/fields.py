@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ruledeck.check.bodies import expressions
+from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Declarations

@@ -9,9 +9,10 @@ from __future__ import annotations
 from functools import reduce
 from typing import assert_never
 
-from ruledeck.check.bodies import expressions, operators, statements
-from ruledeck.check.bodies.convert import primitive, raw
-from ruledeck.check.bodies.narrowing import narrowings
+from ruledeck.check.bodies import statements
+from ruledeck.check.bodies.inference import expressions, operators
+from ruledeck.check.bodies.inference.convert import primitive, raw
+from ruledeck.check.bodies.inference.narrowing import narrowings
 from ruledeck.check.declarations.entries import Declarations, Entry, Label, title
 from ruledeck.check.scope import Binding, Scope, describe
 from ruledeck.check.symbols import Role, Sort

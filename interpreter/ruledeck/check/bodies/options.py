@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ruledeck.check.bodies import expressions, statements
+from ruledeck.check.bodies import statements
+from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Entry, title

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from ruledeck.check.bodies import expressions, statements
-from ruledeck.check.bodies.convert import as_list, item_type
+from ruledeck.check.bodies import statements
+from ruledeck.check.bodies.inference import expressions
+from ruledeck.check.bodies.inference.convert import as_list, item_type
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations.entries import Entry
 from ruledeck.check.scope import Scope

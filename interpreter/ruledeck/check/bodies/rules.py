@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
-from ruledeck.check.bodies import definitions, expressions, fields, hooks, options, places, tests
-from ruledeck.check.bodies.convert import as_list
+from ruledeck.check.bodies import definitions, fields, hooks, options, places, tests
+from ruledeck.check.bodies.inference import expressions
+from ruledeck.check.bodies.inference.convert import as_list
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations.entries import Declarations, Entry, title
 from ruledeck.ir import model

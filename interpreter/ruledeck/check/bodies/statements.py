@@ -9,10 +9,11 @@ from typing import assert_never
 
 from attrs import evolve
 
-from ruledeck.check.bodies import calls, conditions, effects, expressions, operators, unknown_names
-from ruledeck.check.bodies.convert import fit, item_type, primitive, unified, unwrapped
-from ruledeck.check.bodies.expressions import condition, expect, infer
-from ruledeck.check.bodies.narrowing import narrowed, narrowings
+from ruledeck.check.bodies import effects
+from ruledeck.check.bodies.inference import calls, conditions, expressions, operators, unknown_names
+from ruledeck.check.bodies.inference.convert import fit, item_type, primitive, unified, unwrapped
+from ruledeck.check.bodies.inference.expressions import condition, expect, infer
+from ruledeck.check.bodies.inference.narrowing import narrowed, narrowings
 from ruledeck.check.checker import Shadowing
 from ruledeck.check.scope import Binding, Scope, article, describe
 from ruledeck.check.symbols import Sort, Symbol

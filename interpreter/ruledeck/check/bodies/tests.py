@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import assert_never
 
-from ruledeck.check.bodies import calls, effects, expressions, options, statements
-from ruledeck.check.bodies.narrowing import narrowings
+from ruledeck.check.bodies import effects, options, statements
+from ruledeck.check.bodies.inference import calls, expressions
+from ruledeck.check.bodies.inference.narrowing import narrowings
 from ruledeck.check.declarations.entries import title
 from ruledeck.check.load.layers import Seat
 from ruledeck.check.scope import Binding, Scope
@@ -93,6 +94,8 @@ def _step(scope: Scope, test: model.Test, node: nodes.Step) -> model.Step | None
         case nodes.Expect():
             condition = expressions.condition(scope, node.condition)
             scope.locals |= narrowings(scope, node.condition, True)
+            if "offered" in span.text:
+                _note_texts(scope, test, condition)
             return model.Step(span, "expect", (condition,))
         case nodes.ExpectMove():
             reason = (expressions.infer(scope, node.reason),) if node.reason else ()
@@ -112,9 +115,7 @@ def _step(scope: Scope, test: model.Test, node: nodes.Step) -> model.Step | None
             return model.Step(span, "others", texts=node.moves)
         case nodes.Chance():
             outcomes = tuple(expressions.infer(scope, outcome) for outcome in node.outcomes)
-            for outcome in node.outcomes:
-                if isinstance(outcome, nodes.String):
-                    _note_move(scope, test, outcome.span)
+            _note_texts(scope, test, *outcomes)
             return model.Step(span, "chance", outcomes)
         case nodes.Start():
             return model.Step(span, "start", block=_start(scope, node))
@@ -144,7 +145,14 @@ def _move(scope: Scope, test: model.Test, node: nodes.Play) -> tuple[ir.Expr, ir
     return expressions.expect(scope, node.player, t.PLAYER), expressions.infer(scope, node.move)
 
 
+def _note_texts(scope: Scope, test: model.Test, *values: ir.Expr) -> None:
+    for node in ir.walk(*values):
+        if isinstance(node, ir.Const) and node.type is t.TEXT:
+            _note_move(scope, test, node.span)
+
+
 def _note_move(scope: Scope, test: model.Test, span: Span) -> None:
+    """Tells the symbol index of a text that play will read as a move or a chance outcome."""
     seats = {name: scope.locals[name].symbol for name in test.seats}
     scope.checker.symbols.moves.append((span, seats))
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from ruledeck.check.bodies import calls, expressions, operators
-from ruledeck.check.bodies.convert import (
+from ruledeck.check.bodies.inference import calls, expressions, operators
+from ruledeck.check.bodies.inference.convert import (
     as_list,
     converted,
     fit,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruledeck.check.bodies import builtins, expressions, unknown_names
-from ruledeck.check.bodies.convert import converted, fit
+from ruledeck.check.bodies.inference import builtins, expressions, unknown_names
+from ruledeck.check.bodies.inference.convert import converted, fit
 from ruledeck.check.checker import GenericCall
 from ruledeck.check.load.layers import BROKEN, Broken
 from ruledeck.check.scope import Scope, article, describe, is_piece, unknown

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ruledeck.check.bodies import calls, conditions, expressions
-from ruledeck.check.bodies.convert import (
+from ruledeck.check.bodies.inference import calls, conditions, expressions
+from ruledeck.check.bodies.inference.convert import (
     as_list,
     converted,
     converted_to_list,
@@ -15,10 +15,9 @@ from ruledeck.check.bodies.convert import (
     unnarrowed,
     unwrapped,
 )
-from ruledeck.check.bodies.narrowing import narrowed
+from ruledeck.check.bodies.inference.narrowing import narrowed
 from ruledeck.check.checker import NameTest
 from ruledeck.check.scope import Scope, article, is_piece, unknown
-from ruledeck.check.symbols import inside_quotes
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -203,8 +202,6 @@ def _note_name_test(scope: Scope, left: ir.Expr, right: ir.Expr) -> None:
         for name in right.items if isinstance(right, ir.MakeList) else [right]:
             if isinstance(kind, t.Kind) and isinstance(name, ir.Const) and name.type is t.TEXT:
                 scope.checker.name_tests.append(NameTest(kind, name.value, name.span))
-                if card := scope.checker.rules.cards.get(name.value):
-                    scope.checker.symbols.use(card, inside_quotes(name.span))
 
 
 def comparable(scope: Scope, node: nodes.Expr, other: t.Type) -> ir.Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledeck.check.bodies import builtins, calls
+from ruledeck.check.bodies.inference import builtins, calls
 from ruledeck.check.load.layers import is_player_key, player_key
 from ruledeck.check.load.modules import module_hint
 from ruledeck.check.scope import Scope, unknown

@@ -10,8 +10,8 @@ from fractions import Fraction
 from string import ascii_lowercase
 from typing import assert_never
 
-from ruledeck.check.bodies import attributes, calls, operators
-from ruledeck.check.bodies.convert import (
+from ruledeck.check.bodies.inference import attributes, calls, operators
+from ruledeck.check.bodies.inference.convert import (
     as_list,
     fit,
     item_type,
@@ -21,11 +21,12 @@ from ruledeck.check.bodies.convert import (
     unnarrowed,
     unwrapped,
 )
-from ruledeck.check.bodies.narrowing import narrowed
-from ruledeck.check.bodies.unknown_names import unknown_name
+from ruledeck.check.bodies.inference.narrowing import narrowed
+from ruledeck.check.bodies.inference.unknown_names import unknown_name
 from ruledeck.check.checker import Fixed
 from ruledeck.check.load.layers import BROKEN, Meaning, Seat
 from ruledeck.check.scope import Binding, Scope, article, describe, unknown
+from ruledeck.check.symbols import Role
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -244,6 +245,8 @@ def _string(scope: Scope, node: nodes.String, hint: t.Type | None) -> ir.Expr:
         card = scope.card(plain, node)
         return ir.CardDesign(span, t.DesignType(card.kind), card) if card else unknown(span)
     if plain is not None:
+        if card := scope.checker.rules.cards.get(plain):  # it may be compared with a card's name
+            scope.note_use(card, node, Role.MENTION)
         return ir.Const(span, t.TEXT, plain)
     parts = [
         ir.Const(span, t.TEXT, part) if isinstance(part, str) else shown(infer(scope, part))

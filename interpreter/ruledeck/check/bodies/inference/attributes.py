@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
-from ruledeck.check.bodies import expressions
-from ruledeck.check.bodies.convert import as_list, item_type, primitive, raw, unnarrowed, unwrapped
+from ruledeck.check.bodies.inference import expressions
+from ruledeck.check.bodies.inference.convert import (
+    as_list,
+    item_type,
+    primitive,
+    raw,
+    unnarrowed,
+    unwrapped,
+)
 from ruledeck.check.load.layers import BROKEN, Meaning, player_key, player_names
 from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model

@@ -1,0 +1,1 @@
+"""Infers the types of expressions. These modules call one another, as expressions nest."""
