@@ -15,9 +15,15 @@ from attrs import frozen
 from hypothesis import assume, note
 from hypothesis import strategies as st
 
-from ruledeck.engine import Game, State, load
-from ruledeck.errors import UsageError
-from ruledeck.fuzz.harness.setups import Setup, alternatives, player_counts, refusal
+from ruledeck.engine import (
+    Game,
+    Harness,
+    Inspector,
+    State,
+    load,
+)
+from ruledeck.errors import InternalError, RuleError, UsageError
+from ruledeck.fuzz.common.setups import Setup, alternatives, player_counts, refusal
 from ruledeck.fuzz.search.policy import PolicyMix
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import did_you_mean
@@ -52,7 +58,7 @@ class Playthrough:
 
     def states(self) -> Iterator[State]:
         """Each position in turn, the first and last included. Each is a copy of its own."""
-        state = self.game.start(self.seed, log=self.final.events is not None)
+        state = self.game.start(self.seed, log=Inspector(self.final).is_logging)
         for index in self.indexes:
             yield state.clone()
             state.apply_index(index)
@@ -78,7 +84,7 @@ def setups(
     """
     base = _loaded(game)
     counts = player_counts(base, players)
-    choices = alternatives(base, base.configured(counts[0], optimize=False).program)
+    choices = alternatives(base, counts[0])
     if not isinstance(options, bool):
         names = [options] if isinstance(options, str) else list(options)
         for name in (name for name in names if name not in choices):
@@ -124,8 +130,7 @@ def positions(
             assume(played.indexes)
             indexes = played.indexes[: length % len(played.indexes)]
             state = played.game.start(played.seed, log=log, invariants=True)
-            for index in indexes:
-                state.apply_index(index)
+            Harness(state).replay(indexes)
             played = Playthrough(played.game, played.seed, indexes, state)
         note(played)
         return played.final.clone()
@@ -149,12 +154,12 @@ def _games_of(game: Source) -> st.SearchStrategy[Game]:
 def _played(game: Game, seed: int, style: int, most: int, log: bool) -> Playthrough:
     state = game.start(seed, log=log, invariants=True)
     indexes: list[int] = []
-    choose = PolicyMix(game.rules, Random(style), {}).chooser(state, is_whole=True)
+    choose = PolicyMix(game.rules, Random(style), {}).chooser(Inspector(state), is_whole=True)
     try:
-        while state.question and len(indexes) < most:
-            indexes.append(choose(state))
+        while state.move_count and len(indexes) < most:
+            indexes.append(choose())
             state.apply_index(indexes[-1])
-    except Exception:
+    except (RuleError, InternalError):
         note(Playthrough(game, seed, tuple(indexes), state))
         raise
     return Playthrough(game, seed, tuple(indexes), state)

@@ -2,9 +2,8 @@
 
 import pytest
 
-from ruledeck import RuleError, State
 from ruledeck.fuzz import fuzz
-from ruledeck.testing import checks, run_tests
+from ruledeck.testing import run_tests
 
 
 @pytest.fixture(autouse=True)
@@ -153,37 +152,3 @@ def test_a_table_that_cannot_be_set_is_a_finding(game_of):
     game = game_of(TOKENS, "replace players 1..3\nvar share = 6 // (3 - count(players))")
     (finding,) = fuzz(game, games=10).findings
     assert (finding.message, finding.players, finding.moves) == ("division by zero", 3, [])
-
-
-def test_a_lost_piece_and_a_doubled_one_are_noticed(game_of):
-    state = game_of(HANDS).start(1)
-    deck, hand = state.program.zones[0], state.program.players[0].zones[0]
-    checks.count_pieces(state)
-    lost, doubled = state.clone(), state.clone()
-    lost.heap[deck.at] = state.heap[deck.at][1:]
-    doubled.heap[deck.at] += state.heap[hand.at]
-    with pytest.raises(RuleError, match="is lost"):
-        checks.count_pieces(lost)
-    with pytest.raises(RuleError, match="is in two places"):
-        checks.count_pieces(doubled)
-
-
-def test_a_clone_that_forgets_its_luck_is_a_finding(game_of, monkeypatch):
-    faithful = State.clone
-
-    def clone(state):
-        other = faithful(state)
-        other.counter += 1
-        return other
-
-    game = game_of(HANDS, "after turn: shuffle deck")
-    monkeypatch.setattr(State, "clone", clone)
-    causes = [finding.cause for finding in fuzz(game, games=20).findings]
-    assert causes == ["a clone came out differently after the same move"]
-
-
-def test_a_replay_that_ignores_its_record_is_a_finding(game_of, monkeypatch):
-    game = game_of(HANDS)
-    monkeypatch.setattr("ruledeck.engine.chance.Script.followed_by", lambda script, _: script)
-    causes = [finding.cause for finding in fuzz(game, games=5).findings]
-    assert causes == ["a replay came out differently from its game"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from attrs import evolve
 
 from ruledeck.engine.compile import snippets
@@ -30,6 +32,14 @@ class Harness:
             self._state._origin = evolve(origin, script=self._machine.script)
         self._machine.begin()
 
+    def replay(self, indexes: Iterable[int], moves: list[tuple[int, str]] | None = None) -> None:
+        """Gives the answers at these positions. `moves` gains each one's seat and text first."""
+        machine = self._machine
+        for index in indexes:
+            if moves is not None:
+                moves.append((machine.player, machine.answer_text(index)))
+            machine.apply(index)
+
     def set_log(self, is_on: bool) -> None:
         """Either way, what has been logged so far is dropped."""
         self._machine.events = () if is_on else None
@@ -47,9 +57,9 @@ class Harness:
     def script(self, script: Script | None) -> None:
         self._machine.script = script
 
-    def record_chance(self) -> list[Outcome]:
-        """A new list that gains each outcome from now on. A clone does not add to it."""
-        self._machine.drawn_chance = []
+    def record_chance(self, outcomes: list[Outcome] | None = None) -> list[Outcome]:
+        """A list, new unless given, that gains each outcome from now on, though not a clone's."""
+        self._machine.drawn_chance = [] if outcomes is None else outcomes
         return self._machine.drawn_chance
 
     def stop_recording_chance(self) -> None:

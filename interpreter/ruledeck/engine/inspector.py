@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -144,15 +144,20 @@ class Inspector:
         """Every zone, outermost first."""
         return places.all_zones(self._program, self._machine.heap)
 
-    def places(self) -> Iterator[Place]:
-        """Every variable and zone, holder by holder, in an order that follows from the table."""
+    def places(self, names: Container[str] | None = None) -> Iterator[Place]:
+        """Every variable and zone, holder by holder, in an order that follows from the table.
+
+        With `names`, only those so named, and none of a piece that lies in any other zone.
+        """
         heap = self._machine.heap
-        for holder in places.holders_by_place(self._program, heap):
-            if holder.shape.offsets:
-                for var, address in holder.variables:
-                    yield Place(holder.owner, var, None, heap[address])
-                for zone in holder.zones:
-                    yield Place(holder.owner, zone.declared, zone, heap[zone.at])
+        for holder in places.holders_by_place(self._program, heap, names):
+            owner, shape, at, zones = holder
+            for var in shape.vars:
+                if names is None or var.name in names:
+                    yield Place(owner, var, None, heap[at + shape.offsets[var]])
+            for zone in holder.zones if zones else ():
+                if names is None or zone.declared.name in names:
+                    yield Place(owner, zone.declared, zone, heap[zone.at])
 
     def contents(self, zone: Zone) -> tuple[Piece, ...]:
         """From the bottom up."""

@@ -9,10 +9,15 @@ from pathlib import Path
 
 from attrs import frozen
 
-from ruledeck.engine import TIME_OUT, Game, State
-from ruledeck.fuzz import values
-from ruledeck.fuzz.harness.causes import Check, Failure, Kind
-from ruledeck.fuzz.harness.setups import Harness, harness_for
+from ruledeck.engine import (
+    Game,
+    Harness,
+    Inspector,
+    State,
+)
+from ruledeck.errors import InternalError, RuledeckError
+from ruledeck.fuzz.common.causes import Check, Failure, Kind
+from ruledeck.fuzz.common.setups import Target, target_for
 from ruledeck.fuzz.search.batches import FailureRecord
 from ruledeck.fuzz.shrinking import chance_lines
 from ruledeck.fuzz.shrinking.examples import Chance, Example, Reproducer, Start, new_state
@@ -69,18 +74,20 @@ class ShrinkTask:
 
 
 def make_finding(game: Game, task: ShrinkTask) -> Finding:
-    harness, record = harness_for(game, task.run_id), task.record
+    target, record = target_for(game, task.run_id), task.record
     failure, path = record.failure, record.path
     start, indexes = Start(path.setup, path.seed), path.indexes
-    if task.effort and failure.check != "engine" and (best := _shrunk(harness, task, start)):
+    if task.effort and failure.check != "engine" and (best := _shrunk(target, task, start)):
         failure, start, indexes = best.failure, best.start, best.indexes
-    harness.recorder.reset()
-    harness.recorder.cuts_loops = failure.kind == "loop"
-    state, turns, story = _replayed(harness, start, indexes)
-    harness.recorder.cuts_loops = False
+    target.recorder.reset()
+    target.recorder.cuts_loops = failure.kind == "loop"
+    state, turns, story = _replayed(target, start, indexes)
+    target.recorder.cuts_loops = False
     shown = failure.values
-    if state and state.failure and failure.kind != "loop" and not shown:
-        shown = tuple(values.behind(state, state.failure))
+    if state and failure.kind != "loop" and not shown:
+        inspector = Inspector(state)
+        if inspector.failure:
+            shown = tuple(inspector.values_behind(inspector.failure))
     configured = start.setup.of(game)
     return Finding(
         kind=failure.kind,
@@ -101,10 +108,10 @@ def make_finding(game: Game, task: ShrinkTask) -> Finding:
     )
 
 
-def _shrunk(harness: Harness, task: ShrinkTask, start: Start) -> Example | None:
+def _shrunk(target: Target, task: ShrinkTask, start: Start) -> Example | None:
     failure, indexes = task.record.failure, task.record.path.indexes
-    reproducer = _reproducer(harness, failure, start, indexes)
-    harness.recorder.cuts_loops = failure.is_slow
+    reproducer = _reproducer(target, failure, start, indexes)
+    target.recorder.cuts_loops = failure.is_slow
     try:
         first = reproducer.example(start, indexes)
         if first is None:
@@ -117,18 +124,17 @@ def _shrunk(harness: Harness, task: ShrinkTask, start: Start) -> Example | None:
             or first
         )
     finally:
-        harness.recorder.cuts_loops = False
+        target.recorder.cuts_loops = False
     return reproducer.example(written.start, written.indexes) if failure.is_slow else written
 
 
 def _reproducer(
-    harness: Harness, failure: Failure, start: Start, indexes: tuple[int, ...]
+    target: Target, failure: Failure, start: Start, indexes: tuple[int, ...]
 ) -> Reproducer:
-    reproducer = Reproducer(harness, failure)
+    reproducer = Reproducer(target, failure)
     if failure.check == "leak":
-        state = harness.game(start.setup).start(start.seed)
-        for index in indexes:
-            state.apply_index(index)
+        state = target.game(start.setup).start(start.seed)
+        Harness(state).replay(indexes)
         reproducer.expect_leak_at(state)
     return reproducer
 
@@ -139,24 +145,25 @@ def _story(state: State) -> list[str]:
     story = [event.text for event in events]
     moves = [at for at, event in enumerate(events) if event.kind in ("move", "decline")]
     end = max(moves, default=-1) + 1 + _LOOP_LINES
-    is_loop = state.failure is not None and state.failure.kind == "loop"
+    failure = Inspector(state).failure
+    is_loop = failure is not None and failure.kind == "loop"
     return [*story[:end], "and so on, without end"] if is_loop and len(story) > end else story
 
 
 def _replayed(
-    harness: Harness, start: Start, indexes: tuple[int, ...], log: bool = True
+    target: Target, start: Start, indexes: tuple[int, ...], log: bool = True
 ) -> tuple[State | None, list[tuple[str, str]], list[str]]:
     """The game as it stops, its moves and its story."""
-    state, turns = None, []
-    with suppress(Exception):  # the failure itself, which may be one of Ruledeck's own
-        state = new_state(harness, start, log)
-        state.begin()
-        for index in indexes:
-            text = TIME_OUT if index < 0 else " ".join(state.menu().words[index])
-            turns.append((state.game.seats[state.player], text))
-            state.apply_index(index)
+    state = None
+    moves: list[tuple[int, str]] = []
+    with suppress(RuledeckError, InternalError):  # the failure itself
+        state = new_state(target, start, log)
+        Harness(state).begin()
+        Harness(state).replay(indexes, moves)
+    seats = target.rules.seats(start.setup.players)
+    turns = [(seats[seat], text) for seat, text in moves]
     if log and len(turns) < len(indexes):  # the log failed first, for a cause of its own
-        return _replayed(harness, start, indexes, log=False)
+        return _replayed(target, start, indexes, log=False)
     if log and state:
         return state, turns, _story(state)
     return state, turns, [f"{seat}: {text}" for seat, text in turns]

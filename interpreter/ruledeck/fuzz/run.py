@@ -12,11 +12,14 @@ from uuid import uuid4
 
 from attrs import evolve
 
-from ruledeck.engine import Game
+from ruledeck.engine import (
+    Game,
+    checked_seed,
+)
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file
+from ruledeck.fuzz.common import setups
 from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
-from ruledeck.fuzz.harness import setups
 from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.search.batches import Batch, FailureRecord, play_batch
@@ -34,7 +37,6 @@ MAX_SECONDS = 1e9
 _SHRINK_SECONDS = 8  # for a finding, in a run that is limited by time
 _FULL_EFFORTS = 4  # with more findings than this, they share that much shrinking
 _FALLBACK_EFFORT_DIVISOR = 10
-_MAX_SEED_BITS = 256
 _STALLS_NAMED = 3
 
 Progress = Callable[[float, str], None]
@@ -70,7 +72,7 @@ def fuzz(
     choices: dict[str, list[str]] = {}
     with suppress(RuleError):  # the first batch will report it
         if vary_options:
-            choices = setups.alternatives(game, game.configured(counts[0], optimize=False).program)
+            choices = setups.alternatives(game, counts[0])
     deadline = None if seconds is None else began + seconds
     settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
     planner = Planner(game, points, settings)
@@ -122,8 +124,9 @@ def _check_arguments(
             raise UsageError(f"`{name}` is a whole number from 1, not {number!r}")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < MAX_SECONDS):
         raise UsageError(f"`seconds` is a number above 0, not {seconds!r}")
-    if type(seed) is not int or seed.bit_length() > _MAX_SEED_BITS:
+    if not isinstance(seed, int):
         raise UsageError("a seed is a whole number of at most 77 digits")
+    checked_seed(seed)
     if isinstance(out, str | os.PathLike):
         _check_folder(Path(out))
 

@@ -161,6 +161,9 @@ class Callable(Rule):
     def hooked(self, word: HookWord) -> list[Hook]:
         return [hook for hook in self.hooks if hook.word == word]
 
+    def waivers(self, label: str | None) -> list[Hook]:
+        return [hook for hook in self.hooked("waive") if hook.name == label]
+
 
 @define(eq=False, repr=False)
 class Def(Callable):

@@ -9,8 +9,16 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck.bots import Bot, check_kind, make_bot
-from ruledeck.engine import Game, Result, State, is_move
+from ruledeck.engine import (
+    Game,
+    Harness,
+    Inspector,
+    Result,
+    State,
+    is_move,
+)
 from ruledeck.errors import RuleError, UsageError
+from ruledeck.ir.operations import Value
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
 from ruledeck.workers import stopping
@@ -22,6 +30,7 @@ _BATCHES_PER_WORKER = 16
 
 Status = Literal["finished", "unfinished", "failed"]
 Chooser = Callable[[State], int]
+Answers = list[tuple[int, Value]]  # each seat and the answer that it gave
 
 
 class Interrupted(Exception):
@@ -91,62 +100,68 @@ def game_seed(seed: int, number: int) -> int:
     return int.from_bytes(shake_128(b"%d/%d" % (seed, number)).digest(_SEED_BYTES))
 
 
-def begin(game: Game, seed: int, log: bool = False) -> State:
-    """Like `Game.start`, but a rule that fails in the deal is left in `state.failure`."""
-    state = State(game, seed, log=log)
-    try:
-        state.begin()
-    except RuleError as error:
-        state.failure = error
-    return state
+class BotGame:
+    """One game under way. A rule that fails, even in the deal, ends it and is kept as `failure`."""
 
+    def __init__(self, game: Game, seed: int, log: bool = False) -> None:
+        self.seed = seed
+        self.state = game.lay_table(seed, log=log)
+        self.inspector = Inspector(self.state)
+        self.failure: RuleError | None = None
+        try:
+            Harness(self.state).begin()
+        except RuleError as error:
+            self.failure = error
 
-def play_on(
-    state: State,
-    choosers: Sequence[Chooser],
-    max_moves: int,
-    answers: list[tuple[int, object]] | None = None,
-) -> None:
-    """Plays until the game ends, fails or runs out of moves. `answers` gains each move."""
-    try:
-        while state.options and state.moves_made < max_moves:
-            index = choosers[state.player](state)
-            if answers is not None:
-                answers.append((state.player, state.options[index]))
-            state.apply_index(index)
-            if not state.moves_made % _MOVES_PER_STOP_CHECK and stopping():
-                raise Interrupted
-    except RuleError as error:
-        state.failure = error
+    def apply(self, index: int) -> None:
+        try:
+            self.state.apply_index(index)
+        except RuleError as error:
+            self.failure = error
 
+    def play_on(
+        self, choosers: Sequence[Chooser], max_moves: int, answers: Answers | None = None
+    ) -> None:
+        """Plays until the game ends, fails or runs out of moves. `answers` gains each move."""
+        state, inspector = self.state, self.inspector
+        try:
+            for made in range(state.moves_made + 1, max_moves + 1):
+                offered = inspector.answers
+                if not offered:
+                    break
+                seat = state.player
+                index = choosers[seat](state)
+                if answers is not None:
+                    answers.append((seat, offered[index]))
+                state.apply_index(index)
+                if not made % _MOVES_PER_STOP_CHECK and stopping():
+                    raise Interrupted
+        except RuleError as error:
+            self.failure = error
 
-def opener(state: State) -> int | None:
-    """The seat to move, if it is offered actions, and not just a chance to respond."""
-    decline = state.game.rules.prelude["Decline"]
-    answers = state.options
-    is_turn = answers and all(is_move(each) and decline not in each[0].tags for each in answers)
-    return state.player if is_turn else None
+    def opener(self) -> int | None:
+        """The seat to move, if it is offered actions, and not just a chance to respond."""
+        decline = self.state.game.rules.prelude["Decline"]
+        answers = self.inspector.answers
+        is_turn = answers and all(is_move(each) and decline not in each[0].tags for each in answers)
+        return self.state.player if is_turn else None
 
+    def play_to_opener(
+        self, choosers: Sequence[Chooser], max_moves: int, answers: Answers | None = None
+    ) -> int | None:
+        """Plays until the first seat is about to act, and gives it."""
+        state = self.state
+        while (opener := self.opener()) is None:
+            if self.failure or not state.move_count or state.moves_made >= max_moves:
+                break
+            self.play_on(choosers, state.moves_made + 1, answers)
+        return opener
 
-def play_to_opener(
-    state: State,
-    choosers: Sequence[Chooser],
-    max_moves: int,
-    answers: list[tuple[int, object]] | None = None,
-) -> int | None:
-    """Plays until the first seat is about to act, and gives it."""
-    while opener(state) is None and state.options and state.moves_made < max_moves:
-        play_on(state, choosers, state.moves_made + 1, answers)
-        if state.failure:
-            break
-    return opener(state)
-
-
-def played(state: State, number: int, seed: int, opener: int | None) -> Played:
-    moves, failure = state.moves_made, state.failure
-    if failure:
-        return Played(number, seed, opener, moves, None, str(failure), str(failure.span))
-    return Played(number, seed, opener, moves, state.result)
+    def played(self, number: int, opener: int | None) -> Played:
+        moves, failure = self.state.moves_made, self.failure
+        if failure:
+            return Played(number, self.seed, opener, moves, None, str(failure), str(failure.span))
+        return Played(number, self.seed, opener, moves, self.state.result)
 
 
 def batches(games: int, workers: int, largest: int) -> list[range]:

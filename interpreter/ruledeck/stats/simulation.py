@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from weakref import WeakKeyDictionary
 
 from attrs import Factory, define, frozen
 
-from ruledeck.engine import Game
-from ruledeck.errors import UsageError
+from ruledeck.engine import (
+    Game,
+    Harness,
+)
+from ruledeck.errors import RuleError, UsageError
 from ruledeck.stats import playing
-from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
+from ruledeck.stats.playing import Answers, BotGame, Chooser, Interrupted, Lineup, Played
 from ruledeck.stats.tally import Tally
 from ruledeck.testing.coverage import EffectRecorder, Line, Location, Points
 from ruledeck.testing.profile import Profiler
 from ruledeck.workers import Workers, stopping
 
-History = tuple[int, "History"] | None
 Progress = Callable[[int], None]
 
 _RANDOM_BATCH = 500  # games, at most
@@ -103,9 +105,7 @@ def _with_recorder(game: Game) -> tuple[Game, EffectRecorder]:
 def _with_profiler(game: Game) -> tuple[Game, Profiler]:
     if game not in _profiled:
         profiler = Profiler()
-        traced = game.configured(tracer=profiler)
-        profiler.attach(traced.program)
-        _profiled[game] = traced, profiler
+        _profiled[game] = game.configured(tracer=profiler), profiler
     return _profiled[game]
 
 
@@ -117,15 +117,15 @@ def _play(game: Game, batch: _Batch) -> Simulation:
             if stopping():
                 break
             seed = playing.game_seed(batch.seed, number)
-            answers: list[tuple[int, object]] = []
+            answers: Answers = []
             bots = batch.lineup.bots(game.players, number, seed)
             choosers: list[Chooser] = [bot.choose_index for bot in bots]
             if recorder and not batch.lineup.is_random:
                 choosers = [partial(recorder.unrecorded, choose) for choose in choosers]
-            state = playing.begin(traced, seed)
-            opener = playing.play_to_opener(state, choosers, batch.lineup.max_moves, answers)
-            playing.play_on(state, choosers, batch.lineup.max_moves, answers)
-            one = playing.played(state, number, seed, opener)
+            current = BotGame(traced, seed)
+            opener = current.play_to_opener(choosers, batch.lineup.max_moves, answers)
+            current.play_on(choosers, batch.lineup.max_moves, answers)
+            one = current.played(number, opener)
             part.tally.add(one, batch.lineup.kinds(game.players, number))
             part.tally.add_uses(one, answers)
             part.tally.add_opener(one, game.players)
@@ -133,25 +133,23 @@ def _play(game: Game, batch: _Batch) -> Simulation:
             if batch.rows:
                 part.rows.append(one)
             if batch.profile:
-                part.times.update(_timed(game, seed, state.history))
+                part.times.update(_timed(game, seed, current.inspector.past_answers()))
     if recorder:
         part.reached = recorder.reached
     return part
 
 
-def _timed(game: Game, seed: int, history: History) -> dict[Line, int]:
-    """Plays a game again on the clock, so that no bot's thinking is timed."""
-    game, profile = _with_profiler(game)
-    indexes = []
-    while history:
-        index, history = history
-        indexes.append(index)
+def _timed(game: Game, seed: int, indexes: list[int]) -> dict[Line, int]:
+    """Plays a game again under the profiler, so that no bot's search is timed."""
+    game, profiler = _with_profiler(game)
 
-    def next_move(_: object) -> int:
-        profile.switch(None)
-        return int(indexes.pop())
+    def untimed_between_moves() -> Iterator[int]:
+        for index in indexes:
+            profiler.switch(None)
+            yield index
 
-    profile.times.clear()
-    playing.play_on(playing.begin(game, seed), [next_move] * game.players, len(indexes))
-    profile.switch(None)
-    return {line: time for line, time in profile.times.items() if line}
+    profiler.times.clear()
+    with suppress(RuleError):
+        Harness(game.start(seed)).replay(untimed_between_moves())
+    profiler.switch(None)
+    return {line: time for line, time in profiler.times.items() if line}

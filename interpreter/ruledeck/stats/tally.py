@@ -10,7 +10,11 @@ from typing import Literal
 
 from attrs import Factory, define, fields, frozen
 
-from ruledeck.engine import Design, Piece, is_move
+from ruledeck.engine import (
+    Design,
+    Piece,
+    is_move,
+)
 from ruledeck.ir import model
 from ruledeck.stats import intervals
 from ruledeck.stats.intervals import Estimate

@@ -12,8 +12,11 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledeck import limits
-from ruledeck.engine import STEPS, Frame, Function, Heap, Op, State, Tracer
+from ruledeck.engine import (
+    Function,
+    HitCounter,
+    State,
+)
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
@@ -25,10 +28,6 @@ Line = tuple[str, int]
 Watched = model.Def | model.Routine | model.Hook
 
 _HINTS = ("interest", "appeal", "standing")
-
-# A move is taken for an endless loop once it has run one point so often, and used so many steps.
-_LOOP_HITS = 1000
-_LOOP_STEPS = 5000
 
 
 @frozen
@@ -182,26 +181,16 @@ def unreached_lines(rules: model.Rules, reached: Collection[Location]) -> set[Li
     return {(file, line) for file, line, _ in playable.difference(reached)}
 
 
-class Recorder(Tracer):
-    """Counts how often each point runs. `fresh` gains a point at its first hit since `reset`.
+class Recorder(HitCounter):
+    """Counts how often each point runs, or for a def or a hook on a value, whether it does.
 
     What reads no state may run only once in a process, so it goes in `ever`, which is never reset.
     """
 
     def __init__(self, points: Points) -> None:
+        super().__init__(points.numbers, len(points.all))
         self.points = points
-        self._zeros = [0] * len(points.all)
-        self.hits = self._zeros[:]
-        self.fresh: list[int] = []
         self.ever: set[int] = set()
-        # Once an endless loop is known, a move that runs one line very often can be cut short.
-        self.cuts_loops = False
-        self.has_cut = False
-
-    def reset(self) -> None:
-        self.hits[:] = self._zeros
-        self.fresh.clear()
-        self.has_cut = False
 
     def discard_fresh(self, keep: int = 0) -> None:
         """Takes back the fresh hits after the first `keep`, which a tool caused and not play."""
@@ -212,31 +201,6 @@ class Recorder(Tracer):
     def _first_hit(self, number: int) -> None:
         self.hits[number] = 1
         self.fresh.append(number)
-
-    def statement(self, node: ir.Statement, op: Op) -> Op:
-        return self._counted(self.points.numbers.get(node), op)
-
-    def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
-        return self._counted(self.points.numbers.get(rule), op)
-
-    def _counted(self, number: int | None, op: Op) -> Op:
-        if number is None:
-            return op
-        hits, note = self.hits, self.fresh.append
-
-        def counted(_s: State, heap: Heap, _f: Frame) -> Op:
-            count = hits[number]
-            hits[number] = count + 1
-            if not count:
-                note(number)
-            elif (
-                count > _LOOP_HITS and self.cuts_loops and heap[STEPS] < limits.STEPS - _LOOP_STEPS
-            ):
-                heap[STEPS] = 0
-                self.has_cut = True
-            return op
-
-        return counted
 
     def watches(self, rule: model.Def | model.Hook) -> bool:
         return rule in self.points.numbers
@@ -266,7 +230,7 @@ class Recorder(Tracer):
 
 
 @frozen
-class Snapshot:
+class Recorded:
     """What an `EffectRecorder` had recorded at one moment."""
 
     fresh: int
@@ -292,10 +256,10 @@ class EffectRecorder(Recorder):
     def reached(self) -> set[Location]:
         return self.applied | {location_of(self.points.all[number].span) for number in self.inert}
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(len(self.fresh), frozenset(self.inert))
+    def snapshot(self) -> Recorded:
+        return Recorded(len(self.fresh), frozenset(self.inert))
 
-    def restore(self, snapshot: Snapshot) -> None:
+    def restore(self, snapshot: Recorded) -> None:
         self.discard_fresh(snapshot.fresh)
         self.inert &= snapshot.inert
 

@@ -3,29 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from time import perf_counter_ns
 
-from ruledeck.engine import Evaluator, Frame, Function, Heap, Op, Program, State, Tracer
+from ruledeck.engine import (
+    Function,
+    StatementListener,
+)
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing.coverage import Line, is_stateless, line_of
 
 
-class Profiler(Tracer):
+class Profiler(StatementListener):
     """`times` has each line's own time, in nanoseconds: that of what it calls is left out."""
 
     def __init__(self) -> None:
         self.times: defaultdict[Line | None, int] = defaultdict(int)
         self._line: Line | None = None
         self._since = 0
-
-    def attach(self, program: Program) -> None:
-        """Charges the listing of moves to each action, and the testing of a `whenever` to it."""
-        evaluator = program.evaluator
-        evaluator.offer = partial(Evaluator.offer, evaluator)  # type: ignore[method-assign]
-        for table in (evaluator.listings, program.firings):
-            table.make = lambda rule, make=table.make: self.function(rule, make(rule))
 
     def switch(self, line: Line | None) -> Line | None:
         """Starts charging this line, and gives the one that was being charged."""
@@ -36,14 +33,15 @@ class Profiler(Tracer):
         self._since = now
         return before
 
-    def statement(self, node: ir.Statement, op: Op) -> Op:
-        line = line_of(node.span)
+    def listener(self, node: ir.Statement) -> Callable[[], object]:
+        return partial(self.switch, line_of(node.span))
 
-        def timed(_s: State, _h: Heap, _f: Frame) -> Op:
-            self.switch(line)
-            return op
+    def watches_searches(self) -> bool:
+        return True
 
-        return timed
+    def search(self, rule: model.Routine | model.Hook, function: Function) -> Function:
+        """Charges the listing of moves to each action, and the testing of a `whenever` to it."""
+        return self.function(rule, function)
 
     def watches(self, rule: model.Def | model.Hook) -> bool:
         """The values of a stateless def are kept, and watching it would stop that."""

@@ -10,7 +10,10 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from ruledeck.engine import Game, Reader
+from ruledeck.engine import (
+    Game,
+    Inspector,
+)
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
@@ -123,8 +126,8 @@ def _setting(
 
 
 def _value(game: Game, option: model.Option) -> str:
-    program = game.program
-    return Reader(program, program.first_heap[:], None).text(program.options[option])
+    inspector = Inspector.of_setup(game)
+    return inspector.text(inspector.option(option))
 
 
 def _readers(rule: model.Rule, option: model.Option) -> Iterator[Location | None]:

@@ -6,31 +6,26 @@ The two games are compiled apart and share no object, so everything is compared 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 from ruledeck.engine import (
-    KNOWN,
     Design,
     Game,
+    Inspector,
     Piece,
+    Place,
     Player,
-    Shape,
-    State,
     Zone,
-    log,
-    reading,
-    zones_of,
 )
 from ruledeck.ir import model
 
 Shared = frozenset[str]
 
 
-class Names(dict[Any, Hashable]):
+class Names(dict[object, Hashable]):
     """Each value's name, kept for the length of one game."""
 
-    def __missing__(self, value: Any) -> Hashable:
+    def __missing__(self, value: object) -> Hashable:
         name: Hashable = value
         if isinstance(value, tuple):
             return tuple([self[item] for item in value])
@@ -66,49 +61,37 @@ def shared_places(base: Game, variant: Game) -> Shared:
     return frozenset(set.intersection(*names))
 
 
-def table(state: State, shared: Shared, names: Names) -> list[Any]:
+def table(inspector: Inspector, shared: Shared, names: Names) -> list[object]:
     """Each variable and zone, what it holds, and who knows each piece."""
-    heap = state.heap
+    known_by = inspector.known_by
     return [
-        (names[holder], names[zone], [(names[p], heap[p.at + KNOWN]) for p in heap[zone.at]])
-        if isinstance(zone, Zone)
-        else (names[holder], zone.name, names[value], state.program.levels[zone])
-        for holder, zone, value in _places(state, shared)
+        (names[holder], names[zone], [(names[piece], known_by(piece)) for piece in value])
+        if zone
+        else (names[holder], declared.name, names[value], inspector.visibility(declared))
+        for holder, declared, zone, value in inspector.places(shared)
     ]
 
 
-def _places(state: State, shared: Shared) -> Iterator[tuple[Any, Zone | model.Var, Any]]:
-    program, heap = state.program, state.heap
-    holders: list[tuple[Any, Shape, tuple[Any, ...]]] = [(None, program.layout.game, program.zones)]
-    holders += [(player, program.layout.player, player.zones) for player in program.players]
-    for holder, shape, zones in holders:
-        at = holder.at if holder else 0
-        for var in shape.vars:
-            if var.name in shared:
-                yield holder, var, heap[at + shape.offsets[var]]
-        for zone in zones_of(zones) if zones else ():
-            if zone.declared.name in shared:
-                pieces = heap[zone.at]
-                yield holder, zone, pieces
-                holders += [(p, p.design.shape, p.zones) for p in pieces if p.design.shape.offsets]
-
-
-def first_difference(states: Sequence[State], shared: Shared) -> str:
+def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str:
     """One thing that the two tables disagree on, in words; empty if there is none."""
-    tables = [table(state, shared, Names()) for state in states]
-    unequal = [i for i, (old, new) in enumerate(zip(*tables, strict=False)) if old != new]
-    if not unequal:
-        return ""
-    (holder, place, old), (_, _, new) = (list(_places(s, shared))[unequal[0]] for s in states)
-    base, variant = (state.reader(None) for state in states)
-    with reading(base.program, base.heap), reading(variant.program, variant.heap):
-        if isinstance(place, Zone):
-            title = log.zone_title(base, place)
-            if Names()[old] == Names()[new]:
-                return f"who knows the cards in {title} differs"
-            if isinstance(new, tuple) and len(old) != len(new):
-                return f"the number of cards in {title} is {len(new)}, not {len(old)}"
-            return f"other cards are in {title}"
-        title = (f"{base.text(holder)}'s " if holder else "") + f"`{place.name}`"
-        was, now = base.text(old), variant.text(new)
-        return f"who sees {title} differs" if was == now else f"{title} is {now}, not {was}"
+    rows = (
+        zip(table(each, shared, Names()), each.places(shared), strict=True)
+        for each in (base, variant)
+    )
+    for (old_row, old), (new_row, new) in zip(*rows, strict=False):
+        if old_row != new_row:
+            return _in_words(base, old, variant, new)
+    return ""
+
+
+def _in_words(base: Inspector, old: Place, variant: Inspector, new: Place) -> str:
+    if old.zone:
+        title = base.zone_title(old.zone)
+        if Names()[old.value] == Names()[new.value]:
+            return f"who knows the cards in {title} differs"
+        if isinstance(new.value, tuple) and len(old.value) != len(new.value):
+            return f"the number of cards in {title} is {len(new.value)}, not {len(old.value)}"
+        return f"other cards are in {title}"
+    title = (f"{base.text(old.holder)}'s " if old.holder else "") + f"`{old.declared.name}`"
+    was, now = base.text(old.value), variant.text(new.value)
+    return f"who sees {title} differs" if was == now else f"{title} is {now}, not {was}"

@@ -13,7 +13,9 @@ from weakref import WeakKeyDictionary
 
 from attrs import Factory, define, evolve, frozen
 
-from ruledeck.engine import Game
+from ruledeck.engine import (
+    Game,
+)
 from ruledeck.stats import playing
 from ruledeck.stats.playing import Interrupted, Lineup
 from ruledeck.validation.amendments import Amendment

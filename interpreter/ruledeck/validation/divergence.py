@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from attrs import frozen
 
-from ruledeck.engine import State, log
-from ruledeck.stats.playing import Lineup
+from ruledeck.engine import (
+    Inspector,
+    State,
+)
+from ruledeck.stats.playing import BotGame, Lineup
 from ruledeck.validation import comparable as comparable
 from ruledeck.validation.pairs import PairedGame, Pairing
 
@@ -42,22 +44,22 @@ def divergence(
     else:
         reason = _by_tables(paired)
     paired.make_picks()
-    base, variant = paired.states
-    old, new = map(_story, paired.states, paired.logged)
+    base, variant = paired.games
+    old, new = map(_story, paired.states, paired.before_picks)
     same = len(list(takewhile(lambda both: both[0] == both[1], zip(old, new, strict=False))))
-    earlier = base.clone()
-    earlier.events = paired.logged[0]
-    before = tuple((_story(earlier, ()) + old[:same])[-_LINES:])
-    old, new = (
-        old[same:][:_LINES] or [_situation(base)],
-        new[same:][:_LINES] or [_situation(variant)],
-    )
+    earlier = paired.before_picks[0]
+    shared = (_story(earlier, None) if earlier else []) + old[:same]
+    before = tuple(shared[-_LINES:])
+    old = old[same:][:_LINES] or [_situation(base)]
+    new = new[same:][:_LINES] or [_situation(variant)]
     after = ((), ()) if old == new else (tuple(old), tuple(new))
-    return Divergence(paired.seed, base.game.players, moves, reason, before, *after)
+    return Divergence(paired.seed, base.state.game.players, moves, reason, before, *after)
 
 
-def _story(state: State, since: object) -> list[str]:
-    return [event.text for event in log.read(state, None, since) if event.kind != "phase"]
+def _story(state: State, since: State | None) -> list[str]:
+    return [
+        event.text for event in Inspector(state).log_since(since, None) if event.kind != "phase"
+    ]
 
 
 def _by_moves(paired: PairedGame, picks: tuple[int, int]) -> str:
@@ -73,17 +75,20 @@ def _by_moves(paired: PairedGame, picks: tuple[int, int]) -> str:
 
 
 def _by_tables(paired: PairedGame) -> str:
-    states: Sequence[State] = paired.states
-    old, new = map(_situation, states)
-    if not (states[0].options and states[1].options) and old != new:
-        return f"{new}; without it, {old}"
-    return comparable.first_difference(states, paired.pairing.shared) or f"{new}; without it, {old}"
+    base, variant = paired.games
+    old, new = _situation(base), _situation(variant)
+    situations = f"{new}; without it, {old}"
+    if not (base.state.move_count and variant.state.move_count) and old != new:
+        return situations
+    shared = paired.pairing.shared
+    return comparable.first_difference(base.inspector, variant.inspector, shared) or situations
 
 
-def _situation(state: State) -> str:
+def _situation(game: BotGame) -> str:
+    state = game.state
     seats = state.game.seats
-    if state.failure:
-        return f"a rule fails ({state.failure.message})"
+    if game.failure:
+        return f"a rule fails ({game.failure.message})"
     if result := state.result:
         names = " and ".join(seats[seat] for seat in result.winners)
         scores = ", ".join(map(str, result.scores))

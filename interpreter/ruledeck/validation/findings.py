@@ -6,7 +6,11 @@ from collections.abc import Callable, Sequence
 
 from attrs import Factory, define
 
-from ruledeck.engine import Game, Script, State
+from ruledeck.engine import (
+    Game,
+    Harness,
+    Script,
+)
 from ruledeck.errors import RuledeckError, RuleError
 from ruledeck.fuzz import Finding, Report
 from ruledeck.stats.playing import Played
@@ -52,8 +56,10 @@ def _recurs(finding: Finding, base: Game) -> bool:
     """Whether the same moves fail in the same way without the variant. Fuzzing might miss them."""
     script = Script(lenient=True).followed_by(finding.chance)
     try:
-        state = State(base.configured(finding.players), finding.seed, script, True, True)
-        state.begin()
+        state = base.configured(finding.players).lay_table(
+            finding.seed, script, log=True, invariants=True
+        )
+        Harness(state).begin()
         for move in finding.moves:
             state.apply(move)
     except RuleError as error:

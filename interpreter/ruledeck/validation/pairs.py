@@ -7,7 +7,6 @@ each side's pick is still fair, and they agree as often as two fair picks can.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -15,11 +14,13 @@ from attrs import frozen
 
 from ruledeck.bots.advice import Advice
 from ruledeck.check import check_sources
-from ruledeck.engine import CODE, PIECES, Game, State
-from ruledeck.errors import RuleError
+from ruledeck.engine import (
+    Game,
+    State,
+)
 from ruledeck.ir import model
 from ruledeck.stats import playing
-from ruledeck.stats.playing import Chooser, Interrupted, Lineup, Played
+from ruledeck.stats.playing import BotGame, Chooser, Interrupted, Lineup, Played
 from ruledeck.testing.coverage import EffectRecorder, Location, Points
 from ruledeck.validation import comparable as comparable
 from ruledeck.validation.amendments import Amendment, Evidence, amendments
@@ -66,16 +67,16 @@ class Side:
 
     def __init__(self, game: Game, wanted: set[Location]) -> None:
         self.recorder = EffectRecorder(Points.at(game.rules, wanted))
-        self.game = game.configured(tracer=self.recorder)
-        self.advice = Advice(self.game.program)
+        self.game = game.configured(tracer=self.recorder).prepare()
+        self.advice = Advice(self.game)
         self.in_setup = self.recorder.snapshot()
 
-    def begin(self, seed: int, log: bool) -> State:
+    def begin(self, seed: int, log: bool) -> BotGame:
         self.recorder.restore(self.in_setup)
-        return playing.begin(self.game, seed, log)
+        return BotGame(self.game, seed, log)
 
     def steered(self, random: Random, state: State) -> int:
-        return random.choices(range(len(state.options)), self.advice.weights(state))[0]
+        return random.choices(range(state.move_count), self.advice.weights(state))[0]
 
 
 class Pairing:
@@ -105,8 +106,8 @@ class Pairing:
                 i for i, each in enumerate(self.amendments) if _matches(each.evidence, seen)
             )
 
-        ends = zip(paired.states, paired.openers, strict=True)
-        old, new = (playing.played(state, number, paired.seed, first) for state, first in ends)
+        ends = zip(paired.games, paired.openers, strict=True)
+        old, new = (game.played(number, opener) for game, opener in ends)
         return Pair(
             old,
             new,
@@ -127,7 +128,7 @@ def _matches(evidence: Evidence, seen: Evidence) -> bool:
 
 
 class PairedGame:
-    """One pair in progress. `states` is the plain game's, then the variant's."""
+    """One pair in progress. `games` and `states` hold the plain game, then the variant."""
 
     def __init__(
         self,
@@ -142,7 +143,9 @@ class PairedGame:
         self.lineup = lineup
         self.steered = steered
         self.seed = seed = playing.game_seed(seed, number)
-        self.states = [side.begin(seed, log) for side in pairing.sides]
+        self.games = [side.begin(seed, log) for side in pairing.sides]
+        self.states = [game.state for game in self.games]
+        self.is_logging = log
         self.names = comparable.Names(), comparable.Names()
         self.random = Random(f"pair {seed}")
         players = pairing.sides[0].game.players
@@ -159,46 +162,54 @@ class PairedGame:
         self.offers_differed = False
         self.openers: list[int | None] = [None, None]
         self.before_extras: State | None = None  # the variant, as its last extra question came
-        self.logged: list[object] = [(), ()]  # each log, before the last move made in both
+        # With the log on, each game before the last move that was picked in both.
+        self.before_picks: list[State | None] = [None, None]
         self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
 
     def cards(self) -> set[str]:
-        return {piece.design.name for state in self.states for piece in state.heap[PIECES]}
+        return {piece.design.name for game in self.games for piece in game.inspector.pieces()}
 
     def play_together(self, table_checks: int) -> int | None:
         """Plays both in step. Gives the number of moves made if they diverge."""
-        base, variant = self.states
+        base, variant = self.games
         while True:
-            made = base.moves_made
+            made = base.state.moves_made
             offers = self._offers()
             self.before_extras = None
             if self._is_extra(offers):
                 offers = self._answer_extras(offers)
-            goes_on = all(s.options and s.moves_made < self.lineup.max_moves for s in self.states)
+            goes_on = all(
+                s.move_count and s.moves_made < self.lineup.max_moves for s in self.states
+            )
             is_due = not goes_on or made % table_checks == 0 or self.before_extras
             if _status(base) != _status(variant) or (is_due and not self._tables_agree()):
                 return made
             if not goes_on:
                 return None
             if None in self.openers:
-                self.openers = [playing.opener(state) for state in self.states]
+                self.openers = [game.opener() for game in self.games]
             if not self._step(*offers):
                 return made
             if stopping():
                 raise Interrupted
 
     def _offers(self) -> Offers:
-        (base, variant), (old, new) = self.states, self.names
-        return [old[answer] for answer in base.options], [new[answer] for answer in variant.options]
+        base, variant = self.games
+        old, new = self.names
+        return (
+            [old[answer] for answer in base.inspector.answers],
+            [new[answer] for answer in variant.inspector.answers],
+        )
 
     def _is_extra(self, offers: Offers) -> bool:
         """Whether a variant's own rule asks something that the plain game does not."""
-        (base, variant), (old, new) = self.states, offers
+        base, variant = self.states
+        old, new = offers
         if not new or (base.player == variant.player and not set(old).isdisjoint(new)):
             return False
-        origins = variant.program.rules.origins
-        under_way = (frame[CODE].rule for frame in variant.frames)
-        return any(rule and origins[rule.span.source.name] == "variant" for rule in under_way)
+        origins = variant.game.rules.origins
+        calls = self.games[1].inspector.call_stack()
+        return any(origins[call.rule.span.source.name] == "variant" for call in calls)
 
     def _answer_extras(self, offers: Offers) -> Offers:
         """Answers the extra questions. Turning down a mulligan, say, is no divergence."""
@@ -207,7 +218,7 @@ class PairedGame:
         self.before_extras = variant.clone()
         last = min(variant.moves_made + _MAX_EXTRA_MOVES, self.lineup.max_moves)
         while variant.moves_made < last and self._is_extra(offers):
-            _apply(variant, self._pick(1))
+            self.games[1].apply(self._pick(1))
             offers = self._offers()
         return offers
 
@@ -215,12 +226,12 @@ class PairedGame:
         state = self.states[side]
         if self.steered or self.kinds[state.player] != "random":
             return self.choosers[side][state.player](state)
-        return self.random.randrange(len(state.options))
+        return self.random.randrange(state.move_count)
 
     def _tables_agree(self) -> bool:
         old, new = (
-            comparable.table(state, self.pairing.shared, names)
-            for state, names in zip(self.states, self.names, strict=True)
+            comparable.table(game.inspector, self.pairing.shared, names)
+            for game, names in zip(self.games, self.names, strict=True)
         )
         return old == new
 
@@ -237,7 +248,8 @@ class PairedGame:
         else:
             first, second = coupled(self._odds(0, old), self._odds(1, new), self.random)
         self.picks = first, second
-        self.logged = [state.events for state in self.states]
+        if self.is_logging:
+            self.before_picks = [state.clone() for state in self.states]
         is_same = first == second if is_alike else old[first] == new[second]
         if is_same:
             self.make_picks()
@@ -250,29 +262,24 @@ class PairedGame:
         return {name: weight / total for name, weight in zip(names, weights, strict=True)}
 
     def make_picks(self) -> None:
-        for state, index in zip(self.states, self.picks or (), strict=False):
-            _apply(state, index)
+        for game, index in zip(self.games, self.picks or (), strict=False):
+            game.apply(index)
         self.picks = None
 
     def finish(self) -> None:
         """Plays each out. They share their seeds, so they match while their offers do."""
         self.make_picks()
-        for side, (state, choosers) in enumerate(zip(self.states, self.choosers, strict=True)):
+        for side, (game, choosers) in enumerate(zip(self.games, self.choosers, strict=True)):
             if self.openers[side] is None:
-                self.openers[side] = playing.play_to_opener(state, choosers, self.lineup.max_moves)
-            playing.play_on(state, choosers, self.lineup.max_moves)
+                self.openers[side] = game.play_to_opener(choosers, self.lineup.max_moves)
+            game.play_on(choosers, self.lineup.max_moves)
 
 
-def _apply(state: State, index: int) -> None:
-    with suppress(RuleError):  # it is kept as `state.failure`
-        state.apply_index(index)
-
-
-def _status(state: State) -> object:
+def _status(game: BotGame) -> object:
     """Who is asked, or how the game ended."""
-    if state.failure:
-        return state.failure.message
-    return state.result or state.player
+    if game.failure:
+        return game.failure.message
+    return game.state.result or game.state.player
 
 
 def coupled(

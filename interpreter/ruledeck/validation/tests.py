@@ -7,7 +7,9 @@ from collections.abc import Callable
 from attrs import Factory, define
 
 from ruledeck.check import check_sources, roots_needed
-from ruledeck.engine import Game
+from ruledeck.engine import (
+    Game,
+)
 from ruledeck.ir import model
 from ruledeck.testing import TestResult, run_test, run_tests
 

@@ -9,7 +9,9 @@ from typing import Literal
 
 from attrs import Factory, define, evolve
 
-from ruledeck.engine import Game
+from ruledeck.engine import (
+    Game,
+)
 from ruledeck.errors import RuleError, SetupError, UsageError
 from ruledeck.fuzz import Report, fuzz
 from ruledeck.fuzz.run import MAX_SECONDS

@@ -44,7 +44,7 @@ def stages(routine: model.Routine) -> list[Stage]:
 
 def _slots_read(routine: model.Routine, line: ir.Statement) -> list[int]:
     """By the line itself, or by a waiver of it."""
-    hooks = _waivers(routine, line.label) if isinstance(line, ir.Require | ir.Cost) else []
+    hooks = routine.waivers(line.label) if isinstance(line, ir.Require | ir.Cost) else []
     nodes = ir.walk(line, *(hook.guard for hook in hooks))
     slots = [node.slot for node in nodes if isinstance(node, ir.Local)]
     return slots + [hook.bearer_slot for hook in hooks if hook.bearer_slot is not None]
@@ -75,15 +75,11 @@ def _negated(test: ir.Expr) -> ir.Expr:
     return ir.Primitive(test.span, t.BOOL, "not", (test,))
 
 
-def _waivers(routine: model.Routine, label: str | None) -> list[model.Hook]:
-    return [hook for hook in routine.hooked("waive") if hook.name == label]
-
-
 def waived(
     routine: model.Routine, label: str | None, span: Span, bound: int | None = None
 ) -> ir.Expr | None:
     """Whether a `waive` lifts what has this label; None if none ever could."""
-    tests = {hook: _part(hook, "guard") for hook in _waivers(routine, label)}
+    tests = {hook: _part(hook, "guard") for hook in routine.waivers(label)}
     if not tests:
         return None
     return ir.AnyHook(span, t.BOOL, routine, "waive", _own_arguments(routine, span, bound), tests)

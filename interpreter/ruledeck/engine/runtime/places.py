@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.runtime.layout import Shape
@@ -62,8 +62,16 @@ def all_zones(program: Program, heap: Heap) -> list[Zone]:
     return zones
 
 
-def holders_by_place(program: Program, heap: Heap) -> Iterator[Holder]:
-    """Like `holders`, with the pieces in the order of `all_zones`."""
-    yield from top_holders(program)
-    for zone in all_zones(program, heap):
-        yield from map(Holder.of, heap[zone.at])
+def holders_by_place(
+    program: Program, heap: Heap, within: Container[str] | None = None
+) -> Iterator[Holder]:
+    """Those that have places, with the pieces in the order of `all_zones`.
+
+    With `within`, only the zones of those names are searched for pieces.
+    """
+    found = top_holders(program)
+    for holder in found:  # it grows by the pieces met
+        yield holder
+        for zone in holder.zones if holder.indexed_zones else ():
+            if within is None or zone.declared.name in within:
+                found += [Holder.of(piece) for piece in heap[zone.at] if piece.design.shape.offsets]

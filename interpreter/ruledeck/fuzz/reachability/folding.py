@@ -11,7 +11,12 @@ from contextlib import suppress
 
 from attrs import Factory, define
 
-from ruledeck.engine import FAILURES, PURE, Program
+from ruledeck.engine import (
+    Game,
+    Inspector,
+    fold_builtin,
+)
+from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -40,8 +45,9 @@ class Facts:
 class ConstantFolder:
     """`free` names the options that may have any value."""
 
-    def __init__(self, program: Program, free: Collection[str], facts: Facts) -> None:
-        self.program = program
+    def __init__(self, game: Game, free: Collection[str], facts: Facts) -> None:
+        self.game = game
+        self.inspector = Inspector.of_setup(game)
         self.free = free
         self.facts = facts
         self._dependencies: dict[ir.Node | model.Def, frozenset[int]] = {}
@@ -73,13 +79,13 @@ class ConstantFolder:
             return True
         if isinstance(node, ir.Setting):
             default = node.option.default
-            is_derived = default is not None and node.option.name not in self.program.settings
+            is_derived = default is not None and node.option.name not in self.game.settings
             return node.option.name in self.free or bool(
                 is_derived and default and self.dependencies(default)
             )
         if isinstance(node, ir.CardsOf):
             return any(
-                self.dependencies(c.values["copies"]) for c in self.program.rules.cards.values()
+                self.dependencies(c.values["copies"]) for c in self.game.rules.cards.values()
             )
         if isinstance(node, ir.CallDef):
             if node.definition not in self._dependencies:
@@ -97,9 +103,9 @@ class ConstantFolder:
             self._constants[expr] = UNKNOWN
             if not self.dependencies(expr):
                 size = 1 + max(getattr(node, "slot", 0) for node in ir.walk(expr))
-                with suppress(*FAILURES):
+                with suppress(RuleError):
                     closed = ir.Closed(expr.span, expr.type, expr, size)
-                    self._constants[expr] = self.program.constant(closed)
+                    self._constants[expr] = self.inspector.constant(closed)
         return self._constants[expr]
 
     def is_false(self, expr: ir.Expr | None) -> bool:
@@ -172,9 +178,8 @@ class ConstantFolder:
                 return ()
             case ("in_zone", (_, ir.ZoneOf(zone=zone))) | ("located", (_, ir.Const(value=zone))):
                 return False if zone not in facts.places else UNKNOWN
-        if expr.name in PURE:
-            values = [self.value(argument) for argument in expr.arguments]
-            if not any(value is UNKNOWN for value in values):
-                with suppress(*FAILURES):
-                    return PURE[expr.name](*values)
-        return UNKNOWN
+        values = [self.value(argument) for argument in expr.arguments]
+        if any(value is UNKNOWN for value in values):
+            return UNKNOWN
+        folded = fold_builtin(expr.name, values)
+        return folded[0] if folded else UNKNOWN

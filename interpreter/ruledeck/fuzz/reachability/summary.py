@@ -8,7 +8,9 @@ from functools import cached_property
 
 from attrs import frozen
 
-from ruledeck.engine import Game
+from ruledeck.engine import (
+    Game,
+)
 from ruledeck.errors import RuleError
 from ruledeck.fuzz.reachability.folding import PLAYERS
 from ruledeck.fuzz.reachability.walk import reachable
@@ -50,7 +52,7 @@ class Coverage:
     def _reachable(self, players: int, free: Collection[str], tests: bool = False) -> set[int]:
         numbers = self._points.numbers
         with suppress(RuleError):
-            live = reachable(self._game.configured(players).program, free, tests)
+            live = reachable(self._game.configured(players), free, tests)
             return {numbers[what] for what in live if what in numbers}
         return set(numbers.values())
 

@@ -9,7 +9,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import assert_never
 
-from ruledeck.engine import PIECES, Design, Program, legality
+from ruledeck.engine import (
+    Design,
+    Game,
+)
 from ruledeck.fuzz.reachability.folding import UNKNOWN, ConstantFolder, Facts
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -19,11 +22,11 @@ from ruledeck.ir.builtins import INSPECTS_ZONE, has
 
 
 def reachable(
-    program: Program, free: Collection[str] = (), tests: bool = False
+    game: Game, free: Collection[str] = (), tests: bool = False
 ) -> set[model.Rule | ir.Statement]:
     """`free` names the options that may have any value. With `tests`, those count as play."""
     facts = Facts()
-    folder = ConstantFolder(program, free, facts)
+    folder = ConstantFolder(game, free, facts)
     while True:
         size = facts.size
         folder.reconsider()
@@ -37,7 +40,8 @@ class _Walk:
     def __init__(self, folder: ConstantFolder) -> None:
         self.folder = folder
         self.facts = folder.facts
-        self.program = folder.program
+        self.rules = folder.game.rules
+        self.inspector = folder.inspector
         self.live: set[model.Rule | ir.Statement] = set()
         self._seen: set[model.Rule] = set()
         self._pending: list[model.Rule] = []
@@ -45,8 +49,8 @@ class _Walk:
         self._made: list[t.Type] = []  # the types of what is created from such designs
 
     def game(self, tests: bool) -> None:
-        rules, folder = self.program.rules, self.folder
-        self._add_designs(piece.design for piece in self.program.first_heap[PIECES])
+        rules, folder = self.rules, self.folder
+        self._add_designs(piece.design for piece in self.inspector.pieces())
         for place in rules.places:
             self._initialize(place)
         for member in (member for kind in rules.kinds for member in kind.own.values()):
@@ -68,7 +72,7 @@ class _Walk:
         self._drain()
         if any(folder.dependencies(card.values["copies"]) for card in rules.cards.values()):
             self._add_designs(
-                self.program.designs[c] for c in rules.cards.values() if not c.removed
+                self.inspector.design(c) for c in rules.cards.values() if not c.removed
             )
 
     def _test(self, steps: Iterable[model.Step]) -> None:
@@ -153,7 +157,7 @@ class _Walk:
     def _forbids(
         self, routine: model.Routine, label: str | None, condition: ir.Expr | None
     ) -> bool:
-        is_waived = any(map(self.folder.can_fire, legality.waivers(routine, label)))
+        is_waived = any(map(self.folder.can_fire, routine.waivers(label)))
         return self.folder.is_false(condition) and not is_waived
 
     def _block(self, body: ir.Block) -> bool:
@@ -234,8 +238,8 @@ class _Walk:
         if value is not UNKNOWN:
             self._named.update(_designs_in(value))
         elif any(isinstance(part, t.DesignType) for part in t.parts(node.type)):
-            cards = self.program.rules.cards.values()
-            self._named.update(self.program.designs[card] for card in cards if not card.removed)
+            cards = self.rules.cards.values()
+            self._named.update(self.inspector.design(card) for card in cards if not card.removed)
 
 
 def _designs_in(value: object) -> list[Design]:

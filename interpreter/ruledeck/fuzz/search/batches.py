@@ -14,11 +14,17 @@ from random import Random
 
 from attrs import Factory, define, frozen
 
-from ruledeck.engine import TIME_OUT, Game, State
-from ruledeck.errors import RuleError
-from ruledeck.fuzz.harness import causes
-from ruledeck.fuzz.harness.causes import Check, Failure
-from ruledeck.fuzz.harness.setups import SEED_BITS, Harness, Setup, harness_for
+from ruledeck.engine import (
+    TIME_OUT,
+    Game,
+    Harness,
+    Inspector,
+    State,
+)
+from ruledeck.errors import InternalError, RuleError
+from ruledeck.fuzz.common import causes
+from ruledeck.fuzz.common.causes import Check, Failure
+from ruledeck.fuzz.common.setups import SEED_BITS, Setup, Target, target_for
 from ruledeck.fuzz.search import agreement
 from ruledeck.fuzz.search.corpus import Checkpoint, GamePath, is_better
 from ruledeck.fuzz.search.features import Feature, FeatureTracker
@@ -106,7 +112,7 @@ def merge_failure(failures: dict[str, FailureRecord], new: FailureRecord) -> Non
 
 
 def play_batch(game: Game, batch: Batch) -> BatchResult:
-    return _BatchRunner(harness_for(game, batch.run_id), batch).run()
+    return _BatchRunner(target_for(game, batch.run_id), batch).run()
 
 
 class _Stop(Exception):
@@ -114,14 +120,14 @@ class _Stop(Exception):
 
 
 class _BatchRunner:
-    def __init__(self, harness: Harness, batch: Batch) -> None:
-        self.harness = harness
+    def __init__(self, target: Target, batch: Batch) -> None:
+        self.target = target
         self.batch = batch
-        self.rules = harness.rules
-        self.recorder = harness.recorder
+        self.rules = target.rules
+        self.recorder = target.recorder
         self.result = BatchResult()
         self.random = Random(f"{batch.seed} {batch.number}")
-        self.policies = PolicyMix(harness.rules, self.random, batch.counts)
+        self.policies = PolicyMix(target.rules, self.random, batch.counts)
         # When checks are due, as counts of the moves in this batch.
         self.next_check = 0
         self.earliest_check = 0
@@ -169,7 +175,7 @@ class _BatchRunner:
         is_replayed = result.moves >= self.next_replay
 
         def play() -> None:
-            game = self.harness.game(setup)
+            game = self.target.game(setup)
             self.recorder.reset()
             state = game.start(self.seed, invariants=True)
             self._play(state, self.batch.max_moves, is_whole=True)
@@ -187,13 +193,12 @@ class _BatchRunner:
         self._stop_if_due()
         path, random = checkpoint.path, self.random
         self.setup, self.seed = path.setup, path.seed
-        state = self.harness.game(path.setup).start(path.seed)
+        state = self.target.game(path.setup).start(path.seed)
         count = _MIN_ROLLOUTS + min(checkpoint.moves // _ROLLOUT_MOVES, _MAX_EXTRA_ROLLOUTS)
         starts = [max(0, checkpoint.moves - random.choice(_REWINDS)) for _ in range(count)]
         for start in sorted(starts):
-            for index in path.indexes[state.moves_made : start]:
-                state.apply_index(index)
-            if state.question:
+            Harness(state).replay(path.indexes[state.moves_made : start])
+            if state.move_count:
                 self._rollout(state.clone(), list(path.indexes[:start]))
 
     def _follow_up(self) -> None:
@@ -219,7 +224,7 @@ class _BatchRunner:
 
         def play() -> None:
             self._stop_if_due()
-            game = self.harness.game(setup)
+            game = self.target.game(setup)
             self.recorder.reset()
             scale = _OPENING_SPREAD ** (2 * random.random() - 1)
             limit = min(int(_ROLLOUT_MOVES * scale), self.batch.max_moves)
@@ -231,7 +236,7 @@ class _BatchRunner:
                 return
 
     def _rollout(self, state: State, indexes: list[int]) -> None:
-        state.checks, state.settled = True, 0
+        Harness(state).set_invariants(True)
         self.indexes = indexes
         self.recorder.reset()
         limit = min(len(indexes) + _ROLLOUT_MOVES, self.batch.max_moves)
@@ -253,7 +258,7 @@ class _BatchRunner:
             failure = causes.of_error(
                 error, self.check, self.rules, self.recorder, len(self.indexes)
             )
-        except Exception as error:
+        except InternalError as error:
             failure = causes.of_crash(error)
         if failure and failure.is_slow:
             failure = self._confirmed_loop(failure)
@@ -273,9 +278,8 @@ class _BatchRunner:
             recorder.cuts_loops = False
             recorder.reset()
             try:
-                state = self.harness.game(self.setup).start(self.seed, invariants=True)
-                for index in self.indexes:
-                    state.apply_index(index)
+                state = self.target.game(self.setup).start(self.seed, invariants=True)
+                Harness(state).replay(self.indexes)
                 return None
             except RuleError as error:
                 failure = causes.of_error(error, "play", self.rules, recorder, len(self.indexes))
@@ -310,9 +314,10 @@ class _BatchRunner:
     def _play(self, state: State, limit: int, is_whole: bool = False) -> None:
         result, indexes, recorder = self.result, self.indexes, self.recorder
         fresh = recorder.fresh
-        watch = RepeatWatch(state.program)
-        features = FeatureTracker(state.program, self.reached)
-        choose = self.policies.chooser(state, is_whole)
+        inspector = Inspector(state)
+        watch = RepeatWatch(state)
+        features = FeatureTracker(inspector, self.reached)
+        choose = self.policies.chooser(inspector, is_whole)
         tail = limit - _TAIL_MOVES if is_whole else limit
         while True:
             moves = len(indexes)
@@ -320,22 +325,23 @@ class _BatchRunner:
                 self._note_fresh_points(moves)
             if result.moves >= self.next_check:
                 self._expensive_checks(state)
-            if state.question is None:
+            answers = inspector.answers
+            if not answers:
                 return
-            if repeat := watch.see(state):
+            if repeat := watch.see():
                 self._confirm_repeat(state, watch, repeat)
             if moves >= limit:
                 if is_whole:
                     result.unfinished += 1
                 return
             self.check = "show"
-            index = choose(state)
+            index = choose()
             self.check = "play"
             if fresh:
                 recorder.discard_fresh()
             watch.answered(index)
-            move_topic = topic(state.options[index]) if index >= 0 else (TIME_OUT, "")
-            features.note(state, move_topic, moves)
+            move_topic = topic(answers[index]) if index >= 0 else (TIME_OUT, "")
+            features.note(move_topic, moves)
             if moves >= tail:
                 result.stalls[move_topic[0]] += 1
             indexes.append(index)
@@ -359,7 +365,7 @@ class _BatchRunner:
     def _expensive_checks(self, state: State) -> None:
         """Checks pieces, views and leaks: often at first, so that a short run does it too."""
         random, moves, batch = self.random, self.result.moves, self.batch
-        cost = 2 + len(state.heap) // _SLOTS_PER_MOVE
+        cost = 2 + Inspector(state).size // _SLOTS_PER_MOVE
         factor = 1 + batch.number + (batch.moves_before + moves) // _MOVES_PER_GAP_FACTOR
         gap = min(_MAX_CHECK_GAP, cost * min(factor, _MAX_GAP_FACTOR))
         self.next_check = moves + 1 + int(2 * gap * random.random())

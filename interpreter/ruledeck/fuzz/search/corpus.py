@@ -11,7 +11,7 @@ from random import Random
 
 from attrs import frozen
 
-from ruledeck.fuzz.harness.setups import Setup
+from ruledeck.fuzz.common.setups import Setup
 from ruledeck.fuzz.search.features import Feature
 from ruledeck.testing.coverage import Points
 

@@ -6,13 +6,12 @@ value of one of the game's or the players' whole-number variables.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from functools import lru_cache
+from collections.abc import Hashable
 
-from ruledeck.engine import Heap, Program, State
+from ruledeck.engine import (
+    Inspector,
+)
 from ruledeck.fuzz.search.policy import Topic
-from ruledeck.ir import types as t
-from ruledeck.testing.repeats import slots_reader
 
 Feature = Hashable
 
@@ -21,38 +20,28 @@ _MAX_EXACT_VALUE = 32  # the largest value of a variable that is a feature by it
 _BITS_PER_BUCKET = 4
 
 
-@lru_cache(maxsize=8)
-def _numbers_reader(program: Program) -> Callable[[Heap], tuple[int | None, ...]]:
-    layout = program.layout
-    holders = [(layout.game, 0), *((layout.player, player.at) for player in program.players)]
-    return slots_reader([
-        at + shape.offsets[var]
-        for shape, at in holders
-        for var in shape.vars
-        if t.present(var.type) is t.INT
-    ])  # fmt: skip
-
-
 class FeatureTracker:
     """Adds each new feature of one game to `reached`."""
 
-    def __init__(self, program: Program, reached: dict[Feature, int]) -> None:
+    def __init__(self, inspector: Inspector, reached: dict[Feature, int]) -> None:
         self._reached = reached
-        self._read = _numbers_reader(program)
+        self._inspector = inspector
+        self._read = inspector.numbers_reader()
         self._numbers: tuple[int | None, ...] = ()
         self._phase = -1
         self._times: dict[Topic, int] = {}
 
-    def note(self, state: State, move_topic: Topic, moves: int) -> None:
-        """Takes in a position, so many moves into the game, and the topic of its next move."""
-        reached, numbers = self._reached, self._read(state.heap)
+    def note(self, move_topic: Topic, moves: int) -> None:
+        """Takes in the position, so many moves into the game, and the topic of its next move."""
+        reached, numbers = self._reached, self._read()
         if numbers != self._numbers:
             self._numbers = numbers
             for feature in enumerate(numbers):
                 if feature not in reached:
                     reached.setdefault(_bucketed(*feature), moves)
-        if self._phase != state.phase_changes:
-            self._phase = state.phase_changes
+        phase = self._inspector.phase_changes
+        if self._phase != phase:
+            self._phase = phase
             self._times = {}
         times = self._times[move_topic] = self._times.get(move_topic, 0) + 1
         if times <= _MAX_REPEATS:

@@ -12,9 +12,11 @@ from random import Random
 
 from attrs import frozen
 
-from ruledeck.engine import Game
-from ruledeck.fuzz.harness import setups
-from ruledeck.fuzz.harness.setups import Setup
+from ruledeck.engine import (
+    Game,
+)
+from ruledeck.fuzz.common import setups
+from ruledeck.fuzz.common.setups import Setup
 from ruledeck.fuzz.search.batches import Batch, BatchResult, merge_failure
 from ruledeck.fuzz.search.corpus import Corpus
 from ruledeck.testing.coverage import Points

@@ -14,18 +14,22 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 from random import Random
 
-from ruledeck import limits
-from ruledeck.engine import FAILURES, STEPS, Piece, State, is_move, located, plain
+from ruledeck.engine import (
+    TIME_OUT_INDEX,
+    Hints,
+    Inspector,
+    Piece,
+    State,
+    plain,
+)
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
-from ruledeck.testing.checks import hint
 
 # What an answer is about: its action's name, if it has one, and the first thing that it names.
 Topic = tuple[str, str]
 
 _MAX_WEIGHED = 16  # moves of one action; of more, a sample is weighed
 _ACTION: Callable[..., object] = itemgetter(0)  # of a move
-_DEFAULT_HINT = 10
 _MAX_HINT = 10**9
 _MIN_HINT = 0.05  # so that a move which the rules advise against still comes up
 
@@ -105,18 +109,18 @@ class Policy:
         self._weights: dict[Topic | str, float] = {}  # of topics, and of actions by name
         self._last: dict[Hashable, Topic] = {}  # the last answer to each question
 
-    def choose(self, state: State, is_timed: bool) -> int:
-        answers, draw = state.options, self._random.random
-        if is_timed and draw() < self._time_out_odds and state.clock:
-            return -1  # time out
+    def choose(self, inspector: Inspector, hints: Hints, is_timed: bool) -> int:
+        answers, draw = inspector.answers, self._random.random
+        if is_timed and draw() < self._time_out_odds and inspector.state.clock:
+            return TIME_OUT_INDEX
         if len(answers) == 1:
             return 0
         if self._is_mild:
             one, other = int(draw() * len(answers)), int(draw() * len(answers))
             mine, theirs = self._weight(topic(answers[one])), self._weight(topic(answers[other]))
             return one if draw() * (mine + theirs) < mine else other
-        assert state.question
-        if isinstance(state.question.node, ir.Offer):
+        question = inspector.question
+        if isinstance(question, ir.Offer):
             indexes, shares = self._by_action(answers)
         else:
             indexes = self._sample(range(len(answers)), 2 * _MAX_WEIGHED)
@@ -127,16 +131,16 @@ class Policy:
             s * (known.get(t) or self._weight(t)) for s, t in zip(shares, topics, strict=True)
         ]
         if self._uses_hints:
-            apply_hints(state, indexes, weights)
+            apply_hints(hints, inspector.state, indexes, weights)
         if (
             self._repeat_odds
             and draw() < self._repeat_odds
-            and (last := self._last.get(state.question)) in topics
+            and (last := self._last.get(question)) in topics
         ):
             weights = [w if t == last else 0.0 for w, t in zip(weights, topics, strict=True)]
         totals = list(accumulate(weights))
         chosen = min(bisect(totals, draw() * totals[-1]), len(totals) - 1)
-        self._last[state.question] = topics[chosen]
+        self._last[question] = topics[chosen]
         return indexes[chosen]
 
     def _sample(self, indexes: range, most: int) -> Sequence[int]:
@@ -169,21 +173,10 @@ class Policy:
         return weight
 
 
-def apply_hints(state: State, indexes: Sequence[int], weights: list[float]) -> None:
+def apply_hints(hints: Hints, state: State, indexes: Sequence[int], weights: list[float]) -> None:
     """Multiplies each move's weight by its `interest` or `appeal`."""
-    interest, appeal = hint(state, "interest"), hint(state, "appeal")
-    heap, answers, player = state.heap, state.options, state.program.players[state.player]
-    heap[STEPS] = limits.STEPS
-    try:
-        for at, index in enumerate(indexes):
-            answer, hinted = answers[index], _DEFAULT_HINT
-            if type(answer) is Piece:
-                hinted = appeal(heap, player, answer) if appeal else hinted
-            elif interest and is_move(answer):
-                hinted = interest(heap, answer)
-            weights[at] *= min(hinted, _MAX_HINT) if hinted > 0 else _MIN_HINT
-    except FAILURES as error:
-        raise located(state.program, heap, error, None) from None
+    for at, interest in enumerate(hints.interests(state, indexes)):
+        weights[at] *= min(interest, _MAX_HINT) if interest > 0 else _MIN_HINT
 
 
 class PolicyMix:
@@ -193,20 +186,19 @@ class PolicyMix:
         self._random = random
         self._tried = tried
         self._is_timed = _has_clock(rules)
-        self._has_hints = any(
-            getattr(rules.prelude[n], "hooks", ()) for n in ("interest", "appeal")
-        )
 
-    def chooser(self, state: State, is_whole: bool) -> Callable[[State], int]:
+    def chooser(self, inspector: Inspector, is_whole: bool) -> Callable[[], int]:
         """Gives the position of each move from here on.
 
         Only a whole game may be uniform or extreme.
         """
-        random, seats, is_timed = self._random, state.game.players, self._is_timed
+        state, random, is_timed = inspector.state, self._random, self._is_timed
+        seats = state.game.players
         draw = random.random
         style = draw()
         if is_whole and style < _UNIFORM_STYLE:
-            return lambda state: int(draw() * len(state.options))
+            return lambda: int(draw() * state.move_count)
+        hints = inspector.hints()
         policies: list[Policy] = []
         next_change = 0
         hinted_from = 0 if style > _UNHINTED_STYLE else state.moves_made + _UNHINTED_MOVES
@@ -214,15 +206,15 @@ class PolicyMix:
             policies = [Policy(random, {}, uses_hints=False, is_extreme=True)] * seats
             next_change = _UNHINTED_MOVES
 
-        def choose(state: State) -> int:
+        def choose() -> int:
             nonlocal policies, next_change
             if state.moves_made >= next_change:
-                uses_hints = self._has_hints and state.moves_made >= hinted_from
+                uses_hints = hints.has_interest and state.moves_made >= hinted_from
                 count = 1 if draw() < _SHARED_POLICY_ODDS else seats
                 policies = [Policy(random, self._tried, uses_hints) for _ in range(count)] * seats
                 share = _POLICY_MOVES_LEAST + _POLICY_MOVES_RANGE * draw()
                 next_change = state.moves_made + int(_POLICY_MOVES * share)
-            return policies[state.player].choose(state, is_timed)
+            return policies[state.player].choose(inspector, hints, is_timed)
 
         return choose
 

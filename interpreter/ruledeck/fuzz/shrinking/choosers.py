@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from ruledeck.engine import TIME_OUT, State
+from ruledeck.engine import (
+    TIME_OUT,
+    TIME_OUT_INDEX,
+    Inspector,
+)
 from ruledeck.fuzz.search.policy import apply_hints
 from ruledeck.fuzz.shrinking.examples import Chooser, Signature, Step, idle, signature
 
@@ -29,7 +33,12 @@ _TIME_OUT_ODDS = 0.3
 
 def after(indexes: Sequence[int], then: Chooser) -> Chooser:
     """The moves at these positions, and then those of another chooser."""
-    return lambda s: indexes[s.moves_made] if s.moves_made < len(indexes) else then(s)
+
+    def choose(inspector: Inspector) -> int | None:
+        made = inspector.state.moves_made
+        return indexes[made] if made < len(indexes) else then(inspector)
+
+    return choose
 
 
 def action_of(named: Signature) -> Signature:
@@ -41,13 +50,14 @@ def following(steps: Sequence[Step], skips: int, any_seat: bool = False) -> Choo
     """These moves in order. If one is not legal, the first legal of the next `skips`, or idling."""
     at = 0
 
-    def choose(state: State) -> int:
+    def choose(inspector: Inspector) -> int:
         nonlocal at
+        seat = inspector.state.player
         for ahead, step in enumerate(steps[at : at + 1 + skips], at):
-            if (any_seat or step.seat == state.player) and (index := step.find(state)) is not None:
+            if (any_seat or step.seat == seat) and (index := step.find(inspector)) is not None:
                 at = ahead + 1
                 return index
-        return idle(state)
+        return idle(inspector)
 
     return choose
 
@@ -77,13 +87,13 @@ def eager(steps: Sequence[Step]) -> Chooser:
     """Each of these moves as soon as it is legal, whatever their order."""
     left = [step for step in steps if not step.is_idle]
 
-    def choose(state: State) -> int:
-        rest = idle(state)
-        signatures = {signature(answer) for answer in state.options}
-        signatures.discard(signature(state.options[rest]))
+    def choose(inspector: Inspector) -> int:
+        rest = idle(inspector)
+        signatures = {signature(answer) for answer in inspector.answers}
+        signatures.discard(signature(inspector.answers[rest]))
         for at, step in enumerate(left):
-            if step.seat == state.player and step.signature in signatures:
-                index = left.pop(at).find(state)
+            if step.seat == inspector.state.player and step.signature in signatures:
+                index = left.pop(at).find(inspector)
                 return rest if index is None else index
         return rest
 
@@ -119,19 +129,19 @@ def imitating(key_moves: KeyMoves, random: Random) -> Chooser:
             weights[named] = score**sharpness * factor * _NOISE ** random.random()
         return weights[named]
 
-    def choose(state: State) -> int:
-        count = len(state.options)
-        if TIME_OUT in favoured and state.clock and random.random() < _TIME_OUT_ODDS:
-            return -1
+    def choose(inspector: Inspector) -> int:
+        count = len(inspector.answers)
+        if TIME_OUT in favoured and inspector.state.clock and random.random() < _TIME_OUT_ODDS:
+            return TIME_OUT_INDEX
         if count == 1:
             return 0
         indexes = (
             range(count) if count <= _MAX_WEIGHED else random.sample(range(count), _MAX_WEIGHED)
         )
-        odds = [weight(state.options[index]) for index in indexes]
+        odds = [weight(inspector.answers[index]) for index in indexes]
         if uses_hints:
-            apply_hints(state, indexes, odds)
+            apply_hints(inspector.hints(), inspector.state, indexes, odds)
         chosen = random.choices([*indexes, None], [*odds, idle_weight])[0]
-        return idle(state) if chosen is None else chosen
+        return idle(inspector) if chosen is None else chosen
 
     return choose

@@ -16,7 +16,9 @@ from attrs import frozen
 
 from ruledeck.engine import (
     TIME_OUT,
-    Heap,
+    TIME_OUT_INDEX,
+    Harness,
+    Inspector,
     Outcome,
     Piece,
     Script,
@@ -26,10 +28,10 @@ from ruledeck.engine import (
     plain,
     zones_of,
 )
-from ruledeck.errors import RuleError, SetupError
-from ruledeck.fuzz.harness import causes
-from ruledeck.fuzz.harness.causes import Failure
-from ruledeck.fuzz.harness.setups import Harness, Setup
+from ruledeck.errors import InternalError, RuleError, SetupError
+from ruledeck.fuzz.common import causes
+from ruledeck.fuzz.common.causes import Failure
+from ruledeck.fuzz.common.setups import Setup, Target
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing import checks, leaks
@@ -37,7 +39,7 @@ from ruledeck.testing.repeats import LAPS, RepeatWatch
 from ruledeck.workers import stopping
 
 # Gives the next move's position, or None to give up.
-Chooser = Callable[[State], int | None]
+Chooser = Callable[[Inspector], int | None]
 
 # An answer by names alone, which means the same in any game: a text, or a tuple of signatures.
 Signature: TypeAlias = "str | tuple[Signature, ...]"
@@ -76,14 +78,14 @@ def signature(value: object) -> Signature:
     return plain(value) or ""
 
 
-def positions_of(state: State, wanted: Signature) -> list[int]:
+def positions_of(inspector: Inspector, wanted: Signature) -> list[int]:
     """Where the answers with this signature stand."""
     if wanted is TIME_OUT:
-        return [-1] if state.clock else []
+        return [TIME_OUT_INDEX] if inspector.state.clock else []
     action = wanted[0] if type(wanted) is tuple and wanted else None
     return [
         index
-        for index, answer in enumerate(state.options)
+        for index, answer in enumerate(inspector.answers)
         if (type(answer) is not tuple or not answer or signature(answer[0]) == action)
         and signature(answer) == wanted
     ]
@@ -95,23 +97,23 @@ def _rule_size(action: model.Routine) -> int:
     return -1 if is_decline else sum(1 for _ in ir.walk(*action.body)) + len(action.parameters)
 
 
-def idle(state: State) -> int:
+def idle(inspector: Inspector) -> int:
     """The move that is likely to change least: a skip, or the action with the shortest rule."""
-    answers = state.options
+    answers = inspector.answers
     if type(answers[-1]) is Skip:
         return len(answers) - 1
     sizes = [_rule_size(answer[0]) if is_move(answer) else 0 for answer in answers]
     return sizes.index(min(sizes))
 
 
-def cards_in(heap: Heap, value: object) -> Iterator[str]:
+def cards_in(inspector: Inspector, value: object) -> Iterator[str]:
     """The names of the pieces in a value. One that holds others stands for those."""
     if type(value) is Piece:
-        held = tuple(piece for zone in zones_of(value.zones) for piece in heap[zone.at])
-        yield from cards_in(heap, held) if held else (value.design.name,)
+        held = tuple(piece for zone in zones_of(value.zones) for piece in inspector.contents(zone))
+        yield from cards_in(inspector, held) if held else (value.design.name,)
     elif isinstance(value, tuple):
         for part in value:
-            yield from cards_in(heap, part)
+            yield from cards_in(inspector, part)
 
 
 class Step(NamedTuple):
@@ -124,13 +126,13 @@ class Step(NamedTuple):
     is_idle: bool
     draws: tuple[Outcome, ...] = ()
 
-    def find(self, state: State) -> int | None:
-        found = positions_of(state, self.signature)
+    def find(self, inspector: Inspector) -> int | None:
+        found = positions_of(inspector, self.signature)
         if len(found) < 2:
             return found[0] if found else None
 
         def distance(at: int) -> tuple[int, int]:
-            cards = cards_in(state.heap, state.options[found[at]])
+            cards = cards_in(inspector, inspector.answers[found[at]])
             return len(self.cards.symmetric_difference(cards)), abs(at - self.rank)
 
         return found[min(range(len(found)), key=distance)]
@@ -178,16 +180,16 @@ class Example:
         return (*self.opening, *later)
 
 
-def new_state(harness: Harness, start: Start, log: bool) -> State:
+def new_state(target: Target, start: Start, log: bool) -> State:
     script = Script(lenient=True).followed_by(start.chance)
-    return State(harness.game(start.setup), start.seed, script, log, True)
+    return target.game(start.setup).lay_table(start.seed, script, log, invariants=True)
 
 
 class Reproducer:
     """Plays games in search of one cause. `work` measures the effort, in moves, on any machine."""
 
-    def __init__(self, harness: Harness, failure: Failure) -> None:
-        self.harness = harness
+    def __init__(self, target: Target, failure: Failure) -> None:
+        self.target = target
         self.wanted = failure
         self.work = 0.0
         self.deadline = math.inf
@@ -206,15 +208,18 @@ class Reproducer:
         tape: list[Outcome] = []
         offsets: list[int] = []
 
-        def choose(state: State) -> int | None:
+        def choose(inspector: Inspector) -> int | None:
+            state = inspector.state
             if state.moves_made == len(indexes):
                 return None
             index = indexes[state.moves_made]
-            answer = state.options[index] if index >= 0 else None
+            answer = inspector.answers[index] if index >= 0 else None
             named = signature(answer) if index >= 0 else TIME_OUT
-            rank = positions_of(state, named).index(index)
-            cards = cards_in(state.heap, answer)
-            steps.append(Step(state.player, named, rank, frozenset(cards), index == idle(state)))
+            rank = positions_of(inspector, named).index(index)
+            cards = cards_in(inspector, answer)
+            steps.append(
+                Step(state.player, named, rank, frozenset(cards), index == idle(inspector))
+            )
             states.append(state.clone())
             offsets.append(len(tape))
             return index
@@ -245,7 +250,7 @@ class Reproducer:
         resume: State | None,
         tape: list[Outcome] | None,
     ) -> tuple[Failure | None, tuple[int, ...]]:
-        wanted, recorder = self.wanted, self.harness.recorder
+        wanted, recorder = self.wanted, self.target.recorder
         played: list[int] = []
         if start.setup not in self._setups:
             self._setups.add(start.setup)
@@ -254,42 +259,46 @@ class Reproducer:
         failure = None
         state = resume
         try:
-            state = state or new_state(self.harness, start, wanted.check == "log")
-            state.tape = tape
+            state = state or new_state(self.target, start, wanted.check == "log")
+            inspector, harness = Inspector(state), Harness(state)
+            if tape is not None:
+                harness.record_chance(tape)
             recorder.reset()
-            self.work += _RESUME_WORK if resume else _START_WORK + len(state.heap) / _START_SLOTS
+            self.work += _RESUME_WORK if resume else _START_WORK + inspector.size / _START_SLOTS
             if resume is None:
-                state.begin()
-            watch = RepeatWatch(state.program)
-            while not (failure := self._check(state, watch, is_thorough=tape is not None)):
-                index = choose(state) if state.question and state.moves_made < most else None
+                harness.begin()
+            watch = RepeatWatch(state)
+            while not (failure := self._check(inspector, watch, is_thorough=tape is not None)):
+                index = (
+                    choose(inspector) if inspector.question and state.moves_made < most else None
+                )
                 if index is None:
                     break
                 if wanted.check == "repeat":
                     watch.answered(index)
-                self.work += 1 + len(state.options) / _LISTED_ANSWERS
+                self.work += 1 + len(inspector.answers) / _LISTED_ANSWERS
                 played.append(index)
                 state.apply_index(index)
         except SetupError:
             pass
         except RuleError as error:
             moves = state.moves_made if state else 0
-            failure = causes.of_error(error, wanted.check, self.harness.rules, recorder, moves)
+            failure = causes.of_error(error, wanted.check, self.target.rules, recorder, moves)
             if failure.is_slow:
                 self.work += _CUT_LOOP_WORK if recorder.has_cut else _FULL_LOOP_WORK
-        except Exception as error:
+        except InternalError as error:
             failure = causes.of_crash(error)
         return (failure if failure and failure.cause == wanted.cause else None), tuple(played)
 
-    def _check(self, state: State, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
-        check = self.wanted.check
+    def _check(self, inspector: Inspector, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
+        state, check = inspector.state, self.wanted.check
         if check == "show":
-            self.work += len(state.heap) / _SHOW_SLOTS
+            self.work += inspector.size / _SHOW_SLOTS
             checks.count_pieces(state)
             checks.show_everything(state)
-        elif check == "leak" and state.question:
-            return self._leak(state)
-        elif check == "repeat" and state.question and (repeat := watch.see(state)):
+        elif check == "leak" and inspector.question:
+            return self._leak(inspector)
+        elif check == "repeat" and inspector.question and (repeat := watch.see()):
             watch.mute(repeat)
             self.work += _FEW_LAPS * len(repeat.turns)
             is_wanted = causes.repeat_cause(repeat) == self.wanted.cause
@@ -299,22 +308,21 @@ class Reproducer:
 
     def expect_leak_at(self, state: State) -> None:
         """The leak check is expensive, so it is made only at this state's question."""
-        self._leak_question = state.question.node if state.question else None
+        self._leak_question = Inspector(state).question
         self._leak_seat_moves = state.player == self.wanted.seat
 
-    def _leak(self, state: State) -> Failure | None:
-        assert state.question
-        wanted = self.wanted
-        if state.question.node is not self._leak_question and state.moves_made > _OPENING_MOVES:
+    def _leak(self, inspector: Inspector) -> Failure | None:
+        state, wanted = inspector.state, self.wanted
+        if inspector.question is not self._leak_question and state.moves_made > _OPENING_MOVES:
             return None
-        is_small = len(state.heap) < _SMALL_STATE
+        is_small = inspector.size < _SMALL_STATE
         seats = [state.player] if self._leak_seat_moves else [wanted.seat % state.game.players]
         tries = _SMALL_STATE_DEALS if is_small else 1
         deals = [(wanted.deal + more) % leaks.DEALS for more in range(tries)]
         for seat in range(state.game.players) if is_small else seats:
             shown = leaks.Shown(state, seat)
             for deal in deals:
-                self.work += _LEAK_WORK + len(state.heap) / _LEAK_SLOTS
+                self.work += _LEAK_WORK + inspector.size / _LEAK_SLOTS
                 leak = shown.leak(deal)
                 if leak and (failure := causes.of_leak(leak, deal)).cause == wanted.cause:
                     return failure

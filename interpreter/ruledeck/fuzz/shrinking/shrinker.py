@@ -13,8 +13,14 @@ from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine import Outcome, Script, State
-from ruledeck.fuzz.harness.setups import SEED_BITS, Setup
+from ruledeck.engine import (
+    Harness,
+    Inspector,
+    Outcome,
+    Script,
+    State,
+)
+from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking import choosers, tuning
 from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, signature
 
@@ -109,14 +115,17 @@ class Shrinker:
         """The base after so many moves, with what is left of this start's chance to come."""
         state = self.base.states[kept].clone()
         drawn = self.base.draws(self.base.steps[:kept])
-        state.script = Script(lenient=True).followed_by(start.chance[len(drawn) :])
+        Harness(state).script = Script(lenient=True).followed_by(start.chance[len(drawn) :])
         return state
 
     def _resumable(self, wanted: int) -> int:
         """A lap must be seen whole, so for a repeat this goes back to the start of the phase."""
         states = self.base.states
         while self.base.failure.check == "repeat" and wanted:
-            if states[wanted - 1].phase_changes != states[wanted].phase_changes:
+            if (
+                Inspector(states[wanted - 1]).phase_changes
+                != Inspector(states[wanted]).phase_changes
+            ):
                 break
             wanted -= 1
         return wanted
@@ -192,12 +201,12 @@ class Shrinker:
             and actions.count(actions[-1]) < len(steps) / tuning.RARE_ACTION_RATIO
         )
 
-        def watched(state: State) -> int | None:
-            index = choose(state)
+        def watched(inspector: Inspector) -> int | None:
+            index = choose(inspector)
             if index is not None:
                 if (
                     index >= 0
-                    and choosers.action_of(signature(state.options[index])) == actions[-1]
+                    and choosers.action_of(signature(inspector.answers[index])) == actions[-1]
                 ):
                     near.append(len(path))
                 path.append(index)

@@ -67,7 +67,7 @@ def check_output(flag: str, path: str | None, *suffixes: str) -> None:
 
 
 def write(data: bytes, path: str) -> None:
-    from ruledeck.engine import write_whole
+    from ruledeck.source.files import write_whole
 
     write_whole(data, path)
     say(f"Wrote {path}", stderr=True)

@@ -75,7 +75,7 @@ def simulate(
             raise UsageError(f"`{csv}` is one of the game's own files; name another")
         setups = {"": loaded} if sweep is None else _swept(loaded, sweep)
         for setup in setups.values():
-            lineup.kinds(len(setup.program.players))  # so that no value is refused halfway
+            lineup.kinds(setup.prepare().players)  # so that no value is refused halfway
         done: list[Run] = []
         with Workers(jobs, scheduler) as workers, progress("Playing", games * len(setups)) as show:
             for label, setup in setups.items():

@@ -14,7 +14,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck import limits
-from ruledeck.errors import RuleError
+from ruledeck.errors import InternalError, RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
@@ -136,9 +136,10 @@ def of_disagreement(what: str) -> Failure:
     return Failure("error", what, message, None, "engine")
 
 
-def of_crash(error: Exception) -> Failure:
-    """A Python exception that no rules should be able to cause."""
+def of_crash(error: InternalError) -> Failure:
+    """A bug in the engine, which no rules should be able to cause."""
     last = traceback.extract_tb(error.__traceback__)[-1]
-    cause = f"{type(error).__name__} in {Path(last.filename).name}:{last.lineno}"
-    message = f"{cause} ({error}); this is a fault in Ruledeck, not in the rules"
+    name, _, details = error.cause.partition(": ")
+    cause = f"{name} in {Path(last.filename).name}:{last.lineno}"
+    message = f"{cause} ({details}); this is a fault in Ruledeck, not in the rules"
     return Failure("error", cause, message, None, "play")

@@ -9,7 +9,10 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
-from ruledeck.engine import Game, Program
+from ruledeck.engine import (
+    Game,
+    Inspector,
+)
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -53,11 +56,12 @@ def player_counts(game: Game, vary: bool) -> list[int]:
     return accepted
 
 
-def alternatives(game: Game, program: Program) -> dict[str, list[str]]:
+def alternatives(game: Game, players: int) -> dict[str, list[str]]:
     """Other values for each option that the user did not set. Deck lists and texts have none."""
+    inspector = Inspector.of_setup(game.configured(players, optimize=False))
     found = {}
     for name, option in game.rules.options.items():
-        default = program.options[option]
+        default = inspector.option(option)
         default = default.name if isinstance(default, t.Member) else default
         others = [value for value in _values(option, default) if value != default]
         if others and name not in game.options:
@@ -90,8 +94,8 @@ def varied(game: Game, players: int, choices: dict[str, list[str]], random: Rand
     return Setup(players)
 
 
-class Harness:
-    """What a worker keeps between the batches of one run."""
+class Target:
+    """The game under coverage, compiled for each set-up. A worker keeps it for a whole run."""
 
     def __init__(self, game: Game, run_id: str) -> None:
         self.run_id = run_id
@@ -107,7 +111,7 @@ class Harness:
         if setup not in games:
             game = setup.of(self._base)
             recorder.reset()
-            game.prepare()
+            game.prepare()  # starting values are evaluated only here
             recorder.ever.update(recorder.fresh)
             games[setup] = game
             if len(games) > _GAMES_KEPT:
@@ -116,11 +120,11 @@ class Harness:
         return games[setup]
 
 
-_harnesses: WeakKeyDictionary[Game, Harness] = WeakKeyDictionary()
+_targets: WeakKeyDictionary[Game, Target] = WeakKeyDictionary()
 
 
-def harness_for(game: Game, run_id: str) -> Harness:
-    harness = _harnesses.get(game)
-    if harness is None or harness.run_id != run_id:
-        harness = _harnesses[game] = Harness(game, run_id)
-    return harness
+def target_for(game: Game, run_id: str) -> Target:
+    target = _targets.get(game)
+    if target is None or target.run_id != run_id:
+        target = _targets[game] = Target(game, run_id)
+    return target
