@@ -1,5 +1,6 @@
 """The turn loop, as a server with a seat on each device would drive it."""
 
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -58,6 +59,19 @@ def test_a_move_out_of_turn_or_stale_or_illegal_changes_nothing(duel, play):
     assert session.state is before
     session.play(0, "score 1", session.version)
     assert session.state is not before
+
+
+def test_a_refusal_does_not_name_a_hidden_card(duel, play):
+    session = duel()
+    play(session)
+    assert "bites" in session.state.refusals("grab B.hand[1]")[0].reason
+    with pytest.raises(IllegalMove, match="something you cannot see"):
+        session.play(0, "grab B.hand[1]")
+
+
+def test_a_bots_turn_can_be_sent_to_another_process(duel):
+    turn = duel("mcts").advance()
+    assert pickle.loads(pickle.dumps(turn)).think().move == turn.think().move
 
 
 def test_a_seat_cannot_time_another_out(duel, play):

@@ -34,7 +34,7 @@ from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Step, test_lines
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.evaluation import Function, Tracer
-from ruledeck.engine.runtime.events import Event, EventKind
+from ruledeck.engine.runtime.events import Event, EventKind, opened
 from ruledeck.engine.runtime.machine import TIME_OUT, TIME_OUT_INDEX, Clock, Result
 from ruledeck.engine.runtime.menu import Move, folded
 from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
@@ -95,6 +95,7 @@ __all__ = [
     "is_move",
     "load",
     "number_text",
+    "opened",
     "plain",
     "restore",
     "resume",

@@ -26,6 +26,7 @@ from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Items, Value
+from ruledeck.ir.types import Kind
 from ruledeck.source import Span
 
 
@@ -76,6 +77,14 @@ class Inspector:
 
     def design(self, card: model.Card) -> Design:
         return self._program.designs[card]
+
+    def kind(self, design: Design) -> Kind:
+        assert design.shape.kind
+        return design.shape.kind
+
+    def printed(self, design: Design) -> list[tuple[model.Field, Value]]:
+        """Each field of a design, with its value."""
+        return list(zip(design.shape.fields, design.printed, strict=True))
 
     def visibility(self, place: model.Place) -> model.Level | None:
         """None if it is seen by whoever knows the piece that holds it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import frozen
 
 from ruledeck.check import check_files
-from ruledeck.engine import Game, Playthrough, Step, Zone, reading, snippets
+from ruledeck.engine import Game, Harness, Inspector, Playthrough, Step, Zone
 from ruledeck.errors import RuledeckError, RuleError
 from ruledeck.session.history import History
 from ruledeck.session.scenarios import find_test, play_test
@@ -23,9 +23,9 @@ def evaluate(session: Session, line: str) -> str | None:
         session.run(line)
         return None
     state = session.state.clone()
-    value = snippets.run_snippet(state, snippet)
-    with reading(state.program, state.heap):
-        return state.reader(None).text(state.heap[value.at] if type(value) is Zone else value)
+    value = Harness(state).run_snippet(snippet)
+    inspector = Inspector(state)
+    return inspector.text(inspector.contents(value) if isinstance(value, Zone) else value)
 
 
 @frozen

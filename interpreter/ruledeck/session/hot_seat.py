@@ -34,7 +34,7 @@ class HotSeat:
         """Who should have the screen next, if not the viewer. Set `viewer` once they have it."""
         state = session.state
         humans = session.seats.humans
-        if state.question and state.player in humans:
+        if state.move_count and state.player in humans:
             seat = state.player
         elif humans and self.viewer is None:
             seat = humans[0]

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledeck.engine import Game, Playthrough, saves
+from ruledeck.engine import CallLog, Game, Playthrough, checked_seed, resume, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session.clock import LONGEST_SECONDS
 from ruledeck.session.saving import MS_PER_SECOND
 from ruledeck.session.scenarios import find_test, play_test
 from ruledeck.session.seats import HUMAN, Auto, Seats
 from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session
-from ruledeck.session.trace import Trace
 
 _DEFAULT_SEATS = (HUMAN, "mcts")
-_RANDOM_SEEDS = 1_000_000_000
-_SEED_BITS = 256
 
 
 @frozen
@@ -32,15 +28,13 @@ class Setup:
     max_moves: int = MAX_MOVES_IN_A_ROW
 
     def new(self, game: Game, seed: int | None) -> Session:
-        seed = secrets.randbelow(_RANDOM_SEEDS) if seed is None else seed
-        if seed.bit_length() > _SEED_BITS:
-            raise UsageError("a seed is a whole number of at most 77 digits")
+        seed = checked_seed(seed)
         played = Playthrough(self._traced(game), seed, invariants=self.debug, log=True)
         return self._session(played, _DEFAULT_SEATS[: game.players])
 
     def saved(self, path: str) -> Session:
         record = saves.read(path)
-        played = saves.resume(record, path, log=True, tracer=Trace() if self.debug else None)
+        played = resume(record, path, log=True, tracer=CallLog() if self.debug else None)
         try:
             session = self._session(played, record.host.seats or (HUMAN,))
         except UsageError as error:
@@ -55,14 +49,14 @@ class Setup:
         played, failure = play_test(self._traced(game), find_test(game, name))
         session = self._session(played, (HUMAN,))
         session.history.opening = played.steps
-        asked = [n for n, position in enumerate(played.positions) if position.state.question]
-        if asked and not (played.state.question or played.state.over):
+        asked = [n for n, position in enumerate(played.positions) if position.state.move_count]
+        if asked and not (played.state.move_count or played.state.over):
             # The call that the test started has returned, so go back to its last question.
             session.history.rewind(asked[-1] + 1)
         return session, failure
 
     def _traced(self, game: Game) -> Game:
-        return game.configured(tracer=Trace()) if self.debug else game
+        return game.configured(tracer=CallLog()) if self.debug else game
 
     def _session(self, played: Playthrough, default_seats: Sequence[str]) -> Session:
         seats = Seats(self.seats or default_seats, len(played.state.game.seats), self.auto)

@@ -9,11 +9,12 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 from ruledeck.check import BUNDLED, beside, check_sources
-from ruledeck.engine import Game, Outcome, Playthrough, Step, saves, test_lines
+from ruledeck.engine import Game, Outcome, Playthrough, Step, test_lines
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
 from ruledeck.session.scenarios import play_test
 from ruledeck.session.session import Session
+from ruledeck.source.files import write_whole
 from ruledeck.syntax import quote
 
 _PLAIN_MOVE = re.compile(r"[A-Za-z0-9+][A-Za-z0-9_ +@.-]*")
@@ -32,7 +33,7 @@ def save_test(session: Session, path: str) -> bool:
     # Cards drawn by name survive edits to the rules, but cannot tell two copies apart; a seed can.
     texts = [_file(played, path, name, by_name) for by_name in (True, False)]
     verified = next((text for text in texts if _reaches_same_position(played, path, text)), None)
-    saves.write_whole((verified or texts[0]).encode(errors="replace"), path)
+    write_whole((verified or texts[0]).encode(errors="replace"), path)
     return verified is not None
 
 
@@ -69,7 +70,7 @@ def _steps(played: Playthrough, by_name: bool) -> Iterator[str]:
         yield f"expect ending == {quote(state.result.ending)}"
         yield f"expect winners == [{', '.join(seats[seat] for seat in state.result.winners)}]"
     else:
-        yield f"expect asked == {seats[state.player] if state.question else 'none'}"
+        yield f"expect asked == {seats[state.player] if state.move_count else 'none'}"
 
 
 def _step(played: Playthrough, step: Step) -> Iterator[str]:

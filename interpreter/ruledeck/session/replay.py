@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from ruledeck.check import check_files, game_file, identity
-from ruledeck.engine import Event, Game, Playthrough, State, folded, log, saves
+from ruledeck.engine import (
+    CallLog,
+    Event,
+    Game,
+    Inspector,
+    Playthrough,
+    State,
+    folded,
+    resume,
+    saves,
+)
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session.scenarios import find_test, play_test
-from ruledeck.session.trace import Trace
 
 
 class Replay:
@@ -21,7 +30,7 @@ class Replay:
         self.states = list(last_by_move.values())
         self.failure = failure
         self.failed_step = played.failed
-        self.failed_state = played.wreck
+        self.failed_state = played.failed_state
 
     @property
     def state(self) -> State:
@@ -37,17 +46,19 @@ class Replay:
 
     def events_of_move(self, number: int, seat: int | None) -> list[Event]:
         """What the seat saw of that move. Move 0 is the set-up."""
-        since = self.states[number - 1].events if number else ()
-        return log.read(self.states[number], seat, since)
+        earlier = self.states[number - 1] if number else None
+        return Inspector(self.states[number]).log_since(earlier, seat)
 
     def events_of_failure(self, seat: int | None) -> list[Event]:
         """What the seat saw of the step that failed."""
-        return log.read(self.failed_state, seat, self.state.events) if self.failed_state else []
+        if self.failed_state is None:
+            return []
+        return Inspector(self.failed_state).log_since(self.state, seat)
 
 
 def open_replay(path: str, test: str | None = None, trace: bool = False) -> Replay:
     """A saved game, or a test in a .rules file: by default, the file's last."""
-    tracer = Trace() if trace else None
+    tracer = CallLog() if trace else None
     if path.lower().endswith(".rules") and not saves.is_saved_game(path):
         game = Game(check_files([game_file(path)]), optimize=False, tracer=tracer)
         own = [t for t in game.rules.tests if identity(t.span.source.name) == identity(path)]
@@ -56,7 +67,7 @@ def open_replay(path: str, test: str | None = None, trace: bool = False) -> Repl
         return Replay(*play_test(game, find_test(game, test) if test else own[-1]))
     if test:
         raise UsageError("--test is for a .rules file, and this is a saved game")
-    played = saves.resume(saves.read(path), path, log=True, optimize=False, tracer=tracer)
+    played = resume(saves.read(path), path, log=True, optimize=False, tracer=tracer)
     if played.failed:
         try:
             played.take(played.failed, "adapted")

@@ -48,7 +48,7 @@ def check_save_path(path: str) -> None:
 
 def _record(session: Session) -> saves.SavedGame:
     host = saves.Host(session.seats.kinds, int(session.seconds_used * MS_PER_SECOND))
-    return saves.saved(session.history.played, host)
+    return session.history.played.saved(host)
 
 
 def _name_for(record: saves.SavedGame) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from ruledeck.engine import TIME_OUT, Game, Outcome, Playthrough, State, Step, test_lines
+from ruledeck.engine import Game, Harness, Inspector, Outcome, Playthrough, State, Step, test_lines
 from ruledeck.errors import RuledeckError, RuleError, UsageError
 from ruledeck.ir import model
 from ruledeck.source import did_you_mean
@@ -36,12 +36,10 @@ def play_test(game: Game, test: model.Test) -> tuple[Playthrough, RuledeckError 
     lines = test_lines(test)
 
     def note(state: State, step: Step) -> None:
-        state.tape = []
-        taken.append((step, state.tape))
+        taken.append((step, Harness(state).record_chance()))
 
     def on_move(state: State, index: int) -> None:
-        text = TIME_OUT if index < 0 else str(state.moves()[index])
-        note(state, Step("move", state.player, text))
+        note(state, Step("move", state.player, Inspector(state).answer_text(index)))
 
     def on_lines(state: State, line: model.Step | None) -> None:
         note(state, Step("test", index=lines.index(line)) if line else Step("start"))

@@ -41,13 +41,13 @@ class Seats:
     def automatic_move(self, state: State) -> Move | None:
         """The move that the player to move has asked to have made for them, if any."""
         mode = self.auto.get(state.player, Auto.OFF)
-        if mode == Auto.OFF or (mode == Auto.FORCED and len(state.moves()) > 1):
+        if mode == Auto.OFF or (mode == Auto.FORCED and state.move_count > 1):
             return None
         return decline_move(state)
 
     def asks_human(self, state: State) -> bool:
         """Whether the game waits for a person here."""
-        is_human = bool(state.question) and state.player in self.humans
+        is_human = state.move_count > 0 and state.player in self.humans
         return is_human and self.automatic_move(state) is None
 
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 
-from ruledeck.engine import PIECES, State
+from ruledeck.engine import Inspector, State
 from ruledeck.errors import RuleError
 
 
 def has_secrets(state: State) -> bool:
     """Whether two seats could know different things."""
-    levels = state.program.levels
-    return any(levels[place] in ("private", "hidden") for place in state.program.rules.places)
+    levels = map(Inspector(state).visibility, state.game.rules.places)
+    return any(level in ("private", "hidden") for level in levels)
 
 
 def redacted_failure(state: State, seat: int, error: RuleError) -> str:
     """The failure without its values, or the name of any card of which a copy is unseen."""
-    reader = state.reader(seat)
-    unseen = {piece.design.name for piece in state.heap[PIECES] if not reader.knows(piece)}
+    inspector = Inspector(state)
+    unseen = {piece.design.name for piece in inspector.pieces() if not inspector.knows(seat, piece)}
     longest_first = sorted(filter(None, unseen), key=len, reverse=True)
     message = error.message
     if longest_first:

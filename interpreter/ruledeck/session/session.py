@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 
-from ruledeck.engine import TIME_OUT, Event, Move, Playthrough, State, Step, log
+from ruledeck.engine import TIME_OUT, Event, Inspector, Move, Playthrough, State, Step
 from ruledeck.errors import IllegalMove, RuledeckError, RuleError, UsageError
 from ruledeck.session.clock import Timer
 from ruledeck.session.history import History
@@ -77,7 +77,7 @@ class Session:
         with self._halting_on_failure():
             if not self.history.has_started:
                 self.history.take(Step("start"))
-            while self.state.question:
+            while self.state.move_count:
                 if self.seats.asks_human(self.state):
                     return Stop.WAITING
                 if self._moves_in_a_row == self.max_moves:
@@ -150,7 +150,7 @@ class Session:
 
     def events_since(self, earlier: State | None, seat: int | None) -> list[Event]:
         """What the seat has seen since an earlier `state`; with None, since the start."""
-        return log.read(self.state, seat, earlier.events if earlier else ())
+        return Inspector(self.state).log_since(earlier, seat)
 
     def mark_unseen(self, state: State) -> None:
         """Notes that a move was made there without a look at the news, which is still to tell."""
@@ -166,12 +166,17 @@ class Session:
     # What a person can do
 
     def play(self, seat: int, move: Move | str, version: int | None = None) -> None:
-        """Raises IllegalMove if it is refused. `version` is the one at which it was chosen."""
+        """Raises IllegalMove, with a reason that the seat may know, if the move is refused.
+
+        `version` is the one at which the move was chosen.
+        """
         state = self.state
         if version not in (None, self.version):
             raise StaleMove("the game has moved on since that move was chosen")
-        if state.question and seat != state.player:
+        if state.move_count and seat != state.player:
             raise IllegalMove(f"it is {state.game.seats[state.player]}'s move")
+        if state.index_of(move) is None:
+            raise IllegalMove(Inspector(state).why(str(move), seat)[0].refusal.reason)
         self._move(move)
         self._resume()
 

@@ -7,7 +7,7 @@ import time
 from attrs import frozen
 
 from ruledeck import bots
-from ruledeck.engine import State
+from ruledeck.engine import Harness, State
 from ruledeck.errors import RuleError
 
 _SEED_STRIDE = 1_000_003  # keeps the bots' seeds in one game apart from those in the next
@@ -47,6 +47,7 @@ class BotTurn:
 def copy_for_bot(state: State) -> State:
     """Search has no use for the log or the invariants, which would slow it."""
     copy = state.clone()
-    copy.events = None
-    copy.checks = False
+    harness = Harness(copy)
+    harness.set_log(False)
+    harness.set_invariants(False)
     return copy

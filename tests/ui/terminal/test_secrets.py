@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ruledeck
-from ruledeck.engine import PIECES, Position, Step, Tracer
+from ruledeck.engine import Harness, Inspector, Position, StatementListener, Step
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.session import Setup
-from ruledeck.ui.terminal import explaining, reference
+from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.dispatch import execute
 from ruledeck.ui.terminal.keyboard import Keyboard
@@ -130,43 +130,42 @@ def test_commands_answer_alike_however_the_unseen_cards_lie(name):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_rules_own_reasons_need_nothing_hidden(name):
-    """So discretion costs the players of these games no explanation."""
+    """So redaction costs the players of these games no explanation."""
     state, chance, reasons = ruledeck.load(name).start(3), random.Random(3), 0
     while not state.over and state.moves_made < 60:
         for action in reference.actions(state) if state.moves_made % 6 == 0 else ():
-            found = [r for _, r in explaining.refusals(state, state.player, action)]
+            found = [reason.refusal for reason in Inspector(state).why(action, state.player)]
             assert not any("cannot see" in refusal.reason for refusal in found), action
             reasons += sum(refusal.condition is not None for refusal in found)
         state.apply(chance.choice(state.moves()))
     assert reasons
 
 
-class Sightings(Tracer):
+class Sightings(StatementListener):
     """The name of every card that seat 0 has known, however briefly."""
 
     def __init__(self):
         self.names = set()
+        self.inspector = None
 
-    def look(self, state):
-        reader = state.reader(0)
-        self.names |= {piece.design.name for piece in state.heap[PIECES] if reader.knows(piece)}
+    def look(self):
+        if inspector := self.inspector:
+            self.names |= {p.design.name for p in inspector.pieces() if inspector.knows(0, p)}
 
-    def statement(self, node, op):
-        def looking(state, heap, frame):
-            self.look(state)
-            return op(state, heap, frame)
-
-        return looking if isinstance(node, ir.Move | ir.Effect) else op
+    def listener(self, node):
+        return self.look if isinstance(node, ir.Move | ir.Effect) else lambda: None
 
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_log_names_no_card_that_the_seat_has_never_seen(name):
     seen, chance = Sightings(), random.Random(4)
     game = ruledeck.load(name).configured(optimize=False, tracer=seen)
-    state = game.start(4, log=True)
+    state = game.lay_table(4, log=True)
+    seen.inspector = Inspector(state)
+    Harness(state).begin()
     while not state.over and state.moves_made < 40:
         state.apply(chance.choice(state.moves()))
-    seen.look(state)
+    seen.look()
 
     def unseen_names(seat):
         story = "\n".join(event.text for event in state.log(seat))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine import Game
+from ruledeck.engine import Game, saves
 from ruledeck.errors import UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Setup, check_save_path
 from ruledeck.ui.cli import common
@@ -57,7 +57,6 @@ def play(
     save: SaveAs = None,
 ) -> None:
     """Play in the terminal, against bots or at one keyboard. Reads piped input too."""
-    from ruledeck.engine import is_saved_game
     from ruledeck.ui.terminal.keyboard import keyboard
     from ruledeck.ui.terminal.loop import Repl
     from ruledeck.ui.terminal.screen import TROUBLE, Screen
@@ -66,7 +65,7 @@ def play(
     setup = Setup(() if seats is None else seats.split(","), debug, auto, budget, max_moves)
     with common.reporting():
         check_save_path(save or "")
-        if game.lower().endswith((".json", ".gz")) or is_saved_game(game):
+        if game.lower().endswith((".json", ".gz")) or saves.is_saved_game(game):
             if variants or pairs or (players, seed, test) != (None, None, None):
                 raise UsageError("a saved game keeps its own rules, players, options and seed")
             session = setup.saved(game)

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from ruledeck.engine import Game, Reader
+from ruledeck.engine import Game, Inspector
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -156,7 +156,7 @@ def _name(game: Game, rule: model.Rule) -> Name:
         case model.Card():
             sort = Sort.CARD
             form = f'"{form}"'
-            about = f"{rule.kind}. {game.program.designs[rule].text}"
+            about = f"{rule.kind}. {Inspector.of_setup(game).design(rule).text}"
         case model.Requirement():
             sort = Sort.REQUIRE
             about = about or rule.reason.span.text.strip('"')
@@ -167,11 +167,11 @@ def _name(game: Game, rule: model.Rule) -> Name:
 
 
 def _value(game: Game, option: model.Option) -> str:
-    program = game.program
-    value, reader = program.options[option], Reader(program, program.first_heap[:], None)
+    setup = Inspector.of_setup(game)
+    value = setup.option(option)
     if isinstance(option.type, t.ListType) and len(value) > _MOST_ITEMS:
         return f"[{len(value)} items]"
-    return value.name if isinstance(value, t.Member) else reader.text(value)
+    return value.name if isinstance(value, t.Member) else setup.text(value)
 
 
 def _signature(rule: model.Callable) -> str:
@@ -264,14 +264,10 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
     if about := (rule.description if rule and span and name.sort is not Sort.TAG else name.about):
         yield Paragraph(about)
     if isinstance(rule, model.Card):
-        design, reader = (
-            game.program.designs[rule],
-            Reader(game.program, game.program.first_heap[:], None),
-        )
-        printed = zip(design.shape.fields, design.printed, strict=True)
-        yield Paragraph(
-            ", ".join([str(rule.kind), *(f"{f.name} = {reader.text(v)}" for f, v in printed)])
-        )
+        setup = Inspector.of_setup(game)
+        printed = setup.printed(setup.design(rule))
+        fields = [f"{field.name} = {setup.text(value)}" for field, value in printed]
+        yield Paragraph(", ".join([str(rule.kind), *fields]))
     if span:
         yield _source(span)
     for amendment in (amendment for amendment in amended if amendment.verb != "replace"):

@@ -207,7 +207,7 @@ def _explain(context: Context, rest: str) -> None:
     """A value and the effects that made it; alone, the values that you can ask about."""
     state, screen = context.state, context.screen
     if rest:
-        return screen.say("\n".join(explaining.explanation(state, context.seat, rest)))
+        return screen.say("\n".join(explaining.Explainer(state, context.seat).explain(rest)))
     rows = []
     for value in reference.values(state):
         parameters = ", ".join(str(parameter.type).upper() for parameter in value.parameters)

@@ -6,10 +6,10 @@ import os
 import shlex
 from contextlib import suppress
 
-from ruledeck.engine import Move, State, folded
+from ruledeck.engine import Inspector, Move, State, folded
 from ruledeck.errors import RuleError
 from ruledeck.session import HUMAN, Auto, HotSeat, Session, Setup, autosave, redacted_failure
-from ruledeck.ui.terminal import choices, explaining, reference
+from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
 from ruledeck.ui.terminal.screen import DIM, FAILURE, Screen
 
@@ -84,8 +84,8 @@ class Context:
         found = choices.meant(self.moves, line)
         if not found or choices.begins(found[0], line):
             return found
-        reasons = explaining.refusals(self.state, self.seat, line)
-        return [] if any(reason.condition for _, reason in reasons) else found
+        reasons = Inspector(self.state).why(line, self.seat)
+        return [] if any(reason.refusal.condition for reason in reasons) else found
 
     def names_action(self, line: str) -> bool:
         names = reference.actions(self.state)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from ruledeck.engine import TIME_OUT, Move, folded
+from ruledeck.engine import TIME_OUT, Inspector, Move, folded
 from ruledeck.errors import CheckError, RuledeckError, RuleError, UsageError
 from ruledeck.session import decline_move
 from ruledeck.source.text import counted
-from ruledeck.ui.terminal import choices, commands, explaining
+from ruledeck.ui.terminal import choices, commands
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.screen import TROUBLE
 
@@ -94,14 +94,15 @@ def _play_or_narrow(context: Context, moves: list[Move]) -> None:
 def _refusal(context: Context, line: str) -> str:
     state = context.state
     listing = context.listing
-    if state.question and not context.moves:
+    if state.move_count and not context.moves:
         return f"it is {state.game.seats[state.player]}'s move; you can `undo` or `quit`"
     if line.isdigit() and listing.entries and listing.is_numbered:
         return f"there is no move {line}: the list runs to {len(listing.entries)}"
     typed = context.last_refused = context.in_full(line)
-    (move, first), *others = explaining.refusals(state, context.seat, typed)
-    if first.condition:
+    first, *others = Inspector(state).why(typed, context.seat)
+    refusal = first.refusal
+    if refusal.condition:
         more = f" ({counted(len(others), 'more reason')}: ask `why`)" if others else ""
-        instance = "" if move == typed else f"`{move}`, for one: "
-        return f"refused: {instance}{first.reason}{more}"
-    return first.reason + ("" if context.names_action(typed) else commands.suggestion(line))
+        instance = "" if first.move == typed else f"`{first.move}`, for one: "
+        return f"refused: {instance}{refusal.reason}{more}"
+    return refusal.reason + ("" if context.names_action(typed) else commands.suggestion(line))

@@ -8,9 +8,18 @@ from enum import Enum
 from attrs import evolve
 from rich.text import Text
 
-from ruledeck.engine import Event, Piece, State, is_move, number_text, reading, usage, views
+from ruledeck.engine import (
+    HOOK_PREFIX,
+    Event,
+    Inspector,
+    Piece,
+    State,
+    View,
+    is_move,
+    number_text,
+    usage,
+)
 from ruledeck.session import decline_move
-from ruledeck.session.trace import HOOK
 from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.choices import Entry, Listing
 from ruledeck.ui.terminal.narration import narrate
@@ -40,16 +49,14 @@ class Display:
         self.screen = screen
         self.is_terminal = is_terminal
         self.trace: TraceFilter = Trace.OFF
-        self._drawn: views.View | None = None
+        self._drawn: View | None = None
         self._tips: set[str] = set()
 
     def forget(self) -> None:
         """Has the next table drawn even if it is the same as the last."""
         self._drawn = None
 
-    def table(
-        self, view: views.View, title: str, seats: Sequence[str], again: bool, whole: bool
-    ) -> None:
+    def table(self, view: View, title: str, seats: Sequence[str], again: bool, whole: bool) -> None:
         """A table that has not changed is not drawn again."""
         view = evolve(view, prompt="")
         if again or view != self._drawn:
@@ -59,7 +66,9 @@ class Display:
     def _is_traced(self, line: str) -> bool:
         if isinstance(self.trace, str):
             return self.trace in line.casefold()
-        return self.trace is Trace.ALL or (self.trace is Trace.HOOKS and line.startswith(HOOK))
+        if self.trace is Trace.HOOKS:
+            return line.startswith(HOOK_PREFIX)
+        return self.trace is Trace.ALL
 
     def narrated(self, events: list[Event], declines: bool = False) -> list[Text]:
         return narrate(self.screen, events, declines, self._is_traced)
@@ -106,9 +115,9 @@ class Display:
             lines.append(text(f"  … and {len(listing.entries) - len(entries)} more: `moves`", DIM))
         screen.show(lines)
         self._tip(_WELCOME)
-        if len(listing.moves) < len(state.options):
+        if len(listing.moves) < state.move_count:
             self._tip("`back` returns to the whole list.")
-        elif len(state.options) == 1 and self.is_terminal and not decline_move(state):
+        elif state.move_count == 1 and self.is_terminal and not decline_move(state):
             self._tip("Enter alone makes a forced move.")
         elif not is_automatic and (move := decline_move(state)):
             shortcut = f"Enter alone plays `{move}`.\n" if self.is_terminal else ""
@@ -135,14 +144,16 @@ class Display:
 
 def _notes(state: State, entries: Sequence[Entry]) -> list[str]:
     """Beside an action's first move, what it does; beside a card, what it is."""
-    notes, described, reader = [], set(), state.reader(state.player)
+    inspector = Inspector(state)
+    notes = []
+    described = set()
     for entry in entries:
-        value, note = entry.moves[0].value, ""
+        value = entry.moves[0].value
+        note = ""
         if is_move(value) and value[0] not in described:
             described.add(value[0])
             note = reference.first_sentence(value[0])
-        elif type(value) is Piece and reader.knows(value):
-            with reading(state.program, state.heap):
-                note = views.piece_view(reader, value).caption or value.design.text
+        elif isinstance(value, Piece) and inspector.knows(state.player, value):
+            note = inspector.piece_view(value, state.player).caption or value.design.text
         notes.append(note)
     return notes

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from ruledeck.engine import Inspector
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir import nodes as ir
 from ruledeck.session import BotTurn, Decision, HandOver, Session, Setup, Stop, decline_move, save
@@ -91,7 +92,7 @@ class Repl:
         while isinstance(turn := session.advance(), BotTurn):
             state = session.state
             # The choices within an action are told together with it.
-            is_between_actions = state.question and isinstance(state.question.node, ir.Offer)
+            is_between_actions = isinstance(Inspector(state).question, ir.Offer)
             if session.version != first_version and is_between_actions:
                 self._tell_bots_story()
             played = session.accept(self._think(turn))
@@ -136,7 +137,7 @@ class Repl:
             context.display.news(session.news(context.viewer, sees_all=context.setup.debug))
         if state.result:
             context.display.result(state, can_go_on=bool(session.seats.humans))
-        elif not state.question:
+        elif not state.move_count:
             self.screen.say("Nobody is asked: the scenario has run its course. Try `undo`.", DIM)
         elif self._is_interactive:
             context.offer(choices.listing(context.moves))

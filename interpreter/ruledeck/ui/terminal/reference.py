@@ -3,28 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 
 from rich.text import Text
 
-from ruledeck.engine import (
-    PIECES,
-    Design,
-    Piece,
-    Reader,
-    State,
-    folded,
-    log,
-    owner_of,
-    reading,
-    views,
-)
+from ruledeck.engine import Design, Inspector, Piece, State, folded
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.usage import in_play
 from ruledeck.source import did_you_mean
-from ruledeck.ui.terminal import explaining
+from ruledeck.ui.terminal.explaining import Explainer
 from ruledeck.ui.terminal.screen import BOLD, DIM, LABEL, Screen, joined, text
 from ruledeck.ui.terminal.table import BLANK_VALUES, piece_text
 
@@ -32,7 +21,7 @@ _MOST_CARDS = 6  # described at once; more are only named
 
 
 def actions(state: State) -> dict[str, model.Routine]:
-    routines = state.program.rules.routines
+    routines = state.game.rules.routines
     return {folded(r.name): r for r in routines if r.word == "action" and not r.removed}
 
 
@@ -47,7 +36,7 @@ def first_sentence(rule: model.Rule) -> str:
 
 def values(state: State) -> list[model.Def]:
     """The game's own numbers about players and cards that can change during play."""
-    rules = state.program.rules
+    rules = state.game.rules
     used = in_play(rules, tools=False)
     return [
         each
@@ -60,62 +49,60 @@ def values(state: State) -> list[model.Def]:
     ]
 
 
-def _known(reader: Reader) -> list[Piece]:
-    return [piece for piece in reader.heap[PIECES] if reader.knows(piece)]
-
-
 def card_names(state: State, seat: int | None) -> list[str]:
     """Every printed card, whose list is no secret, and each piece that the seat knows."""
-    reader = state.reader(seat)
-    with reading(state.program, state.heap):
-        made = [reader.name(piece) for piece in _known(reader)]
-    printed = [card.name for card in state.program.rules.cards.values() if not card.removed]
-    return sorted({*printed, *made} - {""})
+    explainer = Explainer(state, seat)
+    known = map(explainer.text, explainer.known_pieces())
+    printed = [card.name for card in state.game.rules.cards.values() if not card.removed]
+    return sorted({*printed, *known} - {""})
 
 
 def cards(screen: Screen, state: State, seat: int | None, typed: str) -> list[Text]:
     """The cards of this name or on this square; with no name, those in the seat's own hand."""
-    reader, wanted = state.reader(seat), folded(typed.strip('"'))
-    with reading(state.program, state.heap):
-        known = _known(reader)
-        if not wanted:
-            return _in_hand(screen, reader, known, state.player if seat is None else seat)
-        names = card_names(state, seat)
-        found = [name for name in names if folded(name) == wanted]
-        if not found and (there := [p for p in known if explaining.lies_at(reader, p, wanted)]):
-            there = [piece for piece in there if piece.design.card] or there
-            return [line for p in there for line in _card(screen, state, seat, p.design, [p])]
-        found = (
-            found
-            or [name for name in names if folded(name).startswith(wanted)]
-            or [name for name in names if wanted in folded(name)]
-        )
-        if not found:
-            hint = did_you_mean(typed, names)
-            raise UsageError(f"you know of no card called `{typed}`" + (hint and f"; {hint}"))
-        if len(found) > _MOST_CARDS:
-            return screen.flow(text("Which? "), [text(name) for name in found], ", ")
-        printed = state.program.rules.cards
-        designs: dict[Design, list[Piece]] = {
-            state.program.designs[printed[name]]: [] for name in found if name in printed
-        }
-        for piece in known:
-            if piece.design in designs or reader.name(piece) in found:
-                designs.setdefault(piece.design, []).append(piece)
-        return [
-            line
-            for design, pieces in designs.items()
-            for line in _card(screen, state, seat, design, pieces)
-        ]
-
-
-def _in_hand(screen: Screen, reader: Reader, known: Iterable[Piece], seat: int) -> list[Text]:
-    rows: dict[str, str] = {}
+    explainer = Explainer(state, seat)
+    wanted = folded(typed.strip('"'))
+    if not wanted:
+        return _in_hand(screen, explainer)
+    names = card_names(state, seat)
+    found = [name for name in names if folded(name) == wanted]
+    known = explainer.known_pieces()
+    if not found and (there := [piece for piece in known if explainer.lies_at(piece, wanted)]):
+        there = [piece for piece in there if piece.design.card] or there
+        return [line for piece in there for line in _card(screen, explainer, piece.design, [piece])]
+    found = (
+        found
+        or [name for name in names if folded(name).startswith(wanted)]
+        or [name for name in names if wanted in folded(name)]
+    )
+    if not found:
+        hint = did_you_mean(typed, names)
+        raise UsageError(f"you know of no card called `{typed}`" + (hint and f"; {hint}"))
+    if len(found) > _MOST_CARDS:
+        return screen.flow(text("Which? "), [text(name) for name in found], ", ")
+    printed = state.game.rules.cards
+    designs: dict[Design, list[Piece]] = {
+        Inspector(state).design(printed[name]): [] for name in found if name in printed
+    }
     for piece in known:
-        zone = reader.heap[piece.at]
-        owner = owner_of(reader.heap, zone)
-        if zone.level == "private" and owner and owner.seat == seat:
-            view = views.piece_view(reader, piece)
+        if piece.design in designs or explainer.text(piece) in found:
+            designs.setdefault(piece.design, []).append(piece)
+    return [
+        line
+        for design, pieces in designs.items()
+        for line in _card(screen, explainer, design, pieces)
+    ]
+
+
+def _in_hand(screen: Screen, explainer: Explainer) -> list[Text]:
+    """An author is shown the hand of the player to move."""
+    inspector = explainer.inspector
+    seat = explainer.state.player if explainer.seat is None else explainer.seat
+    rows: dict[str, str] = {}
+    for piece in explainer.known_pieces():
+        zone = inspector.zone_of(piece)
+        owner = inspector.owner(zone)
+        if zone and zone.level == "private" and owner and owner.seat == seat:
+            view = inspector.piece_view(piece, explainer.seat)
             caption = f"({view.caption}) " if view.caption else ""
             rows[view.name or ""] = caption + piece.design.text
     if not rows:
@@ -123,27 +110,30 @@ def _in_hand(screen: Screen, reader: Reader, known: Iterable[Piece], seat: int) 
     return screen.described([(text(name, BOLD), about) for name, about in rows.items()])
 
 
-def _card(
-    screen: Screen, state: State, seat: int | None, design: Design, pieces: list[Piece]
-) -> list[Text]:
-    reader = state.reader(seat)
-    name = design.name if design.card or not pieces else reader.name(pieces[0])
-    printed = zip(design.shape.fields, map(reader.text, design.printed), strict=True)
-    facts = [text(str(design.shape.kind), DIM)] + [
-        joined(text(field.name.replace("_", " "), LABEL), "" if value == "true" else f" {value}")
-        for field, value in printed
-        if value not in BLANK_VALUES
-    ]
+def _card(screen: Screen, explainer: Explainer, design: Design, pieces: list[Piece]) -> list[Text]:
+    """What is printed on a card, and then where these copies of it are."""
+    inspector = explainer.inspector
+    name = design.name if design.card or not pieces else explainer.text(pieces[0])
+    facts = [text(str(inspector.kind(design)), DIM)]
+    for field, value in inspector.printed(design):
+        shown = explainer.text(value)
+        if shown not in BLANK_VALUES:
+            label = text(field.name.replace("_", " "), LABEL)
+            facts.append(joined(label, "" if shown == "true" else f" {shown}"))
     lines = screen.flow(joined(text(name, BOLD), "   "), facts, "   ")
-    notes = design.text.split("\n") if design.text else []
-    places: dict[tuple[str, ...], int] = {}
-    for piece in pieces:
-        zone = log.zone_title(Reader(state.program, state.heap, seat, True), state.heap[piece.at])
-        shown = f"In {zone}: {piece_text(views.piece_view(reader, piece)).plain}"
-        place = (shown, *(f"  {line}" for line in explaining.effects_on(state, seat, piece)))
-        places[place] = places.get(place, 0) + 1
-    lines += [part for note in notes for part in screen.wrapped(text(f"  {note}"), 2)]
-    for (shown, *effects), copies in places.items():
-        for line in (shown + (f" ×{copies}" if copies > 1 else ""), *effects):
+    for note in design.text.split("\n") if design.text else ():
+        lines += screen.wrapped(text(f"  {note}"), 2)
+    for (place, *effects), copies in Counter(_status(explainer, p) for p in pieces).items():
+        for line in (place + (f" ×{copies}" if copies > 1 else ""), *effects):
             lines += screen.wrapped(text(f"  {line}", DIM))
     return lines
+
+
+def _status(explainer: Explainer, piece: Piece) -> tuple[str, ...]:
+    """A line for where the piece is, and then the effects on it."""
+    inspector = explainer.inspector
+    zone = inspector.zone_of(piece)
+    assert zone
+    title = inspector.zone_title(zone, explainer.seat)
+    shown = piece_text(inspector.piece_view(piece, explainer.seat)).plain
+    return (f"In {title}: {shown}", *(f"  {line}" for line in explainer.effects_on(piece)))

@@ -90,5 +90,5 @@ class ReplayViewer:
             self.screen.verbatim(str(replay.failure))
         elif state.result:
             self.display.result(state)
-        elif state.question:
+        elif state.move_count:
             self.screen.say(f"The game is unfinished: {state.game.seats[state.player]} is to move.")
