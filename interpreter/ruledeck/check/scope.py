@@ -123,7 +123,7 @@ class Scope:
 
     def lookup(self, name: str) -> Meaning | None:
         """What a declared name means here, or None."""
-        for layer in self.layer.visible():
+        for layer in self.layer.visible:
             if name in layer.names:
                 return layer.names[name]
         if name == "play":  # a game may also have an action of that name
@@ -134,7 +134,7 @@ class Scope:
         """The declared names in reach, for suggestions."""
         return [
             name
-            for layer in self.layer.visible()
+            for layer in self.layer.visible
             for name, meaning in layer.names.items()
             if isinstance(meaning, wanted) and name != PLAY
         ]

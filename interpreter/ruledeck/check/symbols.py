@@ -246,7 +246,7 @@ class SymbolIndex:
             if _holds(reach, line, column) and identity(reach.source.name) == path
         ]
         keys = [key for key, _ in reversed(reaches)]  # an inner name is bound after an outer one
-        for layer in self._layers[path].visible() if path in self._layers else ():
+        for layer in self._layers[path].visible if path in self._layers else ():
             keys += [meaning for key, meaning in layer.names.items() if not is_player_key(key)]
         nearest: dict[str, Symbol] = {}
         for key in keys:

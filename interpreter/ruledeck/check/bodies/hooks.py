@@ -130,7 +130,7 @@ def check_waiver(declarations: Declarations, entry: Entry, node: nodes.Waive) ->
     labels = {name for target in targets for name in _labels(target)}
     _note_waived(entry.scope, label, targets, namesakes)
     for other in (*namesakes, *map(declarations.of.get, targets)):
-        if other and other.changed_at and other.changed_at.layer not in entry.scope.layer.visible():
+        if other and other.changed_at and other.changed_at.layer not in entry.scope.layer.visible:
             return
     if targets and label.text not in labels:
         fix = did_you_mean(label.text, sorted(labels))

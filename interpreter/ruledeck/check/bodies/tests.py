@@ -48,7 +48,7 @@ def _bind_seat(scope: Scope, seat: str | nodes.Name) -> int:
 
 def _usual_seats(scope: Scope) -> tuple[str, ...]:
     """The fewest players, under the names that they had before any later `replace players`."""
-    rules, visible = scope.checker.rules, scope.layer.visible()
+    rules, visible = scope.checker.rules, scope.layer.visible
     for layer, node in reversed(scope.checker.players_lines):
         if layer in visible:
             usual = model.lettered_seats(max(node.least, rules.least))

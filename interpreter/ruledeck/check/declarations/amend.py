@@ -142,7 +142,7 @@ def _named(
 
 def _labelled(declarations: Declarations, scope: Scope, label: Label, span: Span) -> list[Entry]:
     sort, name = label
-    visible = scope.layer.visible()
+    visible = scope.layer.visible
     found = [e for e in declarations.labelled.get(label, []) if e.scope.layer in visible]
     if not found:
         names = [other.name for other in declarations.labelled if other.sort is sort]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Final
 
 from attrs import Factory, define, frozen
@@ -83,7 +84,8 @@ class Layer:
             yield layer
             layer = layer.below
 
+    @cached_property
     def visible(self) -> list[Layer]:
-        """The layers whose names this one sees, nearest first."""
+        """The layers whose names this one sees, nearest first. Ask only once loading is done."""
         own = list(self.stack())
         return own + [module for layer in reversed(own) for module in reversed(layer.imports)]
