@@ -7,6 +7,7 @@ import pytest
 import ruledeck
 from expectations import assert_expected
 from ruledeck import paths
+from ruledeck.testing import run_tests
 
 HERE = Path(__file__).parent
 BASE = HERE / "base.rules"
@@ -95,9 +96,10 @@ def test_a_clash_names_both_files(tmp_path, one, other):
 
 def test_a_variant_may_amend_the_variant_that_it_is_written_over(tmp_path):
     first = variant(tmp_path, "first", "set hand_size = 5")
-    game = ruledeck.load(variant(tmp_path, "second", "set hand_size = 6", base=first))
+    body = 'set hand_size = 6\ntest "the later one wins":\n    expect hand_size == 6'
+    game = ruledeck.load(variant(tmp_path, "second", body, base=first))
     assert game.title == "Base + first + second"
-    assert game.program.options[game.rules.options["hand_size"]] == 6
+    assert [result.failure for result in run_tests(game, game.rules.tests[-1:])] == [None]
 
 
 @pytest.mark.parametrize(

@@ -308,6 +308,7 @@ def _final_type(key: Key) -> t.Type | None:
     return None
 
 
+_Spellings = dict[tuple[str, ...], list[Key]]  # by a name's words
 _WORD = re.compile(r"\w+|[^\w\s]")
 _NOT_SPELT_OUT = re.compile(r'\{[^{}]*\}|^["“„]')  # an interpolation, or the opening quote
 
@@ -316,29 +317,37 @@ def _mentions(
     moves: list[tuple[Span, Mapping[str, Key]]], symbols: Mapping[Key, Symbol]
 ) -> Iterator[tuple[Key, Span]]:
     """The actions, cards, members and seats that tests' moves spell out; the longest name wins."""
-    known: dict[tuple[str, ...], list[Key]] = defaultdict(list)
+    actions: _Spellings = {}
+    arguments: _Spellings = {}
     for key, symbol in symbols.items():
         if symbol.sort in (Sort.ACTION, Sort.CARD, Sort.MEMBER):
-            known[tuple(_WORD.findall(symbol.name))].append(key)
-    longest = max(map(len, known), default=1)
+            spellings = actions if symbol.sort is Sort.ACTION else arguments
+            spellings.setdefault(tuple(_WORD.findall(symbol.name)), []).append(key)
+    longest = max(map(len, arguments), default=1) or 1
+
+    def name_at(words: list[str], start: int, seats: Mapping[str, Key]) -> tuple[list[Key], int]:
+        """What the name that begins at this word means, and how many words it has."""
+        for length in range(min(longest, len(words) - start), 0, -1):
+            name = tuple(words[start : start + length])
+            if start == 0 and name in actions:
+                return actions[name], length
+            if length == 1 and name[0] in seats:
+                return [seats[name[0]]], length
+            if name in arguments:
+                return arguments[name], length
+        return [], 1
+
     for span, seats in moves:
+        if span.line != span.end_line:
+            continue
         text = _NOT_SPELT_OUT.sub(lambda found: " " * len(found[0]), span.text)
-        words = list(_WORD.finditer(text)) if span.line == span.end_line else []
+        matches = list(_WORD.finditer(text))
+        words = [match[0] for match in matches]
         start = 0
         while start < len(words):
-            for end in range(min(len(words), start + longest), start, -1):
-                name = tuple(word[0] for word in words[start:end])
-                keys = (
-                    [seats[name[0]]] if len(name) == 1 and name[0] in seats else known.get(name, [])
-                )
-                # A move begins with its action, and goes on with anything else.
-                actions = [key for key in keys if symbols[key].sort is Sort.ACTION]
-                keys = (
-                    (actions or keys) if start == 0 else [key for key in keys if key not in actions]
-                )
-                if keys:
-                    break
-            first, last = words[start].start(), words[end - 1].end()
+            keys, length = name_at(words, start, seats)
+            column = span.column + matches[start].start()
+            end_column = span.column + matches[start + length - 1].end()
             for key in keys:
-                yield key, evolve(span, column=span.column + first, end_column=span.column + last)
-            start = end
+                yield key, evolve(span, column=column, end_column=end_column)
+            start += length
