@@ -9,6 +9,7 @@
 
 A session is not thread-safe, so a server guards each with a lock. Only `BotTurn.think` is slow. It
 works on a copy of the game and needs no lock; `accept` drops its answer if the game has moved on.
+A `BotTurn` pickles, so it can also be sent to another process.
 """
 
 from ruledeck.session.authoring import Reloaded, evaluate, reload
