@@ -12,7 +12,7 @@ import ruledeck
 from docs import pages, reader
 from ruledeck import paths, strategies
 from ruledeck.check import function_names
-from ruledeck.engine import views
+from ruledeck.engine.knowledge import views
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse
 from ruledeck.ui.cli import COMMANDS

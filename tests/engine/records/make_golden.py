@@ -9,7 +9,7 @@ from pathlib import Path
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.engine import saves
+from ruledeck.engine import Inspector, saves
 
 HERE = Path(__file__).parent
 MOVES = 120
@@ -41,7 +41,7 @@ def late_position(name):
     latest = within = None
     while not state.over and state.moves_made < MOVES:
         latest = state.clone()
-        within = latest if any(frame[-1].is_busy for frame in state.frames) else within
+        within = latest if Inspector(state).is_mid_action else within
         state.apply(chance.choice(state.moves()))
     return within or latest
 

@@ -67,12 +67,12 @@ RUNNER = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (600 * 2**20, 600 * 2**20))
 import ruledeck
-def refusal(path, fused):
+def refusal(path, optimize):
     try:
-        ruledeck.load(path).configured(optimize=fused).start()
+        ruledeck.load(path).configured(optimize=optimize).start()
     except ruledeck.RuledeckError as error:
         return str(error)
-print(json.dumps([refusal(sys.argv[1], fused) for fused in (False, True)]))
+print(json.dumps([refusal(sys.argv[1], optimize) for optimize in (False, True)]))
 """
 
 

@@ -11,16 +11,17 @@ from hypothesis import strategies as st
 
 import ruledeck
 from ruledeck import paths
-from ruledeck.engine import STEPS, fuser
+from ruledeck.engine.optimize import optimizer
+from ruledeck.engine.runtime.values import STEPS
 
 EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
 GAMES = [*paths.bundled_games(), *EXAMPLES]
 
 
 @pytest.fixture(autouse=True, scope="module")
-def fuse_at_once():
+def optimize_at_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fuser, "WARM_UP", 0)
+        patch.setattr(optimizer, "WARM_UP", 0)
         yield
 
 
@@ -32,7 +33,7 @@ def loaded(name):
 @cache
 def pair(name, players, options):
     game = loaded(name)
-    return [game.configured(players, dict(options), optimize=fused) for fused in (False, True)]
+    return [game.configured(players, dict(options), optimize=optimized) for optimized in (False, True)]
 
 
 def outcome(action):
@@ -43,7 +44,7 @@ def outcome(action):
 
 
 def snapshot(state):
-    heap = repr(state.heap[STEPS + 1 :]).replace("ruledeck.engine.values.", "")
+    heap = repr(state._machine.heap[STEPS + 1 :]).replace("ruledeck.engine.runtime.values.", "")
     heap = "".join(part.partition(">")[2] or part for part in heap.split("<Zone object at"))
     return heap, state.player, [str(move) for move in state.moves()], state.result
 
@@ -53,13 +54,13 @@ def play_both(games, seed, moves):
     if not all(isinstance(state, ruledeck.State) for state in states):
         assert states[0] == states[1]
         return
-    walked, fused = states
+    walked, optimized = states
     choices = random.Random(seed)
     for made in range(moves):
-        assert walked.moves() == fused.moves()
+        assert walked.moves() == optimized.moves()
         if made % 20 == 0 or walked.over:
-            assert snapshot(walked) == snapshot(fused)
-            assert walked.view(None) == fused.view(None)
+            assert snapshot(walked) == snapshot(optimized)
+            assert walked.view(None) == optimized.view(None)
         if not walked.moves():
             return
         index = choices.randrange(len(walked.moves()))
@@ -68,7 +69,7 @@ def play_both(games, seed, moves):
 
 
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: Path(name).stem)
-def test_fused_play_matches_the_walk(name):
+def test_optimized_play_matches_the_walk(name):
     rules = loaded(name).rules
     listed = {name: st.sampled_from(o.listed) for name, o in rules.options.items() if o.listed}
 
@@ -143,14 +144,14 @@ play:
 
 @settings(max_examples=500, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9))
-def test_any_expression_fuses_to_the_same_value_or_error(tmp_path_factory, seed):
+def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, seed):
     choices = random.Random(seed)
     text = expression(choices, choices.choice("NLT"), choices.randint(1, 4))
     path = tmp_path_factory.getbasetemp() / "sums.rules"
     path.write_text(WORLD)
     game = loaded(path)
     snippet = game.checked.snippet(f"[{text} for p in players for n in [0, 3]]", game.seats)
-    heap, program = game.start(0).heap, game.program
+    heap, program = game.start(0)._machine.heap, game._program
     results = []
     for evaluator in (program.walker, program.evaluator):
         heap[STEPS] = 10**6

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 import ruledeck
 from ruledeck import paths
 from ruledeck.engine import saves
-from saves.make_golden import facts
+from engine.records.make_golden import facts
 
 HERE = Path(__file__).parent
-MARKET = HERE.parent / "ui" / "terminal" / "market.rules"
+MARKET = HERE.parents[1] / "ui" / "terminal" / "market.rules"
 GOLDEN = sorted(HERE.glob("v*/*.json.gz"))
 
 
