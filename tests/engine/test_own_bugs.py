@@ -4,6 +4,7 @@ import attrs
 import pytest
 
 import ruledeck
+from ruledeck.engine import Inspector
 from ruledeck.engine.optimize import optimizer
 from ruledeck.engine.runtime import pieces, primitives
 from ruledeck.errors import InternalWarning
@@ -46,22 +47,22 @@ def test_a_bug_in_optimised_code_warns_and_gives_the_right_value(tmp_path, monke
         assert game.start(1).result.scores[0] == 3
 
 
-@pytest.mark.parametrize("warm_up", [0, 25])
-@pytest.mark.parametrize(
-    ("rules", "message"),
-    [
-        ("var a: Int = b + 1\nvar b: Int = 2", "`b` is not set here"),
-        ("var a: Int = b\nvar b: Int = 2\nplay: a = a + 1", "`a` is not set here"),
-        ("var a: Player = b\nvar b: Player = players[0]\naction x\nplay: offer a: x", "`a` is not set"),
-        (
-            "action bid(n in 1..2)\naction wait\nvar total = 0\n"
-            'to add(m: Move):\n  require bidding "not a bid": m is bid\n  total = m.n\n'
-            "waive bidding of add\nplay: add(moves(players[0], wait)[0])",
-            "`m` is not of its declared type here",
-        ),
-    ],
-)
-def test_a_value_that_belies_its_type_is_named(tmp_path, monkeypatch, warm_up, rules, message):
-    monkeypatch.setattr(optimizer, "WARM_UP", warm_up)
-    with pytest.raises(ruledeck.RuleError, match=message):
-        load(tmp_path, rules).start(1)
+def test_a_line_past_an_unmet_requirement_is_no_bug_of_ours(tmp_path):
+    rules = """
+kind Beast is Card:
+    power: Int = 3
+action wait
+action ride(c in deck):
+    require "not a beast": c is Beast
+    require "too weak": c.power > 1
+play: offer players[0]: wait, ride
+"""
+    state = load(tmp_path, CARDS + rules).start(1)
+    assert [refusal.reason for refusal in state.refusals("ride Card")] == ["not a beast"]
+
+
+def test_a_name_that_is_read_before_it_is_set_is_named(tmp_path):
+    game = load(tmp_path, 'test "t":\n  let n = 2\n  expect n + 1 == 3\n')
+    (test,) = game.rules.tests
+    with pytest.raises(ruledeck.RuleError, match="`n` is not set here"):
+        Inspector.of_setup(game).evaluate(test.steps[-1].values[0], [None] * test.size)

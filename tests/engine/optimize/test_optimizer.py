@@ -33,7 +33,9 @@ def loaded(name):
 @cache
 def pair(name, players, options):
     game = loaded(name)
-    return [game.configured(players, dict(options), optimize=optimized) for optimized in (False, True)]
+    return [
+        game.configured(players, dict(options), optimize=optimized) for optimized in (False, True)
+    ]
 
 
 def outcome(action):

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ruledeck
+from engine.records.make_golden import facts
 from ruledeck import paths
 from ruledeck.engine import saves
-from engine.records.make_golden import facts
 
 HERE = Path(__file__).parent
 MARKET = HERE.parents[1] / "ui" / "terminal" / "market.rules"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FAILURES = (RuleError, Fault, RecursionError)
 # What Python raises on a value of the wrong type. `ReferenceEvaluator.diagnose` says whose fault
 # that is: the checker rules it out, except where a value is read before it is set, or where a
-# waived requirement lets another sort of value through.
+# line is tried although an earlier requirement is unmet.
 MISMATCHES = (TypeError, AttributeError, IndexError)
 
 
