@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import ruledeck
-from ruledeck.errors import CheckError, RuledeckError, UsageError
+from ruledeck.errors import CheckError, InternalError, RuledeckError, UsageError
 from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted
 from ruledeck.ui.console import say
@@ -46,6 +48,7 @@ Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings and cha
 # Exit statuses
 RULES_PROBLEM = 1
 WRONG_CALL = 2
+OUR_BUG = 70  # `EX_SOFTWARE` in sysexits.h
 
 
 def settings(pairs: list[str] | None) -> dict[str, str]:
@@ -111,3 +114,9 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         print_diagnostics(diagnostics, stderr=True)
         say(tally(diagnostics) or f"error: {error}", stderr=True)
         raise typer.Exit(WRONG_CALL if isinstance(error, UsageError) else RULES_PROBLEM) from None
+    except InternalError as error:
+        if as_json:
+            print_json({"error": str(error), "diagnostics": []})
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        say(f"error: {error}\n  raised at {Path(last.filename).name}:{last.lineno}", stderr=True)
+        raise typer.Exit(OUR_BUG) from None
