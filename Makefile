@@ -13,6 +13,7 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/ruledeck format --check games stdlib examples benchmarks
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

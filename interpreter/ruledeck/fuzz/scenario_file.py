@@ -9,11 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from ruledeck.check import identity, location
-from ruledeck.errors import UsageError
+from ruledeck.errors import CheckError, UsageError
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry
 from ruledeck.ir import model
-from ruledeck.syntax import quote
+from ruledeck.source import Source
+from ruledeck.syntax import formatted, quote
 
 _WIDTH = 100
 _CHANCE_WIDTH = _WIDTH - 6  # less the indent and a comma
@@ -51,7 +52,11 @@ def text(finding: Finding, rules: model.Rules, folder: Path, digest: str) -> str
         f"test {quote(f'finding {digest} ({finding.kind}): {finding.message}'[:_MAX_TITLE])}:",
         *(f"    {step}" for step in steps(finding)),
     ]
-    return "\n".join(lines) + "\n"
+    source = Source("finding", "\n".join(lines) + "\n")
+    try:
+        return formatted(source)
+    except CheckError:  # a finding is worth keeping even if it must be edited to load
+        return source.text
 
 
 def _relative(name: str, folder: Path) -> str:

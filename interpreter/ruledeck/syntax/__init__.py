@@ -1,6 +1,7 @@
 """Text to tokens and syntax trees, with source spans."""
 
 from ruledeck.syntax import nodes
+from ruledeck.syntax.formatter import formatted
 from ruledeck.syntax.parser import parse, parse_expression, parse_statements
 from ruledeck.syntax.strings import quote
 from ruledeck.syntax.tokens import Token, TokenKind, tokenize
@@ -8,6 +9,7 @@ from ruledeck.syntax.tokens import Token, TokenKind, tokenize
 __all__ = [
     "Token",
     "TokenKind",
+    "formatted",
     "nodes",
     "parse",
     "parse_expression",

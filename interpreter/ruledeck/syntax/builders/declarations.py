@@ -98,7 +98,7 @@ def cards_from(span: Span, kind: n.Name, path: n.String) -> n.Cards:
 
 
 def cards_inline(span: Span, kind: n.Name, *rows: tuple[n.Cell, ...]) -> n.Cards:
-    return n.Cards(span, kind, None, tuple(cells for cells in rows if not _is_separator(cells)))
+    return n.Cards(span, kind, None, tuple(cells for cells in rows if not is_separator(cells)))
 
 
 def row(span: Span, text: str) -> tuple[n.Cell, ...]:
@@ -121,7 +121,7 @@ def row_comment_start(text: str) -> int:
     return comment.start(1) if cells and comment else len(text)
 
 
-def _is_separator(cells: tuple[n.Cell, ...]) -> bool:
+def is_separator(cells: tuple[n.Cell, ...]) -> bool:
     return all(re.fullmatch(r":?-[-+]*:?", cell.text) for cell in cells)
 
 
