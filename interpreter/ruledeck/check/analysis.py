@@ -39,6 +39,11 @@ class Analysis:
     def has_errors(self) -> bool:
         return any(found.severity == "error" for found in self.diagnostics)
 
+    @property
+    def files(self) -> list[str]:
+        """The name of every file that the rules need, whether or not it could be read."""
+        return list(dict.fromkeys(self._checker.files.wanted))
+
     @cached_property
     def symbols(self) -> SymbolIndex:
         return SymbolIndex(self._recorded, self._layers)

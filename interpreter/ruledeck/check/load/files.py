@@ -77,12 +77,14 @@ class Files:
         self.saved = saved
         self.buffers = buffers or Buffers()
         self.sources: dict[str, Source] = {}
+        self.wanted: list[str] = []  # every file that was asked for, readable or not
         self.warnings: list[Diagnostic] = []
 
     def read(self, name: str, suffixes: tuple[str, ...] = ()) -> Source:
         """`suffixes` limits what may be opened, even through a link."""
         if name in self.sources:
             return self.sources[name]
+        self.wanted.append(name)
         if self.saved is not None:
             if name not in self.saved:
                 raise UsageError(f"`{name}` is not among the saved files")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import typer
 
@@ -11,6 +12,7 @@ from ruledeck.engine import Game
 from ruledeck.errors import CheckError, RuleError, SetupError
 from ruledeck.source import Diagnostic
 from ruledeck.ui.cli import common
+from ruledeck.ui.cli.watch import Watch, rerun
 from ruledeck.ui.console import say
 
 
@@ -21,8 +23,13 @@ def check(
     pairs: common.Settings = None,
     strict: common.Strict = False,
     as_json: common.Json = False,
+    watch: Watch = False,
 ) -> None:
     """Report every static error and warning."""
+    if watch:
+        once = partial(check, game, variants, players, pairs, strict, as_json)
+        rerun(once, [game, *(variants or [])])
+        return
     with common.reporting(as_json):
         title, diagnostics = diagnose([game, *(variants or [])], players, common.settings(pairs))
     if as_json:

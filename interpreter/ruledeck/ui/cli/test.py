@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from textwrap import indent
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from ruledeck.source import did_you_mean
 from ruledeck.source.text import counted
 from ruledeck.testing import run_tests
 from ruledeck.ui.cli import common
+from ruledeck.ui.cli.watch import Watch, rerun
 from ruledeck.ui.console import say
 
 Only = Annotated[
@@ -30,8 +32,13 @@ def test(
     verbose: Verbose = False,
     strict: common.Strict = False,
     as_json: common.Json = False,
+    watch: Watch = False,
 ) -> None:
     """Run the scenarios, a variant's inherited ones included."""
+    if watch:
+        once = partial(test, game, variants, pairs, only, verbose, strict, as_json)
+        rerun(once, [game, *(variants or [])])
+        return
     with common.reporting(as_json):
         loaded = common.load(game, variants, pairs=pairs)
         results = list(run_tests(loaded, _selected(loaded, only)))
