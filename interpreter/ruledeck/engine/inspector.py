@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from ruledeck.engine.compile import snippets
@@ -45,6 +46,10 @@ class Place(NamedTuple):
     declared: model.Place
     zone: Zone | None
     value: Value
+
+
+# Several times quicker than calling `Place`, and a large table has hundreds.
+_new_place = partial(tuple.__new__, Place)
 
 
 class Inspector:
@@ -163,10 +168,10 @@ class Inspector:
             owner, shape, at, zones = holder
             for var in shape.vars:
                 if names is None or var.name in names:
-                    yield Place(owner, var, None, heap[at + shape.offsets[var]])
+                    yield _new_place((owner, var, None, heap[at + shape.offsets[var]]))
             for zone in holder.zones if zones else ():
                 if names is None or zone.declared.name in names:
-                    yield Place(owner, zone.declared, zone, heap[zone.at])
+                    yield _new_place((owner, zone.declared, zone, heap[zone.at]))
 
     def contents(self, zone: Zone) -> tuple[Piece, ...]:
         """From the bottom up."""

@@ -68,9 +68,9 @@ class Lineup:
         return kinds[players - shift :] + kinds[: players - shift]
 
     def bots(self, players: int, number: int, seed: int) -> list[Bot]:
-        kinds = self.kinds(players, number)
         if self.is_random:  # seeding a bot is much of a short game's cost, so share one
             return [make_bot("random", seed)] * players
+        kinds = self.kinds(players, number)
         first = seed * _BOT_SEEDS_PER_GAME
         return [make_bot(kind, first + seat, self.budget) for seat, kind in enumerate(kinds)]
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 from typing import Literal
 
@@ -22,6 +23,7 @@ from ruledeck.stats.playing import Played, Status
 
 Category = Literal["action", "card"]
 
+_ANSWERS_CACHED = 4096
 _NOTABLE_P_VALUE = 0.06  # the p-value at about which two seats' intervals stop overlapping
 
 
@@ -65,14 +67,18 @@ class Tally:
             self.openers[opener] += 1
             self.winning_turns[tuple((seat - opener) % players for seat in game.winners)] += 1
 
-    def add_uses(self, game: Played, answers: Iterable[tuple[int, object]]) -> None:
+    def add_uses(self, game: Played, answers: Iterable[tuple[int, Hashable]]) -> None:
         used: set[tuple[int, tuple[Category, str]]] = set()
-        for (seat, answer), times in Counter(answers).items():
-            for key in _used_in(answer):
-                self.times_used[key] += times
+        times_used = self.times_used
+        for seat, answer in answers:
+            for key in _cached_uses(answer):
+                times_used[key] += 1
                 used.add((seat, key))
-        self.users.update([key for _, key in used])
-        self.winning_users.update([key for seat, key in used if seat in game.winners])
+        winners = game.winners
+        for seat, key in used:
+            self.users[key] += 1
+            if seat in winners:
+                self.winning_users[key] += 1
 
     def merge(self, other: Tally) -> None:
         for field in fields(Tally):
@@ -136,6 +142,11 @@ def advantage(winners: Counter[tuple[int, ...]], players: int) -> tuple[int, int
     p_value = intervals.sign_test(ahead, behind)
     is_significant = p_value * comb(players, 2) <= intervals.RISK
     return (best, worst, is_significant) if p_value <= _NOTABLE_P_VALUE else None
+
+
+@lru_cache(maxsize=_ANSWERS_CACHED)
+def _cached_uses(answer: Hashable) -> tuple[tuple[Category, str], ...]:
+    return tuple(_used_in(answer))
 
 
 def _used_in(answer: object) -> Iterator[tuple[Category, str]]:

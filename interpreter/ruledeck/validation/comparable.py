@@ -25,6 +25,9 @@ Shared = frozenset[str]
 class Names(dict[object, Hashable]):
     """Each value's name, kept for the length of one game."""
 
+    def __init__(self, inspector: Inspector) -> None:
+        self._inspector = inspector
+
     def __missing__(self, value: object) -> Hashable:
         name: Hashable = value
         if isinstance(value, tuple):
@@ -41,6 +44,8 @@ class Names(dict[object, Hashable]):
             name = value.declared.name, self[value.holder], self[value.key]
         elif isinstance(value, model.Routine):
             name = value.name
+        elif isinstance(value, model.Var):
+            name = value.name, self._inspector.visibility(value)
         self[value] = name
         return name
 
@@ -67,7 +72,7 @@ def table(inspector: Inspector, shared: Shared, names: Names) -> list[object]:
     return [
         (names[holder], names[zone], [(names[piece], known_by(piece)) for piece in value])
         if zone
-        else (names[holder], declared.name, names[value], inspector.visibility(declared))
+        else (names[holder], names[declared], names[value])
         for holder, declared, zone, value in inspector.places(shared)
     ]
 
@@ -75,7 +80,7 @@ def table(inspector: Inspector, shared: Shared, names: Names) -> list[object]:
 def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str:
     """One thing that the two tables disagree on, in words; empty if there is none."""
     rows = (
-        zip(table(each, shared, Names()), each.places(shared), strict=True)
+        zip(table(each, shared, Names(each)), each.places(shared), strict=True)
         for each in (base, variant)
     )
     for (old_row, old), (new_row, new) in zip(*rows, strict=False):
@@ -87,7 +92,7 @@ def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str
 def _in_words(base: Inspector, old: Place, variant: Inspector, new: Place) -> str:
     if old.zone:
         title = base.zone_title(old.zone)
-        if Names()[old.value] == Names()[new.value]:
+        if Names(base)[old.value] == Names(variant)[new.value]:
             return f"who knows the cards in {title} differs"
         if isinstance(new.value, tuple) and len(old.value) != len(new.value):
             return f"the number of cards in {title} is {len(new.value)}, not {len(old.value)}"

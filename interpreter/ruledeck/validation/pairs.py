@@ -146,7 +146,7 @@ class PairedGame:
         self.games = [side.begin(seed, log) for side in pairing.sides]
         self.states = [game.state for game in self.games]
         self.is_logging = log
-        self.names = comparable.Names(), comparable.Names()
+        self.names = [comparable.Names(game.inspector) for game in self.games]
         self.random = Random(f"pair {seed}")
         players = pairing.sides[0].game.players
         self.kinds = lineup.kinds(players, number)
@@ -178,9 +178,7 @@ class PairedGame:
             self.before_extras = None
             if self._is_extra(offers):
                 offers = self._answer_extras(offers)
-            goes_on = all(
-                s.move_count and s.moves_made < self.lineup.max_moves for s in self.states
-            )
+            goes_on = all(offers) and max(made, variant.state.moves_made) < self.lineup.max_moves
             is_due = not goes_on or made % table_checks == 0 or self.before_extras
             if _status(base) != _status(variant) or (is_due and not self._tables_agree()):
                 return made
@@ -197,8 +195,8 @@ class PairedGame:
         base, variant = self.games
         old, new = self.names
         return (
-            [old[answer] for answer in base.inspector.answers],
-            [new[answer] for answer in variant.inspector.answers],
+            [*map(old.__getitem__, base.inspector.answers)],
+            [*map(new.__getitem__, variant.inspector.answers)],
         )
 
     def _is_extra(self, offers: Offers) -> bool:

@@ -132,7 +132,7 @@ class _BatchRunner:
         self.next_check = 0
         self.earliest_check = 0
         self.next_replay = (-batch.moves_before - batch.number) % _MOVES_PER_REPLAY_CHECK
-        self.new_points: set[int] = set()
+        self.seen = set(batch.counts)  # the features of the run, and points new in this batch
         # The game under way.
         self.setup = batch.setups[0]
         self.seed = 0
@@ -304,12 +304,13 @@ class _BatchRunner:
         if valid_moves is not None and valid_moves < 0:  # it failed before the first move
             return
         path = None
+        checkpoints = result.checkpoints
         for feature, moves in self.reached.items():
-            old = result.checkpoints.get(feature)
+            old = checkpoints.get(feature)
             if moves < old.moves if old else is_better(moves, depths.get(feature, moves)):
                 path = path or self._path()
                 depth = moves if valid_moves is None else min(moves, valid_moves)
-                result.checkpoints[feature] = Checkpoint(path, depth)
+                checkpoints[feature] = Checkpoint(path, depth)
 
     def _play(self, state: State, limit: int, is_whole: bool = False) -> None:
         result, indexes, recorder = self.result, self.indexes, self.recorder
@@ -354,13 +355,14 @@ class _BatchRunner:
 
     def _note_fresh_points(self, moves: int) -> None:
         """A point that is new to the run brings the expensive checks forward."""
-        counts = self.batch.counts
-        for number in self.recorder.fresh:
-            self.reached.setdefault(number, moves)
-            if counts and number not in counts and number not in self.new_points:
-                self.new_points.add(number)
-                self.next_check = min(self.next_check, self.earliest_check)
-        self.recorder.fresh.clear()
+        fresh, reached = self.recorder.fresh, self.reached
+        for number in fresh:
+            if number not in reached:
+                reached[number] = moves
+        if self.batch.counts and not self.seen.issuperset(fresh):
+            self.seen.update(fresh)
+            self.next_check = min(self.next_check, self.earliest_check)
+        fresh.clear()
 
     def _expensive_checks(self, state: State) -> None:
         """Checks pieces, views and leaks: often at first, so that a short run does it too."""

@@ -11,23 +11,27 @@ from bisect import bisect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
-from operator import itemgetter
+from operator import itemgetter, mul
 from random import Random
 
 from ruledeck.engine import (
     TIME_OUT_INDEX,
+    Game,
     Hints,
     Inspector,
     Piece,
     State,
+    is_move,
     plain,
 )
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Items, Value
 
 # What an answer is about: its action's name, if it has one, and the first thing that it names.
 Topic = tuple[str, str]
 
+_TOPICS_CACHED = 20_000
 _MAX_WEIGHED = 16  # moves of one action; of more, a sample is weighed
 _ACTION: Callable[..., object] = itemgetter(0)  # of a move
 _MAX_HINT = 10**9
@@ -63,23 +67,55 @@ _POLICY_MOVES_LEAST = 0.2  # as a share of that
 _POLICY_MOVES_RANGE = 1.6
 
 
-def topic(answer: object) -> Topic:
-    if type(answer) is Piece:
-        return "", answer.design.name
-    if type(answer) is not tuple or not answer or type(answer[0]) is not model.Routine:
-        return "", plain(answer) or ""
-    return _move_topic(answer)
+class _Topics(dict[Value, Topic]):
+    """A cache that is read without a Python call, since every move looks up several topics."""
+
+    def __missing__(self, answer: Value) -> Topic:
+        if type(answer) is Piece:
+            found = "", answer.design.name
+        elif is_move(answer):
+            found = _move_topic(answer)
+        else:
+            return "", plain(answer) or ""  # not cached: as keys, 1 and true are equal
+        if len(self) >= _TOPICS_CACHED:
+            self.clear()
+        self[answer] = found
+        return found
 
 
-@lru_cache(maxsize=20_000)
-def _move_topic(move: tuple[object, ...]) -> Topic:
+topic = _Topics().__getitem__
+
+
+def _move_topic(move: Items) -> Topic:
     action, _, *arguments = move
-    assert isinstance(action, model.Routine)
     for argument in arguments:
         if type(argument) is Piece:
             return action.name, argument.design.name
     last = plain(arguments[-1]) if arguments else None
     return action.name, last or ""
+
+
+class _Weights(dict[Topic, float]):
+    """Draws each topic's weight when it is first needed. `tried` is as for `Policy`."""
+
+    __slots__ = ("_draw", "_novelty", "_of_actions", "_spread", "_tried")
+
+    def __init__(
+        self, random: Random, tried: Mapping[Hashable, int], spread: float, novelty: float
+    ) -> None:
+        self._draw = random.random
+        self._tried = tried
+        self._spread = spread
+        self._novelty = novelty
+        self._of_actions: dict[str, float] = {}
+
+    def __missing__(self, topic: Topic) -> float:
+        action, draw, spread = topic[0], self._draw, self._spread
+        if action not in self._of_actions:
+            self._of_actions[action] = 2 ** (spread * (2 * draw() - 1))
+        rarity = (1 + self._tried.get(topic, 0)) ** -self._novelty
+        self[topic] = self._of_actions[action] * 2 ** (spread * (draw() - 0.5)) * rarity
+        return self[topic]
 
 
 class Policy:
@@ -93,20 +129,19 @@ class Policy:
         is_extreme: bool = False,
     ) -> None:
         self._random = random
-        self._tried = tried
         self._uses_hints = uses_hints
         draw = random.random
-        self._spread = 0.0 if draw() < _NO_SPREAD_ODDS else _MAX_SPREAD * draw() ** 2
+        spread = 0.0 if draw() < _NO_SPREAD_ODDS else _MAX_SPREAD * draw() ** 2
         if is_extreme:
-            self._spread = _EXTREME_SPREAD
-        self._novelty = 0.0 if draw() < _NO_NOVELTY_ODDS else draw()
+            spread = _EXTREME_SPREAD
+        novelty = 0.0 if draw() < _NO_NOVELTY_ODDS else draw()
         self._repeat_odds = 0.0 if draw() < _NO_REPEATS_ODDS else draw() ** _REPEAT_POWER
         self._is_balanced = draw() < (_HINTED_BALANCED_ODDS if uses_hints else _BALANCED_ODDS)
         # A mild policy weighs only two random moves against each other, which is much quicker.
-        may_be_mild = not (uses_hints or self._repeat_odds) and self._spread < _MILD_SPREAD
+        may_be_mild = not (uses_hints or self._repeat_odds) and spread < _MILD_SPREAD
         self._is_mild = may_be_mild and draw() < _MILD_ODDS
         self._time_out_odds = _MAX_TIME_OUT_ODDS * draw() ** _TIME_OUT_POWER
-        self._weights: dict[Topic | str, float] = {}  # of topics, and of actions by name
+        self._weights = _Weights(random, tried, spread, novelty)
         self._last: dict[Hashable, Topic] = {}  # the last answer to each question
 
     def choose(self, inspector: Inspector, hints: Hints, is_timed: bool) -> int:
@@ -117,7 +152,8 @@ class Policy:
             return 0
         if self._is_mild:
             one, other = int(draw() * len(answers)), int(draw() * len(answers))
-            mine, theirs = self._weight(topic(answers[one])), self._weight(topic(answers[other]))
+            mine = self._weights[topic(answers[one])]
+            theirs = self._weights[topic(answers[other])]
             return one if draw() * (mine + theirs) < mine else other
         question = inspector.question
         if isinstance(question, ir.Offer):
@@ -125,11 +161,8 @@ class Policy:
         else:
             indexes = self._sample(range(len(answers)), 2 * _MAX_WEIGHED)
             shares = [1.0] * len(indexes)
-        topics = [topic(answers[index]) for index in indexes]
-        known = self._weights
-        weights = [
-            s * (known.get(t) or self._weight(t)) for s, t in zip(shares, topics, strict=True)
-        ]
+        topics = [*map(topic, map(answers.__getitem__, indexes))]
+        weights = [*map(mul, shares, map(self._weights.__getitem__, topics))]
         if self._uses_hints:
             apply_hints(hints, inspector.state, indexes, weights)
         if (
@@ -161,17 +194,6 @@ class Policy:
             start += count
         return indexes, shares
 
-    def _weight(self, topic: Topic) -> float:
-        known, draw = self._weights, self._random.random
-        if topic in known:
-            return known[topic]
-        if topic[0] not in known:
-            known[topic[0]] = 2 ** (self._spread * (2 * draw() - 1))
-        rarity = (1 + self._tried.get(topic, 0)) ** -self._novelty
-        weight: float = known[topic[0]] * 2 ** (self._spread * (draw() - 0.5)) * rarity
-        known[topic] = weight
-        return weight
-
 
 def apply_hints(hints: Hints, state: State, indexes: Sequence[int], weights: list[float]) -> None:
     """Multiplies each move's weight by its `interest` or `appeal`."""
@@ -186,6 +208,7 @@ class PolicyMix:
         self._random = random
         self._tried = tried
         self._is_timed = _has_clock(rules)
+        self._hints: dict[Game, Hints] = {}
 
     def chooser(self, inspector: Inspector, is_whole: bool) -> Callable[[], int]:
         """Gives the position of each move from here on.
@@ -198,7 +221,9 @@ class PolicyMix:
         style = draw()
         if is_whole and style < _UNIFORM_STYLE:
             return lambda: int(draw() * state.move_count)
-        hints = inspector.hints()
+        if state.game not in self._hints:
+            self._hints[state.game] = inspector.hints()
+        hints = self._hints[state.game]
         policies: list[Policy] = []
         next_change = 0
         hinted_from = 0 if style > _UNHINTED_STYLE else state.moves_made + _UNHINTED_MOVES
