@@ -31,10 +31,10 @@ class Names(dict[object, Hashable]):
     def __missing__(self, value: object) -> Hashable:
         name: Hashable = value
         if isinstance(value, tuple):
-            return tuple([self[item] for item in value])
-        if isinstance(value, dict):
-            return frozenset((self[key], self[item]) for key, item in value.items())
-        if isinstance(value, Piece):
+            name = tuple(map(self.__getitem__, value))
+        elif isinstance(value, dict):
+            name = frozenset((self[key], self[item]) for key, item in value.items())
+        elif isinstance(value, Piece):
             name = self[value.design]
         elif isinstance(value, Design):
             name = value.name
@@ -70,7 +70,7 @@ def table(inspector: Inspector, shared: Shared, names: Names) -> list[object]:
     """Each variable and zone, what it holds, and who knows each piece."""
     known_by = inspector.known_by
     return [
-        (names[holder], names[zone], [(names[piece], known_by(piece)) for piece in value])
+        (names[zone], names[value], *map(known_by, value))
         if zone
         else (names[holder], names[declared], names[value])
         for holder, declared, zone, value in inspector.places(shared)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.runtime.layout import Shape
@@ -11,6 +12,8 @@ from ruledeck.ir import model
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.program import Program
+
+_HOLDERS_CACHED = 4096
 
 
 class Holder(NamedTuple):
@@ -22,6 +25,7 @@ class Holder(NamedTuple):
     indexed_zones: Zones
 
     @staticmethod
+    @lru_cache(maxsize=_HOLDERS_CACHED)
     def of(piece: Piece) -> Holder:
         return Holder(piece, piece.design.shape, piece.at, piece.zones)
 
