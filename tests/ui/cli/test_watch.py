@@ -13,7 +13,7 @@ def test_the_watcher_follows_the_files_that_the_rules_name(shell):
     house = shell.variant('use "later.rules"')
     watcher = Watcher([house])
     assert watcher.changed() == []
-    Path("later.rules").write_text('cards Card from "more.csv"\n')
+    Path("later.rules").write_text('kind More\ncards More from "more.csv"\n')
     assert watcher.changed() == ["later.rules"]
     Path("more.csv").write_text("name\n")
     Path("unrelated.rules").write_text("play\n")
