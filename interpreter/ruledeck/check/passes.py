@@ -11,6 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from attrs import evolve
+
 from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
@@ -50,7 +52,9 @@ def check_files(files: Sequence[str]) -> Checked:
 def check_sources(sources: model.Sources) -> Checked:
     """Checks a game from the texts that an earlier check read."""
     with _without_collection():
-        return _run_passes(Loader(Files(sources.texts)), list(sources.roots)).checked()
+        checked = _run_passes(Loader(Files(sources.texts)), list(sources.roots)).checked()
+    checked.rules.sources = evolve(checked.rules.sources, semantics=sources.semantics)
+    return checked
 
 
 def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:

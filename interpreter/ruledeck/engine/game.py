@@ -36,7 +36,8 @@ class Recipe:
     optimize: bool = True
 
     def load(self) -> Game:
-        checked = _checked(self.sources.roots, tuple(self.sources.texts.items()))
+        sources = self.sources
+        checked = _checked(sources.roots, tuple(sources.texts.items()), sources.semantics)
         game = Game(checked, self.players, self.options, optimize=self.optimize)
         if self.test is None:
             return game
@@ -44,8 +45,8 @@ class Recipe:
 
 
 @lru_cache(maxsize=2)
-def _checked(roots: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> Checked:
-    return check_sources(model.Sources(roots, dict(texts)))
+def _checked(roots: tuple[str, ...], texts: tuple[tuple[str, str], ...], semantics: int) -> Checked:
+    return check_sources(model.Sources(roots, dict(texts), semantics))
 
 
 class Game:
@@ -151,6 +152,7 @@ class Game:
         return saves.SavedGame(
             format=saves.FORMAT,
             version=saves.VERSION,
+            semantics=int(self.rules.sources.semantics),
             title=self.title,
             players=self.players,
             options=self.options,

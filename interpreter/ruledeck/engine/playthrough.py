@@ -145,7 +145,7 @@ def resume(
     """Plays a saved game's steps. `path` is only for messages."""
     doing = "its rules do not load"
     try:
-        checked = check_sources(model.Sources(saved.roots, dict(saved.files)))
+        checked = check_sources(model.Sources(saved.roots, dict(saved.files), saved.semantics))
         game = Game(checked, saved.players, saved.options, optimize=optimize, tracer=tracer)
         played = Playthrough(game, saved.seed, saved.test, saved.invariants, log)
         for number, step in enumerate(saved.steps, 1):

@@ -7,6 +7,7 @@ is how many slots its frame needs.
 
 from __future__ import annotations
 
+from enum import IntEnum
 from typing import Literal
 
 from attrs import Factory, define, frozen
@@ -277,12 +278,20 @@ class Amendment:
     rules: tuple[Rule, ...]
 
 
+class Semantics(IntEnum):
+    """Each correction that changes how the same files play, so that older saves can do without."""
+
+    FIRST_RELEASE = 1
+    REPLACE_ONCE = 2  # an `instead of` applies once to an event and to all that replaces it
+
+
 @frozen
 class Sources:
     """Every file of a game, enough to check it again anywhere. `roots` is base, then variants."""
 
     roots: tuple[str, ...]
     texts: dict[str, str]
+    semantics: int = max(Semantics)
 
 
 @define(eq=False, repr=False)

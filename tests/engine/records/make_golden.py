@@ -1,14 +1,14 @@
-"""Writes a golden save for each bundled game that has none in the present format version.
+"""Writes a golden save for each bundled game named, unless it has one in the present format.
 
 A golden save is never written again: it stands for the files that users already hold.
 """
 
 import json
 import random
+import sys
 from pathlib import Path
 
 import ruledeck
-from ruledeck import paths
 from ruledeck.engine import Inspector, saves
 
 HERE = Path(__file__).parent
@@ -47,7 +47,7 @@ def late_position(name):
 
 
 if __name__ == "__main__":
-    for name in paths.bundled_games():
+    for name in sys.argv[1:]:
         path = HERE / f"v{saves.VERSION}" / f"{name}.json.gz"
         if not path.exists():
             path.parent.mkdir(exist_ok=True)

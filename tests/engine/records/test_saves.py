@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import pickle
 import random
 import shutil
 from pathlib import Path
@@ -44,6 +45,17 @@ def test_a_golden_save_opens_at_its_position_and_plays_on(path):
     state = ruledeck.restore(path)
     assert facts(state) == json.loads(expected.read_text(encoding="utf-8"))
     state.apply(state.moves()[0])
+
+
+def test_a_save_keeps_the_semantics_that_it_was_played_under(tmp_path):
+    def made(state):
+        return facts(state)["vars"][""]["made"]
+
+    old = ruledeck.restore(HERE / "v1" / "doublers.json.gz")
+    old.save(tmp_path / "again.json")
+    assert made(old) == made(ruledeck.restore(tmp_path / "again.json")) == "16"
+    assert made(pickle.loads(pickle.dumps(old))) == "16"
+    assert made(ruledeck.restore(HERE / "v2" / "doublers.json.gz")) == "4"
 
 
 def test_every_bundled_game_has_a_golden_save():
@@ -146,8 +158,9 @@ def replaced(old, new):
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [
-        (edited(version=2, surprise=1), "saved by a newer Ruledeck"),
+        (edited(version=saves.VERSION + 1, surprise=1), "saved by a newer Ruledeck"),
         (edited(version=0), "no format version 0"),
+        (edited(semantics=99), "no semantics numbered 99"),
         (edited(format="other"), "is not a saved game"),
         (lambda text: b"game 'Market'", "is not a saved game"),
         (lambda text: b"", "it is empty"),

@@ -7,6 +7,7 @@ They all run in the routine's own frame, and push a frame for each hook that fir
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from ruledeck.engine.compile import legality
@@ -109,6 +110,7 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
         return original, original
     guards = context.program.evaluator.guards
     count = len(routine.parameters)
+    applies_once = context.program.rules.sources.semantics >= model.Semantics.REPLACE_ONCE
 
     def replaced(machine: Machine, _: Heap, frame: Frame) -> Op:
         frame[RESULT] = machine.returned
@@ -123,6 +125,7 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
                 is_in_force
                 and guards[hook](heap, *arguments, this, None)
                 and not _is_running(machine, hook, count, this)
+                and not (applies_once and _has_applied(machine, hook, count, this))
             ):
                 frame[PENDING_HOOKS] = pending[index + 1 :]
                 frame[RESUME] = replaced
@@ -146,6 +149,24 @@ def _is_running(machine: Machine, hook: model.Hook, this_slot: int, this: Piece 
         frame[CODE].rule is hook and frame[this_slot] is this and not frame[IS_PROCEEDING]
         for frame in machine.frames
     )
+
+
+def _has_applied(machine: Machine, hook: model.Hook, this_slot: int, this: Piece | None) -> bool:
+    """Whether this call stands in for an event that the replacement has already changed.
+
+    The search down the stack stops at whatever begins a new event: a trigger, an action, or the
+    replaced rule's own body.
+    """
+    for above, frame in pairwise(reversed(machine.frames)):
+        rule, callee = frame[CODE].rule, above[CODE].rule
+        if rule is hook and frame[this_slot] is this:
+            return True
+        is_replaced = callee is not None and callee.word == "instead"
+        if rule is None or is_replaced or rule.word == "instead":
+            continue
+        if frame[CODE].is_action_or_hook or rule is hook.target:
+            return False
+    return False
 
 
 def proceed(context: Context, node: ir.Proceed, following: Op) -> Op:

@@ -18,13 +18,14 @@ from attrs import Factory, fields_dict, frozen, has
 
 from ruledeck.engine.records.steps import Step
 from ruledeck.errors import UsageError
+from ruledeck.ir.model import Semantics
 from ruledeck.source.files import File, cause_of, write_whole
 
 if TYPE_CHECKING:
     from cattrs import Converter
 
 FORMAT = "ruledeck saved game"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 64_000_000
 SEED_BITS = 256
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -44,6 +45,7 @@ class Host:
 class SavedGame:
     format: str
     version: int
+    semantics: int = Semantics.FIRST_RELEASE
     title: str
     players: int
     options: dict[str, str] = Factory(dict)
@@ -99,8 +101,10 @@ def read(path: File) -> SavedGame:
         record = _converter().structure(fields, SavedGame)
     except BaseValidationError as error:
         raise damaged(path, transform_error(error, format_exception=_problem)[0]) from None
-    if record.version != VERSION:
+    if record.version < 1:
         raise damaged(path, f"there is no format version {record.version}")
+    if record.semantics not in tuple(Semantics):
+        raise damaged(path, f"there are no semantics numbered {record.semantics}")
     if not record.roots or record.seed.bit_length() > SEED_BITS:
         raise damaged(path, "its seed is too long" if record.roots else "it names no rules")
     return record
