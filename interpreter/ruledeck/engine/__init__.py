@@ -38,6 +38,7 @@ from ruledeck.engine.runtime.events import Event, EventKind, opened
 from ruledeck.engine.runtime.machine import TIME_OUT, TIME_OUT_INDEX, Clock, Result
 from ruledeck.engine.runtime.menu import Move, folded
 from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
+from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
 from ruledeck.engine.state import State, Transcript
 
@@ -81,6 +82,7 @@ __all__ = [
     "State",
     "StatementListener",
     "Step",
+    "Streams",
     "Tracer",
     "Transcript",
     "Use",

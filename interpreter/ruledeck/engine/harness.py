@@ -8,6 +8,7 @@ from attrs import evolve
 
 from ruledeck.engine.compile import snippets
 from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.state import State
 from ruledeck.errors import UsageError
 from ruledeck.ir import model
@@ -56,6 +57,11 @@ class Harness:
     @script.setter
     def script(self, script: Script | None) -> None:
         self._machine.script = script
+
+    def draw_from(self, streams: Streams) -> None:
+        """Chance comes from these from now on, though not a clone's. The seed no longer replays."""
+        self._machine.streams = streams
+        self._state._origin = None
 
     def record_chance(self, outcomes: list[Outcome] | None = None) -> list[Outcome]:
         """A list, new unless given, that gains each outcome from now on, though not a clone's."""

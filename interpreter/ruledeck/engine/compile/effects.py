@@ -23,7 +23,7 @@ def move_all(
 
 def _shuffle(machine: Machine, zone: Zone) -> None:
     heap = machine.heap
-    pieces.reorder(heap, zone, chance.order(machine, heap[zone.at]), machine.program.everyone)
+    pieces.reorder(heap, zone, chance.order(machine, zone, heap[zone.at]), machine.program.everyone)
     if machine.events is not None:
         log.shuffled(machine, zone)
 

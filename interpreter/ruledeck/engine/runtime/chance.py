@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Literal
 from attrs import evolve, frozen
 
 from ruledeck.engine.runtime.formatter import Formatter
-from ruledeck.engine.runtime.values import Piece
+from ruledeck.engine.runtime.frames import CODE
+from ruledeck.engine.runtime.values import Piece, Zone
 from ruledeck.ir.operations import Fault, Value
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ def roll(machine: Machine, sides: int) -> int:
         raise Fault(f"a die cannot have {sides} sides")
     machine.chance_counter += 1
     face = below(machine.chance_counter, sides) + 1
+    if machine.streams:
+        face = machine.streams.roll(machine.frames[-1][CODE].title, sides)
     if (script := machine.script) and script.picks:
         entry, machine.script = script.picks[0], evolve(script, picks=script.picks[1:])
         wanted = _drawn(entry, "roll")
@@ -93,6 +96,8 @@ def pick(machine: Machine, items: Sequence[Value]) -> Value:
         raise Fault("there is nothing to pick at random")
     machine.chance_counter += 1
     index = below(machine.chance_counter, len(items))
+    if machine.streams:
+        index = machine.streams.pick(machine.frames[-1][CODE].title, items)
     if (script := machine.script) and script.picks:
         entry, machine.script = script.picks[0], evolve(script, picks=script.picks[1:])
         wanted = (
@@ -107,10 +112,12 @@ def pick(machine: Machine, items: Sequence[Value]) -> Value:
     return items[index]
 
 
-def order(machine: Machine, pieces: Sequence[Piece]) -> Sequence[int]:
+def order(machine: Machine, zone: Zone, pieces: Sequence[Piece]) -> Sequence[int]:
     """The old positions of a shuffled zone's pieces, from the bottom up."""
     machine.chance_counter += 1
     found: Sequence[int] = permutation(machine.chance_counter, len(pieces))
+    if machine.streams:
+        found = machine.streams.order(zone, pieces)
     if (script := machine.script) and script.shuffles:
         entry, machine.script = script.shuffles[0], evolve(script, shuffles=script.shuffles[1:])
         if type(entry) is not Outcome:

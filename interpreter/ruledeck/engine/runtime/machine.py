@@ -22,6 +22,7 @@ from ruledeck.engine.runtime.frames import CLOCK, CODE, RESUME, SITE, Frame, Op,
 from ruledeck.engine.runtime.menu import Menu, folded
 from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
 from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import STEPS, Heap
 from ruledeck.errors import IllegalMove, RuleError, UsageError
 from ruledeck.ir import nodes as ir
@@ -76,6 +77,7 @@ class Machine:
         "returned",
         "running",
         "script",
+        "streams",
         "up_to_date",
     )
 
@@ -87,6 +89,7 @@ class Machine:
         # Chance
         self.chance_counter = chance.first_counter(seed)
         self.script: Script | None = None  # outcomes to use in place of random ones
+        self.streams: Streams | None = None  # if set, they draw in place of the counter
         self.drawn_chance: list[Outcome] | None = None  # if set, it gains each outcome
         # The pending question
         self.question: Question | None = None
@@ -117,6 +120,7 @@ class Machine:
         other.frames = [frame[:] for frame in self.frames]
         other.chance_counter = self.chance_counter
         other.script = self.script
+        other.streams = None
         other.drawn_chance = None
         other.question = self.question
         other.player = self.player
