@@ -26,7 +26,10 @@ from ruledeck.syntax import nodes
 
 # What the checker has in hand for a name: its rule, type, parameter or defining syntax node.
 Key = Hashable
-Declared = Named | model.Card | model.Hook | model.Invariant | model.Requirement | model.Panel
+Declared = (
+    Named | model.Card | model.Hook | model.Invariant | model.Requirement | model.Panel
+    | model.Measure
+)  # fmt: skip
 
 
 class Sort(enum.StrEnum):
@@ -56,6 +59,7 @@ class Sort(enum.StrEnum):
     WHENEVER = "whenever"
     INVARIANT = "invariant"
     SHOW = "show"
+    MEASURE = "measure"
     TEST = "test"
     PLAYERS = "players"  # the `players` line, which a variant can replace
     MODULE = "module"
@@ -92,6 +96,8 @@ def sort_of(thing: Declared | Seat) -> Sort:
             return Sort.INVARIANT
         case model.Requirement():
             return Sort.REQUIRE
+        case model.Measure():
+            return Sort.MEASURE
         case model.Panel():
             return Sort.SHOW
         case t.EnumType():

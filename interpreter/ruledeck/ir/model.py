@@ -218,6 +218,14 @@ class Panel(Rule):
     size: int
 
 
+@define(eq=False, repr=False)
+class Measure(Rule):
+    """A figure of a finished game. Like a test, it has the facts in its first slots."""
+
+    value: ir.Expr
+    size: int
+
+
 @frozen(eq=False)
 class Step:
     """A line of a test. Which fields matter depends on `word`."""
@@ -319,6 +327,7 @@ class Rules:
     hooks: list[Hook] = Factory(list)
     invariants: list[Invariant] = Factory(list)
     panels: list[Panel] = Factory(list)
+    measures: list[Measure] = Factory(list)
     tests: list[Test] = Factory(list)
     prelude: dict[str, Def | Tag] = Factory(dict)  # what the tools ask a game, by name
     amendments: list[Amendment] = Factory(list)

@@ -30,6 +30,7 @@ DECLARATION_FORMS = {
     "waive": "waive label of draw if condition",
     "whenever": 'whenever "name" for p in players if p.life == 0:',
     "invariant": 'invariant "name" for p in players: p.life >= 0',
+    "measure": 'measure "name": value',
     "show": 'show "Title": value',
     "test": 'test "name":',
     "replace": "replace def hand_limit(p) = 9",

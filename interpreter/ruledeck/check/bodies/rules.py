@@ -70,6 +70,8 @@ def _prepare(entry: Entry) -> Work | None:
             work = partial(_requirement, entry, node)
         case nodes.Show():
             work = partial(_panel, entry, node)
+        case nodes.Measure():
+            work = partial(tests.check_measure, entry, node)
         case nodes.Test():
             work = partial(tests.check_test, scope, node)
         case nodes.Players() | nodes.Tag() | nodes.Enum() | nodes.Record() | nodes.Kind():

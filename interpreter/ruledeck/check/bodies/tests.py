@@ -1,4 +1,4 @@
-"""Checks scenario tests, and the lines that an author types at a running game."""
+"""Checks scenario tests, measures, and the lines that an author types at a running game."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import assert_never
 from ruledeck.check.bodies import effects, options, statements
 from ruledeck.check.bodies.inference import calls, expressions
 from ruledeck.check.bodies.inference.narrowing import narrowings
-from ruledeck.check.declarations.entries import title
+from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.load.layers import Seat
 from ruledeck.check.scope import Binding, Scope
 from ruledeck.check.symbols import Sort, part_of
@@ -155,6 +155,17 @@ def _note_move(scope: Scope, test: model.Test, span: Span) -> None:
     """Tells the symbol index of a text that play will read as a move or a chance outcome."""
     seats = {name: scope.locals[name].symbol for name in test.seats}
     scope.checker.symbols.moves.append((span, seats))
+
+
+def check_measure(entry: Entry, node: nodes.Measure) -> None:
+    scope, _ = _seated(entry.scope, (), node.span)
+    value = expressions.infer(scope, node.value)
+    if not any(t.fits(value.type, t.Optional(wanted)) for wanted in (t.NUMBER, t.BOOL)):
+        message = f"a measure is a number or a condition, but this is {value.type}"
+        scope.error("wrong-type", message, node.value.span, "count something, or compare it")
+    measure = model.Measure(title(node.name), node.span, value, scope.body.size)
+    entry.made.append(measure)
+    scope.checker.rules.measures.append(measure)
 
 
 def check_snippet(scope: Scope, seats: tuple[str, ...], body: nodes.Block) -> model.Snippet:

@@ -29,7 +29,7 @@ from ruledeck.syntax import nodes
 
 _REMOVABLE = (
     Sort.ACTION, Sort.CARD, Sort.HOOK, Sort.REQUIRE, Sort.WHENEVER, Sort.INVARIANT, Sort.SHOW,
-    Sort.TEST,
+    Sort.MEASURE, Sort.TEST,
 )  # fmt: skip
 _REPLACEABLE: dict[type[nodes.Declaration], tuple[type[Named], str]] = {
     nodes.Def: (model.Def, "def"),

@@ -76,6 +76,7 @@ def _declare(declarations: Declarations, entry: Entry) -> None:
             | nodes.Setup()
             | nodes.Invariant()
             | nodes.Show()
+            | nodes.Measure()
             | nodes.Test()
             | nodes.Players()
         ):

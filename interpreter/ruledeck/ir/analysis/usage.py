@@ -36,12 +36,12 @@ def _roots(
 def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     """All that some game might run or read, under any options.
 
-    Without `tools`, it leaves out what serves only invariants, the drawn table and advice.
+    Without `tools`, it leaves out what serves only invariants, measures, panels and advice.
     """
     types: list[t.Kind | t.RecordType] = [*rules.kinds, *rules.records]
     members = [member for kind in rules.kinds for member in kind.own.values()]
     members += [field for record in rules.records for field in record.fields.values()]
-    watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels]
+    watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels, *rules.measures]
     watchers += [rules.prelude[name] for name in _ASKED]
     watchers += [type.shown for type in types]
     return _needed_by([

@@ -237,6 +237,7 @@ pattern = n.Pattern
 restrict = n.Restrict
 waive = n.Waive
 show = n.Show
+measure = n.Measure
 test = n.Test
 replace = n.Replace
 extend = n.Extend

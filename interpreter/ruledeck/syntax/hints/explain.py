@@ -27,7 +27,7 @@ _BLOCKS_IN_WORDS = {
 _QUOTED = {
     **dict.fromkeys(("require", "restrict"), "a reason"),
     **dict.fromkeys(("game", "variant", "show"), "a title"),
-    **dict.fromkeys(("card", "invariant", "whenever", "test", "finish"), "a name"),
+    **dict.fromkeys(("card", "invariant", "measure", "whenever", "test", "finish"), "a name"),
 }
 _COLON_OPTIONAL = ("option", "var", "let", "cost", "cards")
 _EFFECTS = ("offer", "pick", "create")

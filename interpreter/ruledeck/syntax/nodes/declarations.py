@@ -294,6 +294,12 @@ class Show(Node):
 
 
 @frozen(eq=False, repr=False)
+class Measure(Node):
+    name: String
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
 class Test(Node):
     name: String
     steps: tuple[Step, ...]
@@ -361,6 +367,7 @@ Declaration = (
     | Whenever
     | Invariant
     | Show
+    | Measure
     | Test
     | Replace
     | Extend

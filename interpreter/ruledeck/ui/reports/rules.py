@@ -39,6 +39,7 @@ class Sort(StrEnum):
     REQUIRE = "require"
     INVARIANT = "invariant"
     SHOW = "show"
+    MEASURE = "measure"
 
 
 # Each sort's heading, and how a variant amends it.
@@ -59,6 +60,7 @@ _SECTIONS = {
     Sort.REQUIRE: ("Checks of the set-up", "remove require"),
     Sort.INVARIANT: ("Invariants", "replace, remove invariant"),
     Sort.SHOW: ("Panels", "replace, remove show"),
+    Sort.MEASURE: ("Measures", "replace, remove measure"),
 }
 _ROUTINE_SORTS = {
     "action": Sort.ACTION,
@@ -107,6 +109,7 @@ def names(game: Game) -> list[Name]:
         *rules.options.values(), *rules.routines, *rules.tags, *rules.defs,
         *reversed(hooks.values()), *rules.places, *rules.cards.values(),
         *(rule for rule in rules.requirements if rule.name), *rules.invariants, *rules.panels,
+        *rules.measures,
     ]  # fmt: skip
     everything.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
     found = [_name(game, rule) for rule in everything if is_shown(rule)]
@@ -160,6 +163,9 @@ def _name(game: Game, rule: model.Rule) -> Name:
         case model.Requirement():
             sort = Sort.REQUIRE
             about = about or rule.reason.span.text.strip('"')
+        case model.Measure():
+            sort = Sort.MEASURE
+            form = f'"{form}"'
         case _:
             sort = Sort.INVARIANT if isinstance(rule, model.Invariant) else Sort.SHOW
             form = f'"{form}"'
