@@ -21,6 +21,7 @@ from ruledeck.ir.operations import Items, Map, Value
 from ruledeck.source import Span
 
 _OUTLINED_ZONES = 200
+_SCALARS = frozenset({int, bool, str, type(None)})  # which are canonical as they are
 
 SlotsReader = Callable[[Heap], Items]
 
@@ -43,9 +44,12 @@ class _Canonical:
         )
 
     def _variables(self, holder: places.Holder) -> Hashable:
-        if not holder.shape.vars:
+        _, shape, at, _ = holder
+        if not shape.vars:
             return ()
-        return tuple([self.of(self._heap[address]) for _, address in holder.variables])
+        heap, offsets = self._heap, shape.offsets
+        values = [heap[at + offsets[var]] for var in shape.vars]
+        return tuple([value if type(value) in _SCALARS else self.of(value) for value in values])
 
     def of(self, value: Value) -> Value:
         sort = type(value)

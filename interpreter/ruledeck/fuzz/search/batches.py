@@ -133,7 +133,6 @@ class _BatchRunner:
         self.earliest_check = 0
         self.next_replay = (-batch.moves_before - batch.number) % _MOVES_PER_REPLAY_CHECK
         self.seen = set(batch.counts)  # the features of the run, and points new in this batch
-        self.considered: set[tuple[Feature, int]] = set()  # as checkpoints, with their depths
         # The game under way.
         self.setup = batch.setups[0]
         self.seed = 0
@@ -304,9 +303,6 @@ class _BatchRunner:
         result.counts.update(self.reached.keys())
         if valid_moves is not None and valid_moves < 0:  # it failed before the first move
             return
-        if self.considered.issuperset(self.reached.items()):  # as is usual in a small game
-            return
-        self.considered.update(self.reached.items())
         path = None
         checkpoints = result.checkpoints
         for feature, moves in self.reached.items():
