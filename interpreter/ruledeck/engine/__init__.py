@@ -6,6 +6,7 @@ players) are handles with fixed facts only; what changes in play is asked of the
 """
 
 from ruledeck.engine.explain.derivations import Derivation, Use
+from ruledeck.engine.explain.previews import Preview
 from ruledeck.engine.explain.refusals import Refusal, usage
 from ruledeck.engine.explain.tracers import (
     CALL_PREFIX,
@@ -72,6 +73,7 @@ __all__ = [
     "PlayerView",
     "Playthrough",
     "Position",
+    "Preview",
     "Reason",
     "Recipe",
     "Refusal",

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ruledeck.engine.compile import snippets
 from ruledeck.engine.compile.causes import Values, deciding_values
-from ruledeck.engine.explain import derivations, why
+from ruledeck.engine.explain import derivations, previews, why
 from ruledeck.engine.explain.attempts import attempts
 from ruledeck.engine.explain.post_mortem import values_behind
+from ruledeck.engine.explain.previews import EvidentMoves, Preview
 from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, story, views
@@ -275,6 +276,18 @@ class Inspector:
     def why(self, text: str, seat: int | None) -> list[why.Reason]:
         """Why a move is refused, as far as the seat can tell."""
         return why.why(self._machine, seat, text)
+
+    def previews(self, answers: Sequence[Value], seat: int | None) -> list[Preview]:
+        """What each of these answers would cost and do, in the game's words."""
+        return list(map(previews.Previewer(self._machine, seat).preview, answers))
+
+    def prelude_value(self, name: str, seat: int | None) -> Value:
+        """Of a def of the prelude that takes nothing. Raises Hidden if the seat cannot tell."""
+        return previews.prelude_value(self._machine, seat, name)
+
+    def evident_moves(self, onlooker: int) -> EvidentMoves:
+        """How much of the question another seat could work out."""
+        return previews.evident_moves(self._machine, onlooker)
 
     def derive(self, snippet: model.Snippet, seat: int | None) -> derivations.Derivation:
         """How a typed expression's value comes about. Raises Hidden if the seat cannot tell."""

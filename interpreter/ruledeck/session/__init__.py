@@ -7,6 +7,9 @@
     # Show session.state.view(seat), session.news(seat) and session.moves(seat).
     session.play(seat, move)
 
+The words come as data too: `move_notes` for each move's price and effect, `piece_face` and
+`design_face` for cards, `rulebook` for the goal and the terms, and `Session.recap` for the news.
+
 A session is not thread-safe, so a server guards each with a lock. Only `BotTurn.think` is slow. It
 works on a copy of the game and needs no lock; `accept` drops its answer if the game has moved on.
 A `BotTurn` pickles, so it can also be sent to another process.
@@ -14,9 +17,21 @@ A `BotTurn` pickles, so it can also be sent to another process.
 
 from ruledeck.session.authoring import Reloaded, evaluate, reload
 from ruledeck.session.hot_seat import HandOver, HotSeat
+from ruledeck.session.levels import LEVELS
+from ruledeck.session.notes import (
+    BLANK_VALUES,
+    CardFace,
+    MoveNote,
+    description,
+    design_face,
+    move_notes,
+    piece_face,
+)
 from ruledeck.session.openings import Setup
+from ruledeck.session.recap import Recap, Run
 from ruledeck.session.recording import save_test
 from ruledeck.session.replay import Replay, open_replay
+from ruledeck.session.rulebook import Rulebook, Term, rulebook
 from ruledeck.session.saving import autosave, check_save_path, save
 from ruledeck.session.seats import HUMAN, Auto, decline_move
 from ruledeck.session.secrecy import redacted_failure
@@ -24,26 +39,39 @@ from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session, StaleMove, Sto
 from ruledeck.session.thinking import BotTurn, Decision
 
 __all__ = [
+    "BLANK_VALUES",
     "HUMAN",
+    "LEVELS",
     "MAX_MOVES_IN_A_ROW",
     "Auto",
     "BotTurn",
+    "CardFace",
     "Decision",
     "HandOver",
     "HotSeat",
+    "MoveNote",
+    "Recap",
     "Reloaded",
     "Replay",
+    "Rulebook",
+    "Run",
     "Session",
     "Setup",
     "StaleMove",
     "Stop",
+    "Term",
     "autosave",
     "check_save_path",
     "decline_move",
+    "description",
+    "design_face",
     "evaluate",
+    "move_notes",
     "open_replay",
+    "piece_face",
     "redacted_failure",
     "reload",
+    "rulebook",
     "save",
     "save_test",
 ]

@@ -15,6 +15,7 @@ class PastStep:
 
     step: Step
     before: State
+    after: State
     length: int
 
 
@@ -45,7 +46,7 @@ class History:
         positions = self.played.positions
         for index in reversed(range(1, len(positions))):
             if step := positions[index].step:
-                yield PastStep(step, positions[index - 1].state, index)
+                yield PastStep(step, positions[index - 1].state, positions[index].state, index)
 
     def rewind(self, length: int) -> None:
         """Keeps this many positions. `redo` brings back the rest."""

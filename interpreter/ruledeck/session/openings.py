@@ -14,23 +14,28 @@ from ruledeck.session.scenarios import find_test, play_test
 from ruledeck.session.seats import HUMAN, Auto, Seats
 from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session
 
-_DEFAULT_SEATS = (HUMAN, "mcts")
+_FIRST_OPPONENT = "easy"
 
 
 @frozen
 class Setup:
-    """How the user asked to play. With no `seats`, a saved game keeps its own."""
+    """How the user asked to play. With no `seats`, a saved game keeps its own.
+
+    With `skips`, a question that has one answer is played for a person: see `skipping.py`.
+    """
 
     seats: Sequence[str] = ()
     debug: bool = False
     auto: Auto = Auto.OFF
     budget: int | None = None
     max_moves: int = MAX_MOVES_IN_A_ROW
+    skips: bool = False
 
     def new(self, game: Game, seed: int | None) -> Session:
         seed = checked_seed(seed)
         played = Playthrough(self._traced(game), seed, invariants=self.debug, log=True)
-        return self._session(played, _DEFAULT_SEATS[: game.players])
+        opponent = _FIRST_OPPONENT if self.budget is None else "mcts"  # a level has its own budget
+        return self._session(played, (HUMAN, opponent)[: game.players])
 
     def saved(self, path: str) -> Session:
         record = saves.read(path)
@@ -59,5 +64,6 @@ class Setup:
         return game.configured(tracer=CallLog()) if self.debug else game
 
     def _session(self, played: Playthrough, default_seats: Sequence[str]) -> Session:
-        seats = Seats(self.seats or default_seats, len(played.state.game.seats), self.auto)
+        players = len(played.state.game.seats)
+        seats = Seats(self.seats or default_seats, players, self.auto, self.skips)
         return Session(played, seats, self.budget, self.max_moves)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from ruledeck import bots
 from ruledeck.engine import Move, State
 from ruledeck.errors import UsageError
+from ruledeck.session.levels import LEVELS
 from ruledeck.source import did_you_mean
 
 HUMAN = "human"
@@ -22,20 +23,27 @@ class Auto(StrEnum):
 
 
 class Seats:
-    """`kinds` has `human` or a bot's name for each seat. The last one named fills any left over."""
+    """`kinds` has `human`, a level or a bot for each seat. The last one named fills any left over.
 
-    def __init__(self, named: Sequence[str], players: int, auto: Auto = Auto.OFF) -> None:
+    `skipping` has the people who are spared questions with one answer.
+    """
+
+    def __init__(
+        self, named: Sequence[str], players: int, auto: Auto = Auto.OFF, skips: bool = False
+    ) -> None:
         kinds = [_checked_kind(kind) for kind in named]
         if len(kinds) > players:
             raise UsageError(f"{len(kinds)} seats are named, but {players} play")
         self.kinds = (*kinds, *kinds[-1:] * (players - len(kinds)))
         self.humans = tuple(seat for seat, kind in enumerate(self.kinds) if kind == HUMAN)
         self.auto = dict.fromkeys(self.humans, auto)
+        self.skipping = set(self.humans if skips else ())
 
     def resized(self, players: int) -> Seats:
         """The same people and bots, with their settings, at a table for this many."""
         seats = Seats(self.kinds, players)
         seats.auto |= self.auto
+        seats.skipping = set(self.skipping)
         return seats
 
     def automatic_move(self, state: State) -> Move | None:
@@ -58,7 +66,7 @@ def decline_move(state: State) -> Move | None:
 
 def _checked_kind(written: str) -> str:
     kind = written.strip().casefold()
-    known = (HUMAN, *bots.KINDS)
+    known = (HUMAN, *LEVELS, *bots.KINDS)
     if kind not in known:
         hint = did_you_mean(kind, known) or f"a seat is one of {', '.join(known)}"
         raise UsageError(f"`{kind}` cannot take a seat; {hint}")

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
+from itertools import takewhile
 
 from ruledeck.engine import TIME_OUT, Event, Inspector, Move, Playthrough, State, Step
 from ruledeck.errors import IllegalMove, RuledeckError, RuleError, UsageError
 from ruledeck.session.clock import Timer
-from ruledeck.session.history import History
-from ruledeck.session.seats import Seats
+from ruledeck.session.history import History, PastStep
+from ruledeck.session.recap import Recap, recap
+from ruledeck.session.seats import Seats, decline_move
+from ruledeck.session.skipping import Skipper
 from ruledeck.session.thinking import BotTurn, Decision, copy_for_bot
 
 MAX_MOVES_IN_A_ROW = 10_000
@@ -48,6 +51,7 @@ class Session:
         self.budget = budget
         self.max_moves = max_moves
         self.is_halted = False
+        self._skipper = Skipper(self.history, seats)
         self._timer = Timer()
         self._moves_in_a_row = 0
         self._unseen: set[State] = set()
@@ -78,15 +82,17 @@ class Session:
             if not self.history.has_started:
                 self.history.take(Step("start"))
             while self.state.move_count:
-                if self.seats.asks_human(self.state):
+                state = self.state
+                move = self._skipper.move(state)
+                if move is None and state.player in self.seats.humans:
                     return Stop.WAITING
                 if self._moves_in_a_row == self.max_moves:
                     self.is_halted = True
                     return Stop.MOVE_LIMIT
-                move = self.seats.automatic_move(self.state)
                 if move is None:
-                    return self._bot_turn(self.seats.kinds[self.state.player])
+                    return self._bot_turn(self.seats.kinds[state.player])
                 self._move(move)
+                self._skipper.note_unasked(state)
                 self._moves_in_a_row += 1
         return Stop.FINISHED
 
@@ -110,7 +116,13 @@ class Session:
 
     def _bot_turn(self, kind: str) -> BotTurn:
         seed = self.history.played.seed
-        return BotTurn(self.version, copy_for_bot(self.state), kind, seed, self.budget)
+        newcomers = tuple(seat for seat in self.seats.humans if not self._has_had_a_turn(seat))
+        return BotTurn(self.version, copy_for_bot(self.state), kind, seed, self.budget, newcomers)
+
+    def _has_had_a_turn(self, seat: int) -> bool:
+        """Whether the seat has answered any question but a response window."""
+        own = (past for past in self.history.backwards() if past.step.seat == seat)
+        return any(decline_move(past.before) is None for past in own)
 
     def _move(self, move: Move | str) -> None:
         self.history.take(Step("move", self.state.player, str(move)))
@@ -146,7 +158,22 @@ class Session:
 
     def news(self, seat: int, sees_all: bool = False) -> list[Event]:
         """What has happened from this seat's last decision on."""
-        return self.events_since(self._last_seen(seat), None if sees_all else seat)
+        last = self._last_seen(seat)
+        return self.events_since(last.before if last else None, None if sees_all else seat)
+
+    def recap(self, seat: int, sees_all: bool = False) -> Recap:
+        """The same in a few lines. Raises RuleError if the table cannot be drawn."""
+        last = self._last_seen(seat)
+        start = last.length if last else 0
+        steps = [*takewhile(lambda past: past.length >= start, self.history.backwards())][::-1]
+        own = (past for past in steps if past.step.seat == seat)
+        unasked = list(filter(self._skipper.was_skipped, own))
+        return recap(steps, None if sees_all else seat, unasked)
+
+    @property
+    def declines_for_turn(self) -> bool:
+        """Whether a person who declines now is not asked again in this turn's windows."""
+        return self.state.move_count > 0 and self._skipper.covers_turn(self.state)
 
     def events_since(self, earlier: State | None, seat: int | None) -> list[Event]:
         """What the seat has seen since an earlier `state`; with None, since the start."""
@@ -156,19 +183,22 @@ class Session:
         """Notes that a move was made there without a look at the news, which is still to tell."""
         self._unseen.add(state)
 
-    def _last_seen(self, seat: int) -> State | None:
+    def _last_seen(self, seat: int) -> PastStep | None:
         for past in self.history.backwards():
-            is_own = past.step.seat == seat and self.seats.automatic_move(past.before) is None
+            is_own = past.step.seat == seat and self._skipper.was_asked(past)
             if (is_own or past.step.kind == "run") and past.before not in self._unseen:
-                return past.before
+                return past
         return None
 
     # What a person can do
 
-    def play(self, seat: int, move: Move | str, version: int | None = None) -> None:
+    def play(
+        self, seat: int, move: Move | str, version: int | None = None, once: bool = False
+    ) -> None:
         """Raises IllegalMove, with a reason that the seat may know, if the move is refused.
 
-        `version` is the one at which the move was chosen.
+        `version` is the one at which the move was chosen. With `once`, declining covers only this
+        window, even where it `declines_for_turn`.
         """
         state = self.state
         if version not in (None, self.version):
@@ -178,6 +208,7 @@ class Session:
         if state.index_of(move) is None:
             raise IllegalMove(Inspector(state).why(str(move), seat)[0].refusal.reason)
         self._move(move)
+        self._skipper.note_answer(state, move, once)
         self._resume()
 
     def run(self, statement: str) -> None:
@@ -194,8 +225,7 @@ class Session:
     def undo(self) -> Step | None:
         """Goes back to a person's last decision, and gives the step that they then took."""
         for past in self.history.backwards():
-            kind = past.step.kind
-            if kind == "run" or (kind == "move" and self.seats.asks_human(past.before)):
+            if past.step.kind == "run" or self._skipper.was_asked(past):
                 self.history.rewind(past.length)
                 self._timer = Timer()
                 self._resume()

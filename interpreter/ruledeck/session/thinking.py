@@ -7,30 +7,36 @@ import time
 from attrs import frozen
 
 from ruledeck import bots
-from ruledeck.engine import Harness, State
+from ruledeck.engine import Harness, Move, State
 from ruledeck.errors import RuleError
+from ruledeck.session import levels
 
 _SEED_STRIDE = 1_000_003  # keeps the bots' seeds in one game apart from those in the next
 
 
 @frozen
 class Decision:
-    """The text of the move chosen at that `version` of a session, or the failure met on the way."""
+    """The text of the move chosen at that `version` of a session, or the failure met on the way.
+
+    `reason` is given only for a hint.
+    """
 
     version: int
     move: str | RuleError
     seconds: float
+    reason: str = ""
 
 
 @frozen
 class BotTurn:
-    """`state` is a copy that nothing else uses."""
+    """`state` is a copy that nothing else uses. `newcomers` are the people yet to move."""
 
     version: int
     state: State
     kind: str
     game_seed: int
     budget: int | None
+    newcomers: tuple[int, ...] = ()
 
     def think(self) -> Decision:
         """The move depends only on the seed and the position, so a resumed game plays on alike."""
@@ -38,10 +44,15 @@ class BotTurn:
         seed = self.game_seed * _SEED_STRIDE + self.state.moves_made
         move: str | RuleError
         try:
-            move = str(bots.make_bot(self.kind, seed, self.budget).choose(self.state))
+            move = str(self._choose(seed))
         except RuleError as error:
             move = error
         return Decision(self.version, move, time.monotonic() - started)
+
+    def _choose(self, seed: int) -> Move:
+        if level := levels.LEVELS.get(self.kind):
+            return levels.choose(level, self.state, seed, self.newcomers)
+        return bots.make_bot(self.kind, seed, self.budget).choose(self.state)
 
 
 def copy_for_bot(state: State) -> State:

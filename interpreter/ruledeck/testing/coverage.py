@@ -20,6 +20,7 @@ from ruledeck.engine import (
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
+from ruledeck.ir.analysis.usage import WORDING_DEFS
 from ruledeck.source import Span
 
 PointKind = Literal["action", "procedure", "hook", "ending", "statement", "def"]
@@ -27,7 +28,7 @@ Location = tuple[str, int, int]  # a file, a line and a column: the same in ever
 Line = tuple[str, int]
 Watched = model.Def | model.Routine | model.Hook
 
-_HINTS = ("interest", "appeal", "standing")
+_HINTS = ("interest", "appeal", "standing", *WORDING_DEFS)
 
 
 @frozen
@@ -90,7 +91,7 @@ class Points:
         A variant's defs are watched too, since an amendment may consist of nothing else.
         """
         points = cls()
-        hints = [rules.prelude[name] for name in _HINTS]
+        hints = [rules.prelude[name] for name in _HINTS if name in rules.prelude]
         for rule in _own_rules(rules):
             if isinstance(rule, model.Def):
                 if rules.origins.get(rule.span.source.name) == "variant":

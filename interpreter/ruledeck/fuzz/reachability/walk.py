@@ -17,7 +17,7 @@ from ruledeck.fuzz.reachability.folding import UNKNOWN, ConstantFolder, Facts
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.ir.analysis.usage import own_nodes
+from ruledeck.ir.analysis.usage import WORDING_DEFS, own_nodes
 from ruledeck.ir.builtins import INSPECTS_ZONE, has
 
 
@@ -68,6 +68,7 @@ class _Walk:
                 if isinstance(node, ir.CallDef):
                     self._enqueue(node.definition)
         self._enqueue(rules.prelude["caption"], *(kind.shown for kind in rules.kinds))
+        self._enqueue(*map(rules.prelude.get, WORDING_DEFS))
         self._enqueue(*(record.shown for record in rules.records))
         self._drain()
         if any(folder.dependencies(card.values["copies"]) for card in rules.cards.values()):

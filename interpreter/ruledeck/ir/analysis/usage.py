@@ -10,8 +10,9 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
-# The prelude's names that the tools read.
-ASKED_DEFS = ("caption", "standing", "interest", "appeal")
+# The prelude's names that the tools read. An old saved game has its own prelude, with fewer.
+WORDING_DEFS = ("price_text", "effect_text", "goal_text", "glossary")
+ASKED_DEFS = ("caption", "standing", "interest", "appeal", *WORDING_DEFS)
 _ASKED = (*ASKED_DEFS, "Decline", "Repeatable")
 
 
@@ -42,7 +43,7 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     members = [member for kind in rules.kinds for member in kind.own.values()]
     members += [field for record in rules.records for field in record.fields.values()]
     watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels, *rules.measures]
-    watchers += [rules.prelude[name] for name in _ASKED]
+    watchers += [rules.prelude[name] for name in _ASKED if name in rules.prelude]
     watchers += [type.shown for type in types]
     return _needed_by([
         rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,
