@@ -24,7 +24,7 @@ def planted(error):
 @pytest.mark.parametrize("error", [AttributeError, TypeError, IndexError, KeyError])
 def test_a_bug_in_a_statement_is_ours(tmp_path, monkeypatch, error):
     game = load(tmp_path, CARDS + "play: move deck.top to pile")
-    monkeypatch.setattr(pieces, "place", planted(error))
+    monkeypatch.setattr(pieces, "place_all", planted(error))
     with pytest.raises(ruledeck.InternalError, match=r"game\.rules:6.*planted") as caught:
         game.start(1)
     assert not isinstance(caught.value, ruledeck.RuledeckError)

@@ -6,9 +6,11 @@ from typing import TypeVar
 
 from attrs import frozen
 
+from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Eval
 from ruledeck.engine.runtime.frames import Code, Op, Question
 from ruledeck.engine.runtime.program import Program
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
@@ -38,6 +40,19 @@ class Context:
         """Notes where an op that can fail comes from."""
         self.program.spans.setdefault(op, span)
         return op
+
+    def described(self, op: Op, description: flow.Description) -> Op:
+        """Notes what an op does. `runtime/flow.py` says when that is safe."""
+        self.program.flow[op] = description
+        return op
+
+    def traced(self, what: ir.Statement | model.Routine | model.Hook, op: Op) -> Op:
+        """The op that starts this statement or rule, by way of any tracer."""
+        tracer = self.program.tracer
+        if tracer is None:
+            return op
+        first = tracer.statement(what, op) if isinstance(what, ir.Node) else tracer.rule(what, op)
+        return op if first is op else self.described(first, flow.Traced(op, what))
 
     def resume_point(self, point: Point) -> Point:
         """Notes an op that will be stored in a frame, or a question, so that it can be pickled."""

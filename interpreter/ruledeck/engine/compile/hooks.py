@@ -12,6 +12,7 @@ from typing import Literal
 
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.context import Context
+from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import ReferenceEvaluator
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import (
@@ -77,7 +78,7 @@ def triggers(
         return advance(machine, heap, frame) if pending else following
 
     context.resume_point(advance)
-    return begin
+    return context.described(begin, flow.Hooks(following, table, sets_on_end=True, on_end=on_end))
 
 
 def _permanent_trigger(
@@ -85,11 +86,12 @@ def _permanent_trigger(
 ) -> Op:
     """No piece bears this hook or its fellows, so their order is known and needs no list."""
     span = hook.span
-    guard = None
+    condition = None
     if hook.guard:
         parameters = [ir.Local(span, t.VOID, slot) for slot in range(count)]
         arguments = (*parameters, ir.Const(span, t.NONE, None), ir.Local(span, t.VOID, RESULT))
-        guard = context.expression(ir.Closed(span, t.BOOL, hook.guard, hook.size, arguments))
+        condition = ir.Closed(span, t.BOOL, hook.guard, hook.size, arguments)
+    guard = context.expression(condition) if condition else None
 
     def trigger(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
         if guard is not None and not guard(heap, frame):
@@ -100,6 +102,7 @@ def _permanent_trigger(
         return None
 
     context.resume_point(following)
+    context.described(trigger, flow.Trigger(following, hook, condition, on_end))
     return context.at(span, trigger)
 
 
@@ -140,7 +143,7 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
 
     context.resume_point(replaced)
     context.resume_point(done)
-    return begin, advance
+    return context.described(begin, flow.Hooks(original, table)), advance
 
 
 def _is_running(machine: Machine, hook: model.Hook, this_slot: int, this: Piece | None) -> bool:
@@ -219,7 +222,7 @@ def restrictions(context: Context, routine: model.Routine, following: Op) -> Op:
         _, reason, _ = next(forbidding(walker, machine.formatter(None), routine, arguments))
         raise Fault(f"`{routine.name}` is refused: {reason}")
 
-    return check
+    return context.described(check, flow.Check(following, test))
 
 
 def forbidding(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruledeck.engine.compile import state_triggers
 from ruledeck.engine.compile.context import Context
-from ruledeck.engine.runtime import merging
+from ruledeck.engine.runtime import flow, merging
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import RESUME, Code, Frame, Op, Question
 from ruledeck.engine.runtime.machine import Machine
@@ -35,29 +35,21 @@ def offer(context: Context, node: ir.Offer, following: Op) -> Op:
     answered = _keep_move if node.only_pick else _perform_move
     resume = context.resume_point(context.at(node.span, answered(context, node, following)))
 
-    def asking(if_checking: Op | None) -> Op:
-        def ask(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
-            if machine.checks_invariants and if_checking:
-                return if_checking
-            player, moves = listing(heap, frame)
-            if not moves:
-                raise _no_move(player, node)
-            if len(machine.frames) > CALL_DEPTH:
-                raise too_deep(node.selectors[0].action.name)
-            frame[RESUME] = resume
-            machine.question = question
-            machine.player = player.seat
-            machine.answers = moves
-            machine.running = False
-            return None
+    def ask(machine: Machine, heap: Heap, frame: Frame) -> None:
+        player, moves = listing(heap, frame)
+        if not moves:
+            raise _no_move(player, node)
+        if len(machine.frames) > CALL_DEPTH:
+            raise too_deep(node.selectors[0].action.name)
+        frame[RESUME] = resume
+        machine.question = question
+        machine.player = player.seat
+        machine.answers = moves
+        machine.running = False
 
-        return context.at(node.span, ask)
-
-    ask = asking(None)
-    restart = state_triggers.settle(context, node.span, ask)
-    if not state_triggers.has_triggers(program):
-        restart = asking(restart)  # it settles only when invariants are being checked
+    restart = state_triggers.settle(context, node.span, context.at(node.span, ask))
     question = context.resume_point(Question(node, ask, restart))
+    context.described(ask, flow.Ask(node, question, resume))
     _share_moves(program, node, question)
     return restart
 
@@ -77,8 +69,7 @@ def _perform_move(context: Context, node: ir.Offer, following: Op) -> Op:
     program, into = context.program, node.into
     completions = program.evaluator.completions
     calls = _action_calls(program, node.span)
-    checked = context.resume_point(state_triggers.settle(context, node.span, following))
-    unchecked = context.resume_point(checked if state_triggers.has_triggers(program) else following)
+    settle = context.resume_point(state_triggers.settle(context, node.span, following))
 
     def perform(machine: Machine, heap: Heap, frame: Frame) -> None:
         move = machine.answer
@@ -86,11 +77,11 @@ def _perform_move(context: Context, node: ir.Offer, following: Op) -> Op:
         if has_lets:
             move = completions[move[0]](heap, *move[1:])
         frame[into] = move
-        frame[RESUME] = checked if machine.checks_invariants else unchecked
+        frame[RESUME] = settle
         # No `push`: the step budget is new, and the depth was tested on asking.
         machine.frames.append([*move[1:], *padding, code.offered, code])
 
-    return perform
+    return context.described(perform, flow.Perform(settle, node))
 
 
 def _share_moves(program: Program, node: ir.Offer, question: Question) -> None:

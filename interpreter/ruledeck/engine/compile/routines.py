@@ -14,7 +14,7 @@ from attrs import evolve
 from ruledeck.engine.compile import hooks, legality, state_triggers
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.compile.statements import assertion, block
-from ruledeck.engine.runtime import log
+from ruledeck.engine.runtime import flow, log
 from ruledeck.engine.runtime.frames import ON_END, RESULT, Code, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -56,6 +56,7 @@ def compile_rule(program: Program, code: Code) -> None:
         return
     code.resume_points.clear()
     context = Context(program, code, _leave)
+    context.described(_leave, flow.Leave())
     if isinstance(code.rule, model.Routine):
         _compile_routine(context, code.rule)
     elif code.rule:
@@ -69,23 +70,21 @@ def _leave(machine: Machine, _: Heap, frame: Frame) -> None:
 
 
 def _body(context: Context, rule: model.Routine | model.Hook) -> Op:
-    op = block(context, rule.body, context.returning)
-    tracer = context.program.tracer
-    return tracer.rule(rule, op) if tracer else op
+    return context.traced(rule, block(context, rule.body, context.returning))
 
 
 def _compile_routine(context: Context, routine: model.Routine) -> None:
     """Like a block, it is compiled from its last step back to its first."""
     code = context.code
-    done = _checked_result(routine, _leave)
+    done = _checked_result(context, routine, _leave)
     closing = _phase_left(context, routine, done) if code.is_phase else done
     code.ending = hooks.triggers(context, routine, "after", closing, on_end=closing)
     if routine.hooked("after"):
-        code.ending = _checked_result(routine, code.ending)
+        code.ending = _checked_result(context, routine, code.ending)
     op = _body(evolve(context, returning=code.ending), routine)
     op = hooks.triggers(context, routine, "before", op, on_end=None)
     if code.is_phase:
-        op = _phase_entered(routine, state_triggers.settle(context, routine.span, op))
+        op = _phase_entered(context, routine, state_triggers.settle(context, routine.span, op))
     if routine.word != "action":
         op = _requirements(context, routine, _costs(context, routine, op))
     code.entry, code.proceeding = hooks.replacements(context, routine, op, done)
@@ -94,7 +93,7 @@ def _compile_routine(context: Context, routine: model.Routine) -> None:
         code.paying = _costs(context, routine, _leave)
 
 
-def _checked_result(routine: model.Routine, following: Op) -> Op:
+def _checked_result(context: Context, routine: model.Routine, following: Op) -> Op:
     """`end` or a replacement can leave a routine without the value that it promises."""
     if routine.returns is t.VOID or isinstance(routine.returns, t.Optional | t.Variable):
         return following
@@ -104,17 +103,20 @@ def _checked_result(routine: model.Routine, following: Op) -> Op:
             raise Fault(f"`{routine.name}` ended without giving its value")
         return following(machine, heap, frame)
 
-    return check
+    result = ir.Local(routine.span, t.Optional(routine.returns), RESULT)
+    none = ir.Const(routine.span, t.NONE, None)
+    is_given = ir.Primitive(routine.span, t.BOOL, "!=", (result, none))
+    return context.described(check, flow.Check(following, is_given))
 
 
-def _phase_entered(phase: model.Routine, following: Op) -> Op:
+def _phase_entered(context: Context, phase: model.Routine, following: Op) -> Op:
     def enter(machine: Machine, _: Heap, frame: Frame) -> Op:
         machine.phase_changes += 1
         if machine.events is not None:
             log.entered(machine, phase, frame)
         return following
 
-    return enter
+    return context.described(enter, flow.PhaseChange(following, is_leaving=False))
 
 
 def _phase_left(context: Context, phase: model.Routine, done: Op) -> Op:
@@ -125,7 +127,7 @@ def _phase_left(context: Context, phase: model.Routine, done: Op) -> Op:
         frame[ON_END] = settle
         return settle
 
-    return close
+    return context.described(close, flow.PhaseChange(settle, is_leaving=True))
 
 
 def _costs(context: Context, routine: model.Routine, following: Op) -> Op:
@@ -139,14 +141,13 @@ def _costs(context: Context, routine: model.Routine, following: Op) -> Op:
 
 
 def _requirements(context: Context, routine: model.Routine, following: Op) -> Op:
-    tracer = context.program.tracer
     following = hooks.restrictions(context, routine, following)
     for line in reversed(routine.header):
         if isinstance(line, ir.Require):
             test = legality.line_test(routine, line)
             prefix = f"`{routine.name}` is refused: "
             check = context.at(line.span, assertion(context, test, line.reason, prefix, following))
-            following = tracer.statement(line, check) if tracer else check
+            following = context.traced(line, check)
         elif isinstance(line, ir.SetLocal):
             following = block(context, (line,), following)
     return following

@@ -10,6 +10,7 @@ from functools import lru_cache
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
+from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import CODE, RESUME, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -47,13 +48,13 @@ def unaffected_by(program: Program, var: model.Var) -> int:
     return bits
 
 
-def has_triggers(program: Program) -> bool:
+def _has_triggers(program: Program) -> bool:
     return (None, "whenever") in program.layout.hook_tables
 
 
 def settle(context: Context, span: Span, following: Op) -> Op:
     program = context.program
-    if not has_triggers(program) and not program.rules.invariants:
+    if not _has_triggers(program) and not program.rules.invariants:
         return following
 
     def verify(machine: Machine, _h: Heap, _f: Frame) -> Op:
@@ -65,8 +66,8 @@ def settle(context: Context, span: Span, following: Op) -> Op:
             machine.up_to_date |= INVARIANTS_HOLD
         return following
 
-    context.at(span, verify)
-    if not has_triggers(program):
+    context.described(context.at(span, verify), flow.Verify(following))
+    if not _has_triggers(program):
         return verify
     slot = program.layout.hook_tables[None, "whenever"].slot
     firings = program.evaluator.firings
@@ -82,8 +83,9 @@ def settle(context: Context, span: Span, following: Op) -> Op:
                     is_any_waiting = True
             if not is_any_waiting:
                 machine.up_to_date |= NO_TRIGGER_DUE
-        return verify if machine.checks_invariants else following
+        return verify
 
+    context.described(fire, flow.FireTriggers(verify))
     return context.resume_point(context.at(span, fire))
 
 

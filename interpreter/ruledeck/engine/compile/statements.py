@@ -9,7 +9,7 @@ from attrs import evolve
 from ruledeck.engine.compile import effects, hooks, questions, state_triggers
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
-from ruledeck.engine.runtime import log, pieces
+from ruledeck.engine.runtime import flow, log
 from ruledeck.engine.runtime.frames import CODE, RESULT, RESUME, Frame, Op, end_frame
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.primitives import out_of_steps
@@ -18,18 +18,15 @@ from ruledeck.errors import RuleError
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Fault
-from ruledeck.limits import CALL_DEPTH
 from ruledeck.source.text import quoted
 
 _MOVE_ARGUMENTS = 4  # the piece, its source, its destination, and whether it goes to the bottom
 
 
 def block(context: Context, body: ir.Block, following: Op) -> Op:
-    tracer = context.program.tracer
     for node in reversed(body):
-        following = context.at(node.span, _statement(context, node, following))
-        if tracer:
-            following = tracer.statement(node, following)
+        op = context.at(node.span, _statement(context, node, following))
+        following = context.traced(node, op)
     return following
 
 
@@ -59,8 +56,7 @@ def _statement(context: Context, node: ir.Statement, following: Op) -> Op:
         case ir.End():
             return _end(node)
         case ir.Finish():
-            values = context.values(node.span, node.ending, node.scores, node.winners)
-            return lambda machine, heap, frame: effects.finish(machine, *values(heap, frame))
+            return _finish(context, node)
         case ir.Move():
             compile_move = _hooked_move if context.program.rules.move.hooks else _move
             return compile_move(context, node, following)
@@ -96,7 +92,7 @@ def assertion(
         error.values = deciding_values(formatter, condition, frame)
         raise error
 
-    return check
+    return context.described(check, flow.Check(following, condition))
 
 
 def _store(context: Context, slot: int, expr: ir.Expr, following: Op) -> Op:
@@ -106,7 +102,7 @@ def _store(context: Context, slot: int, expr: ir.Expr, following: Op) -> Op:
         frame[slot] = value(heap, frame)
         return following
 
-    return store
+    return context.described(store, flow.Store(following, slot, expr))
 
 
 def _set_var(context: Context, node: ir.SetVar, following: Op) -> Op:
@@ -129,21 +125,18 @@ def _set_var(context: Context, node: ir.SetVar, following: Op) -> Op:
         machine.up_to_date &= still_up_to_date
         return following
 
-    def set_global(machine: Machine, heap: Heap, frame: Frame) -> Op:
-        if machine.events is not None:
-            return set_var(machine, heap, frame)
-        heap[offset] = value(heap, frame)
-        machine.up_to_date &= still_up_to_date
-        return following
-
-    return set_var if find_holder or domain is not None else set_global
+    return context.described(set_var, flow.Change(following, node))
 
 
 def _if(context: Context, node: ir.If, following: Op) -> Op:
     test = context.expression(node.condition)
     then = block(context, node.then, following)
     otherwise = block(context, node.otherwise, following)
-    return lambda _, heap, frame: then if test(heap, frame) else otherwise
+
+    def branch(_: Machine, heap: Heap, frame: Frame) -> Op:
+        return then if test(heap, frame) else otherwise
+
+    return context.described(branch, flow.Branch(following, node.condition, then, otherwise))
 
 
 def _for(context: Context, node: ir.For, following: Op) -> Op:
@@ -176,7 +169,8 @@ def _for(context: Context, node: ir.For, following: Op) -> Op:
 
     inside = evolve(context, breaking=following, continuing=context.at(node.span, advance))
     body = block(inside, node.body, advance)
-    return begin
+    context.described(advance, flow.Loop(following, node, advance, body))
+    return context.described(begin, flow.Loop(following, node, advance, body, is_start=True))
 
 
 def _while(context: Context, node: ir.While, following: Op) -> Op:
@@ -190,7 +184,7 @@ def _while(context: Context, node: ir.While, following: Op) -> Op:
 
     inside = evolve(context, breaking=following, continuing=context.at(node.span, again))
     body = block(inside, node.body, again)
-    return again
+    return context.described(again, flow.Loop(following, node, again, body))
 
 
 def _word(context: Context, node: ir.Word, following: Op) -> Op:
@@ -211,21 +205,17 @@ def _call(context: Context, node: ir.Call, following: Op) -> Op:
     code = context.program.codes[node.routine]
     arguments = context.values(node.span, *node.arguments)
     padding = code.padding(len(node.arguments), node.span)
-    resume = context.resume_point(_keeping_result(node.into, following))
+    resume = context.resume_point(_keeping_result(context, node.into, following))
 
     def call(machine: Machine, heap: Heap, frame: Frame) -> None:
         frame[RESUME] = resume
-        inner = [*arguments(heap, frame), *padding, code.entry, code]
-        steps = heap[STEPS] = heap[STEPS] - 1
-        if steps > 0 and len(machine.frames) < CALL_DEPTH:  # `push` at its usual, without a call
-            machine.frames.append(inner)
-        else:
-            machine.push(inner)
+        machine.push([*arguments(heap, frame), *padding, code.entry, code])
 
-    return call
+    description = flow.Call(following, code, node.arguments, node.span, node.into, resume)
+    return context.described(call, description)
 
 
-def _keeping_result(into: int | None, following: Op) -> Op:
+def _keeping_result(context: Context, into: int | None, following: Op) -> Op:
     if into is None:
         return following
 
@@ -233,7 +223,7 @@ def _keeping_result(into: int | None, following: Op) -> Op:
         frame[into] = machine.returned
         return following
 
-    return keep
+    return context.described(keep, flow.Keep(following, into))
 
 
 def _end(node: ir.End) -> Op:
@@ -250,30 +240,26 @@ def _end(node: ir.End) -> Op:
     return end
 
 
+def _finish(context: Context, node: ir.Finish) -> Op:
+    values = context.values(node.span, node.ending, node.scores, node.winners)
+
+    def finish(machine: Machine, heap: Heap, frame: Frame) -> None:
+        effects.finish(machine, *values(heap, frame))
+
+    return context.described(finish, flow.Finish(node))
+
+
 def _move(context: Context, node: ir.Move, following: Op) -> Op:
     values = context.values(node.span, node.what, node.zone)
-    everyone = context.program.everyone
-    to_bottom = node.to_bottom
+    is_list = isinstance(node.what.type, t.ListType)
 
-    def move_one(machine: Machine, heap: Heap, frame: Frame) -> Op:
-        piece, zone = values(heap, frame)
-        if machine.events is None:
-            pieces.place(heap, piece, zone, everyone, to_bottom)
-        else:
-            effects.move_all(machine, (piece,), zone, to_bottom)
+    def move(machine: Machine, heap: Heap, frame: Frame) -> Op:
+        what, zone = values(heap, frame)
+        effects.move_all(machine, what if is_list else (what,), zone, node.to_bottom)
         machine.up_to_date = 0
         return following
 
-    def move_all(machine: Machine, heap: Heap, frame: Frame) -> Op:
-        moving, zone = values(heap, frame)
-        if machine.events is None:
-            pieces.place_all(heap, moving, zone, everyone, to_bottom)
-        else:
-            effects.move_all(machine, moving, zone, to_bottom)
-        machine.up_to_date = 0
-        return following
-
-    return move_all if isinstance(node.what.type, t.ListType) else move_one
+    return context.described(move, flow.Change(following, node))
 
 
 def _hooked_move(context: Context, node: ir.Move, following: Op) -> Op:
@@ -316,7 +302,7 @@ def _say(context: Context, node: ir.Effect, following: Op) -> Op:
             values(heap, frame)  # so that the fuzzer finds a faulty line
         return following
 
-    return say
+    return context.described(say, flow.Change(following, node))
 
 
 def _effect(context: Context, node: ir.Effect, following: Op) -> Op:
@@ -331,4 +317,4 @@ def _effect(context: Context, node: ir.Effect, following: Op) -> Op:
         machine.up_to_date = 0
         return following
 
-    return effect
+    return context.described(effect, flow.Change(following, node))

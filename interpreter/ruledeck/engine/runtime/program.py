@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.evaluation import Evaluator, Lazy, ReferenceEvaluator, Tracer
 from ruledeck.engine.runtime.failures import reading
+from ruledeck.engine.runtime.flow import Description
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import Code, Op
 from ruledeck.engine.runtime.layout import Layout
@@ -61,6 +62,7 @@ class Program:
             for record in rules.records
         }
         self.spans: dict[Op, Span] = {}  # where each op that can fail comes from
+        self.flow: dict[Op, Description] = {}
         self.shared_moves = SharedMoves(self)
         self.bare_heap = layout.bare_heap()
 
