@@ -10,6 +10,15 @@ from typer.testing import CliRunner
 from ruledeck.ui.cli import build_app
 
 
+@pytest.fixture(autouse=True, scope="session")
+def brief_training(tmp_path_factory):
+    """`learned` trains for a moment, and never touches the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RULEDECK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RULEDECK_TRAINING_MOVES", "2000")
+        yield
+
+
 class Shell:
     def __call__(self, command, *arguments, status=0):
         jobs = (

@@ -48,7 +48,7 @@ def position(game, seed, moves):
     """The first real choice after so many random moves, or the last before the end."""
     state, bot, last = game.start(seed), make_bot("random", seed), None
     while not state.over and (last is None or last.moves_made < moves):
-        last = state.clone() if len(state.options) > 1 else last
+        last = state.clone() if state.move_count > 1 else last
         state.apply(bot.choose(state))
     return last
 
@@ -115,9 +115,9 @@ def test_even_a_small_search_beats_random_play():
 def test_random_is_uniform_and_repeatable():
     state = load("hearts").start(1)
     first, second = make_bot("random", 5), make_bot("random", 5)
-    picks = [first.choose_index(state) for _ in range(200 * len(state.options))]
+    picks = [first.choose_index(state) for _ in range(200 * state.move_count)]
     assert picks[:50] == [second.choose_index(state) for _ in range(50)]
-    assert all(150 < Counter(picks)[index] < 250 for index in range(len(state.options)))
+    assert all(150 < Counter(picks)[index] < 250 for index in range(state.move_count))
 
 
 def test_wrong_calls_are_explained():

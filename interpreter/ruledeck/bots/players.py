@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from random import Random
 
+from ruledeck.bots.learning.training import policy_for
+from ruledeck.bots.policy import Policy
 from ruledeck.bots.search import Search
-from ruledeck.engine import Inspector, Move, State
+from ruledeck.engine import Game, Inspector, Move, State
 from ruledeck.errors import UsageError
 from ruledeck.source import did_you_mean
 
-KINDS = ("random", "mcts")
+KINDS = ("random", "learned", "mcts")
 DEFAULT_BUDGET = 40
 
 
@@ -36,6 +39,22 @@ class RandomBot(Bot):
         return int(self._random() * state.move_count)
 
 
+class LearnedBot(Bot):
+    """Without a policy, it trains one for each game that it meets."""
+
+    def __init__(self, seed: int | None, policy: Policy | None) -> None:
+        self._random = Random(None if seed is None else f"learned {seed}").random
+        self._policy = policy
+
+    def choose_index(self, state: State) -> int:
+        return (self._policy or _policy_of(state.game)).pick(state, self._random())
+
+
+@lru_cache(maxsize=4)
+def _policy_of(game: Game) -> Policy:
+    return policy_for(game)
+
+
 class SearchBot(Bot):
     """It keeps nothing between moves, so one position always gets one answer."""
 
@@ -51,15 +70,19 @@ class SearchBot(Bot):
 
 def check_kind(kind: str) -> str:
     if kind not in KINDS:
-        hint = did_you_mean(str(kind), KINDS) or f"the bots are {' and '.join(KINDS)}"
+        hint = did_you_mean(str(kind), KINDS) or f"the bots are {', '.join(KINDS)}"
         raise UsageError(f"there is no bot called `{kind}`; {hint}")
     return kind
 
 
-def make_bot(kind: str, seed: int | None = None, budget: int | None = None) -> Bot:
+def make_bot(
+    kind: str, seed: int | None = None, budget: int | None = None, policy: Policy | None = None
+) -> Bot:
     """`budget` is how many times `mcts` plays ahead for each decision."""
     if budget is not None and (type(budget) is not int or budget < 1):
         raise UsageError(f"a budget is a whole number of at least 1, not {budget!r}")
     if check_kind(kind) == "random":
         return RandomBot(seed)
+    if kind == "learned":
+        return LearnedBot(seed, policy)
     return SearchBot(seed, budget or DEFAULT_BUDGET)

@@ -18,7 +18,7 @@ from ruledeck.engine.explain.tracers import (
 from ruledeck.engine.explain.why import Reason
 from ruledeck.engine.game import Game, Recipe, checked_seed, load
 from ruledeck.engine.harness import Harness
-from ruledeck.engine.hints import ORDINARY_INTEREST, Hints, answers_hint
+from ruledeck.engine.hints import ORDINARY_INTEREST, Hints
 from ruledeck.engine.inspector import Call, Inspector, Place
 from ruledeck.engine.knowledge.positions import Snapshot
 from ruledeck.engine.knowledge.redaction import Hidden
@@ -30,6 +30,8 @@ from ruledeck.engine.knowledge.views import (
     View,
     ZoneView,
 )
+from ruledeck.engine.observe.observer import ALWAYS, Observation
+from ruledeck.engine.observe.traits import Trait
 from ruledeck.engine.playthrough import Playthrough, Position, restore, resume
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Step, test_lines
@@ -42,8 +44,10 @@ from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
 from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
 from ruledeck.engine.state import State, Transcript
+from ruledeck.ir.analysis.usage import answers_hint
 
 __all__ = [
+    "ALWAYS",
     "CALL_PREFIX",
     "HOOK_PREFIX",
     "ORDINARY_INTEREST",
@@ -64,6 +68,7 @@ __all__ = [
     "HitCounter",
     "Inspector",
     "Move",
+    "Observation",
     "Outcome",
     "PanelView",
     "Piece",
@@ -86,6 +91,7 @@ __all__ = [
     "Step",
     "Streams",
     "Tracer",
+    "Trait",
     "Transcript",
     "Use",
     "VarView",

@@ -10,6 +10,7 @@ from attrs import frozen
 
 from ruledeck.check import Checked, check_files, check_sources, game_file
 from ruledeck.engine.compile.build import build_program
+from ruledeck.engine.observe.observer import Observer
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Origin, Record
 from ruledeck.engine.runtime.chance import Outcome, Script
@@ -86,6 +87,10 @@ class Game:
     def _program(self) -> Program:
         optimizer = _optimizer if self.optimize else None
         return build_program(self.rules, self.settings, self.seats, self.tracer, optimizer)
+
+    @cached_property
+    def _observers(self) -> list[Observer]:
+        return [Observer(self._program, seat) for seat in range(self.players)]
 
     def prepare(self) -> Game:
         """Lays the table now, and not at the first `start`. Raises SetupError if it is refused."""

@@ -13,16 +13,9 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import Piece, is_move
 from ruledeck.engine.state import State
 from ruledeck.ir import model
+from ruledeck.ir.analysis.usage import answers_hint
 
 ORDINARY_INTEREST = 10  # the prelude's value for `interest` and `appeal`
-
-
-def answers_hint(rules: model.Rules, name: str) -> bool:
-    """Whether the rules say anything of this def of the prelude, by `modify` or by `replace`."""
-    definition = rules.prelude[name]
-    assert isinstance(definition, model.Def)
-    is_replaced = rules.origins.get(definition.span.source.name) != "library"
-    return is_replaced or bool(definition.hooks)
 
 
 def _hint(program: Program, name: str) -> Function | None:

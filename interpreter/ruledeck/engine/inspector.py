@@ -16,6 +16,7 @@ from ruledeck.engine.explain.previews import EvidentMoves, Preview
 from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, story, views
+from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.events import Event
 from ruledeck.engine.runtime.failures import reading
@@ -117,6 +118,10 @@ class Inspector:
 
     def answer_text(self, index: int) -> str:
         return self._machine.answer_text(index)
+
+    def observation(self) -> Observation:
+        """The decision as features, from nothing but what the seat to move knows."""
+        return self.state.game._observers[self._machine.player].observe(self._machine)
 
     def past_answers(self) -> list[int]:
         """What `apply_index` took for each move so far."""

@@ -16,6 +16,14 @@ ASKED_DEFS = ("caption", "standing", "interest", "appeal", *WORDING_DEFS)
 _ASKED = (*ASKED_DEFS, "Decline", "Repeatable")
 
 
+def answers_hint(rules: model.Rules, name: str) -> bool:
+    """Whether the rules say anything of this def of the prelude, by `modify` or by `replace`."""
+    definition = rules.prelude[name]
+    assert isinstance(definition, model.Def)
+    is_replaced = rules.origins.get(definition.span.source.name) != "library"
+    return is_replaced or bool(definition.hooks)
+
+
 def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
     """Every expression and statement written in this rule, leaving aside the hooks on it."""
     return ir.walk(*_roots(rule))
@@ -45,7 +53,7 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels, *rules.measures]
     watchers += [rules.prelude[name] for name in _ASKED if name in rules.prelude]
     watchers += [type.shown for type in types]
-    return _needed_by([
+    return needed_by([
         rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,
         *(card for card in rules.cards.values() if not card.removed), *members,
         *(hook for hook in rules.hooks if hook.target is None),
@@ -54,10 +62,10 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
 
 
 def only_in_tests(rules: model.Rules) -> set[model.Rule]:
-    return _needed_by(rules.tests) - in_play(rules) - set(rules.tests)
+    return needed_by(rules.tests) - in_play(rules) - set(rules.tests)
 
 
-def _needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:
+def needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:
     found: set[model.Rule] = set()
     pending = list(roots)
     while pending:

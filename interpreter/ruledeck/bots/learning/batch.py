@@ -1,0 +1,143 @@
+"""One round's decisions, as the linear maps that training needs.
+
+Sums go through `bincount` and `sum`, never BLAS, whose rounding differs from machine to machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ruledeck.bots.learning.selfplay import Experience, Lists, Numbering
+
+Vector = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+
+
+class Sparse(NamedTuple):
+    """A matrix with a 1 at each of these places, which are in the order of their rows."""
+
+    rows: Indexes
+    columns: Indexes
+    height: int
+    width: int
+
+    @classmethod
+    def of(cls, lengths: Indexes, columns: Indexes, width: int) -> Sparse:
+        return cls(np.repeat(np.arange(len(lengths)), lengths), columns, len(lengths), width)
+
+    def times(self, vector: Vector) -> Vector:
+        return _totals(self.rows, vector.take(self.columns), self.height)
+
+    def transposed_times(self, vector: Vector) -> Vector:
+        return _totals(self.columns, vector.take(self.rows), self.width)
+
+    def selected(self, rows: Indexes) -> Sparse:
+        """The matrix of these rows, which may repeat."""
+        all_lengths = np.bincount(self.rows, minlength=self.height)
+        lengths = all_lengths[rows]
+        shifts = np.repeat(starts(all_lengths)[rows] - starts(lengths), lengths)
+        return Sparse.of(lengths, self.columns[shifts + np.arange(len(shifts))], self.width)
+
+
+def _totals(groups: Indexes, values: Vector, count: int) -> Vector:
+    return np.asarray(np.bincount(groups, values, count), np.float64)
+
+
+def starts(lengths: Indexes) -> Indexes:
+    return np.cumsum(lengths) - lengths
+
+
+def _indexes(numbers: Iterable[int]) -> Indexes:
+    return np.fromiter(numbers, np.intp)
+
+
+def _joined(parts: Sequence[Lists], renumberings: Sequence[Indexes], width: int) -> Sparse:
+    lengths = np.concatenate([np.asarray(part.lengths, np.intp) for part in parts])
+    columns = [new[np.asarray(part.items)] for part, new in zip(parts, renumberings, strict=True)]
+    return Sparse.of(lengths, np.concatenate(columns), width)
+
+
+def _compacted(keys: Indexes, bound: int) -> tuple[Indexes, Indexes]:
+    """The distinct keys in order, and each key's position among them."""
+    if bound > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.zeros(bound, bool)
+    is_used[keys] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
+
+
+class Batch:
+    """`names` gives the subject and feature of each weight that these decisions depend on."""
+
+    def __init__(self, parts: Sequence[Experience]) -> None:
+        traits = Numbering[tuple[str, tuple[str, ...]]]()
+        subjects = Numbering[str]()
+        trait_numbers = [_indexes(traits[t.subject, t.features] for t in p.traits) for p in parts]
+        subject_numbers = [_indexes(subjects[name] for name in p.subjects) for p in parts]
+        widths = np.concatenate([np.asarray(part.widths, np.intp) for part in parts])
+        self.decisions = len(widths)
+        self.chances = np.concatenate([np.asarray(part.chances, np.float64) for part in parts])
+        self.picks = starts(widths) + np.concatenate([np.asarray(part.picks) for part in parts])
+        self.decision_of = np.repeat(np.arange(self.decisions), widths)  # for each answer
+        self.facts = _joined([part.facts for part in parts], trait_numbers, len(traits))
+        self._traits = _joined([p.answer_traits for p in parts], trait_numbers, len(traits))
+
+        features = Numbering[str]()
+        self.features = Sparse.of(  # of each trait
+            _indexes(len(texts) for _, texts in traits),
+            _indexes(features[text] for _, texts in traits for text in texts),
+            len(features),
+        )
+        own_subjects = _indexes(subjects[subject] for subject, _ in traits)
+        answers = _joined([p.answer_subjects for p in parts], subject_numbers, len(subjects))
+        fact_subjects, facts = self._cross(answers)
+
+        # The weights behind each trait, and then behind each fact as it bears on a subject.
+        is_fact = np.repeat(
+            own_subjects == subjects[""], np.bincount(self.features.rows, None, len(traits))
+        )
+        crossed = self.features.selected(facts)
+        rows = np.concatenate([self.features.rows[~is_fact], crossed.rows + len(traits)])
+        columns = np.concatenate([self.features.columns[~is_fact], crossed.columns])
+        keys = np.concatenate([own_subjects, fact_subjects])[rows] * len(features) + columns
+        used, columns = _compacted(keys, len(subjects) * len(features))
+        self._weights = Sparse(rows, columns, len(traits) + len(facts), len(used))
+        subject_names, feature_names = list(subjects), list(features)
+        self.names = [
+            (subject_names[key // len(features)], feature_names[key % len(features)])
+            for key in used.tolist()
+        ]
+        self.is_of_fact = np.zeros(len(used), bool)
+        self.is_of_fact[columns[rows >= len(traits)]] = True
+
+    def _cross(self, answers: Sparse) -> tuple[Indexes, Indexes]:
+        """Pairs each decision's subjects with its facts. Gives the two halves of each pair."""
+        subjects, traits = answers.width, self.facts.width
+        keys = self.decision_of[answers.rows] * subjects + answers.columns
+        mentions, columns = _compacted(keys, self.decisions * subjects)
+        self._mentions = Sparse(answers.rows, columns, answers.height, len(mentions))
+        facts = self.facts.selected(mentions // subjects)
+        keys = (mentions % subjects)[facts.rows] * traits + facts.columns
+        pairs, columns = _compacted(keys, subjects * traits)
+        self._pairs = Sparse(facts.rows, columns, facts.height, len(pairs))
+        return pairs // traits, pairs % traits
+
+    def scores(self, weights: Vector) -> Vector:
+        """Each answer's score, less its decision's expected score."""
+        sums, traits = self._weights.times(weights), self._traits.width
+        scores = self._traits.times(sums[:traits])
+        scores += self._mentions.times(self._pairs.times(sums[traits:]))
+        return scores - self.per_decision(self.chances * scores)[self.decision_of]
+
+    def gradient(self, amounts: Vector) -> Vector:
+        """For each weight, the total amount of the answers that it counts towards."""
+        of_traits = self._traits.transposed_times(amounts)
+        of_pairs = self._pairs.transposed_times(self._mentions.transposed_times(amounts))
+        return self._weights.transposed_times(np.concatenate([of_traits, of_pairs]))
+
+    def per_decision(self, amounts: Vector) -> Vector:
+        return _totals(self.decision_of, amounts, self.decisions)

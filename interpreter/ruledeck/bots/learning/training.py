@@ -1,0 +1,126 @@
+"""Gives a game's policy: from the cache, or else by rounds of self-play and improvement.
+
+Training is counted in moves, and each round is cut into the same seeded tasks however many workers
+there are. So the same rules give the same policy on any machine.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ruledeck.bots.learning import cache, selfplay
+from ruledeck.bots.policy import Policy
+from ruledeck.check import check_sources, roots_needed
+from ruledeck.engine import Game
+from ruledeck.errors import RuledeckError, UsageError
+from ruledeck.ir import model
+from ruledeck.workers import Workers
+
+MOVES_VARIABLE = "RULEDECK_TRAINING_MOVES"
+DEFAULT_MOVES = 120_000
+
+_ROUND_MOVES = 6000
+_LEAST_ROUNDS = 4
+_TASKS_PER_ROUND = 4
+_SHORT_GAME = 30  # a game of fewer moves counts as this many, so that small games train quickly
+_VARIANT_SHARE = 4  # a variant gets one part in this many of its base's training
+
+Progress = Callable[[int, int], None]  # the moves played so far, and the moves in all
+
+_trained: dict[Path, Policy] = {}  # in case the cache cannot be written
+
+
+def policy_for(
+    *games: Game,
+    workers: Workers | None = None,
+    progress: Progress | None = None,
+    moves: int | None = None,
+) -> Policy:
+    """One policy for all these games, such as a game and its variant.
+
+    A game without variants or options is trained from nothing for `moves`. Any others start from
+    the first one's plain game, and share a quarter as many. If the workers are interrupted, the
+    policy is as far as it had got, and is not kept.
+    """
+    moves = _checked_moves(moves)
+    path = cache.path_for(games, moves)
+    if found := _trained.get(path) or cache.read(path):
+        return found
+    if workers is None:
+        with Workers(1) as own:
+            return policy_for(*games, workers=own, progress=progress, moves=moves)
+    base = _plain(games[0])
+    if base and cache.path_for([base], moves) != path:
+        start = policy_for(base, workers=workers, progress=progress, moves=moves)
+        policy = train(games, start, moves // _VARIANT_SHARE, workers, progress)
+    else:
+        policy = train(games, Policy(), moves, workers, progress)
+    if not workers.interrupted:
+        _trained[path] = policy
+        cache.write(path, policy)
+    return policy
+
+
+def cached_policy(game: Game) -> Policy | None:
+    """What `policy_for` would give without training."""
+    path = cache.path_for([game], _checked_moves(None))
+    return _trained.get(path) or cache.read(path)
+
+
+def train(
+    games: Sequence[Game],
+    policy: Policy,
+    moves: int,
+    workers: Workers,
+    progress: Progress | None = None,
+) -> Policy:
+    """Trains on from `policy`, without the cache."""
+    from ruledeck.bots.learning.update import improved  # numpy is slow to import
+
+    task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
+    task_games = max(1, task_moves // _SHORT_GAME)
+    is_fresh = not policy.moves
+    played = 0
+    while played < moves and not workers.interrupted:
+        if progress:
+            progress(played, moves)
+        tasks = [
+            selfplay.Task(policy, f"{policy.moves} {played} {number}", task_moves, task_games)
+            for number in range(max(_TASKS_PER_ROUND, len(games)))
+        ]
+        for number, task in enumerate(tasks):
+            workers.submit(selfplay.play, games[number % len(games)], task)
+        results = {task.seed: experience for task, experience in workers.results()}
+        parts = [part for task in tasks if (part := results.get(task.seed))]
+        if not workers.interrupted:
+            policy = improved(policy, parts, played / moves if is_fresh else 1.0)
+        played += max(sum(part.moves for part in parts), task_moves * len(tasks))
+    if progress and not workers.interrupted:
+        progress(moves, moves)
+    return policy
+
+
+def _checked_moves(moves: int | None) -> int:
+    if moves is None:
+        text = os.environ.get(MOVES_VARIABLE) or str(DEFAULT_MOVES)
+        if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text)):
+            raise UsageError(f"{MOVES_VARIABLE} is a whole number of at least 1, not {text!r}")
+        return int(text)
+    if type(moves) is not int or moves < 1:
+        raise UsageError(f"training takes a whole number of moves, at least 1, not {moves!r}")
+    return moves
+
+
+def _plain(game: Game) -> Game | None:
+    """The game without variants or options, unless it then cannot seat as many players."""
+    sources = game.rules.sources
+    try:
+        if not game.rules.variants:
+            return Game(game.checked, game.players).prepare() if game.options else game
+        base = roots_needed(sources.roots[0], sources)[:1]
+        checked = check_sources(model.Sources(base, sources.texts))
+        return Game(checked, game.players).prepare()
+    except RuledeckError:
+        return None
