@@ -1,5 +1,6 @@
-"""Where the grammar, the bundled games and the standard library are."""
+"""Where the bundled files are, and where a user's saves and caches go."""
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -20,3 +21,26 @@ def bundled_games() -> dict[str, Path]:
 
 def stdlib_modules() -> dict[str, Path]:
     return {path.stem: path for path in sorted(STDLIB.glob("*.rules"))}
+
+
+def cache_folder() -> Path:
+    """For what can be worked out again."""
+    if chosen := os.environ.get("RULEDECK_CACHE"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("ruledeck", appauthor=False)
+
+
+def saves_folder() -> Path:
+    """For games that were saved without a name."""
+    if chosen := os.environ.get("RULEDECK_SAVES"):
+        return Path(chosen)
+    from platformdirs import user_state_path
+
+    return user_state_path("ruledeck", appauthor=False)
+
+
+def former_saves_folder() -> Path:
+    """Where version 1.0 saved games, on every system."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "ruledeck"

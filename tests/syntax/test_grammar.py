@@ -32,8 +32,7 @@ def test_the_bundled_files_parse():
 def load(tmp_path, monkeypatch):
     (tmp_path / "rules.lark").write_text(SMALL)
     monkeypatch.setattr(paths, "GRAMMAR", tmp_path / "rules.lark")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    monkeypatch.setenv("RULEDECK_CACHE", str(tmp_path / "ruledeck"))
     return lalr.load.__wrapped__
 
 

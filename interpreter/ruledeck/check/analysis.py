@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from ruledeck.check.bodies import options, tests
 from ruledeck.check.checker import Checker
 from ruledeck.check.lints import constants
+from ruledeck.check.load.files import location
 from ruledeck.check.load.layers import Layer
 from ruledeck.check.load.modules import Failure
 from ruledeck.check.scope import Scope
@@ -64,6 +66,12 @@ class Checked:
         self.rules = checker.rules
         self._scope = Scope(checker, layer)
         checker.symbols = Recorder()  # a game in play does not keep the index's records
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Every file that has been read, for the rules or for a setting. No output may be one."""
+        checker = self._scope.checker
+        return [location(name) for name in (*checker.files.sources, *checker.setting_files)]
 
     def setting(self, name: str, given: object) -> tuple[str, str, ir.Expr]:
         """An option's true name, and a value for it: as `set` would write it, and checked."""

@@ -77,6 +77,7 @@ class Checker:
     def __init__(self, rules: model.Rules, files: Files) -> None:
         self.rules = rules
         self.files = files
+        self.setting_files: set[str] = set()  # deck lists that were named from outside the rules
         self.symbols = Recorder()
         self.diagnostics: dict[Hashable, Diagnostic] = {}  # by cause, so that each is said once
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from ruledeck.check import identity, location
-from ruledeck.errors import CheckError, UsageError
+from ruledeck.check import location
+from ruledeck.errors import CheckError
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry
 from ruledeck.ir import model
 from ruledeck.source import Source
+from ruledeck.source.files import relative_name, write_whole
 from ruledeck.syntax import formatted, quote
 
 _WIDTH = 100
@@ -32,11 +32,8 @@ def write(finding: Finding, rules: model.Rules, folder: Path) -> Path:
     roots = rules.sources.roots
     digest = sha256(" ".join([finding.cause, *roots[1:]]).encode()).hexdigest()[:_DIGEST_LENGTH]
     path = folder / f"{Path(roots[0]).stem}-{finding.kind}-{digest}.rules"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(text(finding, rules, folder, digest), encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise UsageError(f"`{path}` cannot be written: {error.strerror}") from None
+    inputs = map(location, rules.sources.texts)
+    write_whole(text(finding, rules, folder, digest).encode(), path, inputs, make_folder=True)
     return path
 
 
@@ -60,11 +57,7 @@ def text(finding: Finding, rules: model.Rules, folder: Path, digest: str) -> str
 
 
 def _relative(name: str, folder: Path) -> str:
-    try:
-        path = os.path.relpath(os.path.abspath(location(name)), os.path.abspath(folder))
-    except ValueError:  # on another drive
-        path = identity(name)
-    return quote(Path(path).as_posix())
+    return quote(relative_name(location(name), folder))
 
 
 def steps(finding: Finding) -> Iterator[str]:

@@ -14,7 +14,7 @@ from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.ir import model
 from ruledeck.session.scenarios import play_test
 from ruledeck.session.session import Session
-from ruledeck.source.files import write_whole
+from ruledeck.source.files import relative_name, write_whole
 from ruledeck.syntax import quote
 
 _PLAIN_MOVE = re.compile(r"[A-Za-z0-9+][A-Za-z0-9_ +@.-]*")
@@ -50,7 +50,7 @@ def _file(played: Playthrough, path: str, name: str, by_name: bool) -> str:
 
 
 def _relative(name: str, path: str) -> str:
-    return Path(os.path.relpath(name, os.path.dirname(path) or ".")).as_posix()
+    return relative_name(name, os.path.dirname(path))
 
 
 def _steps(played: Playthrough, by_name: bool) -> Iterator[str]:

@@ -7,6 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from ruledeck import paths
 from ruledeck.engine import saves
 from ruledeck.errors import UsageError
 from ruledeck.session.session import Session
@@ -27,7 +28,7 @@ def autosave(session: Session) -> Path:
     record = _record(session)
     name = _name_for(record)
     first_problem = None
-    for folder in (_saves_folder, Path.cwd, _temporary_folder):
+    for folder in (paths.saves_folder, Path.cwd, _temporary_folder):
         try:
             path = folder() / name
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,12 +56,6 @@ def _name_for(record: saves.SavedGame) -> str:
     digest = hashlib.sha256(saves.encode(record).encode(errors="replace")).hexdigest()
     stem = Path(record.roots[0]).stem
     return f"{stem[:_LONGEST_STEM]}-{digest[:_DIGEST_LENGTH]}.json"
-
-
-def _saves_folder() -> Path:
-    if chosen := os.environ.get("RULEDECK_SAVES"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "ruledeck"
 
 
 def _temporary_folder() -> Path:

@@ -10,14 +10,13 @@ import contextlib
 import functools
 import hashlib
 import json
-import os
-import sys
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
 from ruledeck import paths
+from ruledeck.errors import UsageError
+from ruledeck.source.files import write_whole
 
 if TYPE_CHECKING:
     from lark.grammar import Rule
@@ -57,7 +56,7 @@ def load() -> Tables:
     grammar = paths.GRAMMAR.read_text(encoding="utf-8")
     try:
         path = (
-            _cache_folder()
+            paths.cache_folder()
             / f"grammar-{_digest(grammar + _own_source())[:_CACHE_NAME_DIGITS]}.json"
         )
     except (OSError, RuntimeError):
@@ -68,7 +67,7 @@ def load() -> Tables:
             cached: Tables = json.loads(body)
             return cached
     tables = compile_grammar(grammar)
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, UsageError):
         _store(path, json.dumps(tables, separators=(",", ":")))
     return tables
 
@@ -160,16 +159,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _cache_folder() -> Path:
-    chosen = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return (Path(chosen) if chosen else Path.home() / ".cache") / "ruledeck"
-
-
 def _store(path: Path, body: str) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-    try:
-        draft.write_text(f"{_digest(body)}\n{body}", encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(f"{_digest(body)}\n{body}".encode(), path)

@@ -140,6 +140,7 @@ def setting(scope: Scope, option: model.Option, given: object) -> tuple[str, ir.
     span = Span(source, 1, 1, 1, len(text) + 1)
     is_cards = any(isinstance(part, t.DesignType) for part in t.parts(option.type))
     if is_cards and (text.lower().endswith((*DECK_LISTS, ".xlsx")) or os.path.exists(text)):
+        scope.checker.setting_files.add(text)
         expr = _deck(scope, option, Files(), text, span)
         return _as_source(expr), expr
     try:

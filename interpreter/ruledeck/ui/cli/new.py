@@ -18,6 +18,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
+from ruledeck.source.files import relative_name, write_whole
 from ruledeck.source.text import harmless
 from ruledeck.syntax import quote
 from ruledeck.ui.cli import common
@@ -126,12 +127,7 @@ def _path(file: str) -> Path:
 def _create(path: Path, text: str) -> None:
     if os.path.lexists(path):
         raise UsageError(f"`{path}` already exists, and is left as it is; pick another name")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "x", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.write(text)
-    except OSError as error:
-        raise UsageError(f"`{path}` cannot be written: {error.strerror}") from None
+    write_whole(text.encode(errors="replace"), path, make_folder=True)
 
 
 def _variant(path: Path, title: str, of: str) -> str:
@@ -141,7 +137,7 @@ def _variant(path: Path, title: str, of: str) -> str:
     if base.startswith(BUNDLED):
         named = Path(base).stem.replace("-", "_")
     else:
-        named = quote(Path(os.path.relpath(base, path.parent)).as_posix())
+        named = quote(relative_name(base, path.parent))
     test = "the game still starts"
     while any(test == inherited.name for inherited in rules.tests):
         test += " again"

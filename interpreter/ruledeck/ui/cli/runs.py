@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ruledeck.errors import UsageError
+from ruledeck.source.files import File, try_writing, write_or_rescue
 from ruledeck.source.text import counted
 from ruledeck.ui.console import say
 
@@ -51,25 +53,19 @@ def players(given: int | None, lineup: Lineup) -> int | None:
     return len(lineup.seats) if given is None and len(lineup.seats) > 1 else given
 
 
-def check_output(flag: str, path: str | None, *suffixes: str) -> None:
-    """Refuses now what could not be written after the games, or would overwrite rules."""
+def check_output(flag: str, path: str | None, *suffixes: str, inputs: Sequence[File] = ()) -> None:
+    """Refuses now what could not be written after the games. `inputs` is `game.checked.inputs`."""
     if path is None:
         return
-    folder = os.path.dirname(path) or "."
     if os.path.isdir(path):
         raise UsageError(f"{flag} needs a file, and `{path}` is a folder")
     if not path.lower().endswith(suffixes):
         raise UsageError(f"{flag} needs a name that ends in {suffixes[0]}, not `{path}`")
-    if not os.path.isdir(folder):
-        raise UsageError(f"`{path}` cannot be written: there is no folder `{folder}`")
-    if not os.access(folder, os.W_OK):
-        raise UsageError(f"`{path}` cannot be written: its folder is read-only")
+    try_writing(path, inputs)
 
 
-def write(data: bytes, path: str) -> None:
-    from ruledeck.source.files import write_whole
-
-    write_whole(data, path)
+def write(data: bytes, path: str, inputs: Sequence[File] = ()) -> None:
+    write_or_rescue(data, path, inputs)
     say(f"Wrote {path}", stderr=True)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ruledeck.check import find_option, identity
+from ruledeck.check import find_option
 from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.ir import types as t
@@ -67,13 +67,12 @@ def simulate(
 
     seed = seed or 0
     with common.reporting(as_json):
-        runs.check_output("--csv", csv, ".csv")
-        runs.check_output("--report", report, ".html", ".htm")
         lineup = runs.lineup(seats, budget, max_moves, alternate)
         loaded = common.load(game, variants, runs.players(players, lineup), pairs)
-        if csv and identity(csv) in map(identity, loaded.rules.sources.texts):
-            raise UsageError(f"`{csv}` is one of the game's own files; name another")
         setups = {"": loaded} if sweep is None else _swept(loaded, sweep)
+        inputs = loaded.checked.inputs
+        runs.check_output("--csv", csv, ".csv", inputs=inputs)
+        runs.check_output("--report", report, ".html", ".htm", inputs=inputs)
         for setup in setups.values():
             lineup.kinds(setup.prepare().players)  # so that no value is refused halfway
         done: list[Run] = []
@@ -96,9 +95,9 @@ def simulate(
     finally:  # even if the reader, such as `head`, has had enough
         with common.reporting():
             if csv:
-                runs.write(simulation.as_csv(done), csv)
+                runs.write(simulation.as_csv(done), csv, inputs)
             if report:
-                runs.write(_page(done, seed), report)
+                runs.write(_page(done, seed), report, inputs)
     if any(
         run.result.first_failure or (strict and run.tally.statuses["unfinished"]) for run in done
     ):
