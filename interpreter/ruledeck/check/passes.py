@@ -97,6 +97,8 @@ def _complete(declarations: Declarations, loader: Loader) -> None:
     """Adds what the tools need to know of a game besides its rules."""
     rules, files = declarations.rules, loader.files
     prelude = loader.layers[0].names
+    if isinstance(announce := prelude.get("announce"), model.Routine):
+        rules.announce = announce
     rules.prelude = {
         name: rule for name, rule in prelude.items() if isinstance(rule, model.Def | model.Tag)
     }

@@ -20,8 +20,10 @@ from ruledeck.engine.game import Game, Recipe, checked_seed, load
 from ruledeck.engine.harness import Harness
 from ruledeck.engine.hints import ORDINARY_INTEREST, Hints
 from ruledeck.engine.inspector import Call, Inspector, Place
+from ruledeck.engine.knowledge.english import opened
 from ruledeck.engine.knowledge.positions import Snapshot
 from ruledeck.engine.knowledge.redaction import Hidden
+from ruledeck.engine.knowledge.story import Event, EventKind
 from ruledeck.engine.knowledge.views import (
     PanelView,
     PieceView,
@@ -35,9 +37,9 @@ from ruledeck.engine.observe.traits import Trait
 from ruledeck.engine.playthrough import Playthrough, Position, restore, resume
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Step, test_lines
+from ruledeck.engine.runtime import events
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.evaluation import Function, Tracer
-from ruledeck.engine.runtime.events import Event, EventKind, opened
 from ruledeck.engine.runtime.machine import TIME_OUT, TIME_OUT_INDEX, Clock, Result
 from ruledeck.engine.runtime.menu import Move, folded
 from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
@@ -100,6 +102,7 @@ __all__ = [
     "ZoneView",
     "answers_hint",
     "checked_seed",
+    "events",
     "fold_builtin",
     "folded",
     "is_move",

@@ -75,12 +75,15 @@ class Harness:
         """Drops whatever is under way, and runs a test's lines up to the first choice."""
         self._state._origin = None
         snippets.start(self._machine, body, locals)
+        self._machine.restart_past()
 
     def run_lines(self, body: ir.Block, locals: list[Value]) -> None:
         """Runs a test's lines in the middle of whatever is under way, and updates its locals."""
         if snippets.changes_game(body):
             self._state._origin = None
         snippets.execute(self._machine, body, locals)
+        if snippets.changes_game(body):
+            self._machine.restart_past()
 
     def run_snippet(self, snippet: model.Snippet) -> Value:
         """Runs what `Checked.snippet` gives, and gives its value if it ends in an expression."""

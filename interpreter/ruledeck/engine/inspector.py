@@ -18,7 +18,6 @@ from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, story, views
 from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.runtime import log, places
-from ruledeck.engine.runtime.events import Event
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import CODE, SITE, parameters_of
@@ -255,9 +254,10 @@ class Inspector:
     def is_logging(self) -> bool:
         return self._machine.events is not None
 
-    def log_since(self, earlier: State | None, seat: int | None) -> list[Event]:
+    def log_since(self, earlier: State | None, seat: int | None) -> list[story.Event]:
         """The seat's log from where it stood in an earlier clone of this game."""
-        return story.story(self._machine.events, seat, earlier._machine.events if earlier else None)
+        since = earlier._machine.events if earlier else None
+        return story.story(self._machine.events, self.state.game.seats, seat, since)
 
     # Evaluating and explaining
 

@@ -125,7 +125,7 @@ class Playthrough:
             state._origin = Origin(Record(self.seed), Script().followed_by(drawn))
         else:
             # No seed leads to this state, so its history starts from the steps that do.
-            state._machine.history = None
+            state._machine.restart_past()
             state._origin = Origin(evolve(self.record, failed=None), None, state._machine.clone())
         return state
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from itertools import product
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from ruledeck.engine.knowledge import resample, story, views
 from ruledeck.engine.records import pickling, saves
 from ruledeck.engine.records.steps import Origin, Record, replay
 from ruledeck.engine.runtime.chance import Outcome
-from ruledeck.engine.runtime.events import Event
+from ruledeck.engine.runtime.events import GameEvent, seen_by
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
 from ruledeck.engine.runtime.menu import Move
@@ -129,9 +130,21 @@ class State:
         with reading(self._machine.program, self._machine.heap):
             return views.view(self._machine, seat)
 
-    def log(self, seat: int | None) -> list[Event]:
+    def log(self, seat: int | None) -> list[story.Event]:
         """What that seat has seen happen. Empty unless the game was started with `log=True`."""
-        return story.story(self._machine.events, self._machine.formatter(seat).seat)
+        return story.story(
+            self._machine.events, self.game.seats, self._machine.formatter(seat).seat
+        )
+
+    def events(self, seat: int | None) -> list[GameEvent]:
+        """All that has happened, as that seat saw it. The game must have `log=True`."""
+        if self._machine.events is None:
+            raise UsageError("this game keeps no events; start it with `log=True`")
+        return seen_by(self._machine.events, self._machine.formatter(seat).seat)
+
+    def information_state(self, seat: int) -> Hashable:
+        """Equal for two positions exactly when the seat cannot tell them apart."""
+        return seat, *self.events(seat)
 
     def clone(self) -> State:
         return State(self.game, self._machine.clone(), self._origin)

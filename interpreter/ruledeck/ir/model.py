@@ -17,7 +17,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.types import ERROR, VOID, EnumType, Kind, RecordType, Type
 from ruledeck.source import Diagnostic, Span
 
-Level = Literal["public", "private", "hidden"]
+Level = Literal["public", "private", "hidden", "outward"]
 Origin = Literal["library", "game", "variant"]
 Holder = Kind | Literal["player", "game"]
 Verb = Literal["add", "set", "replace", "extend", "remove"]
@@ -313,6 +313,7 @@ class Rules:
     most: int = 1
     seat_names: tuple[str, ...] = ()
     play: Routine | None = None
+    announce: Routine | None = None  # the prelude's; a save from before it has none
     options: dict[str, Option] = Factory(dict)
     requirements: list[Requirement] = Factory(list)
     enums: list[EnumType] = Factory(list)

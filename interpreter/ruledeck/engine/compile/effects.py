@@ -12,13 +12,26 @@ from ruledeck.ir.operations import Fault, Value
 
 
 def move_all(
-    machine: Machine, moving: tuple[Piece, ...], zone: Zone, to_bottom: bool = False
+    machine: Machine,
+    moving: tuple[Piece, ...],
+    zone: Zone,
+    to_bottom: bool,
+    empties_source: bool = False,
 ) -> None:
-    heap = machine.heap
-    sources = None if machine.events is None else [heap[piece.at] for piece in moving]
-    pieces.place_all(heap, moving, zone, machine.program.everyone, to_bottom)
-    if sources:
-        log.moved(machine, moving, sources, zone)
+    """With `empties_source`, they are part of a whole zone that is moving a piece at a time."""
+    heap, everyone = machine.heap, machine.program.everyone
+    sources = () if machine.events is None else [heap[piece.at] for piece in moving]
+    before = [(source, heap[source.at]) for source in sources if source]
+    if empties_source:
+        pieces.place_each(heap, moving, zone, everyone, to_bottom, keeps_track=True)
+    else:
+        pieces.place_all(heap, moving, zone, everyone, to_bottom)
+    if before:
+        log.moved(machine, moving, before, zone, to_bottom)
+
+
+def _place(machine: Machine, piece: Piece, zone: Zone, how: tuple[bool, bool]) -> None:
+    move_all(machine, (piece,), zone, *how)
 
 
 def _shuffle(machine: Machine, zone: Zone) -> None:
@@ -42,12 +55,8 @@ def _destroy(machine: Machine, doomed: Sequence[Piece]) -> None:
         pieces.destroy(machine.heap, piece)
 
 
-def _bits(viewers: Sequence[Player]) -> int:
-    return sum({player.bit for player in viewers})
-
-
 def _reveal(machine: Machine, shown: Sequence[Piece], viewers: Sequence[Player]) -> None:
-    heap, seats = machine.heap, _bits(viewers)
+    heap, seats = machine.heap, log.seats_of(viewers)
     news = [piece for piece in shown if seats & ~heap[piece.at + KNOWN]]
     for piece in news:
         pieces.learn(heap, piece, seats)
@@ -56,15 +65,24 @@ def _reveal(machine: Machine, shown: Sequence[Piece], viewers: Sequence[Player])
 
 
 def _conceal(machine: Machine, hidden: Sequence[Piece], viewers: Sequence[Player]) -> None:
+    seats = log.seats_of(viewers)
+    if machine.events is not None:
+        log.concealed(machine, hidden, seats)
     for piece in hidden:
-        pieces.forget(machine.heap, piece, _bits(viewers))
+        pieces.forget(machine.heap, piece, seats)
 
 
-def _roll(machine: Machine, sides: int) -> int:
+def _roll(machine: Machine, sides: int, seen_by: Sequence[Player] | None = None) -> int:
     face = chance.roll(machine, sides)
     if machine.events is not None:
-        log.said(machine, "chance", f"A d{sides} shows {face}")
+        seats = machine.program.everyone if seen_by is None else log.seats_of(seen_by)
+        log.rolled(machine, sides, face, seats)
     return face
+
+
+def _show_move(machine: Machine, move: Value) -> None:
+    if machine.events is not None:
+        log.shown(machine, move)
 
 
 def _start_clock(machine: Machine, player: Player, seconds: int) -> None:
@@ -94,13 +112,12 @@ def finish(
     machine.question = None
     machine.answers = ()
     if machine.events is not None:
-        names = " and ".join(players[seat].name for seat in machine.result.winners)
-        verb = "wins" if len(machine.result.winners) == 1 else "win"
-        log.said(machine, "end", f"{ending}: {f'{names} {verb}' if names else 'a draw'}")
+        log.ended(machine)
 
 
 EFFECTS: dict[str, Callable[..., Value]] = {
-    "place": lambda machine, piece, zone, to_bottom: move_all(machine, (piece,), zone, to_bottom),
+    "place": _place,
+    "show_move": _show_move,
     "shuffle": _shuffle,
     "create": _create,
     "destroy": _destroy,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruledeck.engine.compile import state_triggers
 from ruledeck.engine.compile.context import Context
-from ruledeck.engine.runtime import flow, merging
+from ruledeck.engine.runtime import flow, log, merging
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import RESUME, Code, Frame, Op, Question
 from ruledeck.engine.runtime.machine import Machine
@@ -46,6 +46,8 @@ def offer(context: Context, node: ir.Offer, following: Op) -> Op:
         machine.player = player.seat
         machine.answers = moves
         machine.running = False
+        if machine.events is not None:
+            log.asked(machine)
 
     restart = state_triggers.settle(context, node.span, context.at(node.span, ask))
     question = context.resume_point(Question(node, ask, restart))
@@ -124,6 +126,8 @@ def choose(context: Context, node: ir.Choose, following: Op) -> Op:
         machine.player = player.seat
         machine.answers = answers
         machine.running = False
+        if machine.events is not None:
+            log.asked(machine)
 
     context.resume_point(resume)
     question = context.resume_point(Question(node, context.at(node.span, ask), ask))

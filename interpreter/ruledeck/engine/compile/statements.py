@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import assert_never
+from typing import Literal, assert_never
 
 from attrs import evolve
 
@@ -10,7 +10,7 @@ from ruledeck.engine.compile import effects, hooks, questions, state_triggers
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.runtime import flow, log
-from ruledeck.engine.runtime.frames import CODE, RESULT, RESUME, Frame, Op, end_frame
+from ruledeck.engine.runtime.frames import CODE, RESULT, RESUME, SITE, Frame, Op, end_frame
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS, Heap
@@ -20,7 +20,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.operations import Fault
 from ruledeck.source.text import quoted
 
-_MOVE_ARGUMENTS = 4  # the piece, its source, its destination, and whether it goes to the bottom
+_MOVE_ARGUMENTS = 4  # the piece, its source, its destination, and how: see `effects.move_all`
 
 
 def block(context: Context, body: ir.Block, following: Op) -> Op:
@@ -119,7 +119,8 @@ def _set_var(context: Context, node: ir.SetVar, following: Op) -> Op:
         address = holder.at + offset if holder else offset
         if domain is not None and new not in domain and new is not None:
             raise Fault(f"`{var.name}` cannot be ", new, ": that is not in its `in` list")
-        if machine.events is not None and not var.quiet:
+        if machine.events is not None:
+            machine.line = node.span
             log.changed(machine, var, holder, heap[address], new)
         heap[address] = new
         machine.up_to_date &= still_up_to_date
@@ -255,6 +256,7 @@ def _move(context: Context, node: ir.Move, following: Op) -> Op:
 
     def move(machine: Machine, heap: Heap, frame: Frame) -> Op:
         what, zone = values(heap, frame)
+        machine.line = node.span
         effects.move_all(machine, what if is_list else (what,), zone, node.to_bottom)
         machine.up_to_date = 0
         return following
@@ -271,21 +273,23 @@ def _hooked_move(context: Context, node: ir.Move, following: Op) -> Op:
     padding = code.padding(_MOVE_ARGUMENTS, node.span)
 
     def advance(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
-        moving, index, zone = frame[progress_slot]
+        moving, index, zone, how = frame[progress_slot]
         if index == len(moving):
             return following
         piece = moving[index]
         source = heap[piece.at]
         if source is None:
             raise Fault(piece, " has been destroyed, so it cannot move")
-        frame[progress_slot] = moving, index + 1, zone
+        frame[progress_slot] = moving, index + 1, zone, how
         frame[RESUME] = advance
-        machine.push([piece, source, zone, node.to_bottom, *padding, code.entry, code])
+        machine.push([piece, source, zone, how, *padding, code.entry, code])
         return None
 
     def begin(_: Machine, heap: Heap, frame: Frame) -> Op:
         what, zone = values(heap, frame)
-        frame[progress_slot] = what if is_list else (what,), 0, zone
+        moving = what if is_list else (what,)
+        how = node.to_bottom, pieces.is_whole_zone(heap, moving)
+        frame[progress_slot] = moving, 0, zone, how
         return advance
 
     context.resume_point(context.at(node.span, advance))
@@ -294,10 +298,14 @@ def _hooked_move(context: Context, node: ir.Move, following: Op) -> Op:
 
 def _say(context: Context, node: ir.Effect, following: Op) -> Op:
     values = context.values(node.span, *node.arguments)
+    is_announcement = context.code.rule and context.code.rule is context.program.rules.announce
+    kind: Literal["say", "announce"] = "announce" if is_announcement else "say"
 
     def say(machine: Machine, heap: Heap, frame: Frame) -> Op:
         if machine.events is not None:
-            log.said(machine, "say", *values(heap, frame))
+            # An announcement's line is the one that called `announce`.
+            machine.line = frame[SITE] if kind == "announce" else node.span
+            log.said(machine, kind, *values(heap, frame))
         elif machine.checks_invariants:
             values(heap, frame)  # so that the fuzzer finds a faulty line
         return following
@@ -311,6 +319,7 @@ def _effect(context: Context, node: ir.Effect, following: Op) -> Op:
     into = node.into
 
     def effect(machine: Machine, heap: Heap, frame: Frame) -> Op:
+        machine.line = node.span
         value = function(machine, *values(heap, frame))
         if into is not None:
             frame[into] = value

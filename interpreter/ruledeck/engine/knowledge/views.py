@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from attrs import frozen
 
+from ruledeck.engine.knowledge.story import phase_title
 from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.formatter import Formatter
-from ruledeck.engine.runtime.frames import CODE
+from ruledeck.engine.runtime.frames import CODE, Frame
 from ruledeck.engine.runtime.machine import Machine, Result
 from ruledeck.engine.runtime.places import Holder
 from ruledeck.engine.runtime.values import KNOWN, PIECES, Piece, Player, Zone, zones_of
@@ -87,7 +88,7 @@ def view(machine: Machine, seat: int | None) -> View:
     formatter, program = machine.formatter(seat), machine.program
     player = machine.player if machine.question else None
     phases = (f for f in machine.frames if f[CODE].is_phase and not machine.over)
-    titles = dict.fromkeys(log.phase_title(formatter, f[CODE].rule, f) for f in phases)
+    titles = dict.fromkeys(_phase_title(formatter, frame) for frame in phases)
     viewer = program.players[seat if seat is not None else player or 0]
     game, *players = places.top_holders(program)
     return View(
@@ -104,6 +105,11 @@ def view(machine: Machine, seat: int | None) -> View:
         tuple(_panel(formatter, panel, viewer) for panel in program.rules.panels),
         machine.result,
     )
+
+
+def _phase_title(formatter: Formatter, frame: Frame) -> str:
+    phase = frame[CODE].rule
+    return phase_title(phase.name, log.phase_arguments(formatter, phase, frame))
 
 
 def _vars(formatter: Formatter, holder: Holder) -> tuple[VarView, ...]:

@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from ruledeck.engine.compile import routines, snippets
 from ruledeck.engine.records.steps import test_lines
-from ruledeck.engine.runtime import places
+from ruledeck.engine.runtime import events, places
 from ruledeck.engine.runtime.frames import CODE, ON_END, RESUME, Code, Frame
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -25,7 +25,7 @@ from ruledeck.ir.operations import Value
 
 _COPIED = (
     "heap", "chance_counter", "script", "player", "answers", "moves_made", "phase_changes", "over",
-    "result", "failure", "checks_invariants", "up_to_date",
+    "result", "failure", "checks_invariants", "up_to_date", "picked_unseen", "past",
 )  # fmt: skip
 
 
@@ -103,11 +103,8 @@ def _flattened(machine: Machine) -> dict[str, Value]:
     fields["frames"] = [_flat_frame(machine.program, each, is_paused) for each in machine.frames]
     fields["question"] = _number(machine.frames[-1][CODE], machine.question) if is_paused else None
     fields["history"] = machine.past_answers()
-    notes, log = [], machine.events
-    while log:
-        log, entry = log
-        notes.append(entry)
-    fields["events"] = None if machine.events is None else notes[::-1]
+    fields["draws"] = machine.past_draws()
+    fields["events"] = None if machine.events is None else events.entries(machine.events)
     return fields
 
 
@@ -120,6 +117,8 @@ def _rebuilt(program: Program, fields: dict[str, Value]) -> Machine:
         machine.question = machine.frames[-1][CODE].resume_points[fields["question"]]
     for index in fields["history"]:
         machine.history = index, machine.history
+    for drawn in fields["draws"]:
+        machine.draws = drawn, machine.draws
     if fields["events"] is not None:
         machine.events = ()
         for entry in fields["events"]:

@@ -73,6 +73,12 @@ def permutation(counter: int, size: int) -> list[int]:
 def roll(machine: Machine, sides: int) -> int:
     if sides < 1:
         raise Fault(f"a die cannot have {sides} sides")
+    face = machine.observer.roll(sides) if machine.observer else _roll(machine, sides)
+    machine.draws = (face,), machine.draws
+    return face
+
+
+def _roll(machine: Machine, sides: int) -> int:
     machine.chance_counter += 1
     face = below(machine.chance_counter, sides) + 1
     if machine.streams:
@@ -94,6 +100,12 @@ def roll(machine: Machine, sides: int) -> int:
 def pick(machine: Machine, items: Sequence[Value]) -> Value:
     if not items:
         raise Fault("there is nothing to pick at random")
+    index = machine.observer.pick(machine, items) if machine.observer else _pick(machine, items)
+    machine.draws = (index,), machine.draws
+    return items[index]
+
+
+def _pick(machine: Machine, items: Sequence[Value]) -> int:
     machine.chance_counter += 1
     index = below(machine.chance_counter, len(items))
     if machine.streams:
@@ -109,11 +121,17 @@ def pick(machine: Machine, items: Sequence[Value]) -> Value:
             raise Fault("the scripted outcome ", _shown(entry), " is not one of ", tuple(items))
     if machine.drawn_chance is not None:
         machine.drawn_chance.append(Outcome("pick", (index,), (_name(machine, items[index]),)))
-    return items[index]
+    return index
 
 
 def order(machine: Machine, zone: Zone, pieces: Sequence[Piece]) -> Sequence[int]:
     """The old positions of a shuffled zone's pieces, from the bottom up."""
+    found = machine.observer.order(machine, pieces) if machine.observer else _order(machine, pieces)
+    machine.draws = found, machine.draws
+    return found
+
+
+def _order(machine: Machine, pieces: Sequence[Piece]) -> Sequence[int]:
     machine.chance_counter += 1
     found: Sequence[int] = permutation(machine.chance_counter, len(pieces))
     if machine.streams:

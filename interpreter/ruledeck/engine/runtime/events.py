@@ -1,86 +1,193 @@
-"""The notes that a log is made of, and the small pieces of English that word them."""
+"""What happens in a game, as one seat saw it. `docs/python.md` lists these for scripts.
+
+An event is plain data, and holds only what its seat knew at the time. So a seat's events are its
+information state: two positions are the same to it exactly when its events are equal.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from ruledeck.engine.runtime.values import Piece
-from ruledeck.ir.operations import Value
-
-EventKind = Literal[
-    "phase", "move", "choice", "decline", "piece", "value", "chance", "say", "end", "trace"
-]
-UNKNOWN = "a card"
+from ruledeck.source import Span
 
 
 @frozen
-class Event:
-    kind: EventKind
-    text: str
+class SeenZone:
+    """`title` is `B's hand`, `the deck` or `cell e4`. `owner` is a seat."""
+
+    name: str
+    key: str | None
+    owner: int | None
+    title: str
+    quiet: bool
+
+
+@frozen
+class SeenPiece:
+    """`name` and `design` are None for a piece that the seat does not know.
+
+    `name` follows `shown as`, and `design` is what is printed. `vars` are those that the seat sees.
+    """
+
+    name: str | None
+    design: str | None = None
+    vars: tuple[tuple[str, str], ...] = ()
+
+
+# A word of an answer: a text, a list of words, or the zone of a piece that the seat is not shown.
+Word: TypeAlias = "str | SeenZone | tuple[Word, ...] | None"
+Plain = int | bool | str  # a variable's value; any other than a number or a truth is worded
+
+
+@frozen
+class PhaseEntered:
+    name: str
+    arguments: tuple[str, ...]
+
+
+@frozen
+class Asked:
+    """Only the seat that is asked is shown the prompt and the moves."""
+
+    seat: int
+    prompt: str = ""
+    moves: tuple[str, ...] = ()
 
 
 @frozen
 class Answered:
-    """A move, or a run of choices. A piece in `words` is one that the seat has yet to see."""
+    """`words` is None if the answer is a secret from this seat."""
 
-    player: str
-    kind: Literal["action", "decline", "choice", "skip"]
-    words: tuple[Value, ...]
+    seat: int
+    kind: Literal["action", "decline", "choice", "skip", "time out", "secret"]
+    words: tuple[Word, ...] | None
     prompt: str = ""
 
 
 @frozen
 class Moved:
-    """`names` has None for an unknown piece. With no `destination` there is nothing to tell."""
+    """`picks` gives, for a piece that an answer has just named unseen, which such word it was.
 
-    pieces: tuple[Piece, ...]
-    names: tuple[str | None, ...]
-    origin: str = ""
-    destination: str = ""
+    `known_below` counts, for each unknown piece, the known ones that it lay above.
+    """
+
+    pieces: tuple[SeenPiece, ...]
+    source: SeenZone
+    destination: SeenZone
+    to_bottom: bool = False
+    picks: tuple[int | None, ...] = ()
+    known_below: tuple[int, ...] = ()
 
 
 @frozen
-class Counted:
-    subject: str
-    old: int
-    new: int
+class Revealed:
+    """The pieces became known to `seats` where they lie."""
+
+    pieces: tuple[SeenPiece, ...]
+    zone: SeenZone
+    seats: tuple[int, ...]
+    picks: tuple[int | None, ...] = ()
+
+
+@frozen
+class Concealed:
+    """The seat may no longer look at these pieces."""
+
+    pieces: tuple[SeenPiece, ...]
+
+
+@frozen
+class Created:
+    piece: SeenPiece
+    zone: SeenZone
+    kind: str | None
+
+
+@frozen
+class Destroyed:
+    piece: SeenPiece
+    zone: SeenZone
+    kind: str | None
 
 
 @frozen
 class Shuffled:
-    zones: tuple[str, ...]  # none for a quiet one
+    """`pieces` is the new order, from the bottom up, if the seat sees into the zone."""
+
+    zone: SeenZone
+    pieces: tuple[SeenPiece, ...] = ()
 
 
-Note = Event | Answered | Moved | Counted | Shuffled
+@frozen
+class Rolled:
+    """`face` is None if the seat did not see it."""
+
+    sides: int
+    face: int | None
 
 
-# The earlier entries, then one entry's note for each seat and last for one who sees everything.
-# It is a linked list, so that clones can share it.
-Log: TypeAlias = "tuple[Log, tuple[Note | None, ...]] | tuple[()]"
+@frozen
+class Changed:
+    """`holder` is the name of a player or a piece, or None for the game.
+
+    Where a map has gained or changed entries and lost none, `entries` has those.
+    """
+
+    holder: str | None
+    variable: str
+    old: Plain
+    new: Plain
+    quiet: bool
+    entries: tuple[tuple[str, str], ...] = ()
 
 
-def listed(names: Sequence[str | None], in_order: bool = False) -> str:
-    """`Ping ×2, Alarm and 3 other cards`, where None stands for an unknown piece."""
-    known = [name for name in names if name is not None]
-    unknown = len(names) - len(known)
-    if not in_order:
-        known = [name if n == 1 else f"{name} ×{n}" for name, n in Counter(known).items()]
-    if unknown == 1:
-        known.append("another card" if known else UNKNOWN)
-    elif unknown:
-        known.append(f"{unknown} other cards" if known else f"{unknown} cards")
-    return " and ".join(filter(None, [", ".join(known[:-1]), *known[-1:]]))
+@frozen
+class Said:
+    """`announce` gives a secret away on purpose, and `trace` is for an author."""
+
+    text: str
+    kind: Literal["say", "announce", "trace"] = "say"
 
 
-def is_plural(noun: str) -> bool:
-    return noun.endswith("s") and not noun.endswith(("ss", "us"))
+@frozen
+class Ended:
+    ending: str
+    winners: tuple[int, ...]
+    scores: tuple[int | Fraction, ...]
 
 
-def opened(sentence: str) -> str:
-    """Gives a capital to an opening article, and leaves the game's names as they are."""
-    has_article = sentence.startswith(("the ", "a ", "an "))
-    return sentence[0].upper() + sentence[1:] if has_article else sentence
+GameEvent = (
+    PhaseEntered | Asked | Answered | Moved | Revealed | Concealed | Created | Destroyed | Shuffled
+    | Rolled | Changed | Said | Ended
+)  # fmt: skip
+
+
+@frozen
+class Entry:
+    """One event for each seat, and last for one who sees everything. `span` is what caused it."""
+
+    by_seat: tuple[GameEvent | None, ...]
+    span: Span | None
+
+    def seen_by(self, seat: int | None) -> GameEvent | None:
+        return self.by_seat[-1 if seat is None else seat]
+
+
+# The earlier entries, and then the newest. It is a linked list, so that clones can share it.
+Log: TypeAlias = "tuple[Log, Entry] | tuple[()]"
+
+
+def entries(log: Log | None, since: Log | None = None) -> list[Entry]:
+    """Oldest first. `since` is an earlier value of the log, after which to begin."""
+    found = []
+    while log and log is not since:
+        log, entry = log
+        found.append(entry)
+    return found[::-1]
+
+
+def seen_by(log: Log | None, seat: int | None, since: Log | None = None) -> list[GameEvent]:
+    return [event for entry in entries(log, since) if (event := entry.seen_by(seat))]

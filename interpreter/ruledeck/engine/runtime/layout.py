@@ -35,7 +35,7 @@ class Shape:
         self.zones = [place for place in places if isinstance(place, model.Zone)]
         # Whether who sees into its zones depends on where it is.
         self.has_inherited_sight = any(
-            zone.visibility.levels & {None, "private"} for zone in self.zones
+            zone.visibility.levels & {None, "private", "outward"} for zone in self.zones
         )
         self.width = first + len(places)
         # The variables and printed fields that can name pieces.

@@ -6,11 +6,11 @@ It is private to the engine. `State` is its public face, and `Inspector` the one
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ruledeck import limits
 from ruledeck.engine.runtime import chance, log
@@ -23,16 +23,33 @@ from ruledeck.engine.runtime.menu import Menu, folded
 from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.streams import Streams
-from ruledeck.engine.runtime.values import STEPS, Heap
+from ruledeck.engine.runtime.values import STEPS, Heap, Piece
 from ruledeck.errors import IllegalMove, RuleError, UsageError
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
+from ruledeck.source import Span
 
 TIME_OUT = "time out"
 TIME_OUT_INDEX = -1  # stands for "time out" where an answer's position is expected
 
 # The position of each answer, newest first. It is a linked list, so that clones can share it.
 History: TypeAlias = "tuple[int, History] | None"
+# Each outcome of chance, likewise: a face, the position picked, or a shuffle's old positions.
+Draws: TypeAlias = "tuple[Sequence[int], Draws] | None"
+
+
+@frozen(eq=False)
+class Past:
+    """Where `history` and `draws` begin: at `base`, or with None at the table as it is declared.
+
+    Clones share it, and with it what `resample` has worked out for each seat.
+    """
+
+    base: Machine | None
+    memos: dict[Hashable, object] = Factory(dict)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Past, (self.base,)
 
 
 @frozen
@@ -53,6 +70,15 @@ class Clock:
     serial: tuple[int, int]
 
 
+def unlinked(link: Value, since: Value = None) -> list[Value]:
+    """The items of a `History` or `Draws`, oldest first, after an earlier value of it."""
+    items = []
+    while link and link is not since:
+        item, link = link
+        items.append(item)
+    return items[::-1]
+
+
 class Machine:
     __slots__ = (
         "_menu",
@@ -61,15 +87,20 @@ class Machine:
         "chance_counter",
         "checks_invariants",
         "drawn_chance",
+        "draws",
         "events",
         "events_since_choice",
         "failure",
         "frames",
         "heap",
         "history",
+        "line",
         "moves_made",
+        "observer",
         "over",
+        "past",
         "phase_changes",
+        "picked_unseen",
         "player",
         "program",
         "question",
@@ -98,9 +129,14 @@ class Machine:
         self._menu: Menu | None = None
         # What has happened
         self.history: History = None
+        self.draws: Draws = None
+        self.past = Past(None)
         self.moves_made = 0
         self.phase_changes = 0  # phases entered or left
         self.events: Log | None = None  # None while the log is off
+        self.observer: log.Observer | None = None
+        # The pieces that answers have named since the last action, with the seats not shown each.
+        self.picked_unseen: tuple[tuple[Piece, int], ...] = ()
         self.over = False
         self.result: Result | None = None
         self.failure: RuleError | None = None
@@ -112,6 +148,7 @@ class Machine:
         self.answer: Value = None  # the one just given
         self.returned: Value = None  # by the frame just left
         self.events_since_choice = 0
+        self.line: Span | None = None  # the cause of the next event
 
     def clone(self) -> Machine:
         other = Machine.__new__(Machine)
@@ -127,9 +164,13 @@ class Machine:
         other.answers = self.answers
         other._menu = self._menu
         other.history = self.history
+        other.draws = self.draws
+        other.past = self.past
         other.moves_made = self.moves_made
         other.phase_changes = self.phase_changes
         other.events = self.events
+        other.observer = None
+        other.picked_unseen = self.picked_unseen
         other.over = self.over
         other.result = self.result
         other.failure = self.failure
@@ -139,6 +180,7 @@ class Machine:
         other.answer = None
         other.returned = None
         other.events_since_choice = 0
+        other.line = None
         return other
 
     def begin(self) -> None:
@@ -205,12 +247,14 @@ class Machine:
         self.run()
 
     def _log_answer(self, index: int) -> None:
+        self.events_since_choice = 0
+        with reading(self.program, self.heap):
+            log.answered(self, index, self.is_answer_secret())
+
+    def is_answer_secret(self) -> bool:
         assert self.question
         secret = self.question.node.secret
-        text = self.answer_text(index)
-        with reading(self.program, self.heap):
-            is_secret = self._evaluate(secret) if isinstance(secret, ir.Expr) else secret
-            log.answered(self, self.program.players[self.player], self.answer, text, is_secret)
+        return bool(self._evaluate(secret)) if isinstance(secret, ir.Expr) else secret
 
     def _time_out(self, index: int) -> Value:
         if index != TIME_OUT_INDEX or not self.clock:
@@ -218,7 +262,7 @@ class Machine:
         depth = max(depth for depth, frame in enumerate(self.frames) if frame[CLOCK])
         timed = self.frames[depth]
         if self.events is not None:
-            log.said(self, "move", f"{self.program.players[timed[CLOCK].seat].name}: {TIME_OUT}")
+            log.timed_out(self, timed[CLOCK].seat)
         timed[CLOCK] = None
         end_frame(self.frames, depth)
 
@@ -229,6 +273,15 @@ class Machine:
             self.question = None
             self.up_to_date = 0
             self.run()
+
+    def restart_past(self) -> None:
+        """Call it once the game has been changed by other means than a move."""
+        self.history = None
+        self.draws = None
+        self.past = Past(None)
+        base = self.clone()
+        base.events = None
+        self.past = Past(base)
 
     def menu(self) -> Menu:
         menu = self._menu
@@ -247,13 +300,10 @@ class Machine:
 
     def past_answers(self) -> list[int]:
         """The position of each answer so far, oldest first."""
-        return list(self._newest_first())[::-1]
+        return unlinked(self.history)
 
-    def _newest_first(self) -> Iterator[int]:
-        link = self.history
-        while link:
-            index, link = link
-            yield index
+    def past_draws(self) -> list[Sequence[int]]:
+        return unlinked(self.draws)
 
     @property
     def clock(self) -> Clock | None:

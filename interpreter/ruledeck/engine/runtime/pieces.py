@@ -53,6 +53,8 @@ def _fixed_sight(
         return 0
     if level == "private" and type(holder) is Player:
         return holder.bit
+    if level == "outward" and type(holder) is Player:
+        return program.everyone & ~holder.bit
     return None
 
 
@@ -67,12 +69,17 @@ def lay_out_zones(
         if declared.keys is None:
             at = (holder.at if holder else 0) + shape.offsets[declared]
             heap[at] = ()
-            zones.append(Zone(at, declared, declared.kind, holder, None, level, sight))
+            zones.append(
+                Zone(at, declared, declared.kind, holder, None, level, sight, program.everyone)
+            )
         else:
             keys = charge(heap, program.keys[declared])
             places = enumerate(keys, len(heap))
             zones.append(
-                {k: Zone(at, declared, declared.kind, holder, k, level, sight) for at, k in places}
+                {
+                    k: Zone(at, declared, declared.kind, holder, k, level, sight, program.everyone)
+                    for at, k in places
+                }
             )
             heap += [()] * len(keys)
     return tuple(zones)
@@ -161,6 +168,7 @@ def _check_holder(heap: Heap, zone: Zone, moving: Sequence[Piece]) -> None:
 
 
 def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool = False) -> None:
+    """Those of `everyone` who see neither end of the move may lose track of pieces."""
     at = piece.at
     design = piece.design
     sight = zone.sight
@@ -188,6 +196,26 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
         _arrive(heap, piece, source, zone, sight)
 
 
+def is_whole_zone(heap: Heap, pieces: Sequence[Piece]) -> bool:
+    """Whether they are all that one private zone holds, so that onlookers know which have gone."""
+    source = heap[pieces[0].at] if pieces else None
+    if source is None or source.level != "private":
+        return False
+    return len(pieces) == len(heap[source.at]) and set(pieces) == set(heap[source.at])
+
+
+def place_each(
+    heap: Heap,
+    pieces: Sequence[Piece],
+    zone: Zone,
+    everyone: int,
+    to_bottom: bool,
+    keeps_track: bool,
+) -> None:
+    for piece in pieces:
+        place(heap, piece, zone, 0 if keeps_track else everyone, to_bottom)
+
+
 def place_all(
     heap: Heap, pieces: tuple[Piece, ...], zone: Zone, everyone: int, to_bottom: bool
 ) -> None:
@@ -196,8 +224,7 @@ def place_all(
     source, count = heap[pieces[0].at], len(pieces)
     contents = heap[source.at] if source and source is not zone else ()
     if not contents or (pieces != contents[-count:] and pieces != contents[: -count - 1 : -1]):
-        for piece in pieces:
-            place(heap, piece, zone, everyone, to_bottom)
+        place_each(heap, pieces, zone, everyone, to_bottom, is_whole_zone(heap, pieces))
         return
     # They are the top of one zone, as when dealing, so they can go together.
     if zone.is_nested:

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.evaluation import Evaluator, Lazy, ReferenceEvaluator, Tracer
+from ruledeck.engine.runtime.events import SeenZone
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.flow import Description
 from ruledeck.engine.runtime.formatter import Formatter
@@ -18,7 +19,7 @@ from ruledeck.engine.runtime.frames import Code, Op
 from ruledeck.engine.runtime.layout import Layout
 from ruledeck.engine.runtime.menu import SharedMoves
 from ruledeck.engine.runtime.primitives import plain
-from ruledeck.engine.runtime.values import Design, DesignKey, Heap, Player, Record, Zones
+from ruledeck.engine.runtime.values import Design, DesignKey, Heap, Player, Record, Zone, Zones
 from ruledeck.errors import RuleError, SetupError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -63,6 +64,7 @@ class Program:
         }
         self.spans: dict[Op, Span] = {}  # where each op that can fail comes from
         self.flow: dict[Op, Description] = {}
+        self.seen_zones: dict[Zone, SeenZone] = {}  # the log's words for those that no piece holds
         self.shared_moves = SharedMoves(self)
         self.bare_heap = layout.bare_heap()
 

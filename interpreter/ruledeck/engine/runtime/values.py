@@ -122,6 +122,7 @@ class Zone:
     key: Value
     level: model.Level | None
     sight: int | None  # a bit for each seat that sees into it; None if that depends on its holder
+    everyone: int  # a bit for each seat
     is_nested: bool = field(init=False)  # whether a piece holds it
 
     def __attrs_post_init__(self) -> None:
@@ -168,7 +169,8 @@ def seats_seeing(heap: Heap, zone: Zone) -> int:
     if zone.level is None and zone.holder:
         return heap[zone.holder.at + KNOWN]  # type: ignore[no-any-return]
     owner = owner_of(heap, zone)
-    return owner.bit if owner else 0
+    owners_bit = owner.bit if owner else 0
+    return zone.everyone & ~owners_bit if zone.level == "outward" else owners_bit
 
 
 def zones_of(holder_zones: Zones) -> list[Zone]:
