@@ -14,7 +14,7 @@ from ruledeck.errors import (
 )
 
 if TYPE_CHECKING:
-    from ruledeck.engine import Game, Move, Result, State, View, load, restore
+    from ruledeck.engine import Game, Move, Result, State, View, events, load, restore
 else:
 
     def __getattr__(name: str) -> object:
@@ -38,6 +38,7 @@ __all__ = [
     "State",
     "UsageError",
     "View",
+    "events",
     "load",
     "restore",
 ]

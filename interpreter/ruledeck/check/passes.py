@@ -132,8 +132,8 @@ def _empty_rules(roots: list[str], span: Span) -> model.Rules:
     wanted = {"piece": piece, "source": t.ZoneType(piece), "destination": t.ZoneType(piece)}
     parameters = [model.Parameter(name, span, type) for name, type in wanted.items()]
     what, _, zone = (ir.Local(span, type, slot) for slot, type in enumerate(wanted.values()))
-    to_bottom = ir.Local(span, t.BOOL, len(parameters))
-    body = (ir.Effect(span, "place", (what, zone, to_bottom)),)
+    how = ir.Local(span, t.VOID, len(parameters))
+    body = (ir.Effect(span, "place", (what, zone, how)),)
     move = model.Routine("move", span, parameters, size=len(parameters) + 1, body=body)
     return model.Rules(model.Sources(tuple(roots), {}), piece, move)
 

@@ -11,7 +11,7 @@ from ruledeck.errors import RuleError
 def has_secrets(state: State) -> bool:
     """Whether two seats could know different things."""
     levels = map(Inspector(state).visibility, state.game.rules.places)
-    return any(level in ("private", "hidden") for level in levels)
+    return any(level in ("private", "hidden", "outward") for level in levels)
 
 
 def redacted_failure(state: State, seat: int, error: RuleError) -> str:

@@ -5,6 +5,7 @@ Each becomes a statement that leaves its value in a slot, which is why expressio
 
 from __future__ import annotations
 
+from ruledeck.check.bodies import simultaneous
 from ruledeck.check.bodies.inference import calls, expressions
 from ruledeck.check.bodies.inference.convert import fit, item_type, unnarrowed, unwrapped
 from ruledeck.check.load.layers import player_names
@@ -15,6 +16,8 @@ from ruledeck.ir import types as t
 from ruledeck.source import Span
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
+
+_PLAYERS = t.ListType(t.PLAYER)
 
 Lowered = tuple[list[ir.Statement], ir.Expr]
 
@@ -46,12 +49,16 @@ def effect(scope: Scope, node: nodes.Expr) -> Lowered:
     found: tuple[ir.Statement, t.Type] | None
     match node:
         case nodes.Offer():
-            player = expressions.expect(scope, node.player, t.PLAYER)
+            asked = unwrapped(expressions.infer(scope, node.player, t.PLAYER))
+            is_together = asked.type == _PLAYERS
+            player = asked if is_together else fit(scope, asked, t.PLAYER)
             prompt = expressions.infer(scope, node.prompt) if node.prompt else None
             selectors = calls.selectors(scope, node.selectors)
             offer = ir.Offer(
                 node.span, player, prompt, selectors, node.only_pick, node.secret, into
             )
+            if is_together:
+                return simultaneous.lowered(scope, offer)
             found = offer, t.MOVE
         case nodes.Create():
             found = _create(scope, node, into)
@@ -77,6 +84,8 @@ def _call(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Ty
 
 def _built_in(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Type] | None:
     signature = calls.EFFECTS[call.name.text]
+    if call.name.text == "roll" and len(call.arguments) > 1:
+        return _roll(scope, call, into)
     if signature is None:
         return _choose(scope, call, into)
     values, result = calls.built_in_arguments(scope, call, signature)
@@ -97,6 +106,25 @@ def _choose(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.
         secret = expressions.condition(scope, given["secret"])
     result = t.optional(item_type(items)) if skip else item_type(items)
     return ir.Choose(call.span, player, prompt, items, skip, secret, into), result
+
+
+def _roll(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.Type] | None:
+    given = calls.match_arguments(scope, call, ["sides", "seen_by"], ["sides"])
+    if given is None:
+        return None
+    arguments = [expressions.expect(scope, given["sides"], t.INT, "`sides`")]
+    if "seen_by" in given:
+        arguments.append(viewers(scope, given["seen_by"], call.span))
+    return ir.Effect(call.span, "roll", tuple(arguments), into), t.INT
+
+
+def viewers(scope: Scope, node: nodes.Expr | None, span: Span) -> ir.Expr:
+    if node is None:
+        return ir.Players(span, _PLAYERS)
+    seats = unwrapped(expressions.infer(scope, node))
+    if seats.type is t.PLAYER:
+        return ir.MakeList(seats.span, _PLAYERS, (seats,))
+    return fit(scope, seats, _PLAYERS)
 
 
 def _create(scope: Scope, node: nodes.Create, into: int) -> tuple[ir.Statement, t.Type] | None:

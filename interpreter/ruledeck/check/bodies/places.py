@@ -76,8 +76,9 @@ def check_place(scope: Scope, node: nodes.Var | nodes.Zone, place: model.Place) 
     if written.condition:
         test = expressions.closed(scope, written.condition, t.BOOL, Fixed.VISIBILITY)
     place.visibility = model.Visibility(written.level, test, written.otherwise)
-    if place.holder == "game" and "private" in (written.level, written.otherwise):
-        message = f"`{place.name}` has no owner, so it cannot be private"
+    needs_owner = sorted({"private", "outward"} & {written.level, written.otherwise})
+    if place.holder == "game" and needs_owner:
+        message = f"`{place.name}` has no owner, so it cannot be {needs_owner[0]}"
         scope.error(
             "misplaced", message, written.span, "put it in `each player:`, or write `hidden`"
         )

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from ruledeck.check.bodies import effects
 from ruledeck.check.bodies.inference import calls, conditions, expressions, operators, unknown_names
-from ruledeck.check.bodies.inference.convert import fit, item_type, primitive, unified, unwrapped
+from ruledeck.check.bodies.inference.convert import fit, item_type, primitive, unified
 from ruledeck.check.bodies.inference.expressions import condition, expect, infer
 from ruledeck.check.bodies.inference.narrowing import narrowed, narrowings
 from ruledeck.check.checker import Shadowing
@@ -150,12 +150,12 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
         case nodes.Command():
             return [_command(scope, node)]
         case nodes.Sight():
-            viewers = _viewers(scope, node.viewers, span)
+            viewers = effects.viewers(scope, node.viewers, span)
             shown = _piece_list(scope, node.what)
             scope.checker.revealed |= {n.zone for n in ir.walk(shown) if isinstance(n, ir.ZoneOf)}
             return [ir.Effect(span, node.verb, (shown, viewers))]
         case nodes.Say():
-            viewers = _viewers(scope, node.viewers, span)
+            viewers = effects.viewers(scope, node.viewers, span)
             return [ir.Effect(span, "say", (infer(scope, node.text), viewers))]
         case nodes.Assert():
             message = infer(scope, node.message) if node.message else None
@@ -327,15 +327,6 @@ def _piece_list(scope: Scope, node: nodes.Expr) -> ir.Expr:
     what, kind = effects.pieces(scope, node)
     is_list = isinstance(what.type, t.ListType)
     return what if is_list else ir.MakeList(what.span, t.ListType(kind), (what,))
-
-
-def _viewers(scope: Scope, node: nodes.Expr | None, span: Span) -> ir.Expr:
-    if node is None:
-        return ir.Players(span, _PLAYERS)
-    viewers = unwrapped(infer(scope, node))
-    if viewers.type is t.PLAYER:
-        return ir.MakeList(viewers.span, _PLAYERS, (viewers,))
-    return fit(scope, viewers, _PLAYERS)
 
 
 def value_of(

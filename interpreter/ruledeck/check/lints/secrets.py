@@ -130,4 +130,22 @@ class HiddenReads:
     @staticmethod
     def _is_closed(place: model.Place, holder: _Mark | None) -> bool:
         levels = place.visibility.levels
-        return levels == {"hidden"} or (holder is _Mark.OTHER and levels == {"private"})
+        closed = {_Mark.OTHER: {"private"}, _Mark.ME: {"outward"}}
+        return levels == {"hidden"} or (holder is not None and levels == closed.get(holder))
+
+
+def public_rolls_kept_secret(body: ir.Block) -> Iterator[tuple[ir.Effect, model.Var]]:
+    """Each roll that everyone sees and that goes straight into a variable that some cannot."""
+    rolls: dict[int | None, ir.Effect] = {}  # by the slot that holds the face
+    for node in ir.walk(*body):
+        match node:
+            case ir.Effect(name="roll", arguments=(_,)):
+                rolls[node.into] = node
+            case ir.SetLocal(value=ir.Local(slot=slot)) if slot in rolls:
+                rolls[node.slot] = rolls[slot]
+            case ir.SetVar(var=var) if not var.visibility.levels & {None, "public"}:
+                value = node.value
+                parts = value.items if isinstance(value, ir.MakeList) else (value,)
+                for part in parts:
+                    if isinstance(part, ir.Local) and part.slot in rolls:
+                        yield rolls[part.slot], var

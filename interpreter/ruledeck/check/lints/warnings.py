@@ -28,6 +28,7 @@ def warn(declarations: Declarations) -> None:
     _constant_conditions(checker)
     _unused_declarations(declarations)
     _hidden_reads(checker)
+    _public_rolls(checker)
 
 
 def _is_own(rules: model.Rules, span: Span) -> bool:
@@ -64,6 +65,19 @@ def _hidden_reads(checker: Checker) -> None:
                 message = f"whether `{action.name}` is on offer depends on {quoted(read)}"
                 fix = "its player cannot see that, so the list of moves would give it away"
                 checker.warn("hidden-read", message, line, fix)
+
+
+def _public_rolls(checker: Checker) -> None:
+    rules = checker.rules
+    bodies = [*(each.body for each in rules.routines), *(hook.body for hook in rules.hooks)]
+    found = {
+        roll.span: var for body in bodies for roll, var in secrets.public_rolls_kept_secret(body)
+    }
+    for span, var in found.items():
+        if _is_own(rules, span):
+            message = f"everyone sees this roll, so `{var.name}` is no secret"
+            fix = "say who sees it, as in `roll(6, seen_by: p)`"
+            checker.warn("public-roll", message, span, fix)
 
 
 def _unused_declarations(declarations: Declarations) -> None:

@@ -235,7 +235,7 @@ def _redraw(formatter: Formatter, random: Random) -> None:
     program = formatter.program
     for holder in places.holders(program, formatter.heap):
         for var, address in holder.variables if holder.shape.vars else ():
-            is_secret = program.levels[var] in ("private", "hidden")
+            is_secret = program.levels[var] in ("private", "hidden", "outward")
             if is_secret and not log.sees_var(formatter, var, holder.owner):
                 domain = _domain(formatter, var, formatter.heap[address])
                 if domain:

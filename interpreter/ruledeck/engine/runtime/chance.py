@@ -126,12 +126,16 @@ def _pick(machine: Machine, items: Sequence[Value]) -> int:
 
 def order(machine: Machine, zone: Zone, pieces: Sequence[Piece]) -> Sequence[int]:
     """The old positions of a shuffled zone's pieces, from the bottom up."""
-    found = machine.observer.order(machine, pieces) if machine.observer else _order(machine, pieces)
+    found = (
+        machine.observer.order(machine, pieces)
+        if machine.observer
+        else _order(machine, zone, pieces)
+    )
     machine.draws = found, machine.draws
     return found
 
 
-def _order(machine: Machine, pieces: Sequence[Piece]) -> Sequence[int]:
+def _order(machine: Machine, zone: Zone, pieces: Sequence[Piece]) -> Sequence[int]:
     machine.chance_counter += 1
     found: Sequence[int] = permutation(machine.chance_counter, len(pieces))
     if machine.streams:

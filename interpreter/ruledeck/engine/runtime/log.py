@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -433,12 +434,11 @@ def changed(
     def project(formatter: Formatter) -> GameEvent | None:
         if not sees_var(formatter, var, holder):
             return None
-        word = (lambda value: _worded(formatter, value)) if var.quiet else formatter.text
-        values = _plain(old, lambda value: _worded(formatter, value)), _plain(new, word)
+        word = partial(_worded, formatter) if var.quiet else formatter.text
+        before, after = _plain(old, partial(_worded, formatter)), _plain(new, word)
         entries = tuple([(word(key), word(value)) for key, value in _new_entries(old, new)])
-        return events.Changed(
-            word(holder) if holder else None, var.name, *values, var.quiet, entries
-        )
+        name = word(holder) if holder else None
+        return events.Changed(name, var.name, before, after, var.quiet, entries)
 
     if old != new:
         _record(machine, project)

@@ -66,7 +66,7 @@ class Equivalence:
         zone = self.heap[piece.at]
         is_own = zone and zone.level == "private" and seats_seeing(self.heap, zone) & self.bit
         return any(
-            kind in piece.design.kinds and (level == "hidden" or not is_own)
+            kind in piece.design.kinds and (level != "private" or not is_own)
             for kind, level in self.secret_kinds
         )
 

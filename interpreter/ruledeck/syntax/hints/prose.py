@@ -10,7 +10,7 @@ from ruledeck.syntax.hints.failure import ParseFailure
 _MAX_LINE_LENGTH = 300  # longer ones are not prose, and would make the patterns slow
 _START = r"(?:^|(?<=: ))"  # of a statement
 _VALUE = r"[\w.]+(?:\([^()]*\))?"
-_VISIBILITY = "public|private|hidden"
+_VISIBILITY = "public|private|hidden|outward"
 
 _BY_SIGN = "a comparison is written with a sign, not in words"
 _COMPARISONS = {

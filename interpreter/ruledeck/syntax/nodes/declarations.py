@@ -121,9 +121,9 @@ class Record(Node):
 class Visibility(Node):
     """`private`, or `public if condition else private`."""
 
-    level: Literal["public", "private", "hidden"]
+    level: Literal["public", "private", "hidden", "outward"]
     condition: Expr | None = None
-    otherwise: Literal["public", "private", "hidden"] | None = None
+    otherwise: Literal["public", "private", "hidden", "outward"] | None = None
 
 
 @frozen(eq=False, repr=False)
