@@ -8,7 +8,18 @@ from ruledeck.engine.runtime import chance, log, pieces
 from ruledeck.engine.runtime.frames import CLOCK, CODE
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
 from ruledeck.engine.runtime.values import KNOWN, Design, Piece, Player, Zone
+from ruledeck.ir.model import Semantics
 from ruledeck.ir.operations import Fault, Value
+
+
+def is_whole_hand(machine: Machine, moving: Sequence[Piece]) -> bool:
+    """Whether they are all that one private zone holds, so that onlookers know which have gone."""
+    heap = machine.heap
+    source = heap[moving[0].at] if moving else None
+    if source is None or source.level != "private" or len(moving) != len(heap[source.at]):
+        return False
+    is_corrected = machine.program.rules.sources.semantics >= Semantics.WHOLE_HANDS
+    return is_corrected and set(moving) == set(heap[source.at])
 
 
 def move_all(
@@ -18,14 +29,13 @@ def move_all(
     to_bottom: bool,
     empties_source: bool = False,
 ) -> None:
-    """With `empties_source`, they are part of a whole zone that is moving a piece at a time."""
-    heap, everyone = machine.heap, machine.program.everyone
+    """With `empties_source`, they are part of a whole hand that is moving a piece at a time."""
+    heap = machine.heap
     sources = () if machine.events is None else [heap[piece.at] for piece in moving]
     before = [(source, heap[source.at]) for source in sources if source]
-    if empties_source:
-        pieces.place_each(heap, moving, zone, everyone, to_bottom, keeps_track=True)
-    else:
-        pieces.place_all(heap, moving, zone, everyone, to_bottom)
+    keeps_track = empties_source or (len(moving) > 1 and is_whole_hand(machine, moving))
+    onlookers = 0 if keeps_track else machine.program.everyone
+    pieces.place_all(heap, moving, zone, onlookers, to_bottom)
     if before:
         log.moved(machine, moving, before, zone, to_bottom)
 

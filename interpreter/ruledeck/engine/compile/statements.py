@@ -285,10 +285,10 @@ def _hooked_move(context: Context, node: ir.Move, following: Op) -> Op:
         machine.push([piece, source, zone, how, *padding, code.entry, code])
         return None
 
-    def begin(_: Machine, heap: Heap, frame: Frame) -> Op:
+    def begin(machine: Machine, heap: Heap, frame: Frame) -> Op:
         what, zone = values(heap, frame)
         moving = what if is_list else (what,)
-        how = node.to_bottom, pieces.is_whole_zone(heap, moving)
+        how = node.to_bottom, effects.is_whole_hand(machine, moving)
         frame[progress_slot] = moving, 0, zone, how
         return advance
 

@@ -310,6 +310,9 @@ def moved(
         group = [piece for _, piece in pairs]
         _moved(machine, group, source, contents, destination, to_bottom)
     _reveal_contents(machine, pieces)
+    # A piece that has not come straight into view is no longer tied to the answer that named it.
+    picked = machine.picked_unseen
+    machine.picked_unseen = tuple([(None if p in pieces else p, seats) for p, seats in picked])
 
 
 def _moved(

@@ -136,7 +136,7 @@ class Machine:
         self.events: Log | None = None  # None while the log is off
         self.observer: log.Observer | None = None
         # The pieces that answers have named since the last action, with the seats not shown each.
-        self.picked_unseen: tuple[tuple[Piece, int], ...] = ()
+        self.picked_unseen: tuple[tuple[Piece | None, int], ...] = ()
         self.over = False
         self.result: Result | None = None
         self.failure: RuleError | None = None

@@ -196,26 +196,6 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
         _arrive(heap, piece, source, zone, sight)
 
 
-def is_whole_zone(heap: Heap, pieces: Sequence[Piece]) -> bool:
-    """Whether they are all that one private zone holds, so that onlookers know which have gone."""
-    source = heap[pieces[0].at] if pieces else None
-    if source is None or source.level != "private":
-        return False
-    return len(pieces) == len(heap[source.at]) and set(pieces) == set(heap[source.at])
-
-
-def place_each(
-    heap: Heap,
-    pieces: Sequence[Piece],
-    zone: Zone,
-    everyone: int,
-    to_bottom: bool,
-    keeps_track: bool,
-) -> None:
-    for piece in pieces:
-        place(heap, piece, zone, 0 if keeps_track else everyone, to_bottom)
-
-
 def place_all(
     heap: Heap, pieces: tuple[Piece, ...], zone: Zone, everyone: int, to_bottom: bool
 ) -> None:
@@ -224,7 +204,8 @@ def place_all(
     source, count = heap[pieces[0].at], len(pieces)
     contents = heap[source.at] if source and source is not zone else ()
     if not contents or (pieces != contents[-count:] and pieces != contents[: -count - 1 : -1]):
-        place_each(heap, pieces, zone, everyone, to_bottom, is_whole_zone(heap, pieces))
+        for piece in pieces:
+            place(heap, piece, zone, everyone, to_bottom)
         return
     # They are the top of one zone, as when dealing, so they can go together.
     if zone.is_nested:
