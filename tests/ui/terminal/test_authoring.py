@@ -8,7 +8,7 @@ import ruledeck
 from ruledeck.session import Setup
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.dispatch import execute
-from ruledeck.ui.terminal.screen import Screen
+from ruledeck.ui.terminal.layout.screen import Screen
 
 DEBUG = ["--debug"]
 LIT = ("play", "market.rules", "--from", "lamp is lit", "--debug")

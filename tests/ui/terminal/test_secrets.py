@@ -18,8 +18,8 @@ from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.dispatch import execute
 from ruledeck.ui.terminal.keyboard import Keyboard
+from ruledeck.ui.terminal.layout.screen import Screen
 from ruledeck.ui.terminal.loop import Repl
-from ruledeck.ui.terminal.screen import Screen
 
 SECRETS = ruledeck.load(Path(__file__).with_name("secrets.rules"))
 GAMES = ["cpu", "harddrive", "terminal01", "windows93", "netwar"]

@@ -58,8 +58,8 @@ def play(
 ) -> None:
     """Play in the terminal, against bots or at one keyboard. Reads piped input too."""
     from ruledeck.ui.terminal.keyboard import keyboard
+    from ruledeck.ui.terminal.layout.screen import TROUBLE, Screen
     from ruledeck.ui.terminal.loop import Repl
-    from ruledeck.ui.terminal.screen import TROUBLE, Screen
 
     screen = Screen()
     setup = Setup(() if seats is None else seats.split(","), debug, auto, budget, max_moves)

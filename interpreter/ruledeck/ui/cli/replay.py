@@ -28,8 +28,8 @@ def replay(
     """Tell the story of a saved game or a finding, or step through it."""
     from ruledeck.session import open_replay
     from ruledeck.ui.terminal.keyboard import keyboard
+    from ruledeck.ui.terminal.layout.screen import Screen
     from ruledeck.ui.terminal.replaying import ReplayViewer
-    from ruledeck.ui.terminal.screen import Screen
 
     screen = Screen()
     with common.reporting():

@@ -16,8 +16,8 @@ from ruledeck.source.text import counted
 from ruledeck.ui.terminal import choices, explaining, reference
 from ruledeck.ui.terminal.context import Context, for_shell
 from ruledeck.ui.terminal.display import Trace, TraceFilter
-from ruledeck.ui.terminal.screen import BOLD, DIM, LABEL, TROUBLE, text
-from ruledeck.ui.terminal.table import contents
+from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, TROUBLE, text
+from ruledeck.ui.terminal.layout.table import contents
 
 Run = Callable[[Context, str], None]
 _ALIASES = {"?": "help", "exit": "quit", "cards": "card", "look": "table"}

@@ -11,7 +11,7 @@ from ruledeck.errors import RuleError
 from ruledeck.session import HUMAN, Auto, HotSeat, Session, Setup, autosave, redacted_failure
 from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
-from ruledeck.ui.terminal.screen import DIM, FAILURE, Screen
+from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, Screen
 
 
 class Context:

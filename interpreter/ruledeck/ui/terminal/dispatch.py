@@ -10,7 +10,7 @@ from ruledeck.session import decline_move
 from ruledeck.source.text import counted
 from ruledeck.ui.terminal import choices, commands
 from ruledeck.ui.terminal.context import Context
-from ruledeck.ui.terminal.screen import TROUBLE
+from ruledeck.ui.terminal.layout.screen import TROUBLE
 
 
 def execute(context: Context, line: str) -> None:

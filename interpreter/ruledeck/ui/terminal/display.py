@@ -22,9 +22,9 @@ from ruledeck.engine import (
 from ruledeck.session import decline_move
 from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.choices import Entry, Listing
-from ruledeck.ui.terminal.narration import narrate
-from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
-from ruledeck.ui.terminal.table import table
+from ruledeck.ui.terminal.layout.narration import narrate
+from ruledeck.ui.terminal.layout.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
+from ruledeck.ui.terminal.layout.table import table
 
 _MOST_NEWS = 24  # lines
 _FEWEST_CUT = 3  # lines of news worth replacing by a note that they are cut

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TextIO
 
 from ruledeck.source.text import harmless
-from ruledeck.ui.terminal.screen import BOLD, Screen, joined, text
+from ruledeck.ui.terminal.layout.screen import BOLD, Screen, joined, text
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession

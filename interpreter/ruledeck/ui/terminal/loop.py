@@ -17,7 +17,7 @@ from ruledeck.source.text import counted
 from ruledeck.ui.terminal import choices, dispatch
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.keyboard import Keyboard, TimeUp
-from ruledeck.ui.terminal.screen import DIM, TROUBLE, Screen
+from ruledeck.ui.terminal.layout.screen import DIM, TROUBLE, Screen
 
 
 class Repl:

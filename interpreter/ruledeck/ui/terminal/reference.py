@@ -14,8 +14,8 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis.usage import in_play
 from ruledeck.source import did_you_mean
 from ruledeck.ui.terminal.explaining import Explainer
-from ruledeck.ui.terminal.screen import BOLD, DIM, LABEL, Screen, joined, text
-from ruledeck.ui.terminal.table import BLANK_VALUES, piece_text
+from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined, text
+from ruledeck.ui.terminal.layout.table import BLANK_VALUES, piece_text
 
 _MOST_CARDS = 6  # described at once; more are only named
 

@@ -8,7 +8,7 @@ from ruledeck.session import Replay
 from ruledeck.ui.terminal.choices import MOST_DIGITS
 from ruledeck.ui.terminal.display import Display, Trace
 from ruledeck.ui.terminal.keyboard import Keyboard
-from ruledeck.ui.terminal.screen import DIM, FAILURE, TROUBLE, Screen
+from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, TROUBLE, Screen
 
 _KEYS = "Enter or `next`: on. `back`: back. A number: to that move. `end`. `quit`."
 

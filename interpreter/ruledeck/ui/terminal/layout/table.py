@@ -10,7 +10,16 @@ from rich.text import Text
 
 from ruledeck.engine import PanelView, PieceView, VarView, View, ZoneView
 from ruledeck.source.text import counted
-from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, padded, text
+from ruledeck.ui.terminal.layout.screen import (
+    BOLD,
+    DIM,
+    HEADING,
+    LABEL,
+    Screen,
+    joined,
+    padded,
+    text,
+)
 
 _MOST_LISTED = 8  # different cards in a pile, beyond which only its top is shown
 _TOP_SHOWN = 3

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from rich.text import Text
 
 from ruledeck.engine import Event, opened
-from ruledeck.ui.terminal.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
+from ruledeck.ui.terminal.layout.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
 
 _STYLES = {"move": BOLD, "choice": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
 

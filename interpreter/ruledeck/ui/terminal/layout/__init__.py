@@ -1,0 +1,1 @@
+"""Lays out what a seat is shown as lines of styled text, and fits them to the screen."""
