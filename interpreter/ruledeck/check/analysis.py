@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from ruledeck.check.bodies import options, tests
+from ruledeck.check.bodies.inference.unknown_names import reworded
 from ruledeck.check.checker import Checker
 from ruledeck.check.lints import constants
 from ruledeck.check.load.files import location
@@ -48,6 +50,9 @@ class Analysis:
 
     @cached_property
     def symbols(self) -> SymbolIndex:
+        while self._recorded.skipped:
+            with suppress(RecursionError):
+                self._recorded.skipped.pop()()
         return SymbolIndex(self._recorded, self._layers)
 
     def checked(self) -> Checked:
@@ -83,7 +88,10 @@ class Checked:
 
     def snippet(self, text: str, seats: tuple[str, ...]) -> model.Snippet:
         """Statements, an expression, or statements that end in one."""
-        body = parse_statements(Source("input", text))
+        try:
+            body = parse_statements(Source("input", text))
+        except CheckError as error:
+            raise CheckError([reworded(self._scope, each) for each in error.diagnostics]) from None
         if not body:
             raise UsageError("there is nothing to run")
         return self._check(lambda scope: tests.check_snippet(scope, seats, body))
@@ -91,6 +99,7 @@ class Checked:
     def _check(self, work: Callable[[Scope], Result]) -> Result:
         checker = self._scope.checker
         checker.diagnostics = {}
+        checker.places = {}
         checker.symbols = Recorder()
         result = work(self._scope.fresh())
         constants.check_constants(checker)

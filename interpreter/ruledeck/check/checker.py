@@ -6,7 +6,7 @@ import enum
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from ruledeck.check.load.files import Files
 from ruledeck.check.load.layers import Layer
@@ -80,6 +80,7 @@ class Checker:
         self.setting_files: set[str] = set()  # deck lists that were named from outside the rules
         self.symbols = Recorder()
         self.diagnostics: dict[Hashable, Diagnostic] = {}  # by cause, so that each is said once
+        self.places: dict[Hashable, dict[Span, None]] = {}  # where each shared cause shows
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault
         self.members: dict[str, list[t.Member]] = {}  # of every enum, by name
         self.players_lines: list[tuple[Layer, nodes.Players]] = []  # the last is in force
@@ -119,9 +120,22 @@ class Checker:
     def report_unknown(self, cause: Hashable, found: Diagnostic) -> None:
         """Reports an unknown name. All the uses that share a cause are one mistake."""
         if not self.incomplete:
-            known = self.diagnostics.setdefault(cause, found).span
-            if known.source is found.span.source and found.span.line < known.line:
-                self.diagnostics[cause] = found
+            self.report_shared(cause, found)
+
+    def report_shared(self, cause: Hashable, found: Diagnostic) -> None:
+        """Reports a cause once, at the first place where it shows, and lists the others."""
+        self.places.setdefault(cause, {})[found.span] = None
+        known = self.diagnostics.setdefault(cause, found).span
+        if known.source is found.span.source and found.span.line < known.line:
+            self.diagnostics[cause] = found
+
+    def reported(self) -> list[Diagnostic]:
+        return [
+            evolve(found, related=tuple(span for span in self.places[cause] if span != found.span))
+            if cause in self.places
+            else found
+            for cause, found in self.diagnostics.items()
+        ]
 
     def warn(self, code: str, message: str, span: Span, fix: str = "") -> None:
         self.report([Diagnostic(code, message, span, fix, "warning")])

@@ -14,15 +14,17 @@ from functools import partial
 from attrs import evolve
 
 from ruledeck.check.analysis import Analysis, Checked
+from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
 from ruledeck.check.declarations import amend, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations
-from ruledeck.check.lints import card_names, constants, generics, warnings
+from ruledeck.check.lints import blame, card_names, constants, generics, warnings
 from ruledeck.check.load.files import Files
 from ruledeck.check.load.layers import PLAY
 from ruledeck.check.load.modules import Loader, start_of
 from ruledeck.check.scope import Scope
+from ruledeck.check.symbols import SymbolIndex
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -109,9 +111,13 @@ def _complete(declarations: Declarations, loader: Loader) -> None:
     def place(found: Diagnostic) -> tuple[int, int, int]:
         return order.get(found.span.source.name, 0), found.span.line, found.span.column
 
-    rules.warnings = sorted(
-        [*files.warnings, *declarations.checker.diagnostics.values()], key=place
-    )
+    checker = declarations.checker
+    scope = Scope(checker, loader.layers[-1])
+    found = [unknown_names.reworded(scope, each) for each in checker.reported()]
+    if sum(each.severity == "error" for each in found) > 1:
+        index = SymbolIndex(checker.symbols, loader.layers)
+        found = blame.merged(sorted(found, key=place), index, rules)
+    rules.warnings = sorted([*files.warnings, *found], key=place)
 
 
 @contextmanager

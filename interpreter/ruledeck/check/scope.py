@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, overload
 
 from attrs import Factory, define, evolve, field, frozen
 
 from ruledeck.check.checker import Body, Checker
-from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Meaning, Named, Seat
+from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Meaning, Named, Seat, is_player_key
 from ruledeck.check.load.modules import module_hint
 from ruledeck.check.symbols import Declared, Key, Role, Sort, Symbol, name_span, sort_of
 from ruledeck.ir import model
@@ -139,6 +140,18 @@ class Scope:
             if isinstance(meaning, wanted) and name != PLAY
         ]
 
+    def suggestible(self, wanted: type | tuple[type, ...] = object) -> list[str]:
+        """Those of `declared` that can be written alone, and that no variant has removed."""
+        return [
+            name
+            for name in self.declared(wanted)
+            if not is_player_key(name) and not getattr(self.lookup(name), "removed", False)
+        ]
+
+    def skip(self, check: Callable[[Scope], object]) -> None:
+        """Leaves a check that an error has made pointless to the symbol index, if one is built."""
+        self.checker.symbols.skipped.append(partial(check, self.child()))
+
     def error(self, code: str, message: str, span: Span, fix: str = "") -> ir.Expr:
         """Reports, and gives an expression that causes no further message."""
         self.checker.error(code, message, span, fix)
@@ -177,12 +190,15 @@ class Scope:
                 self.checker.used.add(meaning)
             return meaning
         if meaning is None:
-            fix = did_you_mean(name.text, self.declared(wanted))
+            fix = did_you_mean(name.text, self.suggestible(wanted))
             if wanted is t.Kind:
                 self._unknown_type("unknown-name", what, name, fix)
             else:
                 message = f"there is no {what} called `{name.text}`"
-                self.error("unknown-name", message, name.span, fix or module_hint(name.text))
+                found = Diagnostic(
+                    "unknown-name", message, name.span, fix or module_hint(name.text)
+                )
+                self.checker.report_unknown(name.text, found)
         elif meaning is not BROKEN:
             message = f"`{name.text}` is {describe(meaning)}, but this needs {article(what)}"
             self.error("wrong-sort", message, name.span)
@@ -195,7 +211,9 @@ class Scope:
         self.note_use(cards.get(name), written, role)
         if name not in cards and self.lookup(name) is not BROKEN:
             message = f'there is no card called "{name}"'
-            self.error("unknown-card", message, written.span, did_you_mean(name, cards))
+            fix = did_you_mean(name, [card.name for card in cards.values() if not card.removed])
+            found = Diagnostic("unknown-card", message, written.span, fix)
+            self.checker.report_unknown((Sort.CARD, name), found)
         return cards.get(name)
 
     def written_type(self, node: nodes.TypeName, generic: bool = True) -> t.Type:

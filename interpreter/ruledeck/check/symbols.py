@@ -12,7 +12,7 @@ from __future__ import annotations
 import enum
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import assert_never
 
 from attrs import define, evolve, frozen
@@ -169,6 +169,9 @@ class Recorder:
         self.uses: list[tuple[Key, Span, Role, t.Type | None]] = []
         self.reaches: list[tuple[Key, Span]] = []  # where each local name can be used
         self.moves: list[tuple[Span, Mapping[str, Key]]] = []  # tests' moves, and their seats
+        self.dots: list[tuple[Span, t.Type]] = []  # each name after a dot, and the type before it
+        # Checks of what an error made the checker pass over. They are run only for the index.
+        self.skipped: list[Callable[[], object]] = []
 
     def define(self, key: Key, symbol: Symbol) -> None:
         self.definitions.append((key, symbol))
@@ -195,6 +198,7 @@ class SymbolIndex:
         self._by_span: dict[Span, list[Symbol]] = defaultdict(list)
         self._layers = {identity(name): layer for layer in layers for name in layer.files}
         self._reaches = recorded.reaches
+        self._dots = recorded.dots
         self._define(recorded.definitions)
         for key, span, role, type in recorded.uses:
             self._add(key, span, role, type)
@@ -259,6 +263,18 @@ class SymbolIndex:
             if symbol := self._by_key.get(key):
                 nearest.setdefault(symbol.name, symbol)
         return [*nearest.values(), *(symbol for symbol in self if symbol.sort is Sort.MEMBER)]
+
+    def type_before_dot(self, file: str, line: int, column: int) -> t.Type | None:
+        """The type of `x` in the `x.name` whose name is at this place, known to it or not."""
+        for span, type in self._dots:
+            if _holds(span, line, column) and identity(span.source.name) == identity(file):
+                return type
+        return None
+
+    def parameters_of(self, symbol: Symbol) -> list[Symbol]:
+        """Those that are written in the declaration of a def, procedure, phase or action."""
+        parameters = symbol.rule.parameters if isinstance(symbol.rule, model.Callable) else ()
+        return [self._by_key[each] for each in parameters if each in self._by_key]
 
     def members_of(self, type: t.Type) -> list[Symbol]:
         """The declared names that can follow a dot after a value of this type, or an enum."""

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import frozen
 
 from ruledeck.source.spans import Span
 
 _MIN_SIMILARITY = 0.65  # as `difflib` measures it, from 0 to 1
+_MAX_RELATED = 3  # places that a message lists
+
+
+class Rewording(NamedTuple):
+    """What to say in place of a syntax error, if the game proves to have a rule called `callee`."""
+
+    callee: str
+    message: str
+    fix: str
 
 
 @frozen
@@ -22,10 +31,18 @@ class Diagnostic:
     span: Span
     fix: str = ""
     severity: Literal["error", "warning"] = "error"
+    related: tuple[Span, ...] = ()  # the other places where the same mistake shows
+    rewording: Rewording | None = None
 
     def __str__(self) -> str:
         text = f"{self.severity}[{self.code}]: {self.message}\n{self.span.excerpt()}"
-        return f"{text}\n  help: {self.fix}" if self.fix else text
+        if self.fix:
+            text += f"\n  help: {self.fix}"
+        if places := [p for p in dict.fromkeys(map(str, self.related)) if p != str(self.span)]:
+            more = len(places) - _MAX_RELATED
+            text += f"\n  also at: {', '.join(places[:_MAX_RELATED])}"
+            text += f" and {more} more" if more > 0 else ""
+        return text
 
 
 class Mistake(Exception):

@@ -7,7 +7,13 @@ from __future__ import annotations
 
 from ruledeck.check.bodies import simultaneous
 from ruledeck.check.bodies.inference import calls, expressions
-from ruledeck.check.bodies.inference.convert import fit, item_type, unnarrowed, unwrapped
+from ruledeck.check.bodies.inference.convert import (
+    by_name_fix,
+    fit,
+    item_type,
+    unnarrowed,
+    unwrapped,
+)
 from ruledeck.check.load.layers import player_names
 from ruledeck.check.scope import Scope, article, is_piece, unknown
 from ruledeck.ir import model
@@ -171,7 +177,7 @@ def pieces(scope: Scope, node: nodes.Expr) -> tuple[ir.Expr, t.Type]:
         message = f"{quoted(node.span)} is {article(value.type)}, but this needs pieces"
         fix = "`create` makes a piece from a design" if isinstance(kind, t.DesignType) else ""
         if kind is t.TEXT:
-            fix = f"pick a piece by its name with `named(deck, {node.span.text})`"
+            fix = by_name_fix(scope, node.span.text)
         return scope.error("wrong-type", message, node.span, fix), t.ERROR
     if t.listed(value.type):
         return fit(scope, value, t.ListType(kind)), kind

@@ -12,7 +12,7 @@ from ruledeck.check.scope import Scope, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.source import did_you_mean, nearest
+from ruledeck.source import Diagnostic, did_you_mean, nearest
 from ruledeck.syntax import nodes
 
 
@@ -49,7 +49,8 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
             fix = did_you_mean(name, types)
             if isinstance(value, nodes.Cell):
                 fix = "leave this cell empty"
-            scope.error("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
+            found = Diagnostic("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
+            scope.checker.report_unknown((f".{name}", fix), found)
             card.values[nearest(name, types.keys() - card.values.keys()) or name] = unknown(span)
         elif isinstance(value, nodes.Cell):
             card.values[name] = cells.cell(scope, value, types[name], name)
@@ -63,7 +64,8 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
         declarations.checker.resolve(field)
         if field.name not in card.values and field.default is None:
             fix = f"give it one, or give the field a default at {field.span}"
-            entry.scope.error(
+            found = Diagnostic(
                 "missing-field", f'"{card.name}" has no `{field.name}`', card.span, fix
             )
+            declarations.checker.report_shared(field, found)
         card.values.setdefault(field.name, field.default or unknown(card.span))

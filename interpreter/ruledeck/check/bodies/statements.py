@@ -225,6 +225,7 @@ def _assign(scope: Scope, node: nodes.Assign) -> list[ir.Statement]:
     ):
         fix = f"declare it first: `var {node.target.text} = ...`"
         unknown_names.unknown_name(scope, node.target, fix)
+        scope.skip(partial(infer, node=node.value))
         return []
     target = infer(scope, node.target)
     before, value = effects.right_side(scope, node.value, target.type)

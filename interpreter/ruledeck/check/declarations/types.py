@@ -9,6 +9,7 @@ from ruledeck.check.scope import Scope
 from ruledeck.check.symbols import Role, Sort, Symbol, sort_of
 from ruledeck.ir import model
 from ruledeck.ir import types as t
+from ruledeck.source import nearest
 from ruledeck.syntax import nodes
 
 BUILT_IN_COLUMNS = (
@@ -57,7 +58,11 @@ def _set_parents(declarations: Declarations) -> None:
         kind.parent = declarations.rules.piece
         written = entry.node.parent if isinstance(entry.node, nodes.Kind) else None
         parent = entry.scope.find(written, t.Kind, "kind") if written else None
-        if written is None or parent is None:
+        if written is None:
+            continue
+        parent = parent or _likely_parent(entry.scope, kind, written)
+        if parent is None:
+            declarations.checker.incomplete = True  # its inherited fields are lost
             continue
         ancestors, height = parent.lineage(), heights.get(kind, 0)
         if kind in ancestors or len(ancestors) + height > limits.TREE_DEPTH:
@@ -66,6 +71,13 @@ def _set_parents(declarations: Declarations) -> None:
         kind.parent = parent
         for below, ancestor in enumerate(reversed(ancestors), height + 1):
             heights[ancestor] = max(heights.get(ancestor, 0), below)
+
+
+def _likely_parent(scope: Scope, kind: t.Kind, misspelt: nodes.Name) -> t.Kind | None:
+    """The kind that the error suggests, so that the rest is checked as the author meant it."""
+    name = nearest(misspelt.text, [name for name in scope.declared(t.Kind) if name != kind.name])
+    meant = scope.lookup(name) if name else None
+    return meant if isinstance(meant, t.Kind) and kind not in meant.lineage() else None
 
 
 def _extensions(

@@ -10,7 +10,10 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from attrs import evolve
+
 from ruledeck.source import Diagnostic
+from ruledeck.source.diagnostics import Rewording
 from ruledeck.source.text import QUOTED_LENGTH
 from ruledeck.syntax.forms import FORMS, STATEMENT_WORDS, TEST_FORMS, TOP_LEVEL_WORDS
 from ruledeck.syntax.hints.expected import expected_and_found, sample_fix, shown_token
@@ -265,9 +268,7 @@ def _missing_part(failure: ParseFailure) -> Diagnostic | None:
     name = failure.previous
     after_colon = [t.kind for t in failure.before[-2:]] == [":", "NAME"] and failure.accepts("+=")
     if starts_value and (len(failure.before) == 1 or after_colon) and failure.accepts("("):
-        message = f"`{name}` needs brackets round its arguments"
-        fix = f"write `{name}({token.text[:QUOTED_LENGTH]}, ...)`"
-        return failure.report("missing-brackets", message, fix)
+        return _missing_brackets(failure)
     if (
         failure.block is BlockKind.MEMBERS
         and name == ":"
@@ -278,6 +279,21 @@ def _missing_part(failure: ParseFailure) -> Diagnostic | None:
         fix = f"write `{first} = {token.text[:QUOTED_LENGTH]}`"
         return failure.report("missing-equals", message, fix)
     return None
+
+
+def _missing_brackets(failure: ParseFailure) -> Diagnostic:
+    """`draw p`. Only the checker knows whether there is a `draw` to call."""
+    word = failure.before[-1]
+    message = f"no statement begins with `{word.text}`"
+    fix = "call a procedure by its name, with its arguments in brackets; declare one with `to`"
+    rest = failure.scanner.text[failure.token.start : failure.tokens[-1].end]
+    is_plain = len(rest) <= QUOTED_LENGTH and not re.search(r"[\w\")\]] +[\w\"]", rest)
+    call = f"{word.text}({rest if is_plain else '...'})"
+    rewording = Rewording(
+        word.text, f"`{word.text}` needs brackets round its arguments", f"write `{call}`"
+    )
+    found = failure.report("missing-brackets", message, fix, (word.start, failure.tokens[-1].end))
+    return evolve(found, rewording=rewording)
 
 
 _CHECKS: tuple[Callable[[ParseFailure], Diagnostic | None], ...] = (

@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from attrs import evolve
+
 from ruledeck.source import Diagnostic
+from ruledeck.source.diagnostics import Rewording
 from ruledeck.syntax.forms import STATEMENT_FORMS
 from ruledeck.syntax.hints.failure import ParseFailure
 from ruledeck.syntax.scanner import COMPARISONS
@@ -195,13 +198,20 @@ def _operators(failure: ParseFailure) -> Diagnostic | None:
             "foreign-keyword", f"a block does not open with `{word}`", "write `:`"
         )
     if word == "(" and failure.before[-2:-1] and failure.before[-2].kind == ".":
-        fix = f"write `{failure.previous}(x, ...)` for a function, or drop the brackets for a field"
-        if failure.previous in ("append", "add", "push", "remove", "pop"):
-            fix = "a zone changes by `move x to zone`, and a list by `xs += [x]` or `xs -= [x]`"
-        elif form := STATEMENT_FORMS.get(failure.previous):
-            fix = f"it is written like `{form}`"
-        return failure.report("method-call", "a value has fields, but no methods to call", fix)
+        return _method_call(failure)
     return None
+
+
+def _method_call(failure: ParseFailure) -> Diagnostic:
+    name, message = failure.previous, "a value has fields, but no methods to call"
+    if name in ("append", "add", "push", "remove", "pop"):
+        fix = "a zone changes by `move x to zone`, and a list by `xs += [x]` or `xs -= [x]`"
+        return failure.report("method-call", message, fix)
+    if form := STATEMENT_FORMS.get(name):
+        return failure.report("method-call", message, f"it is written like `{form}`")
+    fix = "a function takes the value as an argument, and a field takes no brackets"
+    rewording = Rewording(name, message, f"write `{name}(x, ...)`, with the value as `x`")
+    return evolve(failure.report("method-call", message, fix), rewording=rewording)
 
 
 def _slice(failure: ParseFailure) -> Diagnostic | None:

@@ -49,6 +49,24 @@ _PHRASES = (
         r"write `move \1 to \2`",
     ),
     (
+        r"\bto ([\w.]+) (?:at|on) (?:the )?bottom$",
+        "word-order",
+        "`bottom of` comes before the zone",
+        r"write `to bottom of \1`",
+    ),
+    (
+        r"\b(to|in) ([\w.]+) (?:at|on) (?:the )?top$",
+        "prose",
+        "a piece goes on top unless the line says otherwise",
+        r"write `\1 \2`",
+    ),
+    (
+        r"\bto (?!.* to )(.+?) at .+",
+        "prose",
+        "`move` takes no `at`: a piece goes on top of a zone, or to `bottom of` it",
+        r"write `to \1`; to keep places apart, declare a zone with an index, in square brackets",
+    ),
+    (
         rf"(?<!to )\b(top|bottom|owner)(?: card)? of ({_VALUE})",
         "prose",
         r"`\1` follows a dot",

@@ -39,8 +39,10 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         enum = scope.lookup(node.target.text)
         if isinstance(enum, t.EnumType):
             scope.note_use(enum, node.target)
+            scope.checker.symbols.dots.append((node.name.span, enum))
             return _enum_member(scope, node, enum)
     target = unwrapped(expressions.infer(scope, node.target))
+    scope.checker.symbols.dots.append((node.name.span, target.type))
     declared = unwrapped(unnarrowed(target))
     if name in _declared_fields(declared.type) or name not in _declared_fields(target.type):
         target = declared
@@ -79,7 +81,9 @@ def _enum_member(scope: Scope, node: nodes.Attribute, enum: t.EnumType) -> ir.Ex
     name = node.name.text
     if name not in enum.members:
         fix = did_you_mean(name, enum.members)
-        return scope.error("unknown-field", f"{enum} has no member `{name}`", node.name.span, fix)
+        found = Diagnostic("unknown-field", f"{enum} has no member `{name}`", node.name.span, fix)
+        scope.checker.report_shared(name, found)
+        return unknown(node.span)
     scope.checker.used.add(enum)
     scope.note_use((enum, name), node.name)
     return ir.Const(node.span, enum, enum.members[name])
@@ -142,7 +146,7 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     message = f"`{text}` is {article(type)}, which has no `{name}`"
     found = Diagnostic("unknown-field", message, node.name.span, fix)
     # A wrong use is a mistake each time, but a missing field is one however often it is read.
-    scope.checker.report_unknown(found if below else (str(type), f".{name}"), found)
+    scope.checker.report_unknown(found if below else (f".{name}", fix), found)
     return unknown(node.span)
 
 

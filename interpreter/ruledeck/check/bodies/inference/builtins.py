@@ -74,6 +74,8 @@ def _plain(result: t.Type | None) -> Function:
 
 def _sum(scope: Scope, call: nodes.Call, values: ir.Expr) -> ir.Expr:
     values = fit(scope, values, t.ListType(t.NUMBER), "`sum`")
+    if item_type(values) is t.ERROR:
+        return unknown(call.span)
     if item_type(values) is t.NUMBER:
         return primitive(call.span, t.NUMBER, "fraction_sum", values)
     return primitive(call.span, t.INT, "sum", values)
@@ -197,7 +199,8 @@ def _moves(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     name = call.name.text
     if len(call.arguments) < 2:
         message = f"`{name}` needs a player, then actions or tags"
-        return scope.error("wrong-arguments", message, call.span, f"write `{name}(p, Main)`")
+        fix = f"write it like `{name}(PLAYER, ACTION)`"
+        return scope.error("wrong-arguments", message, call.span, fix)
     player = expressions.expect(scope, call.arguments[0].value, t.PLAYER)
     selectors = calls.selectors(scope, [argument.value for argument in call.arguments[1:]])
     result = t.BOOL if name == "can" else t.ListType(t.MOVE)

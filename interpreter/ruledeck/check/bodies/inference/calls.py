@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from ruledeck.check.bodies.inference import builtins, expressions, unknown_names
 from ruledeck.check.bodies.inference.convert import converted, fit
@@ -13,7 +14,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.builtins import Signature
-from ruledeck.source import Span, did_you_mean
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _ITEM = t.Variable("T")
@@ -58,15 +59,21 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
             return _design(scope, node, meaning)
         case model.Routine():
             return expressions.effect_in_expression(scope, span, f"{describe(meaning)}, `{name}`,")
+    if meaning is not BROKEN and builtins.is_function(name):
+        return builtins.check_call(scope, node, hint)
+    _skip_arguments(scope, node)
     if meaning is BROKEN:
         return unknown(span)
-    if builtins.is_function(name):
-        return builtins.check_call(scope, node, hint)
     if name in EFFECTS:
         return expressions.effect_in_expression(scope, span, f"`{name}`")
     if name in scope.locals or scope.lookup(name):
         return scope.error("wrong-sort", f"`{name}` cannot be called", span, "drop the brackets")
     return unknown_names.unknown_name(scope, node.name, is_call=True)
+
+
+def _skip_arguments(scope: Scope, call: nodes.Call) -> None:
+    for argument in call.arguments:
+        scope.skip(partial(expressions.infer, node=argument.value))
 
 
 def _as_parameters(
@@ -107,6 +114,7 @@ def match_arguments(
 
     def report(message: str, span: Span, fix: str = "") -> None:
         scope.error("wrong-arguments", f"`{call.name.text}` {message}", span, fix or usage)
+        _skip_arguments(scope, call)
 
     for index, argument in enumerate(call.arguments):
         if argument.name is None and index >= len(names):
@@ -115,7 +123,10 @@ def match_arguments(
             return None
         name = argument.name.text if argument.name else names[index]
         if name not in names:
-            report(f"has no `{name}`", argument.span, did_you_mean(name, names))
+            message, fix = f"`{call.name.text}` has no `{name}`", did_you_mean(name, names) or usage
+            unknown_field = Diagnostic("wrong-arguments", message, argument.span, fix)
+            scope.checker.report_shared((f".{name}", fix), unknown_field)
+            _skip_arguments(scope, call)
             return None
         if name in found:
             report(f"is given `{name}` twice", argument.span)

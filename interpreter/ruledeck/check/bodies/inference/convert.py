@@ -9,6 +9,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from ruledeck.check.scope import Scope, article
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
@@ -80,7 +81,7 @@ def fit(scope: Scope, expr: ir.Expr, wanted: t.Type, place: str = "this") -> ir.
         need = "a condition" if wanted is t.BOOL else article(wanted)
         need = f"one of {wanted}" if isinstance(wanted, t.Choice) else need
         message = f"{quoted(expr.span)} is {article(expr.type)}, but {place} needs {need}"
-        scope.error("wrong-type", message, expr.span, _fix(expr, wanted))
+        scope.error("wrong-type", message, expr.span, _fix(scope, expr, wanted))
     return ir.Const(expr.span, t.ERROR, None)
 
 
@@ -106,7 +107,13 @@ def unified(scope: Scope, exprs: list[ir.Expr]) -> tuple[t.Type, list[ir.Expr]]:
     return shared, [fit(scope, expr, shared, "what stands beside it") for expr in exprs]
 
 
-def _fix(expr: ir.Expr, wanted: t.Type) -> str:
+def by_name_fix(scope: Scope, name: str) -> str:
+    """The advice for a card's name where a piece is needed."""
+    zone = next(iter(scope.suggestible(model.Zone)), "...")
+    return f"pick a piece by its name with `named({zone}, {name})`"
+
+
+def _fix(scope: Scope, expr: ir.Expr, wanted: t.Type) -> str:
     given, text = t.present(expr.type), quoted(expr.span)[1:-1]
     if wanted is t.BOOL:
         if isinstance(expr.type, t.Optional):
@@ -128,7 +135,7 @@ def _fix(expr: ir.Expr, wanted: t.Type) -> str:
     if isinstance(wanted, t.DesignType) and isinstance(given, t.Kind):
         return f"write `{text}.design`"
     if isinstance(wanted, t.Kind) and given is t.TEXT:
-        return f"pick a piece by its name with `named(deck, {text})`"
+        return by_name_fix(scope, text)
     if isinstance(wanted, t.ListType) and t.fits(given, wanted.item):
         return f"write `[{text}]`"
     if isinstance(wanted, t.Choice | t.EnumType) and given is t.TEXT:

@@ -30,7 +30,7 @@ from ruledeck.check.symbols import Role
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.source import Span, did_you_mean
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
@@ -197,7 +197,9 @@ def _name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> ir.Expr:
         return ir.Const(span, t.ListType(t.TEXT), tuple(ascii_lowercase))
     if isinstance(hint, t.Choice):
         message = f"`{name}` is not one of this option's values: {hint}"
-        return scope.error("unknown-name", message, span, did_you_mean(name, hint.words))
+        found = Diagnostic("unknown-name", message, span, did_you_mean(name, hint.words))
+        scope.checker.report_unknown((hint, name), found)
+        return unknown(span)
     return unknown_name(scope, node)
 
 
@@ -265,6 +267,9 @@ def shown(expr: ir.Expr) -> ir.Expr:
 
 def _index(scope: Scope, node: nodes.Index) -> ir.Expr:
     target = unwrapped(infer(scope, node.target))
+    if target.type is t.ERROR:  # it may be a list or a map, so any index may be right
+        infer(scope, node.index)
+        return unknown(node.span)
     if isinstance(target.type, t.Keyed):
         key = operators.comparable(scope, node.index, target.type.key)
         is_family = isinstance(target.type, t.FamilyType)

@@ -125,6 +125,8 @@ def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
         left = expressions.infer(scope, node.left, right.type)
     else:
         left = expressions.infer(scope, node.left)
+        if left.type is t.ERROR and _needs_hint(scope, node.right):
+            return unknown(node.span)
         word = node.right.span.text
         names_rule = isinstance(scope.lookup(word), model.Routine | model.Tag)
         if isinstance(t.present(left.type), t.MoveType) and names_rule and word not in scope.locals:

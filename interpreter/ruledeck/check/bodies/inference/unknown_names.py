@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from ruledeck.check.bodies.inference import builtins, calls
-from ruledeck.check.load.layers import is_player_key, player_key
+from ruledeck.check.load.layers import player_key
 from ruledeck.check.load.modules import module_hint
 from ruledeck.check.scope import Scope, unknown
 from ruledeck.ir import model
@@ -40,10 +42,13 @@ def unknown_name(
         message = f"`{name}` is not a function, so it takes no brackets"
         fix = f"it is written like `{STATEMENT_FORMS[name]}`"
         return scope.error("wrong-sort", message, node.span, fix)
-    if name in _OTHER_LANGUAGES_WORDS:
+    if name == "self" and "this" not in scope.locals:
+        fix = f"the player here is called `{player}`" if player else _OUT_OF_PLACE["this"]
+    elif name in _OTHER_LANGUAGES_WORDS:
         fix = f"write `{_OTHER_LANGUAGES_WORDS[name]}`"
     elif scope.lookup(player_key(name)):
-        fix = f"each player has their own: write `{player or 'p'}.{name}`"
+        advice = f"write `{player}.{name}`" if player else f"for a player `p`, write `p.{name}`"
+        fix = f"each player has their own: {advice}"
     elif name in ("me", "player", "you") and player:
         fix = f"the player here is called `{player}`"
     elif name in ("C", "D", "E", "F") and scope.body.is_test:
@@ -51,12 +56,14 @@ def unknown_name(
     elif name in ("A", "B") and not scope.body.is_test:
         fix = f"only a test names the seats; write `players[{'AB'.index(name)}]`"
     else:
-        declared = [word for word in scope.declared() if not is_player_key(word)]
+        declared = scope.suggestible()
         known = [*scope.locals, *declared, *scope.checker.members, *functions, "players"]
         fix = _OUT_OF_PLACE.get(name) or library or did_you_mean(name, known)
     message = f"nothing here is called `{name}`"
     # One `use` or declaration mends every call, but a local name belongs to its own rule.
-    is_shared = is_call or (fix and fix == did_you_mean(name, scope.declared()))
+    is_shared = is_call or (
+        fix and fix == did_you_mean(name, [*scope.declared(), *scope.checker.members])
+    )
     cause = library if fix == library != "" else name if is_shared else (name, *_rule_at(node))
     scope.checker.report_unknown(
         cause, Diagnostic("unknown-name", message, node.span, fix or last_resort)
@@ -70,6 +77,16 @@ def _rule_at(node: nodes.Name) -> tuple[str, int]:
     while line > 1 and source.line(line)[:1] in ("", " ", "\t", "#"):
         line -= 1
     return source.name, line
+
+
+def reworded(scope: Scope, found: Diagnostic) -> Diagnostic:
+    """A syntax error's advice to call something, once it is known that the thing exists."""
+    if found.rewording is None:
+        return found
+    name, message, fix = found.rewording
+    if calls.callee(scope, name) or builtins.is_function(name) or name in calls.EFFECTS:
+        return evolve(found, message=message, fix=fix, rewording=None)
+    return evolve(found, rewording=None)
 
 
 def tag_fix(scope: Scope, name: str) -> str:
