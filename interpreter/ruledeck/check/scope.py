@@ -23,7 +23,7 @@ Other = TypeVar("Other", bound=Named)
 
 _PLAIN_TYPES: dict[str, t.Type] = {
     "Int": t.INT, "Number": t.NUMBER, "Bool": t.BOOL, "Text": t.TEXT, "Player": t.PLAYER,
-    "Move": t.MOVE,
+    "Move": t.MOVE, "Target": t.TARGET, "Ability": t.ABILITY,
 }  # fmt: skip
 _OTHER_LANGUAGES_TYPES = {"string": "Text", "str": "Text", "float": "Number", "dict": "Map"}
 _GENERIC_TYPES: dict[str, tuple[Callable[..., t.Type], str]] = {

@@ -175,6 +175,14 @@ _RECORDS = (
     Builtin("argument", lambda move, index: move[index + 1]),
     Builtin(".actor", lambda move: move[1], python="a[1]"),
     Builtin(".seat", lambda player: player.seat, FAILS_ON_NONE, "a.seat"),
+    # Abilities and targets
+    Builtin("aims", traits=READS_STATE),
+    Builtin("targets", signature=_gives(t.ListType(t.TARGET), move=t.MOVE)),
+    Builtin(".has_targets", lambda ability: ability.action.parameters[-1].source is not None),
+    Builtin("is_player"),
+    Builtin("as_player"),
+    Builtin("as_piece"),
+    Builtin("piece_or_none"),
     # What is printed on a piece
     Builtin("is_kind", traits=READS_FACE),
     Builtin("is_card", traits=READS_FACE),

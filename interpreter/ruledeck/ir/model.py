@@ -182,15 +182,27 @@ class Routine(Callable):
     header: ir.Block = ()
     body: ir.Block = ()
     removed: bool = False
+    is_ability: bool = False  # then it is named like `Bolt.effect`, and `this` follows `me`
 
     @property
     def title(self) -> str:
-        return self.name if self.word in ("to", "play") else f"{self.word} {self.name}"
+        is_bare = self.word in ("to", "play") or self.is_ability
+        return self.name if is_bare else f"{self.word} {self.name}"
 
     @property
     def given(self) -> int:
         """How many of an action's leading parameters the offer fills in, `me` included."""
         return sum(parameter.source is None for parameter in self.parameters)
+
+
+@frozen
+class Ability:
+    """The value of a printed field of the type `Ability`."""
+
+    action: Routine
+
+    def __str__(self) -> str:
+        return " ".join(self.action.span.text.split())
 
 
 @define(eq=False, repr=False)

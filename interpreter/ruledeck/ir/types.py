@@ -25,6 +25,8 @@ class Simple(Type):
 
 INT, NUMBER, BOOL = Simple("Int"), Simple("Number"), Simple("Bool")
 TEXT, PLAYER, NONE = Simple("Text"), Simple("Player"), Simple("none")
+TARGET = Simple("Target")  # a player or a piece
+ABILITY = Simple("Ability")  # an action that is printed on a card
 VOID = Simple("nothing")  # what a procedure without `->` gives
 NEVER = Simple("anything")  # the items of `[]`
 ERROR = Simple("unknown")  # already reported, so it fits everywhere
@@ -196,7 +198,9 @@ def leaves(type: Type, seen: frozenset[Type] = frozenset()) -> Iterator[Type]:
 
 
 def may_hold_pieces(type: Type) -> bool:
-    return any(isinstance(part, Kind | Variable | MoveType) for part in leaves(type))
+    return any(
+        isinstance(part, Kind | Variable | MoveType) or part is TARGET for part in leaves(type)
+    )
 
 
 def is_ordered(type: Type) -> bool:
@@ -213,6 +217,8 @@ def fits(given: Type, wanted: Type) -> bool:
         return True
     if isinstance(wanted, Optional):
         return given is NONE or fits(present(given), wanted.item)
+    if wanted is TARGET:
+        return given is PLAYER or isinstance(given, Kind)
     if isinstance(given, Kind):
         return wanted in given.lineage()
     if type(given) is not type(wanted):
@@ -248,6 +254,12 @@ def common(a: Type, b: Type) -> Type | None:
         key, item = common(a.key, b.key), common(a.item, b.item)
         return key and item and type(a)(key, item)
     return MOVE if isinstance(a, MoveType) else None
+
+
+def common_target(a: Type, b: Type) -> Type | None:
+    """What players and pieces, or lists of them, are when they stand side by side."""
+    targets = (TARGET, Optional(TARGET), ListType(TARGET), ListType(Optional(TARGET)))
+    return next((shared for shared in targets if fits(a, shared) and fits(b, shared)), None)
 
 
 def listed(type: Type) -> Type | None:

@@ -1,6 +1,7 @@
 """Text to tokens and syntax trees, with source spans."""
 
 from ruledeck.syntax import nodes
+from ruledeck.syntax.cell_rules import parse_cell
 from ruledeck.syntax.formatter import formatted
 from ruledeck.syntax.parser import parse, parse_expression, parse_statements
 from ruledeck.syntax.strings import quote
@@ -12,6 +13,7 @@ __all__ = [
     "formatted",
     "nodes",
     "parse",
+    "parse_cell",
     "parse_expression",
     "parse_statements",
     "quote",

@@ -62,7 +62,13 @@ class DefinitionChecker:
     they are first needed, and `check_body` does the rest.
     """
 
-    def __init__(self, entry: Entry, node: Definition, rule: model.Def | model.Routine) -> None:
+    def __init__(
+        self,
+        entry: Entry,
+        node: Definition,
+        rule: model.Def | model.Routine,
+        this: t.Kind | None = None,  # for an ability, the kind of its card
+    ) -> None:
         self.entry = entry
         self.node = node
         self.rule = rule
@@ -79,6 +85,8 @@ class DefinitionChecker:
             rule.returns = t.ERROR
         if self.is_action:
             rule.parameters.append(model.Parameter("me", rule.span, t.PLAYER))
+        if this:
+            rule.parameters.append(model.Parameter("this", rule.span, this))
         self.declared = [self._declare(index) for index in range(len(self.written))]
         rule.parameters += self.declared
         entry.scope.checker.bodies |= dict.fromkeys(self.declared, self.scope.body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ruledeck.check.bodies import abilities, effects
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
@@ -44,7 +45,9 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
     entry = declarations.of[card]
     fields = model.printed_fields(card.kind)
     types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
+    in_force = {printed.field: printed.value for printed in entry.printed}
     for name, span, value, scope in entry.printed:
+        is_ability = t.present(types.get(name, t.ERROR)) is t.ABILITY
         if name not in types:
             fix = did_you_mean(name, types)
             if isinstance(value, nodes.Cell):
@@ -52,8 +55,14 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
             found = Diagnostic("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
             scope.checker.report_unknown((f".{name}", fix), found)
             card.values[nearest(name, types.keys() - card.values.keys()) or name] = unknown(span)
+        elif isinstance(value, nodes.Routine) or (is_ability and isinstance(value, nodes.Cell)):
+            if value is in_force[name]:
+                card.values[name] = abilities.ability(scope, card, name, value)
         elif isinstance(value, nodes.Cell):
             card.values[name] = cells.cell(scope, value, types[name], name)
+        elif is_ability and effects.is_effect(scope, value):
+            fix = f"write `action {name}: {value.span.text}`"
+            card.values[name] = scope.error("impure", "an ability's steps are a block", span, fix)
         else:
             card.values[name] = expressions.closed(scope, value, types[name], Fixed.PRINTED)
     copies = card.values.setdefault("copies", ir.Const(card.span, t.INT, 1))

@@ -181,13 +181,14 @@ def _described(target: Entry) -> str:
     return f'the {sort} "{name}"'
 
 
-def _claim_fields(target: Entry, scope: Scope, node: nodes.Card) -> None:
+def _claim_fields(target: Entry, scope: Scope, card: model.Card, node: nodes.Card) -> None:
     """Takes each printed field for this variant, unless another has given it a different value."""
     layer = scope.layer
     if layer.origin != "variant":
         return
-    values = [("copies", node.copies)] if node.copies else []
-    values += [(m.name.text, m.value) for m in node.members if isinstance(m, nodes.Printed)]
+    values: list[tuple[str, nodes.Node]] = [("copies", node.copies)] if node.copies else []
+    printed = (cards.printed_by(card, member) for member in node.members)
+    values += [(name.text, value) for name, value in filter(None, printed)]
     for field, value in values:
         rivals = [
             change
@@ -206,7 +207,7 @@ def _extend(declarations: Declarations, entry: Entry, node: nodes.Declaration) -
     scope = entry.scope
     if isinstance(node, nodes.Card):
         if card := scope.card(title(node.name), node.name, Role.AMENDMENT):
-            _claim_fields(declarations.of[card], scope, node)
+            _claim_fields(declarations.of[card], scope, card, node)
             cards.extend(declarations, entry, card, node)
     elif isinstance(node, nodes.Routine):
         for target in _named(declarations, scope, node):

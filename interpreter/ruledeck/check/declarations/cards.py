@@ -79,7 +79,7 @@ def extend(declarations: Declarations, entry: Entry, card: model.Card, node: nod
             fix = "write `replace card` to change its kind"
             entry.scope.error("misplaced", f'"{card.name}" is a {card.kind}', node.kind.span, fix)
     _fill(declarations, entry, card, node)
-    if node.copies or any(isinstance(member, nodes.Printed) for member in node.members):
+    if node.copies or any(printed_by(card, member) for member in node.members):
         declarations.note_amendment("extend", entry, entry.node.span, [card])
 
 
@@ -102,14 +102,30 @@ def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: node
     scope = entry.scope
     values = [PrintedValue("copies", node.span, node.copies, scope)] if node.copies else []
     for member in node.members:
-        if not isinstance(member, nodes.Printed):
+        printed = printed_by(card, member)
+        if printed is None:
             declare_inside(declarations, entry, card, member)
-        elif any(value.field == member.name.text for value in values):
-            scope.error("duplicate", f"`{member.name.text}` is given twice", member.name.span)
+            continue
+        name, value = printed
+        if any(other.field == name.text for other in values):
+            scope.error("duplicate", f"`{name.text}` is given twice", name.span)
         else:
-            values.append(PrintedValue(member.name.text, member.name.span, member.value, scope))
-            scope.note_use(card.kind.members().get(member.name.text), member.name)
+            values.append(PrintedValue(name.text, name.span, value, scope))
+            scope.note_use(card.kind.members().get(name.text), name)
     declarations.of[card].printed += values
+
+
+def printed_by(
+    card: model.Card, member: nodes.Declaration
+) -> tuple[nodes.Name, nodes.Expr | nodes.Routine] | None:
+    """The field and value that a card's line gives. An action may fill an `Ability` field."""
+    if isinstance(member, nodes.Printed):
+        return member.name, member.value
+    if isinstance(member, nodes.Routine) and member.word == "action":
+        field = card.kind.members().get(member.name.text)
+        if isinstance(field, model.Field) and t.present(field.type) is t.ABILITY:
+            return member.name, member
+    return None
 
 
 def _family(rules: model.Rules, kind: t.Kind) -> list[t.Kind]:

@@ -31,7 +31,7 @@ class PrintedValue(NamedTuple):
 
     field: str
     span: Span
-    value: nodes.Expr | nodes.Cell
+    value: nodes.Expr | nodes.Cell | nodes.Routine  # the last is an ability
     scope: Scope
 
 

@@ -18,12 +18,12 @@ from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.frames import Frame, parameters_of
 from ruledeck.engine.runtime.primitives import WITH_HEAP, pure_function, too_deep
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import DEPTH, PIECES, Heap, Player
+from ruledeck.engine.runtime.values import DEPTH, PIECES, Heap, Piece, Player
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.ir.operations import Items, Value
+from ruledeck.ir.operations import Fault, Items, Value
 
 
 class PlainCall(NamedTuple):
@@ -182,6 +182,18 @@ class RuleFunctions(Evaluator):
         action = move[0]
         return bool(self.still_legal[action](heap, *move[1 : len(action.parameters) + 1]))
 
+    def _aims(
+        self, heap: Heap, player: Player, piece: Piece, ability: model.Ability | None
+    ) -> Items:
+        if ability is None:
+            return ()
+        action = ability.action
+        kind = action.parameters[1].type
+        if kind not in piece.design.kinds:
+            raise Fault(piece, f" cannot use `{action.name}`, as it is not of the kind {kind}")
+        moves = self.listings[action](heap, player, piece)
+        return tuple([self.completions[action](heap, *move[1:]) for move in moves])
+
     def _moves_of(self, node: ir.MovesOf) -> Function:
         actions = [selector.action for selector in node.selectors]
         possible, listings, completions = self.possible, self.listings, self.completions
@@ -210,6 +222,8 @@ class RuleFunctions(Evaluator):
                 return PlainCall(partial(WITH_PROGRAM[name], program), node.arguments)
             case ir.Primitive(name=name) if name in WITH_HEAP:
                 return PlainCall(WITH_HEAP[name], node.arguments)
+            case ir.Primitive(name="aims"):
+                return PlainCall(self._aims, node.arguments)
             case ir.Primitive():
                 return PlainCall(pure_function(node.name), node.arguments, takes_heap=False)
             case ir.MakeDesign():

@@ -46,7 +46,7 @@ class Formatter:
                 entries = charge(self.heap, tuple(value.items()))
                 return ", ".join(f"{self.text(k)}: {self.text(v)}" for k, v in entries) or "nothing"
         if is_move(value):
-            return " ".join([value[0].name, *map(self.argument, chosen_arguments(value))])
+            return " ".join(map(self.argument, written_parts(value))) or "nothing"
         return ", ".join(map(self.argument, charge(self.heap, value))) or "nothing"
 
     def argument(self, value: Value) -> str:
@@ -112,6 +112,12 @@ def chosen_arguments(move: tuple[Value, ...]) -> list[Value]:
     """The arguments that are in a move's text."""
     action = move[0]
     return [a for a in move[action.given + 1 : len(action.parameters) + 1] if a is not None]
+
+
+def written_parts(move: tuple[Value, ...]) -> list[Value]:
+    """Its action's name and chosen arguments. An ability's move is written as its targets alone."""
+    name = [] if move[0].is_ability else [move[0].name]
+    return name + chosen_arguments(move)
 
 
 def _names_read(program: Program, heap: Heap, left: Value, right: Value) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.runtime.failures import reading
-from ruledeck.engine.runtime.formatter import Formatter, chosen_arguments
+from ruledeck.engine.runtime.formatter import Formatter, written_parts
 from ruledeck.engine.runtime.merging import Equivalence, is_in_sight
 from ruledeck.engine.runtime.values import Heap, Piece, Skip, is_move
 from ruledeck.ir import model
@@ -45,7 +45,7 @@ class Menu:
 
     def _name_all(self) -> list[tuple[str, ...]]:
         formatter = Formatter(self.program, self.heap, self.seat)
-        rows = [[a[0].name, *chosen_arguments(a)] if is_move(a) else [a] for a in self.answers]
+        rows = [written_parts(a) if is_move(a) else [a] for a in self.answers]
         candidates: dict[Value, dict[Piece, None]] = {}  # the pieces that one argument can be
 
         def column(row: list[Value], index: int) -> Value:

@@ -24,7 +24,7 @@ from ruledeck.engine.runtime.values import (
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
-from ruledeck.ir.types import Kind, MoveType, leaves, may_hold_pieces
+from ruledeck.ir.types import TARGET, Kind, MoveType, leaves, may_hold_pieces
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.program import Program
@@ -88,7 +88,7 @@ def kinds_with_secrets(program: Program) -> set[tuple[Kind, model.Level]]:
         level = program.levels[var]
         if isinstance(var, model.Var) and level and level != "public":
             for part in (var.holder, *leaves(var.type)):
-                if isinstance(part, Kind | MoveType):
+                if isinstance(part, Kind | MoveType) or part is TARGET:
                     found.add((part if isinstance(part, Kind) else program.rules.piece, level))
     return found
 

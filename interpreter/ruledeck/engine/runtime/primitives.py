@@ -10,6 +10,7 @@ from itertools import chain, combinations
 from ruledeck import limits
 from ruledeck.engine.runtime.values import KNOWN, STEPS, Design, Heap, Piece, Player, Zone, owner_of
 from ruledeck.ir.builtins import BUILTINS
+from ruledeck.ir.model import Ability
 from ruledeck.ir.operations import Fault, Items, Value, check_size, present
 from ruledeck.ir.types import Kind, Member
 
@@ -102,6 +103,25 @@ def _as(value: Value, kind: Kind) -> Value:
     return value
 
 
+def _as_player(target: Player | Piece) -> Player:
+    if not isinstance(target, Player):
+        raise Fault(target, " is not a player")
+    return target
+
+
+def _as_piece(target: Player | Piece) -> Piece:
+    if not isinstance(target, Piece):
+        raise Fault(target, " is a player, not a piece")
+    return target
+
+
+def _targets(move: Items) -> Items:
+    """The players and pieces among the arguments that were chosen, and in lists among them."""
+    chosen = move[move[0].given + 1 : len(move[0].parameters) + 1]
+    items = (item for each in chosen for item in (each if type(each) is tuple else (each,)))
+    return tuple([item for item in items if isinstance(item, Player | Piece)])
+
+
 def plain(value: Value) -> str | None:
     """The text of a value that reads the same to everybody, and needs no rule to show it."""
     if isinstance(value, str):
@@ -112,6 +132,8 @@ def plain(value: Value) -> str | None:
         return value.label
     if isinstance(value, Player | Design):
         return value.name
+    if isinstance(value, Ability):
+        return str(value)
     return number_text(value) if isinstance(value, int | Fraction) else None
 
 
@@ -173,6 +195,11 @@ OF_DESIGNS: dict[str, Callable[..., Value]] = {
     "is_kind": lambda value, kind: value is not None and kind in design_of(value).kinds,
     "is_card": lambda value, card: value is not None and design_of(value).card is card,
     ".name": lambda value: (value[0] if type(value) is tuple else design_of(value)).name,
+    "is_player": lambda target: isinstance(target, Player),
+    "as_player": _as_player,
+    "as_piece": _as_piece,
+    "piece_or_none": lambda target: target if isinstance(target, Piece) else None,
+    "targets": _targets,
     ".text": lambda value: design_of(value).text,
 }
 

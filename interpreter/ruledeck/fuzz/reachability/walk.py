@@ -91,6 +91,7 @@ class _Walk:
     def _add_designs(self, designs: Iterable[Design]) -> None:
         for design in designs:
             self.facts.things |= design.kinds
+            self._enqueue(*(v.action for v in design.printed if isinstance(v, model.Ability)))
             if design.card:
                 self.facts.things.add(design.card)
 

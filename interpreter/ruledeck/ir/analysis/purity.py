@@ -36,7 +36,8 @@ def variables_read(rules: model.Rules, *roots: ir.Node | None) -> set[model.Plac
     pending = [ir.walk(*roots), *map(nodes_of, seen)]
     while pending:
         for node in pending.pop():
-            if isinstance(node, ir.MovesOf | ir.Legal | ir.Allowed):
+            is_aims = isinstance(node, ir.Primitive) and node.name == "aims"
+            if is_aims or isinstance(node, ir.MovesOf | ir.Legal | ir.Allowed):
                 return set(rules.places)
             if isinstance(node, ir.Read):
                 found.add(node.var)

@@ -82,4 +82,6 @@ def needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:
                 pending.append(node.routine)
             elif isinstance(node, ir.Selector):
                 pending.append(node.action)
+            elif isinstance(node, ir.Const) and isinstance(node.value, model.Ability):
+                pending.append(node.value.action)
     return found

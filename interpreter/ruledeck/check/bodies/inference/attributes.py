@@ -21,6 +21,11 @@ from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "empty"}
+_FIELDS_OF_PLAIN_TYPES: dict[t.Type, dict[str, t.Type]] = {
+    t.PLAYER: {"name": t.TEXT, "seat": t.INT},
+    t.TARGET: {"name": t.TEXT},
+    t.ABILITY: {"has_targets": t.BOOL},
+}
 
 
 def place(
@@ -119,7 +124,7 @@ def _built_in_fields(scope: Scope, type: t.Type) -> dict[str, t.Type]:
             return {"owner": t.Optional(t.PLAYER)}
         case t.MoveType():
             return {"name": t.TEXT, "actor": t.PLAYER}
-    return {"name": t.TEXT, "seat": t.INT} if type is t.PLAYER else {}
+    return _FIELDS_OF_PLAIN_TYPES.get(type, {})
 
 
 def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
@@ -137,6 +142,8 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
         fix = f"test `is {below[0]}` first, or write `({text} as {below[0]}).{name}`"
     elif name in _AS_FUNCTION and t.listed(type):
         fix = f"write `{_AS_FUNCTION[name]}({text})`"
+    elif type is t.TARGET:
+        fix = f"it may be a player or a piece: test `{text} is Player`, or its kind, first"
     elif isinstance(type, t.MoveType):
         fix = f"to read an action's parameter, test `{text} is ACTION` first"
     elif (item := t.listed(type)) and _has_field(scope, item, name):

@@ -54,6 +54,12 @@ def _by_signature(scope: Scope, call: nodes.Call, signature: Signature) -> ir.Ex
     return primitive(call.span, type, call.name.text, *values)
 
 
+def _aims(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    piece, ability = scope.checker.rules.piece, t.Optional(t.ABILITY)
+    parameters = {"player": t.PLAYER, "piece": piece, "ability": ability}
+    return _by_signature(scope, call, Signature(t.ListType(t.MOVE), parameters))
+
+
 def _only_argument(scope: Scope, call: nodes.Call, name: str = "items") -> nodes.Expr | None:
     given = calls.match_arguments(scope, call, [name], [name])
     return given[name] if given else None
@@ -248,6 +254,7 @@ _SPECIAL: dict[str, Function] = {
     "sees": _sees,
     "can": _moves,
     "moves": _moves,
+    "aims": _aims,
     "legal": _legal,
     "allowed": _allowed,
 }

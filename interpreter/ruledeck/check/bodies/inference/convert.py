@@ -103,7 +103,7 @@ def unified(scope: Scope, exprs: list[ir.Expr]) -> tuple[t.Type, list[ir.Expr]]:
             wider = t.common(t.ListType(item), items.type)
         if wider is None and all(converted(before, expr.type) for before in exprs[:index]):
             wider = expr.type
-        shared = wider or shared
+        shared = wider or t.common_target(shared, expr.type) or shared
     return shared, [fit(scope, expr, shared, "what stands beside it") for expr in exprs]
 
 
@@ -130,7 +130,7 @@ def _fix(scope: Scope, expr: ir.Expr, wanted: t.Type) -> str:
         return "divide with `//`, or round with `floor` or `ceil`"
     if wanted is t.INT and t.listed(given):
         return f"write `count({text})`"
-    if isinstance(wanted, t.Kind) and t.fits(wanted, given):
+    if (isinstance(wanted, t.Kind) or wanted is t.PLAYER) and t.fits(wanted, given):
         return f"test `is {wanted}` first, or write `{text} as {wanted}`"
     if isinstance(wanted, t.DesignType) and isinstance(given, t.Kind):
         return f"write `{text}.design`"

@@ -44,6 +44,8 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
     meaning = scope.lookup(what.text)
     if isinstance(meaning, model.Routine):
         return t.MoveType(meaning)
+    if scope.type_named(what) is t.PLAYER:
+        return t.PLAYER
     return meaning if isinstance(meaning, t.Kind) else None
 
 

@@ -220,7 +220,7 @@ def _membership(scope: Scope, node: nodes.Binary) -> ir.Expr:
     within = unwrapped(expressions.infer(scope, node.right, hint))
     match within:
         case ir.Expr(type=t.ZoneType(item) | t.FamilyType(_, item)):
-            piece = comparable(scope, node.left, item)
+            piece = _piece_or_none(scope, comparable(scope, node.left, item))
             scope.body.pieces.add(t.present(piece.type))
             name = "in_zone" if isinstance(within.type, t.ZoneType) else "in_family"
             return primitive(span, t.BOOL, name, piece, within)
@@ -254,7 +254,23 @@ def is_test(scope: Scope, node: nodes.Is) -> ir.Expr:
     return conditions.note_condition(scope, test)
 
 
+def _piece_or_none(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """A target, for a test that only a piece can pass. Any other value stays as it is."""
+    if t.present(value.type) is not t.TARGET:
+        return value
+    return primitive(value.span, t.Optional(scope.checker.rules.piece), "piece_or_none", value)
+
+
+def _asks_if_player(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String) -> bool:
+    is_target = t.present(value.type) is t.TARGET
+    return is_target and isinstance(what, nodes.Name) and scope.type_named(what) is t.PLAYER
+
+
 def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span: Span) -> ir.Expr:
+    if _asks_if_player(scope, value, what):
+        return primitive(span, t.BOOL, "is_player", value)
+    if what.span.text != "none":
+        value = _piece_or_none(scope, value)
     known = t.present(value.type)
     if known is t.ERROR:
         return unknown(span)
@@ -299,6 +315,10 @@ def cast(scope: Scope, node: nodes.As) -> ir.Expr:
     value = unwrapped(expressions.infer(scope, node.value))
     if isinstance(value.type, t.MoveType):
         return scope.error("wrong-type", "`as` narrows a piece", node.span, "test a move with `is`")
+    if _asks_if_player(scope, value, node.kind):
+        return primitive(node.span, t.PLAYER, "as_player", value)
+    if value.type is t.TARGET:
+        value = primitive(value.span, scope.checker.rules.piece, "as_piece", value)
     if matches(scope, value, node.kind, node.span).type is t.ERROR:
         return unknown(node.span)
     kind = scope.find(node.kind, t.Kind, "kind")
