@@ -13,7 +13,7 @@ STDLIB = ROOT / "stdlib"
 
 
 def bundled_games() -> dict[str, Path]:
-    """Each bundled game's main file by name: the rulebooks, then the classics."""
+    """Each bundled game's main file by name: those in a folder of their own, then the classics."""
     rulebooks = [folder / f"{folder.name}.rules" for folder in sorted(GAMES.iterdir())]
     classics = sorted((GAMES / "classics").glob("*.rules"))
     return {path.stem: path for path in [*rulebooks, *classics] if path.is_file()}

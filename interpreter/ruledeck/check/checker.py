@@ -89,6 +89,11 @@ class Checker:
         self.pending: dict[model.Rule, Callable[[], None]] = {}
         self.inferring: set[model.Rule] = set()
 
+        # For each phase, what checks a use of one of its variables, such as `turn.mover`.
+        self.phase_variables: dict[model.Routine, Callable[[nodes.Attribute], ir.Expr]] = {}
+        self.last_steps: list[Callable[[], None]] = []  # to do once every body is checked
+        self.is_complete = False  # from then on, only text typed at a running game is checked
+
         # For the errors that can be judged only once every body is checked.
         self.constants: list[tuple[Fixed, ir.Expr]] = []
         self.constructed: set[t.Kind] = set()  # those with designs made during play

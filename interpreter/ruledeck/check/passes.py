@@ -84,6 +84,9 @@ def _run_passes(loader: Loader, roots: list[str]) -> Analysis:
     check_bodies(declarations)
     amend.mark_changed_tests(declarations)
     purity.classify(checker.rules)
+    for step in checker.last_steps:
+        step()
+    checker.is_complete = True
 
     card_names.check_name_tests(checker)
     generics.check_generic_calls(checker)

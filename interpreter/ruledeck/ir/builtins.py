@@ -166,6 +166,7 @@ _RECORDS = (
     Builtin("without", ops.without, SCANS_FIRST, signature=_gives(_MAP, map=_MAP, key=_K)),
     # Texts
     Builtin("phrase", traits=BUILDS_LIST),
+    Builtin("words", signature=_gives(t.ListType(t.TEXT), text=t.TEXT)),
     Builtin("join", traits=BUILDS_LIST),
     Builtin("same_text", traits=READS_NAMES),
     Builtin("in_text", traits=READS_NAMES),
@@ -201,6 +202,7 @@ _RECORDS = (
     Builtin(".owner", traits=READS_STATE | FAILS_ON_NONE),
     Builtin(".holder", traits=READS_STATE),
     Builtin(".exists", traits=READS_STATE | FAILS_ON_NONE, python="h[a.at] is not None"),
+    Builtin("belongs_to", traits=READS_STATE),
     Builtin("zone.owner", traits=READS_STATE),
 )
 

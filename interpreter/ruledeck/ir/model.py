@@ -21,6 +21,7 @@ Level = Literal["public", "private", "hidden", "outward"]
 Origin = Literal["library", "game", "variant"]
 Holder = Kind | Literal["player", "game"]
 Verb = Literal["add", "set", "replace", "extend", "remove"]
+HOOK_SLOTS = 2  # after its target's parameters, a hook has `this`, then `it` or `result`
 
 
 @define(eq=False, repr=False)
@@ -97,6 +98,9 @@ class Place(Rule):
 @define(eq=False, repr=False)
 class Var(Place):
     domain: ir.Expr | None = None
+    clamp: Def | None = None  # of the holder and a new value, gives the value to store
+    resets_as_holder_leaves: tuple[Zone, ...] = ()
+    resets_as_value_leaves: tuple[Zone, ...] = ()
 
 
 @define(eq=False, repr=False)
@@ -137,6 +141,9 @@ class Hook(Rule):
     bearer_slot: int | None = None  # it works only when this argument is its bearer
     guard: ir.Expr | None = None
     clauses: tuple[ir.Clause, ...] = ()  # of a `whenever`
+    fired: Var | None = (
+        None  # with `becomes true`: the values for which it has fired and still holds
+    )
     body: ir.Block = ()
     value: ir.Expr | None = None  # of a `modify`; the condition of a `restrict`
     reason: ir.Expr | None = None
@@ -320,6 +327,7 @@ class Rules:
     sources: Sources
     piece: Kind
     move: Routine  # the built-in `move`, as a target for hooks
+    moves_together: bool = False  # whether any rule has a `together` block
     title: str = ""
     variants: list[str] = Factory(list)
     least: int = 1

@@ -6,10 +6,10 @@ conversions are spelt out, and whatever can pause or change the game is a statem
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, cast
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from attrs import fields, frozen
+from attrs import evolve, fields, frozen
 
 from ruledeck.ir.types import Kind, RecordType, Type
 from ruledeck.source import Span
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 @frozen(eq=False, repr=False)
 class Node:
     span: Span
+
+
+NodeT = TypeVar("NodeT", bound=Node)
 
 
 @frozen(eq=False, repr=False)
@@ -229,6 +232,7 @@ class Statement(Node):
 
 
 Block = tuple[Statement, ...]
+FOR_SLOTS = 3  # the item, its position and the list
 
 
 @frozen(eq=False, repr=False)
@@ -324,6 +328,12 @@ class Move(Statement):
 
 
 @frozen(eq=False, repr=False)
+class MoveTogether(Statement):
+    moves: Expr  # a list of triples: pieces, their destination, and whether they go to its bottom
+    cursor: int  # this slot holds its progress, and the next one the moves that replacements leave
+
+
+@frozen(eq=False, repr=False)
 class Effect(Statement):
     """A change that never pauses, such as `shuffle`, `reveal` or `roll`."""
 
@@ -374,7 +384,7 @@ AnyExpr = (
 )  # fmt: skip
 AnyStatement = (
     SetLocal | SetVar | Require | Call | Cost | Proceed | If | For | While | Word | Return | End
-    | Finish | Move | Effect | Assert | Choose | Offer | UseMove
+    | Finish | Move | MoveTogether | Effect | Assert | Choose | Offer | UseMove
 )  # fmt: skip
 
 
@@ -421,3 +431,18 @@ def walk(*roots: Node | None) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += reversed(list(children(node)))
+
+
+def rewritten(node: NodeT, rewrite: Callable[[Node], Node]) -> NodeT:
+    """The tree with `rewrite` applied to each node of its frame, children first."""
+
+    def part(value: object) -> object:
+        if isinstance(value, tuple):
+            return tuple(map(part, value))
+        return rewritten(value, rewrite) if isinstance(value, Node) else value
+
+    names = ["arguments"] if isinstance(node, Closed) else [f.name for f in fields(type(node))]
+    if not isinstance(node, Const):
+        parts: dict[str, Any] = {name: part(getattr(node, name)) for name in names}
+        node = evolve(node, **parts)
+    return cast(NodeT, rewrite(node))

@@ -142,6 +142,7 @@ class Named(Type):
 @define(eq=False, repr=False)
 class EnumType(Named):
     members: dict[str, Member] = Factory(dict)
+    fields: dict[str, Def] = Factory(dict)  # each gives a member's value for that field
 
 
 @define(eq=False, repr=False)

@@ -38,11 +38,13 @@ _HEADER_PLACEHOLDERS = {
     "for": ("for NAME in NAME :",),
     "while": ("while NAME :",),
     "repeat": ("repeat NAME times :",),
+    "together": ("together :",),
+    "with": ("with NAME :",),
     "test": ("test STRING :",),
     "given": ("given :",),
 }
 # Placeholders for any other faulty line. The first that fits is used.
-_LINE_PLACEHOLDERS = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW")
+_LINE_PLACEHOLDERS = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW", "use MODULE")
 _SIGNS_OF_LOST_INDENT = ("outside-rule", "misplaced-step", "stray-else", "unexpected")
 _LONG_COMMENT = re.compile(r'/\*.*?\*/|""".*?"""', re.DOTALL)
 _SPLIT_NAME = re.compile(r"(?:def|to|phase|action) \w+[ -](?!is\b)[^\W\d]")

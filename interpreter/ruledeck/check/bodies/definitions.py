@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from attrs import evolve
@@ -10,12 +11,14 @@ from ruledeck.check.bodies import hooks, statements
 from ruledeck.check.bodies.inference import expressions, unknown_names
 from ruledeck.check.bodies.inference.convert import fit, item_type, primitive
 from ruledeck.check.bodies.inference.narrowing import narrowings
+from ruledeck.check.bodies.phase_variables import PhaseVariables
 from ruledeck.check.declarations.entries import Entry, Version
 from ruledeck.check.scope import Binding, Scope, article, unknown
 from ruledeck.check.symbols import Role, Sort, Symbol
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
 Definition = nodes.Def | nodes.Routine
@@ -94,6 +97,10 @@ class DefinitionChecker:
         if isinstance(rule, model.Routine):
             self._add_tags(rule)
         entry.scope.checker.pending[rule] = self._resolve
+        self._opened: tuple[ir.Block, dict[str, Binding]] | None = None
+        if isinstance(rule, model.Routine) and rule.word == "phase":
+            shared = PhaseVariables(entry, rule, partial(self._opening, rule))
+            entry.scope.checker.phase_variables[rule] = shared.use
 
     def _declare(self, index: int) -> model.Parameter:
         _, node, scope = self.written[index]
@@ -234,11 +241,31 @@ class DefinitionChecker:
             rule.returns = t.common(before, value.type) or before
             rule.value = fit(self.scope, value, rule.returns, f"`{rule.name}`")
 
-    def _check_routine(self, routine: model.Routine) -> None:
+    def _opening(self, routine: model.Routine) -> tuple[ir.Block, dict[str, Binding]]:
+        """Checks the header, once. Gives the `let` and `var` lines after it, and all the names."""
+        if self._opened is None:
+            scope, body = self.scope, self.node.body
+            scope.checker.resolve(routine)
+            self._opened = (), scope.locals  # for a def that these very lines call
+            self._check_header(routine)
+            lets = body[statements.header_length(body) : statements.opening_length(body)]
+            self._opened = statements.block(scope, lets), dict(scope.locals)
+        return self._opened
+
+    def _conditions(self) -> ir.Block:
+        """An action in a `with` group requires its condition. A card's is tested for its bearer."""
+        lines = []
+        for node in self.entry.conditions if self.is_action and not self.bearer else ():
+            reason = ir.Const(node.span, t.TEXT, f"it is played only with {quoted(node.span)}")
+            test = expressions.closed(self.entry.scope, node, t.BOOL)
+            lines.append(ir.Require(node.span, None, reason, test))
+        return tuple(lines)
+
+    def _check_header(self, routine: model.Routine) -> None:
         scope, body = self.scope, self.node.body
         scope.body.returns = routine.returns
-        length = statements.header_length(body)
-        routine.header = statements.header(scope, body[:length])
+        header = body[: statements.header_length(body)]
+        routine.header = self._conditions() + statements.header(scope, header)
         for node, home in _definitions(self.entry.extensions):
             lines = node.body[: statements.header_length(node.body)]
             inner = evolve(scope.child(), layer=home.layer, extent=node.span)
@@ -246,7 +273,11 @@ class DefinitionChecker:
             if node.parameters or len(lines) < len(node.body):
                 message = "`extend` adds only tags, `require` and `cost` lines"
                 home.error("misplaced", message, node.span, "add steps with `before` or `after`")
-        routine.body = statements.block(scope, body[length:])
+
+    def _check_routine(self, routine: model.Routine) -> None:
+        scope, body = self.scope, self.node.body
+        opening, _ = self._opening(routine)
+        routine.body = opening + statements.block(scope, body[statements.opening_length(body) :])
         routine.size = scope.body.size
         needs_value = routine.returns not in (t.VOID, t.ERROR)
         if (

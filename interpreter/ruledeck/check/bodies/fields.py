@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from ruledeck.check.bodies import abilities, effects
-from ruledeck.check.bodies.inference import expressions
+from ruledeck.check.bodies.inference import calls, expressions
+from ruledeck.check.bodies.inference.convert import primitive
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
-from ruledeck.check.declarations.entries import Declarations
+from ruledeck.check.declarations.entries import Declarations, Entry
 from ruledeck.check.scope import Scope, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -39,6 +40,35 @@ def _shown_as(scope: Scope, type: t.Type, shown: model.Def, node: nodes.ShownAs)
     shown.size = scope.body.size
     if isinstance(type, t.RecordType) and not t.may_hold_pieces(type):
         scope.checker.constants.append((Fixed.RECORD_TEXT, shown.value))
+
+
+def check_enum(declarations: Declarations, entry: Entry, node: nodes.Enum) -> None:
+    """Makes each field a def that looks its member up in a list of values."""
+    enum = entry.made[0]
+    assert isinstance(enum, t.EnumType)
+    defaults = {field.name.text: field.default for field in node.fields}
+    parameters = []
+    for name, field in enum.fields.items():
+        written = defaults[name]
+        default = expressions.closed(entry.scope, written, field.returns) if written else None
+        parameters.append(model.Parameter(name, field.span, field.returns, default))
+    members = declarations.enum_members[enum]
+    rows = [_member_values(scope, member, parameters) for scope, member in members]
+    for field, column in zip(enum.fields.values(), zip(*rows, strict=True), strict=True):
+        values = ir.MakeList(field.span, t.ListType(field.returns), column)
+        position = ir.Local(field.span, enum, 0)  # a member is its own position
+        field.value = primitive(field.span, field.returns, "item", values, position)
+
+
+def _member_values(
+    scope: Scope, member: nodes.EnumMember, parameters: list[model.Parameter]
+) -> list[ir.Expr]:
+    scope = scope.fresh(member.span)
+    call = nodes.Call(member.span, member.name, member.arguments)
+    values, _ = calls.arguments(scope, call, parameters)
+    scope.checker.constants += [(Fixed.PRINTED, value) for value in values]
+    size = scope.body.size
+    return [ir.Closed(value.span, value.type, value, size) if size else value for value in values]
 
 
 def check_values(declarations: Declarations, card: model.Card) -> None:

@@ -25,8 +25,6 @@ from ruledeck.syntax import nodes
 Target = model.Def | model.Routine
 Amending = nodes.Hook | nodes.Restrict | nodes.Waive
 
-_OWN_SLOTS = 2  # after its target's parameters, a hook has `this`, then `it` or `result`
-
 
 def bearer_kind(entry: Entry) -> t.Type:
     bearer = entry.bearer
@@ -104,12 +102,25 @@ def check_whenever(entry: Entry, node: nodes.Whenever) -> None:
     scope, hook.clauses = expressions.clauses(scope, node.clauses)
     hook.body = statements.block(scope, node.body)
     hook.size = scope.body.size
+    if node.on_becoming_true:
+        hook.fired = _record_of_firings(hook)
+        scope.checker.rules.places.append(hook.fired)
+
+
+def _record_of_firings(hook: model.Hook) -> model.Var:
+    """It is an ordinary variable, so that it is part of the position."""
+    looped = [clause.value.type for clause in hook.clauses if clause.word == "for"]
+    has_pieces = hook.bearer or any(map(t.may_hold_pieces, looped))
+    type = t.ListType(t.ListType(t.TARGET if has_pieces else t.VOID))
+    name, empty = f"{hook.name} (fired)", ir.Const(hook.span, type, ())
+    return model.Var(name, hook.span, "game", type, model.Visibility("public"), True, empty)
 
 
 def check_hook(entry: Entry, node: Amending) -> None:
     seen: set[tuple[Target, tuple[str, ...]]] = set()  # an action may have two of the tags
     for written in node.targets:
         patterns = tuple(pattern.span.text for pattern in written.patterns or ())
+        patterns += ("your",) if written.is_yours else ()
         for target in _targets(entry.scope, written, _word(node)):
             if (target, patterns) not in seen:
                 seen.add((target, patterns))
@@ -202,7 +213,7 @@ def _targets(scope: Scope, written: nodes.Target, word: model.HookWord) -> list[
 
 def _hook_scope(entry: Entry, parameter_count: int) -> Scope:
     scope = entry.scope.fresh(entry.node.span)
-    scope.body.size = parameter_count + _OWN_SLOTS
+    scope.body.size = parameter_count + model.HOOK_SLOTS
     scope.body.is_hook = True
     if entry.bearer:
         scope.provide("this", bearer_kind(entry), parameter_count)
@@ -217,6 +228,8 @@ def _check(entry: Entry, node: Amending, target: Target, written: nodes.Target) 
     scope = _hook_scope(entry, len(target.parameters))
     tests = while_tests(scope, entry, hook, this_slot)
     tests = _patterns(scope, hook, target, written) + tests
+    if written.is_yours:
+        tests.append(_is_owners(scope, hook, target, written))
     if hook.word == "modify":
         scope.provide("it", target.returns, value_slot)
     elif hook.word == "after" and target.returns is not t.VOID:
@@ -243,6 +256,24 @@ def _check(entry: Entry, node: Amending, target: Target, written: nodes.Target) 
     hook.size = scope.body.size
     for pattern in written.patterns or ():
         _warn_of_unread_name(scope, pattern)
+
+
+def _is_owners(scope: Scope, hook: model.Hook, target: Target, written: nodes.Target) -> ir.Expr:
+    """`your`: whether the rule's first player or piece is this piece's owner, or theirs."""
+    span, owner_type = written.span, t.Optional(t.PLAYER)
+    if hook.bearer is None:
+        message = "`your` means the owner of a piece, so it belongs in a `card` or `kind`"
+        return scope.error("misplaced", message, span)
+    this = ir.Local(span, scope.locals["this"].type, len(target.parameters))
+    owner = primitive(span, owner_type, ".owner", this)
+    for slot, parameter in enumerate(target.parameters):
+        if t.fits(t.present(parameter.type), t.TARGET):
+            subject = ir.Local(span, parameter.type, slot)
+            if parameter.type is t.PLAYER:
+                return primitive(span, t.BOOL, "==", subject, owner)
+            return primitive(span, t.BOOL, "belongs_to", subject, owner)
+    message = f"`{target.name}` is about no player or piece, so it cannot be anyone's"
+    return scope.error("wrong-sort", message, span, "drop `your`")
 
 
 def _warn_of_unread_name(scope: Scope, pattern: nodes.Pattern) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ruledeck.check.bodies import statements
+from ruledeck.check.bodies import statements, variables
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import as_list, item_type
 from ruledeck.check.checker import Fixed
@@ -21,6 +21,8 @@ def prepare(entry: Entry, node: nodes.Var | nodes.Zone, place: model.Place) -> N
     for version, home in entry.versions:
         if isinstance(version, nodes.Var) and version.type:
             place.type = home.written_type(version.type, generic=False)
+    if isinstance(place, model.Var) and isinstance(node, nodes.Var) and node.bounds:
+        place.clamp = model.Def(f"the bounds of {place.name}", node.span)
     if isinstance(place, model.Zone) and isinstance(node, nodes.Zone):
         place.kind = scope.find(node.kind, t.Kind, "kind")
         place.type = t.ZoneType(place.kind or t.ERROR)
@@ -38,13 +40,7 @@ def _keys(scope: Scope, zone: model.Zone, node: nodes.Expr) -> None:
 def _initial(scope: Scope, node: nodes.Var | nodes.Zone, place: model.Place) -> None:
     if node.initial is None:
         return
-    scope = scope.fresh(node.span)
-    if isinstance(place.holder, t.Kind):
-        scope.provide("this", place.holder)
-    elif place.holder == "player":
-        scope.provide("me", t.PLAYER)
-    else:
-        scope.slot()  # the holder's, which is empty for the game's own places
+    scope = variables.holder_scope(scope.fresh(node.span), place)
     if isinstance(place, model.Zone):
         wanted: t.Type = t.ListType(t.DesignType(place.kind or t.ERROR))
         place.initial = expressions.expect(scope, node.initial, wanted, "a zone's start")
@@ -61,13 +57,17 @@ def _initial(scope: Scope, node: nodes.Var | nodes.Zone, place: model.Place) -> 
         scope.checker.constants.append((Fixed.STARTING_VALUE, place.initial))
 
 
-def check_place(scope: Scope, node: nodes.Var | nodes.Zone, place: model.Place) -> None:
+def check_place(entry: Entry, node: nodes.Var | nodes.Zone, place: model.Place) -> None:
+    scope = entry.scope
     scope.checker.resolve(place)
     if place.initial is None:
         _initial(scope, node, place)
     place.quiet = node.quiet
     if isinstance(place, model.Var) and isinstance(node, nodes.Var) and node.domain:
         place.domain = expressions.closed(scope, node.domain, t.ListType(place.type), Fixed.DOMAIN)
+    if isinstance(place, model.Var) and isinstance(node, nodes.Var):
+        variables.check_bounds(scope, node, place)
+        variables.check_resets(entry, node, place)
     written = node.visibility
     if written is None:
         place.visibility = model.Visibility(None if isinstance(place.holder, t.Kind) else "public")

@@ -15,7 +15,9 @@ from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import as_list
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations.entries import Declarations, Entry, title
+from ruledeck.check.scope import Scope
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Span
 from ruledeck.syntax import nodes
@@ -28,7 +30,7 @@ def check_bodies(declarations: Declarations) -> None:
     fields.prepare(declarations)
     queue: list[tuple[Span, Work]] = []
     for entry in declarations.entries:
-        if work := _prepare(entry):
+        if work := _prepare(declarations, entry):
             queue.append((entry.node.span, work))
     for card in declarations.rules.cards.values():
         queue.append((card.span, partial(fields.check_values, declarations, card)))
@@ -42,7 +44,7 @@ def check_bodies(declarations: Declarations) -> None:
         checker.attempt(work, span)
 
 
-def _prepare(entry: Entry) -> Work | None:
+def _prepare(declarations: Declarations, entry: Entry) -> Work | None:
     """Does the first round for one declaration, and gives the work of the second."""
     node, scope = entry.node, entry.scope
     rule = entry.made[0] if entry.made else None  # None if its name was taken
@@ -55,7 +57,7 @@ def _prepare(entry: Entry) -> Work | None:
         case nodes.Var() | nodes.Zone():
             if isinstance(rule, model.Place):
                 places.prepare(entry, node, rule)
-                work = partial(places.check_place, scope, node, rule)
+                work = partial(places.check_place, entry, node, rule)
         case nodes.Def() | nodes.Routine():
             if isinstance(rule, model.Def | model.Routine):
                 # Even a removed action is checked, since other rules may still name it.
@@ -74,7 +76,12 @@ def _prepare(entry: Entry) -> Work | None:
             work = partial(tests.check_measure, entry, node)
         case nodes.Test():
             work = partial(tests.check_test, scope, node)
-        case nodes.Players() | nodes.Tag() | nodes.Enum() | nodes.Record() | nodes.Kind():
+        case nodes.WithGroup():
+            work = partial(_with_condition, entry, node)
+        case nodes.Enum():
+            if rule:
+                work = partial(fields.check_enum, declarations, entry, node)
+        case nodes.Players() | nodes.Tag() | nodes.Record() | nodes.Kind():
             pass  # they have no body
         case (
             nodes.Version() | nodes.Use() | nodes.GameHeader() | nodes.VariantHeader()
@@ -88,8 +95,21 @@ def _prepare(entry: Entry) -> Work | None:
     return None if entry.removed else work
 
 
+def _with_condition(entry: Entry, node: nodes.WithGroup) -> None:
+    """Each rule in the group checks it again, but there may be none."""
+    expressions.closed(entry.scope, node.condition, t.BOOL)
+
+
+def _clauses(
+    entry: Entry, node: nodes.Invariant | nodes.Setup
+) -> tuple[Scope, tuple[ir.Clause, ...]]:
+    """Its own, after those of the `with` groups around it."""
+    around = (nodes.IfClause(condition.span, condition) for condition in entry.conditions)
+    return expressions.clauses(entry.scope.fresh(node.span), (*around, *node.clauses))
+
+
 def _invariant(entry: Entry, node: nodes.Invariant) -> None:
-    scope, clauses = expressions.clauses(entry.scope.fresh(node.span), node.clauses)
+    scope, clauses = _clauses(entry, node)
     test = expressions.condition(scope, node.condition)
     invariant = model.Invariant(title(node.name), node.span, clauses, test, scope.body.size)
     entry.made.append(invariant)
@@ -98,7 +118,7 @@ def _invariant(entry: Entry, node: nodes.Invariant) -> None:
 
 def _requirement(entry: Entry, node: nodes.Setup) -> None:
     line = node.requirement
-    scope, clauses = expressions.clauses(entry.scope.fresh(node.span), node.clauses)
+    scope, clauses = _clauses(entry, node)
     reason = expressions.infer(scope, line.reason)
     test = expressions.condition(scope, line.condition)
     for expr in (reason, test, *(clause.value for clause in clauses)):

@@ -9,7 +9,7 @@ from typing import assert_never
 
 from attrs import evolve
 
-from ruledeck.check.bodies import effects
+from ruledeck.check.bodies import effects, together, variables
 from ruledeck.check.bodies.inference import calls, conditions, expressions, operators, unknown_names
 from ruledeck.check.bodies.inference.convert import fit, item_type, primitive, unified
 from ruledeck.check.bodies.inference.expressions import condition, expect, infer
@@ -48,6 +48,14 @@ def header_length(body: nodes.Block) -> int:
             length = index + 1
         elif not isinstance(node, nodes.Let) or node.mutable:
             break
+    return length
+
+
+def opening_length(body: nodes.Block) -> int:
+    """How many lines are the header, and the `let` and `var` lines that follow it."""
+    length = header_length(body)
+    while length < len(body) and isinstance(body[length], nodes.Let):
+        length += 1
     return length
 
 
@@ -126,6 +134,9 @@ def statement(scope: Scope, node: nodes.Statement) -> list[ir.Statement]:
             return [ir.If(span, test, then, otherwise)]
         case nodes.For() | nodes.While() | nodes.Repeat():
             return [_loop(scope.loop(span), node)]
+        case nodes.Together():
+            inner = evolve(scope.child(), in_loop=False).within(*node.body)
+            return together.lowered(scope, node.span, block(inner, node.body))
         case nodes.Word():
             if node.word in ("break", "continue") and not scope.in_loop:
                 scope.error("misplaced", f"`{node.word}` belongs in a loop", span)
@@ -243,6 +254,7 @@ def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) ->
     fix = ""
     match target:
         case ir.Read():
+            value = variables.clamped(target.var, target.holder, value)
             return [ir.SetVar(node.span, target.holder, target.var, value)]
         case ir.Local() if Binding(target.slot, target.type, True) in scope.locals.values():
             return [ir.SetLocal(node.span, target.slot, value)]

@@ -107,7 +107,10 @@ def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: node
             declare_inside(declarations, entry, card, member)
             continue
         name, value = printed
-        if any(other.field == name.text for other in values):
+        if entry.conditions:
+            fix = "move it out of the `with`, and test the condition in its steps"
+            scope.error("misplaced", "what is printed cannot depend on a condition", name.span, fix)
+        elif any(other.field == name.text for other in values):
             scope.error("duplicate", f"`{name.text}` is given twice", name.span)
         else:
             values.append(PrintedValue(name.text, name.span, value, scope))
@@ -178,6 +181,7 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
             declarations.checker.incomplete = True
             return []
         kind = match
+        scope.checker.used.add(kind)
         scope.checker.symbols.use(kind, part_of(written_kind.span, written_kind.text))
     card = model.Card(name.text, row.span, kind)
     if not _add(declarations, entry, card, part_of(name.span, name.text)):

@@ -61,7 +61,7 @@ class Entry:
     position: tuple[int, ...]  # its layer, then its place in that layer
     made: list[Declared] = Factory(list)  # what it declares
     bearer: t.Kind | model.Card | None = None  # the kind or card that it is written in
-    conditions: tuple[nodes.Expr, ...] = ()  # of the `while` groups around it
+    conditions: tuple[nodes.Expr, ...] = ()  # of the `while` and `with` groups around it
     earlier: list[Version] = Factory(list)  # those it replaced, oldest first
     extensions: list[Version] = Factory(list)  # `set` and `extend` lines
     changed_at: Change | None = None
@@ -86,6 +86,7 @@ class Declarations:
         # The expressions inside types, which are checked with the bodies.
         self.defaults: list[tuple[Scope, model.Field, nodes.Field]] = []
         self.shown: list[tuple[Scope, t.Type, model.Def, nodes.ShownAs]] = []
+        self.enum_members: dict[t.EnumType, list[tuple[Scope, nodes.EnumMember]]] = {}
         # The lists are shared with entries, since a hook is made only when it is checked.
         self._amendments: list[tuple[model.Verb, Span, list[Declared]]] = []
 

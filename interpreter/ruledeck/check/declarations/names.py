@@ -51,6 +51,8 @@ def _declare(declarations: Declarations, entry: Entry) -> None:
             declarations.deferred.append(entry)
         case nodes.EachPlayer():
             _each_player(declarations, entry, node)
+        case nodes.WithGroup():
+            _with_group(declarations, entry, node)
         case nodes.Tag():
             for name in node.names:
                 _add_name(declarations, entry, name, model.Tag(name.text, node.span))
@@ -187,6 +189,31 @@ def _broken(scope: Scope, node: nodes.Broken) -> None:
         scope.layer.names.setdefault(player_key(node.name), BROKEN)
     if not node.name or node.span.text.startswith("enum"):  # its members are lost too
         scope.checker.incomplete = True
+
+
+def _with_group(declarations: Declarations, outer: Entry, group: nodes.WithGroup) -> None:
+    declarations.entries.append(outer)
+    conditions = (*outer.conditions, group.condition)
+    for index, node in enumerate(group.members):
+        if _can_be_conditional(node):
+            position = (*outer.position, index)
+            _declare(declarations, Entry(node, outer.scope, position, conditions=conditions))
+        else:
+            fix = "move it to the left margin; `with` holds hooks, actions and what they need"
+            outer.scope.error("misplaced", "this cannot depend on a condition", node.span, fix)
+            declarations.checker.incomplete |= not isinstance(node, nodes.Set)
+
+
+def _can_be_conditional(node: nodes.Declaration) -> bool:
+    match node:
+        case nodes.Extend(declaration=nodes.Card(copies=copies, members=members)):
+            return not copies and not any(isinstance(each, nodes.Printed) for each in members)
+        case nodes.Extend(declaration=extended):
+            return isinstance(extended, nodes.Kind)
+        case nodes.Option() | nodes.Routine(word="play"):
+            return False
+    others = nodes.EachPlayer | nodes.Tag | nodes.Invariant | nodes.Setup | nodes.WithGroup
+    return isinstance(node, (*_HOOKS, NamedNode, others))
 
 
 def _each_player(declarations: Declarations, outer: Entry, group: nodes.EachPlayer) -> None:

@@ -31,9 +31,12 @@ def build_types(declarations: Declarations) -> None:
     ]
     for type, entry in parts + _extensions(declarations):
         match type, entry.node:
-            case t.EnumType() as enum, nodes.Enum(members=members):
+            case t.EnumType() as enum, nodes.Enum(fields=fields, members=members):
+                for written in fields:
+                    _add_enum_field(declarations, entry, enum, written)
                 for member in members:
                     _add_member(entry.scope, enum, member)
+                    declarations.enum_members.setdefault(enum, []).append((entry.scope, member))
             case t.RecordType() as record, nodes.Record(members=lines):
                 for line in lines:
                     _add_to_record(declarations, entry, record, line)
@@ -98,8 +101,27 @@ def _extensions(
         else:
             continue
         if type:
-            found.append((type, Entry(node, scope, entry.position)))
+            found.append((type, Entry(node, scope, entry.position, conditions=entry.conditions)))
     return found
+
+
+def _add_enum_field(
+    declarations: Declarations, entry: Entry, enum: t.EnumType, node: nodes.Parameter
+) -> None:
+    scope, name = entry.scope, node.name.text
+    if not entry.made:
+        scope.error("misplaced", "`extend enum` adds only members", node.span)
+    elif node.type is None or node.source:
+        scope.error("bad-parameter", f"`{name}` needs a type", node.span, f"write `{name}: Int`")
+    elif name in enum.fields:
+        scope.error("duplicate", f"{enum} already has `{name}`", node.name.span)
+    else:
+        this = model.Parameter("this", node.span, enum)
+        type = scope.written_type(node.type, generic=False)
+        field = enum.fields[name] = model.Def(f"{enum}.{name}", node.span, [this], type, size=1)
+        declarations.rules.defs.append(field)
+        symbol = Symbol(name, Sort.FIELD, node.name.span, node.span, type=type, owner=enum)
+        scope.checker.symbols.define(field, symbol)
 
 
 def _add_member(scope: Scope, enum: t.EnumType, node: nodes.EnumMember) -> None:

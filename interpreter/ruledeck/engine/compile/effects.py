@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from ruledeck.engine.runtime import chance, log, pieces
 from ruledeck.engine.runtime.frames import CLOCK, CODE
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
+from ruledeck.engine.runtime.primitives import charge
 from ruledeck.engine.runtime.values import KNOWN, Design, Piece, Player, Zone
 from ruledeck.ir.model import Semantics
 from ruledeck.ir.operations import Fault, Value
@@ -49,6 +50,16 @@ def _shuffle(machine: Machine, zone: Zone) -> None:
     pieces.reorder(heap, zone, chance.order(machine, zone, heap[zone.at]), machine.program.everyone)
     if machine.events is not None:
         log.shuffled(machine, zone)
+
+
+def _slide(machine: Machine, zone: Zone, piece: Piece, position: int) -> None:
+    heap = machine.heap
+    if heap[piece.at] is not zone:
+        raise Fault(piece, " is not in ", zone)
+    others = [other for other in charge(heap, heap[zone.at]) if other is not piece]
+    if not 0 <= position <= len(others):
+        raise Fault(zone, f" has the positions 0 to {len(others)}, and not {position}")
+    heap[zone.at] = (*others[:position], piece, *others[position:])
 
 
 def _create(machine: Machine, design: Design, zone: Zone) -> Piece:
@@ -129,6 +140,7 @@ EFFECTS: dict[str, Callable[..., Value]] = {
     "place": _place,
     "show_move": _show_move,
     "shuffle": _shuffle,
+    "slide": _slide,
     "create": _create,
     "destroy": _destroy,
     "reveal": _reveal,

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from ruledeck.engine.compile import legality
+from ruledeck.engine.compile import hook_order, legality
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import ReferenceEvaluator
@@ -57,6 +57,7 @@ def triggers(
             following = _permanent_trigger(context, hook, count, following, on_end)
         return following
     guards = program.evaluator.guards
+    in_force = hook_order.in_force(program, table)
 
     def advance(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
         pending = frame[PENDING_HOOKS]
@@ -73,7 +74,7 @@ def triggers(
         return following
 
     def begin(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
-        pending = frame[PENDING_HOOKS] = table.entries(heap, frame)
+        pending = frame[PENDING_HOOKS] = in_force(heap, frame)
         frame[ON_END] = on_end
         return advance(machine, heap, frame) if pending else following
 
@@ -113,6 +114,7 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
         return original, original
     guards = context.program.evaluator.guards
     count = len(routine.parameters)
+    in_force = hook_order.in_force(context.program, table)
     applies_once = context.program.rules.sources.semantics >= model.Semantics.REPLACE_ONCE
 
     def replaced(machine: Machine, _: Heap, frame: Frame) -> Op:
@@ -138,7 +140,7 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
         return original
 
     def begin(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
-        pending = frame[PENDING_HOOKS] = table.entries(heap, frame)
+        pending = frame[PENDING_HOOKS] = in_force(heap, frame)
         return advance(machine, heap, frame) if pending else original
 
     context.resume_point(replaced)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from ruledeck.engine.compile import hooks, legality, state_triggers
+from ruledeck.engine.compile import hooks, legality, state_triggers, together
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.compile.statements import assertion, block
 from ruledeck.engine.runtime import flow, log
@@ -39,6 +39,7 @@ def code_for(program: Program, rule: model.Routine | model.Hook) -> Code:
 
     code.entry = compiled_on_entry(lambda: code.entry)
     code.offered = compiled_on_entry(lambda: code.offered)
+    code.proceeding = compiled_on_entry(lambda: code.proceeding)
     code.paying = compiled_on_entry(lambda: code.paying)
     return code
 
@@ -87,6 +88,9 @@ def _compile_routine(context: Context, routine: model.Routine) -> None:
         op = _phase_entered(context, routine, state_triggers.settle(context, routine.span, op))
     if routine.word != "action":
         op = _requirements(context, routine, _costs(context, routine, op))
+    rules = context.program.rules
+    if routine is rules.move and rules.moves_together:
+        op = together.staged(context, op, done)
     code.entry, code.proceeding = hooks.replacements(context, routine, op, done)
     if routine.word == "action":  # its requirements held when it was offered
         code.offered = _costs(context, routine, code.entry)

@@ -5,13 +5,16 @@ Both are skipped while nothing that they read has changed, which `machine.up_to_
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 
-from ruledeck.engine.compile import legality
+from ruledeck.engine.compile import hook_order, legality
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import CODE, RESUME, Frame, Op
+from ruledeck.engine.runtime.layout import Entries, HookTable
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import STEPS, Heap
@@ -69,14 +72,22 @@ def settle(context: Context, span: Span, following: Op) -> Op:
     context.described(context.at(span, verify), flow.Verify(following))
     if not _has_triggers(program):
         return verify
-    slot = program.layout.hook_tables[None, "whenever"].slot
+    table = program.layout.hook_tables[None, "whenever"]
     firings = program.evaluator.firings
+    in_force: Callable[[Heap], Entries] = itemgetter(table.slot)
+    if hook_order.amended_def(program.rules) or any(hook.fired for hook in table.hooks):
+        in_force = _rearming(program, table)
 
     def fire(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
         if not machine.up_to_date & NO_TRIGGER_DUE:
             is_any_waiting = False
-            for hook, this in heap[slot]:
+            for hook, this in in_force(heap):
                 for values in firings[hook](heap, this):
+                    if (
+                        hook.fired
+                        and _key(hook, values) in heap[program.layout.offsets[hook.fired]]
+                    ):
+                        continue
                     if _start(machine, hook, values, span):
                         frame[RESUME] = fire
                         return None
@@ -89,6 +100,30 @@ def settle(context: Context, span: Span, following: Op) -> Op:
     return context.resume_point(context.at(span, fire))
 
 
+def _rearming(program: Program, table: HookTable) -> Callable[[Heap], Entries]:
+    """Gives the triggers in force, having forgotten each firing whose condition is false again."""
+    in_order = hook_order.in_force(program, table)
+    firings = program.evaluator.firings
+    records = [(hook, program.layout.offsets[hook.fired]) for hook in table.hooks if hook.fired]
+
+    def in_force(heap: Heap) -> Entries:
+        entries = in_order(heap, ())
+        for hook, address in records:
+            if heap[address]:
+                bearers = (this for other, this in entries if other is hook)
+                holding = [_key(hook, v) for this in bearers for v in firings[hook](heap, this)]
+                heap[address] = tuple([key for key in heap[address] if key in holding])
+        return entries
+
+    return in_force
+
+
+def _key(hook: model.Hook, values: Items) -> Items:
+    """What tells one firing from another: `this`, and the item of each `for`."""
+    words = ("for", *(clause.word for clause in hook.clauses if clause.word != "if"))
+    return tuple([value for word, value in zip(words, values, strict=True) if word == "for"])
+
+
 def _start(machine: Machine, hook: model.Hook, values: Items, site: Span) -> bool:
     """Calls a `whenever`, unless it is already running for these values."""
     code = machine.program.codes[hook]
@@ -99,6 +134,8 @@ def _start(machine: Machine, hook: model.Hook, values: Items, site: Span) -> boo
     for other in machine.frames:
         if other[CODE] is code and all(other[slot] == frame[slot] for slot in chosen):
             return False
+    if hook.fired:
+        machine.heap[machine.program.layout.offsets[hook.fired]] += (_key(hook, values),)
     machine.heap[STEPS] -= _STEPS_TO_FIRE
     machine.push(frame)
     return True

@@ -6,7 +6,7 @@ from typing import Literal, assert_never
 
 from attrs import evolve
 
-from ruledeck.engine.compile import effects, hooks, questions, state_triggers
+from ruledeck.engine.compile import effects, hooks, questions, state_triggers, together
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
 from ruledeck.engine.runtime import flow, log
@@ -60,6 +60,8 @@ def _statement(context: Context, node: ir.Statement, following: Op) -> Op:
         case ir.Move():
             compile_move = _hooked_move if context.program.rules.move.hooks else _move
             return compile_move(context, node, following)
+        case ir.MoveTogether():
+            return together.move_together(context, node, following)
         case ir.Effect():
             compile_effect = _say if node.name == "say" else _effect
             return compile_effect(context, node, following)

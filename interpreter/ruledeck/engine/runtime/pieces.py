@@ -145,6 +145,8 @@ def destroy(heap: Heap, piece: Piece) -> None:
         heap[address] = heap[address][:index] + heap[address][index + 1 :]
     design = piece.design
     remove_hooks(heap, piece, [*design.permanent_hooks, *design.zone_hooks.get(zone.declared, ())])
+    for reset in design.on_leaving.get(zone.declared, ()):
+        reset(heap, piece)
     heap[piece.at] = None
 
 
@@ -230,9 +232,12 @@ def place_all(
 
 
 def _arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int) -> None:
-    """What else changes when a piece that holds others, or bears hooks, has moved."""
+    """What else changes when a piece that holds others, bears hooks or resets has moved."""
     if piece.design.shape.has_inherited_sight:
         learn(heap, piece, sight)
+    if piece.design.on_leaving and source.declared is not destination.declared:
+        for reset in piece.design.on_leaving.get(source.declared, ()):
+            reset(heap, piece)
     if zone_hooks := piece.design.zone_hooks:
         remove_hooks(heap, piece, zone_hooks.get(source.declared, ()))
         for slot, hook in zone_hooks.get(destination.declared, ()):

@@ -167,6 +167,17 @@ def _where(heap: Heap, piece: Piece | None, family: dict[Value, Zone]) -> Value:
     return heap[piece.at].key if piece and _in_family(heap, piece, family) else None
 
 
+def _belongs_to(heap: Heap, target: Player | Piece | None, player: Player | None) -> bool:
+    owner = owner_of(heap, heap[target.at]) if isinstance(target, Piece) else target
+    return player is not None and owner is player
+
+
+def _words(heap: Heap, text: Value) -> Items:
+    if not isinstance(text, str):
+        raise Fault("a text that holds a piece cannot be split; write the piece's `.name`")
+    return charge(heap, tuple(text.split()))
+
+
 def _usable(heap: Heap, pieces: Items, player: Player) -> Items:
     return tuple(
         piece
@@ -221,5 +232,7 @@ WITH_HEAP: dict[str, Callable[..., Value]] = {
     ".owner": lambda heap, piece: owner_of(heap, heap[piece.at]),
     ".holder": _holder,
     ".exists": lambda heap, piece: heap[piece.at] is not None,
+    "belongs_to": _belongs_to,
+    "words": _words,
     "zone.owner": owner_of,
 }

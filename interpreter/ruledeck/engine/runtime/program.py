@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from weakref import WeakValueDictionary
 
-from ruledeck.engine.runtime import pieces
+from ruledeck.engine.runtime import pieces, resets
 from ruledeck.engine.runtime.evaluation import Evaluator, Lazy, ReferenceEvaluator, Tracer
 from ruledeck.engine.runtime.events import SeenZone
 from ruledeck.engine.runtime.failures import reading
@@ -57,6 +57,12 @@ class Program:
         # The addresses of the game's and the players' variables that can name pieces.
         self.references = [*layout.game.references] + [
             player.at + offset for player in self.players for offset in layout.player.references
+        ]
+        self.resetting = [
+            var
+            for var in rules.places
+            if isinstance(var, model.Var)
+            and (var.resets_as_holder_leaves or var.resets_as_value_leaves)
         ]
         self.records: dict[t.Type, type[Record]] = {
             record: type(record.name, (Record,), {"__slots__": (), "declared": record})
@@ -117,6 +123,7 @@ class Program:
         design = Design(shape, card.name, self.constant_text(text, card.span), tuple(printed))
         design.card = card
         self.layout.attach_hooks(design)
+        resets.attach(self, design)
         return design
 
     def _card_list(self, kind: t.Kind) -> tuple[Design, ...]:
@@ -150,6 +157,7 @@ class Program:
             found = self._made_designs[key] = Design(self.layout.kinds[kind], name, text, printed)
             found.key = key
             self.layout.attach_hooks(found)
+            resets.attach(self, found)
         return found
 
     def _level(self, place: model.Place) -> model.Level | None:

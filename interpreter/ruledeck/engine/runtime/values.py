@@ -7,6 +7,7 @@ tuple, and a move is the tuple of its action, its player and its arguments.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from attrs import define, field
@@ -49,6 +50,7 @@ class Design:
         "key",
         "kinds",
         "name",
+        "on_leaving",
         "permanent_hooks",
         "printed",
         "shape",
@@ -69,6 +71,8 @@ class Design:
         # The hooks that its pieces bear, each with the heap slot of its hook table.
         self.permanent_hooks: list[tuple[int, model.Hook]] = []
         self.zone_hooks: dict[model.Zone, list[tuple[int, model.Hook]]] = {}
+        # What resets as one of its pieces leaves each zone.
+        self.on_leaving: dict[model.Zone, list[Callable[[Heap, Piece], None]]] = {}
         # Those that work only on a call with the piece as an argument, by heap slot and argument.
         self.argument_hooks: dict[tuple[int, int], list[model.Hook]] = {}
 

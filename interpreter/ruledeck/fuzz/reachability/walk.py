@@ -57,6 +57,7 @@ class _Walk:
             if isinstance(member, model.Place):
                 self._initialize(member)
         self._enqueue(rules.play, rules.move, *(h for h in rules.hooks if h.target is None))
+        self._enqueue(rules.prelude.get("hook_order"))
         for test in rules.tests if tests else ():
             self._test(test.steps)
         self._drain()
@@ -198,7 +199,7 @@ class _Walk:
                 return False
             case (
                 ir.SetLocal() | ir.Require() | ir.Cost() | ir.Proceed() | ir.Move() | ir.Assert()
-                | ir.Choose() | ir.Offer() | ir.UseMove()
+                | ir.Choose() | ir.Offer() | ir.UseMove() | ir.MoveTogether()
             ):  # fmt: skip
                 pass  # all that these can reach is in their expressions
             case _:

@@ -53,9 +53,11 @@ def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels, *rules.measures]
     watchers += [rules.prelude[name] for name in _ASKED if name in rules.prelude]
     watchers += [type.shown for type in types]
+    implicit: list[model.Rule | None] = [rules.prelude.get("hook_order")]
+    implicit += [place.clamp for place in rules.places if isinstance(place, model.Var)]
     return needed_by([
         rules.play, rules.move, *rules.options.values(), *rules.requirements, *rules.places,
-        *(card for card in rules.cards.values() if not card.removed), *members,
+        *(card for card in rules.cards.values() if not card.removed), *members, *implicit,
         *(hook for hook in rules.hooks if hook.target is None),
         *(watchers if tools else ()),
     ])  # fmt: skip

@@ -61,10 +61,15 @@ def var(
     annotation: n.TypeName | None,
     visibility: n.Visibility | None,
     quiet: str | None,
+    bounds: tuple[n.Expr, n.Expr] | None,
     domain: n.Expr | None,
     initial: n.Expr,
+    resets: tuple[n.Moment, ...] | None,
 ) -> n.Var:
-    return n.Var(span, name, annotation, visibility, quiet is not None, domain, initial)
+    is_quiet = quiet is not None
+    return n.Var(
+        span, name, annotation, visibility, is_quiet, bounds, domain, initial, resets or ()
+    )
 
 
 def zone(
@@ -79,8 +84,24 @@ def zone(
     return n.Zone(span, name, keys, kind, visibility, quiet is not None, initial)
 
 
-def enum(span: Span, name: n.Name, *lines: tuple[n.EnumMember, ...]) -> n.Enum:
-    return n.Enum(span, name, tuple(member for line in lines for member in line))
+def enum(span: Span, name: n.Name, fields: _Parameters, *lines: tuple[n.EnumMember, ...]) -> n.Enum:
+    return n.Enum(span, name, fields, tuple(member for line in lines for member in line))
+
+
+def enum_member(
+    span: Span, name: n.Name, arguments: tuple[n.Argument, ...] | None, label: n.String | None
+) -> n.EnumMember:
+    return n.EnumMember(span, name, arguments or (), label)
+
+
+def with_group(span: Span, condition: n.Expr, *members: n.Declaration) -> n.WithGroup:
+    return n.WithGroup(span, condition, members)
+
+
+def target(
+    span: Span, your: str | None, name: n.Name, patterns: tuple[n.Pattern, ...] | None
+) -> n.Target:
+    return n.Target(span, name, patterns, your is not None)
 
 
 def card(
@@ -205,9 +226,14 @@ def hook(
 
 
 def whenever(
-    span: Span, name: n.String, clauses: _Clauses | None, order: int, body: n.Block
+    span: Span,
+    name: n.String,
+    clauses: _Clauses | None,
+    becomes: str | None,
+    order: int,
+    body: n.Block,
 ) -> n.Whenever:
-    return n.Whenever(span, name, clauses or (), order, body)
+    return n.Whenever(span, name, clauses or (), becomes is not None, order, body)
 
 
 def invariant(
@@ -222,7 +248,7 @@ use = n.Use
 option = n.Option
 set_option = n.Set
 tag = n.Tag
-enum_member = n.EnumMember
+moment = n.Moment
 field = n.Field
 printed = n.Printed
 shown_as = n.ShownAs
@@ -232,7 +258,6 @@ kind = n.Kind
 each_player = n.EachPlayer
 visibility = n.Visibility
 parameter = n.Parameter
-target = n.Target
 pattern = n.Pattern
 restrict = n.Restrict
 waive = n.Waive

@@ -119,6 +119,7 @@ def while_legal(span: Span) -> n.Mode:
 for_ = n.For
 while_ = n.While
 repeat = n.Repeat
+together = n.Together
 repeat_steps = n.RepeatSteps
 do = n.Do
 word = n.Word

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from ruledeck.syntax.nodes.base import Node
 from ruledeck.syntax.nodes.expressions import (
+    Argument,
     Clause,
     Expr,
     Name,
@@ -88,12 +89,14 @@ class Tag(Node):
 @frozen(eq=False, repr=False)
 class EnumMember(Node):
     name: Name
+    arguments: tuple[Argument, ...]
     label: String | None
 
 
 @frozen(eq=False, repr=False)
 class Enum(Node):
     name: Name
+    fields: tuple[Parameter, ...]
     members: tuple[EnumMember, ...]
 
 
@@ -127,13 +130,23 @@ class Visibility(Node):
 
 
 @frozen(eq=False, repr=False)
+class Moment(Node):
+    """When a variable resets: after the rule `name`, or as `this` or `it` leaves `zone`."""
+
+    name: Name
+    zone: Name | None
+
+
+@frozen(eq=False, repr=False)
 class Var(Node):
     name: Name
     type: TypeName | None
     visibility: Visibility | None
     quiet: bool
+    bounds: tuple[Expr, Expr] | None
     domain: Expr | None
     initial: Expr
+    resets: tuple[Moment, ...]
 
 
 @frozen(eq=False, repr=False)
@@ -168,6 +181,14 @@ class Printed(Node):
 
 @frozen(eq=False, repr=False)
 class WhileGroup(Node):
+    condition: Expr
+    members: tuple[Declaration, ...]
+
+
+@frozen(eq=False, repr=False)
+class WithGroup(Node):
+    """Declarations that apply only while the condition holds."""
+
     condition: Expr
     members: tuple[Declaration, ...]
 
@@ -243,6 +264,7 @@ class Target(Node):
 
     name: Name
     patterns: tuple[Pattern, ...] | None
+    is_yours: bool = False
 
 
 @frozen(eq=False, repr=False)
@@ -276,6 +298,7 @@ class Waive(Node):
 class Whenever(Node):
     name: String
     clauses: tuple[Clause, ...]
+    on_becoming_true: bool
     priority: int
     body: Block
 
@@ -357,6 +380,7 @@ Declaration = (
     | Kind
     | Printed
     | WhileGroup
+    | WithGroup
     | Card
     | Cards
     | Def

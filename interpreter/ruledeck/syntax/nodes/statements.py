@@ -64,6 +64,11 @@ class While(Node):
 
 
 @frozen(eq=False, repr=False)
+class Together(Node):
+    body: Block
+
+
+@frozen(eq=False, repr=False)
 class Repeat(Node):
     """`repeat:` or `repeat 3 times:`."""
 
@@ -148,6 +153,7 @@ Statement = (
     | For
     | While
     | Repeat
+    | Together
     | Word
     | Return
     | End

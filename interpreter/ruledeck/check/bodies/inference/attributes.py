@@ -41,11 +41,15 @@ def place(
 def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     name, span = node.name.text, node.span
     if isinstance(node.target, nodes.Name) and node.target.text not in scope.locals:
-        enum = scope.lookup(node.target.text)
-        if isinstance(enum, t.EnumType):
-            scope.note_use(enum, node.target)
-            scope.checker.symbols.dots.append((node.name.span, enum))
-            return _enum_member(scope, node, enum)
+        owner = scope.lookup(node.target.text)
+        if isinstance(owner, t.EnumType):
+            scope.note_use(owner, node.target)
+            scope.checker.symbols.dots.append((node.name.span, owner))
+            return _enum_member(scope, node, owner)
+        is_member = node.target.text in scope.checker.members
+        if isinstance(owner, model.Routine) and owner.word == "phase" and not is_member:
+            scope.note_use(owner, node.target)
+            return scope.checker.phase_variables[owner](node)
     target = unwrapped(expressions.infer(scope, node.target))
     scope.checker.symbols.dots.append((node.name.span, target.type))
     declared = unwrapped(unnarrowed(target))
@@ -63,6 +67,9 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         return place(scope, span, target, member)
     if isinstance(member, model.Field):
         return ir.FieldOf(span, member.type, target, member)
+    if isinstance(target.type, t.EnumType) and (field := target.type.fields.get(name)):
+        scope.note_use(field, node.name)
+        return ir.CallDef(span, field.returns, field, (target,))
     if isinstance(target.type, t.MoveType) and (action := target.type.action):
         scope.checker.resolve(action, span)
         for index, parameter in enumerate(action.parameters):
@@ -77,8 +84,8 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     if name in built_in:
         if name != "name":  # players and moves have one too
             scope.body.pieces.add(target.type)
-        owner = "zone" if isinstance(target.type, t.ZoneType) else ""
-        return primitive(span, built_in[name], f"{owner}.{name}", target)
+        prefix = "zone" if isinstance(target.type, t.ZoneType) else ""
+        return primitive(span, built_in[name], f"{prefix}.{name}", target)
     return _missing(scope, node, target)
 
 
@@ -134,6 +141,8 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     known = [*_declared_fields(type), *_built_in_fields(scope, type)]
     if type is t.PLAYER:
         known += player_names(scope.declared())
+    if isinstance(type, t.EnumType):
+        known += type.fields
     if t.listed(type):
         known += ["top", "bottom"]
     kind = type.item if isinstance(type, t.DesignType) else type

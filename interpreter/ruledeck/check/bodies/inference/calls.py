@@ -23,6 +23,7 @@ EFFECTS: dict[str, Signature | None] = {
     "roll": Signature(t.INT, {"sides": t.INT}),
     "random": Signature(_ITEM, {"items": t.ListType(_ITEM)}),
     "choose": None,
+    "slide": Signature(t.VOID, {"zone": t.ZoneType(_ITEM), "piece": _ITEM, "position": t.INT}),
     "start_clock": Signature(t.VOID, {"player": t.PLAYER, "seconds": t.INT}),
 }
 Callee = model.Def | model.Routine | t.Kind | t.RecordType | Broken
