@@ -80,6 +80,8 @@ def _locator(cell: nodes.Cell, origins: list[int]) -> Callable[[Span], Span]:
         start = _offset(span)
         first, last = (min(at, len(origins) - 1) for at in (start, start + len(span.text) - 1))
         first, last = (offsets[min(origins[at], len(offsets) - 1)] for at in (first, last))
+        if table.text.startswith('""', first):  # a quoted cell doubles each quote
+            first += 1
         return table.span(first, max(first, last) + 1)
 
     return in_table
