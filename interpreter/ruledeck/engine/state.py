@@ -18,6 +18,7 @@ from ruledeck.engine.runtime.events import GameEvent, seen_by
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
 from ruledeck.engine.runtime.menu import Move
+from ruledeck.engine.runtime.typed_numbers import NumberRange
 from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.errors import IllegalMove, UsageError
 from ruledeck.source.files import File, named
@@ -91,6 +92,10 @@ class State:
                 if shared.is_unambiguous:
                     return moves
         return [*map(Move, product((machine.menu(),), range(len(machine.answers))))]
+
+    def number_ranges(self) -> list[NumberRange]:
+        """Where `apply` takes any number in a range, though `moves()` lists only a few."""
+        return self._machine.number_ranges()
 
     def apply(self, move: Move | str) -> None:
         """Makes a move, in place. Raises IllegalMove, changing nothing, if it is not legal."""

@@ -146,6 +146,7 @@ _RECORDS = (
     Builtin(".top", lambda items: filled(items)[-1], FAILS_ON_NONE, "a[-1]"),
     Builtin(".bottom", lambda items: filled(items)[0], FAILS_ON_NONE, "a[0]"),
     Builtin("range", traits=BUILDS_LIST),
+    Builtin("typed", traits=READS_STATE),
     Builtin("repeat", traits=BUILDS_LIST),
     Builtin("concatenate", traits=BUILDS_LIST),
     Builtin("remove", traits=BUILDS_LIST),

@@ -328,6 +328,7 @@ class Rules:
     piece: Kind
     move: Routine  # the built-in `move`, as a target for hooks
     moves_together: bool = False  # whether any rule has a `together` block
+    has_typed_numbers: bool = False
     title: str = ""
     variants: list[str] = Factory(list)
     least: int = 1

@@ -194,8 +194,8 @@ class DefinitionChecker:
             if not node.type:
                 name = written.local_name.text
                 parameter.type = statements.variable_type(home, name, parameter.default)
-        if node.source and self.is_action:
-            parameter.source = expressions.items(inner, node.source)
+        if node.source and self.is_action and isinstance(self.rule, model.Routine):
+            parameter.source = expressions.choices(inner, node.source, self.rule)
             parameter.type = item_type(parameter.source)
         scope.enter(parameter.name, Binding(slot, parameter.type, symbol=parameter))
         if node.condition:

@@ -105,7 +105,7 @@ def _choose(scope: Scope, call: nodes.Call, into: int) -> tuple[ir.Statement, t.
         return None
     player = expressions.expect(scope, given["player"], t.PLAYER)
     prompt = expressions.expect(scope, given["prompt"], t.TEXT)
-    items = expressions.items(scope, given["items"])
+    items = expressions.choices(scope, given["items"])
     skip = expressions.expect(scope, given["skip"], t.TEXT) if "skip" in given else None
     secret: ir.Expr = ir.Const(call.span, t.BOOL, False)
     if "secret" in given:

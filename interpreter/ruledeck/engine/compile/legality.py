@@ -133,11 +133,24 @@ def _clauses(routine: model.Routine, choosing: bool, with_costs: bool) -> tuple[
             if choosing:
                 clauses.append(ir.Clause(span, "for", source, stage.bound, parameter.name))
             else:
-                chosen = ir.Local(span, parameter.type, stage.bound)
-                require(ir.Primitive(span, t.BOOL, "in", (chosen, source)))
+                require(_is_among(ir.Local(span, parameter.type, stage.bound), source))
             require(parameter.condition)
     require(unrestricted(routine))
     return tuple(clauses)
+
+
+def typed_bounds(source: ir.Expr | None) -> tuple[ir.Expr, ...]:
+    """The least and the most, if a parameter's number is typed."""
+    match source:
+        case ir.Primitive(name="typed", arguments=(least, most, _)):
+            return least, most
+    return ()
+
+
+def _is_among(chosen: ir.Expr, source: ir.Expr) -> ir.Expr:
+    if bounds := typed_bounds(source):
+        return ir.Primitive(chosen.span, t.BOOL, "between", (chosen, *bounds))
+    return ir.Primitive(chosen.span, t.BOOL, "in", (chosen, source))
 
 
 def listing(action: model.Routine) -> ir.Loop:

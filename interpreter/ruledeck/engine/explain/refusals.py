@@ -56,6 +56,8 @@ def refusals(
     action = _action_named(machine.program.rules, text)
     selectors = [each for each in offered_actions(machine) if each.action is action]
     texts = [machine.answer_text(index) for index in range(len(machine.answers))]
+    ranges = machine.number_ranges()
+    machine = machine.with_typed(text)
     with reading(machine.program, machine.heap):
         for selector in selectors:
             rest = folded(text)[len(folded(selector.action.name)) :].strip()
@@ -64,6 +66,9 @@ def refusals(
                 return found.refusals
     if action and not selectors:
         return [Refusal(f"`{action.name}` is not on offer now; the moves are {_some(texts)}")]
+    if ranges and ranges[0].action is None:
+        hint = f"type a whole number from {ranges[0].least} to {ranges[0].most}"
+        return [Refusal(f"`{text}` is not one of the moves; {hint}")]
     hint = did_you_mean(text, texts) or f"the moves are {_some(texts)}"
     return [Refusal(f"`{text}` is not one of the moves; {hint}")]
 
@@ -172,6 +177,9 @@ class _Retrace:
         if best and (best.unmatched < len(rest) or not rest):
             return best
         choices = list(dict.fromkeys(names))
+        if choices and rest and (bounds := legality.typed_bounds(parameter.source)):
+            least, most = (self._value(bound, move.frame) for bound in bounds)
+            choices = [f"a whole number from {least} to {most}"]
         return _Match(len(rest), [self._missing(move.action, parameter, choices, rest)])
 
     def _missing(

@@ -12,6 +12,7 @@ from ruledeck.engine.runtime.values import (
     PIECES,
     REFERRERS,
     STEPS,
+    TYPING,
     Design,
     Heap,
     Piece,
@@ -134,7 +135,7 @@ class Layout:
             tuple((hook, None) for hook in table.hooks if hook.bearer is None)
             for table in self.hook_tables.values()
         )
-        fixed = {STEPS: 0, DEPTH: 0, PIECES: (), REFERRERS: (), HAS_COPIES: False}
+        fixed = {STEPS: 0, DEPTH: 0, PIECES: (), REFERRERS: (), HAS_COPIES: False, TYPING: None}
         no_pieces = [()] * len(self.kind_indexes)
         return [*(fixed[slot] for slot in range(FIXED_SLOTS)), *listed, *no_pieces]
 

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from attrs import Factory, frozen
 
 from ruledeck import limits
-from ruledeck.engine.runtime import chance, log
+from ruledeck.engine.runtime import chance, log, typed_numbers
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.events import Log
 from ruledeck.engine.runtime.failures import MISMATCHES, located, reading
@@ -23,7 +23,8 @@ from ruledeck.engine.runtime.menu import Menu, folded
 from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.streams import Streams
-from ruledeck.engine.runtime.values import STEPS, Heap, Piece
+from ruledeck.engine.runtime.typed_numbers import NumberRange
+from ruledeck.engine.runtime.values import STEPS, TYPING, Heap, Piece, is_move
 from ruledeck.errors import IllegalMove, RuleError, UsageError
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
@@ -235,7 +236,7 @@ class Machine:
     def apply(self, index: int) -> None:
         """Gives the answer at this position, and runs on to the next question."""
         try:
-            self.answer = self.answers[index] if index >= 0 else self._time_out(index)
+            self.answer = self.answers[index] if index >= 0 else self._unlisted(index)
         except (IndexError, TypeError):
             raise IllegalMove(f"there is no move {index!r} among {len(self.answers)}") from None
         if self.events is not None and index >= 0:
@@ -256,8 +257,39 @@ class Machine:
         secret = self.question.node.secret
         return bool(self._evaluate(secret)) if isinstance(secret, ir.Expr) else secret
 
-    def _time_out(self, index: int) -> Value:
-        if index != TIME_OUT_INDEX or not self.clock:
+    def _unlisted(self, index: int) -> Value:
+        """A time-out, or a move with a typed number."""
+        if index == TIME_OUT_INDEX:
+            return self._time_out()
+        text = typed_numbers.unpacked(index)
+        wider = self.with_typed(text)
+        position = wider.menu().find(text)
+        if position is None:
+            raise IndexError
+        self.answers = wider.answers
+        if self.events is not None:
+            self._log_answer(position)
+        return self.answers[position]
+
+    def with_typed(self, text: str) -> Machine:
+        """A machine to look at, whose answers include those with the numbers in this text."""
+        if not (self.program.rules.has_typed_numbers and self.question):
+            return self
+        other = self.clone()
+        other.events = None
+        other.heap[TYPING] = typed_numbers.typing_of(text)
+        with reading(self.program, other.heap):
+            self.question.ask(other, other.heap, other.frames[-1])
+        return other
+
+    def number_ranges(self) -> list[NumberRange]:
+        wider = self.with_typed("")
+        on_offer = {answer[0].name if is_move(answer) else None for answer in self.answers}
+        ranges = wider.heap[TYPING].ranges if wider.heap[TYPING] else ()
+        return [each for each in dict.fromkeys(ranges) if each.action in on_offer]
+
+    def _time_out(self) -> Value:
+        if not self.clock:
             raise IndexError
         depth = max(depth for depth, frame in enumerate(self.frames) if frame[CLOCK])
         timed = self.frames[depth]
@@ -290,12 +322,18 @@ class Machine:
         return menu
 
     def answer_text(self, index: int) -> str:
+        if index < TIME_OUT_INDEX:
+            return typed_numbers.unpacked(index)
         return TIME_OUT if index == TIME_OUT_INDEX else self.menu().text(index)
 
     def index_of(self, text: str) -> int | None:
         index = self.menu().find(text)
         if index is None and folded(text) == TIME_OUT and self.clock:
             return TIME_OUT_INDEX
+        if index is None and self.program.rules.has_typed_numbers:
+            wider = self.with_typed(text).menu()
+            position = wider.find(text)
+            return None if position is None else typed_numbers.packed(wider.text(position))
         return index
 
     def past_answers(self) -> list[int]:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import chain, combinations
 
 from ruledeck import limits
+from ruledeck.engine.runtime.typed_numbers import spread
 from ruledeck.engine.runtime.values import KNOWN, STEPS, Design, Heap, Piece, Player, Zone, owner_of
 from ruledeck.ir.builtins import BUILTINS
 from ruledeck.ir.model import Ability
@@ -217,6 +218,7 @@ OF_DESIGNS: dict[str, Callable[..., Value]] = {
 # These take the heap first: they read the game, or charge its step budget.
 WITH_HEAP: dict[str, Callable[..., Value]] = {
     "range": _range,
+    "typed": spread,
     "repeat": _repeat,
     "concatenate": _concatenate,
     "remove": _remove,

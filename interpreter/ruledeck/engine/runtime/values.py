@@ -30,7 +30,8 @@ DEPTH = 1  # calls of recursive defs under way
 PIECES = 2  # every existing piece, oldest first
 REFERRERS = 3  # the pieces whose fields can name other pieces
 HAS_COPIES = 4  # whether two pieces may share a design
-FIXED_SLOTS = 5
+TYPING = 5  # None, but in a copy on which a typed number is being tried
+FIXED_SLOTS = 6
 
 # A piece's first slots, from its address. Its variables and zones follow.
 LOCATION = 0  # its zone; None once it is destroyed

@@ -60,6 +60,11 @@ def _aims(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
     return _by_signature(scope, call, Signature(t.ListType(t.MOVE), parameters))
 
 
+def _typed(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    message = "`typed` stands alone, as what an action's parameter or a `choose` picks from"
+    return scope.error("misplaced", message, call.span, "write it like `bet(n in typed(1..100))`")
+
+
 def _only_argument(scope: Scope, call: nodes.Call, name: str = "items") -> nodes.Expr | None:
     given = calls.match_arguments(scope, call, [name], [name])
     return given[name] if given else None
@@ -254,6 +259,7 @@ _SPECIAL: dict[str, Function] = {
     "sees": _sees,
     "can": _moves,
     "moves": _moves,
+    "typed": _typed,
     "aims": _aims,
     "legal": _legal,
     "allowed": _allowed,

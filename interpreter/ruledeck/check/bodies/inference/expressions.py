@@ -10,6 +10,7 @@ from fractions import Fraction
 from string import ascii_lowercase
 from typing import assert_never
 
+from ruledeck import limits
 from ruledeck.check.bodies.inference import attributes, calls, operators
 from ruledeck.check.bodies.inference.convert import (
     as_list,
@@ -45,6 +46,33 @@ def condition(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def items(scope: Scope, node: nodes.Expr, hint: t.Type | None = None) -> ir.Expr:
     return as_list(scope, infer(scope, node, hint and t.ListType(hint)))
+
+
+def choices(scope: Scope, node: nodes.Expr, action: model.Routine | None = None) -> ir.Expr:
+    """What a player picks from. In `typed(1..n)`, or a range too long to list, it is any number."""
+    if (
+        isinstance(node, nodes.Call)
+        and node.name.text == "typed"
+        and not calls.callee(scope, "typed")
+    ):
+        given = calls.match_arguments(scope, node, ["range"], ["range"])
+        listed = items(scope, given["range"]) if given else as_list(scope, unknown(node.span))
+        if isinstance(listed, ir.Primitive) and listed.name == "range":
+            return _typed(scope, listed, action)
+        if given:
+            scope.error("wrong-type", "`typed` takes a range", node.span, "write `typed(1..100)`")
+        return listed
+    match listed := items(scope, node):
+        case ir.Primitive(name="range", arguments=(ir.Const() as least, ir.Const() as most)):
+            if least.type is most.type is t.INT and most.value - least.value >= limits.ITEMS:
+                return _typed(scope, listed, action)
+    return listed
+
+
+def _typed(scope: Scope, numbers: ir.Primitive, action: model.Routine | None) -> ir.Expr:
+    scope.checker.rules.has_typed_numbers = True
+    name = raw(numbers.span, action.name if action else None)
+    return primitive(numbers.span, numbers.type, "typed", *numbers.arguments, name)
 
 
 def closed(
