@@ -11,15 +11,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from attrs import evolve
-
 from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
 from ruledeck.check.declarations import amend, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations
-from ruledeck.check.lints import blame, card_names, constants, generics, warnings
+from ruledeck.check.lints import blame, card_names, constants, generics, shown_as, warnings
 from ruledeck.check.load.files import Files
 from ruledeck.check.load.layers import PLAY
 from ruledeck.check.load.modules import Loader, start_of
@@ -54,9 +52,8 @@ def check_files(files: Sequence[str]) -> Checked:
 def check_sources(sources: model.Sources) -> Checked:
     """Checks a game from the texts that an earlier check read."""
     with _without_collection():
-        checked = _run_passes(Loader(Files(sources.texts)), list(sources.roots)).checked()
-    checked.rules.sources = evolve(checked.rules.sources, semantics=sources.semantics)
-    return checked
+        loader = Loader(Files(sources.texts))
+        return _run_passes(loader, list(sources.roots), sources.semantics).checked()
 
 
 def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
@@ -64,11 +61,13 @@ def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
     return tuple(Loader(Files(sources.texts)).roots([root]))
 
 
-def _run_passes(loader: Loader, roots: list[str]) -> Analysis:
+def _run_passes(
+    loader: Loader, roots: list[str], semantics: int = max(model.Semantics)
+) -> Analysis:
     deep_recursion()
     loader.load(roots)
     start = start_of(loader.source(roots[0]))
-    checker = Checker(_empty_rules(roots, start), loader.files)
+    checker = Checker(_empty_rules(model.Sources(tuple(roots), {}, semantics), start), loader.files)
     checker.report(loader.diagnostics)
     checker.incomplete = loader.is_incomplete or loader.failure is not None
     for written, name in loader.links:
@@ -90,6 +89,7 @@ def _run_passes(loader: Loader, roots: list[str]) -> Analysis:
 
     card_names.check_name_tests(checker)
     generics.check_generic_calls(checker)
+    shown_as.check_shown_as(checker)
     constants.check_constants(checker)
     if not checker.has_errors:
         checker.attempt(partial(warnings.warn, declarations), start)
@@ -135,7 +135,7 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _empty_rules(roots: list[str], span: Span) -> model.Rules:
+def _empty_rules(sources: model.Sources, span: Span) -> model.Rules:
     """A game with only what is built in: the kind `Piece`, and `move` as a target for hooks."""
     piece = t.Kind("Piece")
     wanted = {"piece": piece, "source": t.ZoneType(piece), "destination": t.ZoneType(piece)}
@@ -144,7 +144,7 @@ def _empty_rules(roots: list[str], span: Span) -> model.Rules:
     how = ir.Local(span, t.VOID, len(parameters))
     body = (ir.Effect(span, "place", (what, zone, how)),)
     move = model.Routine("move", span, parameters, size=len(parameters) + 1, body=body)
-    return model.Rules(model.Sources(tuple(roots), {}), piece, move)
+    return model.Rules(sources, piece, move)
 
 
 def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None:

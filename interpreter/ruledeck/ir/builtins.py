@@ -25,6 +25,12 @@ class Trait(Flag):
     READS_NAMES = auto()  # it asks the pieces in a text for their names
     SCANS_FIRST = auto()  # it goes through its first operand, if that is a list or a map
     SCANS_SECOND = auto()  # it goes through its second operand, if that is a list
+    SCANS_FOR_EACH = auto()  # it goes through its first operand for each item of its second
+    COMPARES_FIRST = auto()  # it compares or hashes all that its first operand holds
+    COMPARES_ALL = auto()  # it does so with every operand
+    COMPARES_KEYS = auto()  # it does so with the key of each pair in its operand
+    HASHES_SECOND = auto()  # its second operand is a key to look up
+    SORTS = auto()  # it makes its comparisons many times over
     BUILDS_LIST = auto()  # it is slow enough for the optimiser to hoist it out of a loop
     ARITHMETIC = auto()  # an explanation shows its operands too
     MAY_OVERFLOW = auto()  # the result of its `python` form must be held to the limit on digits
@@ -39,6 +45,9 @@ READS_STATE, READS_FACE, READS_NAMES = Trait.READS_STATE, Trait.READS_FACE, Trai
 SCANS_FIRST, SCANS_SECOND, BUILDS_LIST = Trait.SCANS_FIRST, Trait.SCANS_SECOND, Trait.BUILDS_LIST
 ARITHMETIC, MAY_OVERFLOW = Trait.ARITHMETIC, Trait.MAY_OVERFLOW
 TAKES_SEQUENCE, FAILS_ON_NONE = Trait.TAKES_SEQUENCE, Trait.FAILS_ON_NONE
+COMPARES_FIRST, COMPARES_ALL = Trait.COMPARES_FIRST, Trait.COMPARES_ALL
+COMPARES_KEYS, HASHES_SECOND = Trait.COMPARES_KEYS, Trait.HASHES_SECOND
+SCANS_FOR_EACH, SORTS = Trait.SCANS_FOR_EACH, Trait.SORTS
 CASTS, INSPECTS_ZONE = Trait.CASTS, Trait.INSPECTS_ZONE
 
 
@@ -73,17 +82,18 @@ _T, _K = t.Variable("T"), t.Variable("K")
 _ITEMS, _MAP = t.ListType(_T), t.MapType(_K, _T)
 _PART_OF_LIST = _gives(_ITEMS, items=_ITEMS, n=t.INT)
 _ROUNDING = _gives(t.INT, number=t.NUMBER)
-_FOLD = SCANS_FIRST | TAKES_SEQUENCE
+_COMPARISON = SCANS_FIRST | COMPARES_FIRST
+_FOLD = _COMPARISON | TAKES_SEQUENCE
 
 _RECORDS = (
     # Tests
     Builtin("not", operator.not_, python="not a"),
-    Builtin("==", operator.eq, SCANS_FIRST, "a == b"),
-    Builtin("!=", operator.ne, SCANS_FIRST, "a != b"),
-    Builtin("<", operator.lt, SCANS_FIRST, "a < b"),
-    Builtin("<=", operator.le, SCANS_FIRST, "a <= b"),
-    Builtin(">", operator.gt, SCANS_FIRST, "a > b"),
-    Builtin(">=", operator.ge, SCANS_FIRST, "a >= b"),
+    Builtin("==", operator.eq, _COMPARISON, "a == b"),
+    Builtin("!=", operator.ne, _COMPARISON, "a != b"),
+    Builtin("<", operator.lt, _COMPARISON, "a < b"),
+    Builtin("<=", operator.le, _COMPARISON, "a <= b"),
+    Builtin(">", operator.gt, _COMPARISON, "a > b"),
+    Builtin(">=", operator.ge, _COMPARISON, "a >= b"),
     Builtin("between", lambda n, least, most: least <= n <= most),
     Builtin("in", lambda item, items: item in items, SCANS_SECOND, "a in b"),
     # Numbers. The checker picks a plain `+` or `-` where the result cannot run away.
@@ -99,8 +109,8 @@ _RECORDS = (
     Builtin("abs", abs, python="abs(a)"),
     Builtin("floor", math.floor, signature=_ROUNDING),
     Builtin("ceil", math.ceil, signature=_ROUNDING),
-    Builtin("max_of", max),
-    Builtin("min_of", min),
+    Builtin("max_of", max, COMPARES_ALL),
+    Builtin("min_of", min, COMPARES_ALL),
     # Conversions that can fail
     Builtin("present", ops.present),
     Builtin("all_present", ops.all_present, SCANS_FIRST),
@@ -111,15 +121,15 @@ _RECORDS = (
     Builtin("count", len, TAKES_SEQUENCE | FAILS_ON_NONE, "len(a)"),
     Builtin("empty", operator.not_, TAKES_SEQUENCE, "not a"),
     Builtin("sum", lambda items: bounded(sum(items)), _FOLD | MAY_OVERFLOW, "sum(a)"),
-    Builtin("fraction_sum", ops.fraction_sum, SCANS_FIRST),
+    Builtin("fraction_sum", ops.fraction_sum, _COMPARISON),
     Builtin("max", lambda items: max(filled(items)), _FOLD, "max(a)"),
     Builtin("min", lambda items: min(filled(items)), _FOLD, "min(a)"),
     Builtin("max_or", lambda items, default: max(items, default=default), _FOLD),
     Builtin("min_or", lambda items, default: min(items, default=default), _FOLD),
-    Builtin("highest_by", ops.highest_by),
-    Builtin("lowest_by", ops.lowest_by),
-    Builtin("sorted_by", ops.sorted_by, TAKES_SEQUENCE),
-    Builtin("sorted", lambda items: tuple(sorted(items)), _FOLD),
+    Builtin("highest_by", ops.highest_by, COMPARES_KEYS),
+    Builtin("lowest_by", ops.lowest_by, COMPARES_KEYS),
+    Builtin("sorted_by", ops.sorted_by, TAKES_SEQUENCE | COMPARES_KEYS | SORTS),
+    Builtin("sorted", lambda items: tuple(sorted(items)), _FOLD | SORTS),
     Builtin("reversed", lambda items: items[::-1], SCANS_FIRST, "a[::-1]"),
     Builtin("unique", lambda items: tuple(dict.fromkeys(items)), _FOLD),
     Builtin(
@@ -140,7 +150,7 @@ _RECORDS = (
         SCANS_FIRST | BUILDS_LIST,
         signature=_PART_OF_LIST,
     ),
-    Builtin("position", ops.position, SCANS_FIRST, "a.index(b)"),
+    Builtin("position", ops.position, _COMPARISON, "a.index(b)"),
     Builtin("item", ops.item, FAILS_ON_NONE, "a[b]"),
     Builtin("with_item", ops.with_item, SCANS_FIRST),
     Builtin(".top", lambda items: filled(items)[-1], FAILS_ON_NONE, "a[-1]"),
@@ -149,13 +159,13 @@ _RECORDS = (
     Builtin("typed", traits=READS_STATE),
     Builtin("repeat", traits=BUILDS_LIST),
     Builtin("concatenate", traits=BUILDS_LIST),
-    Builtin("remove", traits=BUILDS_LIST),
+    Builtin("remove", traits=BUILDS_LIST | COMPARES_FIRST | SCANS_FOR_EACH),
     Builtin("subsets", signature=_gives(t.ListType(_ITEMS), items=_ITEMS, size=t.Optional(t.INT))),
     # Maps
-    Builtin("map", ops.Map, TAKES_SEQUENCE),
-    Builtin("entry", ops.entry, python="a[b]"),
-    Builtin("with_entry", ops.with_entry, SCANS_FIRST),
-    Builtin("get", dict.get, python="a.get(b)", signature=_gives(t.Optional(_T), map=_MAP, key=_K)),
+    Builtin("map", ops.Map, TAKES_SEQUENCE | COMPARES_KEYS),
+    Builtin("entry", ops.entry, HASHES_SECOND, "a[b]"),
+    Builtin("with_entry", ops.with_entry, SCANS_FIRST | HASHES_SECOND),
+    Builtin("get", dict.get, HASHES_SECOND, "a.get(b)", _gives(t.Optional(_T), map=_MAP, key=_K)),
     Builtin("keys", tuple, SCANS_FIRST, "tuple(a)"),
     Builtin(
         "values",
@@ -164,7 +174,12 @@ _RECORDS = (
         "tuple(a.values())",
         _gives(_ITEMS, map=_MAP),
     ),
-    Builtin("without", ops.without, SCANS_FIRST, signature=_gives(_MAP, map=_MAP, key=_K)),
+    Builtin(
+        "without",
+        ops.without,
+        SCANS_FIRST | HASHES_SECOND,
+        signature=_gives(_MAP, map=_MAP, key=_K),
+    ),
     # Texts
     Builtin("phrase", traits=BUILDS_LIST),
     Builtin("words", signature=_gives(t.ListType(t.TEXT), text=t.TEXT)),
@@ -197,7 +212,7 @@ _RECORDS = (
     Builtin("in_family", traits=READS_STATE | INSPECTS_ZONE),
     Builtin("located", traits=READS_STATE),
     Builtin("where", traits=READS_STATE),
-    Builtin("usable", traits=READS_STATE),
+    Builtin("usable", traits=READS_STATE | SCANS_FIRST),
     Builtin("sees", traits=READS_STATE),
     Builtin(".zone", traits=READS_STATE),
     Builtin(".owner", traits=READS_STATE | FAILS_ON_NONE),

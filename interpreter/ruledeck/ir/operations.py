@@ -140,4 +140,6 @@ def with_entry(entries: Map, key: Value, value: Value) -> Map:
 
 
 def without(entries: Map, key: Value) -> Map:
-    return Map({other: value for other, value in entries.items() if other != key})
+    rest = Map(entries)
+    rest.pop(key, None)
+    return rest

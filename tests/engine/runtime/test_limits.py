@@ -18,7 +18,7 @@ CASES = {
         "too deeply",
     ),
     "name recursion": (
-        'kind Loop is Card:\n    shown as "{this}"\nplay:\n    create Loop in deck\n    finish "{deck.top}"',
+        'kind Loop is Card:\n    shown as "{this if true else none}"\nplay:\n    create Loop in deck\n    finish "{deck.top}"',
         "too deeply",
     ),
     "squaring": ("play:\n    var n = 3\n    repeat: n *= n", "number too large"),

@@ -16,13 +16,14 @@ from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy, Tracer
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.frames import Frame, parameters_of
-from ruledeck.engine.runtime.primitives import WITH_HEAP, pure_function, too_deep
+from ruledeck.engine.runtime.primitives import WITH_HEAP, charge_work, pure_function, too_deep
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import DEPTH, PIECES, Heap, Piece, Player
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.costs import Work, extra_work
 from ruledeck.ir.operations import Fault, Items, Value
 
 
@@ -216,6 +217,10 @@ class RuleFunctions(Evaluator):
     # Nodes that every evaluator treats alike
 
     def as_call(self, node: ir.CallExpr) -> PlainCall:
+        call, work = self._uncharged_call(node), extra_work(node)
+        return _charged(call, work) if work else call
+
+    def _uncharged_call(self, node: ir.CallExpr) -> PlainCall:
         program, layout = self.program, self.program.layout
         match node:
             case ir.Primitive(name=name) if name in WITH_PROGRAM:
@@ -264,6 +269,16 @@ class RuleFunctions(Evaluator):
                 return self.program.card_lists[node.kind]
             case _:
                 assert_never(node)
+
+
+def _charged(call: PlainCall, work: Work) -> PlainCall:
+    function, arguments, takes_heap = call
+
+    def charged(heap: Heap, *values: Value) -> Value:
+        charge_work(heap, work(values))
+        return function(heap, *values) if takes_heap else function(*values)
+
+    return PlainCall(charged, arguments)
 
 
 def _given(selector: ir.Selector) -> ir.Expr:

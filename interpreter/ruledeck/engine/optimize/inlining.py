@@ -21,6 +21,7 @@ from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.costs import is_nested
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.emitter import Emitter, Names
@@ -88,9 +89,9 @@ def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
                 return emitter.constant(emitter.program.walker.defs[definition](heap, *values))
         # Equal values of these types may yet differ, as two maps do in their order.
         types = (part for p in definition.parameters for part in t.leaves(p.type))
-        if weight > _TRIVIAL and not any(
-            isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types
-        ):
+        may_differ = any(isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types)
+        is_slow_to_hash = any(is_nested(p.type) for p in definition.parameters)
+        if weight > _TRIVIAL and not may_differ and not is_slow_to_hash:
             return _cached(emitter, definition, atoms)
     if emitter.is_sharing and _is_worth_sharing(emitter, definition):
         return _shared(emitter, definition, atoms)

@@ -14,6 +14,7 @@ from ruledeck.ir import builtins
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
+from ruledeck.ir.costs import extra_work
 from ruledeck.ir.operations import bounded
 
 if TYPE_CHECKING:
@@ -40,7 +41,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         return applied(emitter, node, [])
     if word == "contents" and isinstance(first, ir.ZoneOf):
         return emitter.slot_of(first.holder, emitter.program.layout.offsets[first.zone], names)
-    if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop):
+    is_measured = extra_work(node) is not None  # the walker's function then charges for it
+    if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop) and not is_measured:
         return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
     if builtins.has(node, builtins.TAKES_SEQUENCE) and isinstance(first, ir.Loop):
         leading = items(emitter, first, names)
@@ -56,6 +58,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         if not known or len(known[0]) > _SHORT_SCAN:
             short, charge = emitter.constant(_SHORT_SCAN), emitter.constant(charge_scan)
             emitter.do("if len(x) > n: charge(h, x)", x=scanned, n=short, charge=charge)
+    if is_measured:
+        return applied(emitter, node, values)
     return (
         _folded(emitter, node, values)
         or _of_pieces(emitter, node, values)

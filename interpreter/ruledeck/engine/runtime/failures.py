@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.primitives import refill_steps
-from ruledeck.engine.runtime.values import Heap, Phrase
+from ruledeck.engine.runtime.values import Heap
 from ruledeck.errors import InternalError, RuledeckError, RuleError
-from ruledeck.ir.operations import Fault
+from ruledeck.ir.operations import Fault, Value
 from ruledeck.source import Span
 
 if TYPE_CHECKING:
@@ -29,13 +29,20 @@ def located(program: Program, heap: Heap, error: Exception, span: Span | None) -
     if isinstance(error, RuledeckError | InternalError | MemoryError):
         return error
     if isinstance(error, Fault):
-        refill_steps(heap)
-        message = Formatter(program, heap, None).text(Phrase(error.parts))
+        message = "".join(_words(program, heap, part) for part in error.parts)
         return RuleError(message, span, error.kind)
     if isinstance(error, RecursionError):
         return RuleError("a rule here calls itself too deeply", span, "loop")
     bug = InternalError(f"{type(error).__name__}: {error}", span)
     return bug.with_traceback(error.__traceback__)
+
+
+def _words(program: Program, heap: Heap, value: Value) -> str:
+    refill_steps(heap)
+    try:
+        return Formatter(program, heap, None).text(value)
+    except FAILURES:
+        return "a value that cannot be shown"
 
 
 @contextmanager

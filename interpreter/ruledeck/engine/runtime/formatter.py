@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.engine.runtime.primitives import charge, plain
-from ruledeck.engine.runtime.values import KNOWN, Heap, Phrase, Piece, Player, Record, Zone, is_move
+from ruledeck.engine.runtime.primitives import charge, charge_scan, charge_work, plain, too_deep
+from ruledeck.engine.runtime.values import (
+    DEPTH,
+    KNOWN,
+    Heap,
+    Phrase,
+    Piece,
+    Player,
+    Record,
+    Zone,
+    is_move,
+)
 from ruledeck.ir import model
 from ruledeck.ir.operations import Fault, Items, Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.program import Program
+
+_SHORT_TEXT = 200  # characters that are put together free of charge
 
 
 class Formatter:
@@ -30,6 +43,8 @@ class Formatter:
     def text(self, value: Value) -> str:
         words = plain(value)
         if words is not None:
+            if len(words) > _SHORT_TEXT:
+                charge_scan(self.heap, words)
             return words
         match value:
             case Piece():
@@ -74,15 +89,24 @@ class Formatter:
         return f"{self.text(holder)}.{name}" if holder else name
 
     def _shown(self, shown: model.Def, value: Value) -> str:
-        return self.text(self.program.evaluator.defs[shown](self.heap, value))
+        heap, depth = self.heap, self.heap[DEPTH]
+        if depth >= limits.CALL_DEPTH:
+            raise too_deep(shown.name)
+        # Optimised code that fails is run again by the walker, which would double at each level.
+        evaluator = self.program.walker if depth else self.program.evaluator
+        heap[DEPTH] = depth + 1
+        try:
+            return self.text(evaluator.defs[shown](heap, value))
+        finally:
+            heap[DEPTH] = depth
 
 
-def _is_seen_alike(value: Value) -> bool:
+def _is_seen_alike(heap: Heap, value: Value) -> bool:
     """Whether every seat would be given the same words for it, now and later."""
     if isinstance(value, dict):
         value = tuple(value.items())
     if isinstance(value, tuple):
-        return all(map(_is_seen_alike, value))
+        return all(map(partial(_is_seen_alike, heap), charge(heap, value)))
     return not isinstance(value.holder if type(value) is Zone else value, Piece)
 
 
@@ -93,19 +117,23 @@ def _phrase(program: Program, heap: Heap, *parts: Value) -> str | Phrase:
         if type(part) is str:
             flat.append(part)
         elif type(part) is Phrase:
-            flat += part
-        elif type(part) is not Piece and _is_seen_alike(part):
+            flat += charge(heap, part)
+        elif type(part) is not Piece and _is_seen_alike(heap, part):
             flat.append(Formatter(program, heap, None).text(part))
         else:
             flat.append(part)
     texts = [part for part in flat if type(part) is str]
-    if len(flat) + sum(map(len, texts)) > limits.ITEMS:
+    length = len(flat) + sum(map(len, texts))
+    if length > limits.ITEMS:
         raise Fault(f"this text is too long: the limit is {limits.ITEMS:,} characters")
+    if length > _SHORT_TEXT:
+        charge_work(heap, length)
     return "".join(texts) if len(texts) == len(flat) else Phrase(flat)
 
 
 def _join(program: Program, heap: Heap, items: tuple[Value, ...], separator: Value) -> str | Phrase:
-    return _phrase(program, heap, *[part for item in items for part in (separator, item)][1:])
+    parts = [part for item in charge(heap, items) for part in (separator, item)]
+    return _phrase(program, heap, *parts[1:])
 
 
 def chosen_arguments(move: tuple[Value, ...]) -> list[Value]:
@@ -138,12 +166,13 @@ def _in_text(program: Program, heap: Heap, part: Value, whole: Value) -> bool:
         return part is whole
     if type(part) is not str or type(whole) is not str:
         part, whole = _names_read(program, heap, part, whole)
+    charge_scan(heap, whole)
     return part in whole
 
 
 def _among_texts(program: Program, heap: Heap, text: Value, texts: Items) -> bool:
     if type(text) is Phrase or Phrase in map(type, texts):
-        return any(_same_text(program, heap, text, other) for other in texts)
+        return any(_same_text(program, heap, text, other) for other in charge(heap, texts))
     return text in texts
 
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from itertools import pairwise
+from operator import itemgetter
 from typing import TypeAlias
 
 from attrs import Factory, frozen
@@ -18,7 +20,17 @@ from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.events import Log
 from ruledeck.engine.runtime.failures import MISMATCHES, located, reading
 from ruledeck.engine.runtime.formatter import Formatter
-from ruledeck.engine.runtime.frames import CLOCK, CODE, RESUME, SITE, Frame, Op, Question, end_frame
+from ruledeck.engine.runtime.frames import (
+    CLOCK,
+    CODE,
+    IS_PROCEEDING,
+    RESUME,
+    SITE,
+    Frame,
+    Op,
+    Question,
+    end_frame,
+)
 from ruledeck.engine.runtime.menu import Menu, folded
 from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
 from ruledeck.engine.runtime.program import Program
@@ -27,7 +39,7 @@ from ruledeck.engine.runtime.typed_numbers import NumberRange
 from ruledeck.engine.runtime.values import STEPS, TYPING, Heap, Piece, is_move
 from ruledeck.errors import IllegalMove, RuleError, UsageError
 from ruledeck.ir import nodes as ir
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Fault, Value
 from ruledeck.source import Span
 
 TIME_OUT = "time out"
@@ -229,9 +241,23 @@ class Machine:
         if self.heap[STEPS] < 0:
             raise out_of_steps()
         if len(self.frames) >= limits.CALL_DEPTH:
-            titles = Counter(each[CODE].title for each in self.frames)
-            raise too_deep(titles.most_common(1)[0][0])
+            raise self.depth_fault()
         self.frames.append(frame)
+
+    def depth_fault(self) -> Fault:
+        """Why the stack is full. A chain of `proceed`s is long, but it is no loop."""
+        calls = Counter(
+            frame[CODE].title
+            for below, frame in pairwise(self.frames)
+            if not (below[IS_PROCEEDING] or frame[IS_PROCEEDING])
+        )
+        title, count = max(calls.items(), key=itemgetter(1))
+        if count > 1:
+            return too_deep(title)
+        message = f"too many rules are under way at once: the limit is {limits.CALL_DEPTH} calls"
+        if any(frame[IS_PROCEEDING] for frame in self.frames):
+            message += ", and each `instead of` that proceeds takes two"
+        return Fault(message)
 
     def apply(self, index: int) -> None:
         """Gives the answer at this position, and runs on to the next question."""

@@ -55,6 +55,11 @@ def charge_scan(heap: Heap, items: Sized) -> None:
         raise out_of_steps()
 
 
+def charge_work(heap: Heap, work: int) -> None:
+    """Charges for work in the unit of `ir/costs.py`."""
+    charge_steps(heap, work // _SCANNED_IN_A_STEP)
+
+
 def _range(heap: Heap, first: int, last: int) -> Items:
     check_size(last - first + 1)
     return charge(heap, tuple(range(first, last + 1)))
@@ -72,7 +77,7 @@ def _concatenate(heap: Heap, left: Items, right: Items) -> Items:
 
 
 def _remove(heap: Heap, left: Items, right: Items) -> Items:
-    charge_scan(heap, range(len(left) * max(len(right), 1)))
+    charge_work(heap, len(left) * max(len(right), 1))
     rest = list(left)
     for item in right:
         if item in rest:
@@ -89,7 +94,7 @@ def _subsets(heap: Heap, items: Items, size: int | None) -> Items:
     else:
         count = math.comb(len(items), min(size, len(items) - size, _TOO_MANY_FOR_SUBSETS))
     check_size(count)
-    charge_scan(heap, range(count * (len(items) if size is None else size)))
+    charge_work(heap, count * (len(items) if size is None else size))
     sizes = range(len(items) + 1) if size is None else [size]
     return charge(heap, tuple(chain.from_iterable(combinations(items, n) for n in sizes)))
 
@@ -176,6 +181,7 @@ def _belongs_to(heap: Heap, target: Player | Piece | None, player: Player | None
 def _words(heap: Heap, text: Value) -> Items:
     if not isinstance(text, str):
         raise Fault("a text that holds a piece cannot be split; write the piece's `.name`")
+    charge_scan(heap, text)
     return charge(heap, tuple(text.split()))
 
 
