@@ -12,6 +12,7 @@ from attrs import frozen
 from rich.cells import cell_len
 
 from ruledeck.source.text import harmless
+from ruledeck.ui.colour.lexer import for_terminal
 from ruledeck.ui.console import console
 
 Tone = Literal["plain", "good", "doubt", "bad", "aside"]
@@ -25,6 +26,7 @@ _STYLES: dict[Tone, str | None] = {
 }
 _NARROWEST = 40
 _WIDEST = 100
+_LINES_INDENT = "  "
 _GAP = 2  # between columns
 _NAME_SHARE = Fraction(1, 3)  # the most of the width that a glossary's names take
 
@@ -45,6 +47,7 @@ class Lines:
     """Text whose line breaks and spaces matter: source, or the log of a game."""
 
     text: str
+    is_rules: bool = False  # source, which is coloured
 
 
 @frozen
@@ -85,7 +88,12 @@ def show(blocks: Iterable[Block], headline: Paragraph | None = None) -> None:
             screen.print(harmless(f"\n{block.text}"), style="bold")
             indent = "  "
         for line, style in _lines(block, max(_NARROWEST, width - len(indent))):
-            screen.print(harmless(f"{indent}{line}".rstrip()), style=style)
+            if isinstance(block, Lines) and block.is_rules:
+                screen.print(
+                    for_terminal(line[len(_LINES_INDENT) :].rstrip(), indent + _LINES_INDENT)
+                )
+            else:
+                screen.print(harmless(f"{indent}{line}".rstrip()), style=style)
 
 
 def _lines(block: Block, width: int) -> Iterator[tuple[str, str | None]]:
@@ -93,7 +101,7 @@ def _lines(block: Block, width: int) -> Iterator[tuple[str, str | None]]:
         case Paragraph():
             yield from ((line, _STYLES[block.tone]) for line in _wrapped(block.text, width))
         case Lines():
-            yield from ((f"  {line}", None) for line in block.text.split("\n"))
+            yield from ((_LINES_INDENT + line, None) for line in block.text.split("\n"))
         case Table():
             yield from _table(block)
         case Glossary():

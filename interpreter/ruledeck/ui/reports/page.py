@@ -10,6 +10,7 @@ from ruledeck.ir import model
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import counted, harmless
 from ruledeck.testing.coverage import Line
+from ruledeck.ui.colour import lexer
 from ruledeck.ui.reports import blocks, charts
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -63,7 +64,7 @@ def page(
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>",
+        f"<title>{_text(title)}</title>\n<style>{_STYLE}{lexer.CSS}</style>",
         f"<header><h1>{_text(title)}</h1>{_block(headline, series)}</header>\n<main>",
         *(_block(block, series) for block in body),
         *(_sources(rules, unreached, games) if rules else ()),
@@ -90,6 +91,8 @@ def _block(block: blocks.Block, series: Sequence[charts.Series]) -> str:
             return f"<h2>{_text(block.text)}</h2>"
         case blocks.Paragraph():
             return f'<p class="{block.tone}">{_prose(block.text)}</p>'
+        case blocks.Lines(is_rules=True):
+            return "<pre>" + "\n".join(map(lexer.for_html, block.text.split("\n"))) + "</pre>"
         case blocks.Lines():
             return f"<pre>{_text(block.text)}</pre>"
         case blocks.Table():
@@ -136,7 +139,9 @@ def _sources(rules: model.Rules, unreached: Set[Line], games: str) -> Iterator[s
                 "mark" if (name, at) in unreached else "span" for at in range(1, len(lines) + 1)
             ]
             missed = f"{counted(tags.count('mark'), 'line')} not reached" if "mark" in tags else ""
-            marked = (f"<{t}>{_text(line)}\n</{t}>" for t, line in zip(tags, lines, strict=True))
+            marked = (
+                f"<{t}>{lexer.for_html(line)}\n</{t}>" for t, line in zip(tags, lines, strict=True)
+            )
             yield (
                 f"<details{' open' if origin == 'variant' else ''}><summary><b>{_text(name)}</b> "
                 f'<span class="aside">{missed}</span></summary>'

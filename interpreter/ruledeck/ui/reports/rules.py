@@ -258,8 +258,12 @@ def _amendments(game: Game, name: Name) -> list[model.Amendment]:
     return [a for a in game.rules.amendments if a.verb != "add" and name.rule in a.rules]
 
 
+def source_text(span: Span) -> str:
+    return textwrap.dedent(" " * (span.column - 1) + span.text).rstrip()
+
+
 def _source(span: Span) -> Lines:
-    return Lines(textwrap.dedent(" " * (span.column - 1) + span.text).rstrip())
+    return Lines(source_text(span), is_rules=True)
 
 
 def in_full(game: Game, name: Name) -> Iterator[Block]:
@@ -300,7 +304,7 @@ def as_json(game: Game, name: Name) -> dict[str, object]:
     found = {"name": name.name, "sort": name.sort, "description": name.about, **place(name.span)}
     if isinstance(name.rule, model.Option):
         found |= {"value": _value(game, name.rule), "values": permitted(name.rule)}
-    found["source"] = name.span and _source(name.span).text
+    found["source"] = name.span and source_text(name.span)
     found["hooks"] = [
         {
             "title": hook.title,

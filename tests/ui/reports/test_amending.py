@@ -1,0 +1,51 @@
+"""`rules --find` finds rules by their words, and its amendments can be pasted as they are."""
+
+import pytest
+
+import ruledeck
+from ruledeck import paths
+from ruledeck.check import analyze
+from ruledeck.ui.reports import amending, rules
+
+
+def found(shell, game, words):
+    hits = shell.json("rules", game, "--find", words)["rules"]
+    return {hit["name"]: hit["amendment"] for hit in hits}
+
+
+def test_a_name_comes_before_a_comment(shell):
+    hits = found(shell, "cpu", "Hand Limits")
+    assert next(iter(hits.items())) == ("hand_limit", "modify hand_limit(p): it + 1")
+    assert "binary_in_hand" in hits
+
+
+def test_a_refusal_leads_to_its_waiver(shell):
+    assert found(shell, "hearts", "not broken yet")["play"] == "waive unbroken of play"
+
+
+def test_no_hit_suggests_a_spelling_that_has_one(shell):
+    assert 'Did you mean "penalty"?' in shell("rules", "hearts", "--find", "penalti").stdout
+    assert "Try fewer words" in shell("rules", "hearts", "--find", "zeppelin").stdout
+    assert "needs a word" in shell("rules", "hearts", "--find", "?", status=2).stderr
+
+
+def test_the_list_opens_with_a_few_names(shell):
+    opening = shell("rules", "cpu").stdout.split("\n\n")[1]
+    assert opening.startswith("Where most house rules start")
+    assert all(each in opening for each in ("set hand_size", "modify hand_limit(p)", "turn(p)"))
+    assert opening.count("\n") < 24
+
+
+@pytest.mark.parametrize("game", paths.bundled_games())
+def test_every_amendment_passes_the_checker(game):
+    by_verb = {}
+    for name in rules.names(ruledeck.load(game)):
+        lines = amending.amendment(name)
+        is_addition = lines.startswith(("extend kind", "extend enum"))
+        lines = lines.replace("is_special", f"is_{name.name}_{name.sort}") if is_addition else lines
+        by_verb.setdefault(lines.split()[0], {})[lines.partition("\n")[0] if is_addition else lines] = lines  # fmt: skip
+    for amendments in by_verb.values():
+        text = "\n".join([f'variant "All" of {game}', *amendments.values()])
+        buffers = {"all.rules": text, "my-deck.txt": "1 Brute Force Algorithm"}
+        diagnostics = analyze(["all.rules"], buffers).diagnostics
+        assert [str(each) for each in diagnostics if each.severity == "error"] == []
