@@ -117,7 +117,7 @@ def _complete(declarations: Declarations, loader: Loader) -> None:
     checker = declarations.checker
     scope = Scope(checker, loader.layers[-1])
     found = [unknown_names.reworded(scope, each) for each in checker.reported()]
-    if sum(each.severity == "error" for each in found) > 1:
+    if sum(map(blame.is_disagreement, found)) > 1:
         index = SymbolIndex(checker.symbols, loader.layers)
         found = blame.merged(sorted(found, key=place), index, rules)
     rules.warnings = sorted([*files.warnings, *found], key=place)

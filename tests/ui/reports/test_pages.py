@@ -2,6 +2,7 @@
 
 import base64
 import errno
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,13 +10,16 @@ from xml.etree import ElementTree
 import pytest
 
 ODD = "<script>alert(1)</script> $x^$ & 手札"
+COLOURED = '<span class="(?:keyword|comment|constant|string|type|function)">(.*?)</span>'
 
 
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.tags, self.addresses, self.texts = [], [], []
-        self.feed(Path(path).read_text(encoding="utf-8"))
+        page = Path(path).read_text(encoding="utf-8")
+        self.keywords = re.findall('<span class="keyword">(.*?)</span>', page)
+        self.feed(re.sub(COLOURED, r"\1", page))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
@@ -51,6 +55,7 @@ def test_a_page_has_charts_and_marks_what_never_ran(shell, command):
         "seat" in wins and "moves" in lengths and ("plain game" in wins) == (command == "validate")
     )
     assert {f'say "{ODD}"', "to stumble(p: Player):", "p.distance -= 1"} <= set(page.marked)
+    assert "to" in page.keywords
     assert not {"action walk:", "after boost:", "to place(p: Player, n: Int):"} & set(page.marked)
 
 

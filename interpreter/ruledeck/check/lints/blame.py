@@ -34,6 +34,10 @@ _HEAD = re.compile(r"(?:.*\.)?(\w+)(?:[(\[].*)?")  # `hand` in `p.hand[0]`, `f` 
 _Line = tuple[str, int]  # a file's name and a line's number
 
 
+def is_disagreement(found: Diagnostic) -> bool:
+    return found.severity == "error" and found.code in (*_TYPE_CODES, *_FORM_CODES)
+
+
 def merged(
     diagnostics: Sequence[Diagnostic], index: SymbolIndex, rules: model.Rules
 ) -> list[Diagnostic]:
@@ -41,7 +45,7 @@ def merged(
     suspects = _Suspects(index, rules)
     errors_of: dict[Symbol, list[Diagnostic]] = defaultdict(list)
     for found in diagnostics:
-        if found.severity == "error" and found.code in (*_TYPE_CODES, *_FORM_CODES):
+        if is_disagreement(found):
             for symbol in dict.fromkeys(suspects.of(found)):
                 errors_of[symbol].append(found)
     remaining = dict.fromkeys(diagnostics)

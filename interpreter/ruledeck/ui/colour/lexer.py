@@ -58,7 +58,7 @@ class RulesLexer(RegexLexer):
             (ESCAPE, String.Escape),
             (r"\{", String.Interpol, "braces"),
             (rf"{STRING_END}|$", String, "#pop"),
-            (r".", String),
+            (rf"(?:(?!{STRING_END})[^{{\\\n])+|.", String),
         ],
         "braces": [
             (r"\{", String.Interpol, "#push"),
