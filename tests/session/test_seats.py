@@ -4,13 +4,14 @@ import re
 
 import pytest
 
+import ruledeck
 from ruledeck import RuleError, UsageError
 from ruledeck.session import HandOver, HotSeat, redacted_failure
 from ruledeck.session.seats import Seats
 
 
 def test_the_last_kind_fills_the_seats_left_over():
-    seats = Seats([" MCTS", "human"], 4)
+    seats = Seats([" MCTS", "human"], ruledeck.load("hearts"))
     assert seats.kinds == ("mcts", "human", "human", "human")
     assert seats.humans == (1, 2, 3)
 
@@ -20,7 +21,7 @@ def test_the_last_kind_fills_the_seats_left_over():
 )
 def test_wrong_seats(named, problem):
     with pytest.raises(UsageError, match=problem):
-        Seats(named, 2)
+        Seats(named, ruledeck.load("kuhn"))
 
 
 @pytest.mark.parametrize("is_private", [True, False])

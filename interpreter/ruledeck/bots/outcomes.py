@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 
-from ruledeck.engine import Result
+from ruledeck.engine import Game, Result
 
 
-def leads(values: Sequence[float]) -> list[float]:
-    """How far each seat's value is above the others' average. A lone player's is their own."""
-    total = sum(values)
-    rivals = max(1, len(values) - 1)
-    return [own - (total - own) / rivals for own in values]
+def leads(game: Game, values: Sequence[int | Fraction]) -> list[float]:
+    """How far each seat's value is above the others' average. A team shares its own average."""
+    numbers = [float(each) for each in values]
+    total, count = sum(numbers), len(numbers)
+    if game.is_cooperative:
+        return [total / count] * count
+    return [own - (total - own) / (count - 1) for own in numbers]
 
 
 def wins(result: Result) -> list[float]:
     """1 for a win, -1 for a loss and 0 for a draw."""
-    if not result.winners:
-        return [0.0] * len(result.scores)
-    return [1.0 if seat in result.winners else -1.0 for seat in range(len(result.scores))]
+    seats = range(len(result.scores))
+    if not result.winners and not result.is_loss:
+        return [0.0 for _ in seats]
+    return [1.0 if seat in result.winners else -1.0 for seat in seats]

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import json
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from math import exp, log
+from math import exp, inf, log
 
 from ruledeck.engine import ORDINARY_INTEREST, Inspector, Observation, State, Trait
 
@@ -50,11 +50,17 @@ class Policy:
         self._trait_sum = _Sums(self.table).__getitem__
         self._fact_sums = {name: _Sums(self.table, name).__getitem__ for name in self.table}
 
-    def weights(self, state: State) -> list[float]:
-        """The chance of each legal move, in the order of `state.moves()`."""
+    def weights(self, state: State, among: Container[int] | None = None) -> list[float]:
+        """The chance of each legal move, in the order of `state.moves()`.
+
+        With `among`, only the moves at those positions have any.
+        """
         if state.move_count <= 1:
             return [1.0] * state.move_count
-        return chances(self.scores(Inspector(state).observation()))
+        scores: list[float] = [*self.scores(Inspector(state).observation())]
+        if among is not None:
+            scores = [score if index in among else -inf for index, score in enumerate(scores)]
+        return chances(scores)
 
     def pick(self, state: State, luck: float) -> int:
         """The position of a move, given a random number from 0 up to 1."""
@@ -116,7 +122,7 @@ def prior(interest: int | None) -> int:
     return round(SCALE * (log(max(interest, _LEAST_INTEREST)) - log(ORDINARY_INTEREST)))
 
 
-def chances(scores: list[int]) -> list[float]:
+def chances(scores: Sequence[float]) -> list[float]:
     best = max(scores)
     odds = [exp((score - best) / SCALE) for score in scores]
     total = sum(odds)

@@ -1,21 +1,25 @@
-"""Picks a move by information-set Monte Carlo tree search.
+"""Picks a move by information-set Monte Carlo tree search, with a tree for each seat.
 
 The real game is never played ahead: each look ahead starts from a `resample`, a deal that the seat
 cannot tell from the real one. Budgets are small, so the first move is chosen by sequential halving,
-with every candidate tried on the same deals and the same luck. Below it, one tree is shared by all
-deals and descended by UCB over the moves that each deal allows.
+with every candidate tried on the same deals and the same luck. Later moves are chosen by UCB.
+
+A seat's tree branches only on what that seat sees of each move. In one shared tree, a rival would
+answer a face-down card as if it were face up, and whoever moved first would play too warily.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from math import log, sqrt
+from collections.abc import Hashable, Sequence
+from math import inf, log, sqrt
 from random import Random
 
 from attrs import Factory, define
 
+from ruledeck.bots import outcomes
 from ruledeck.bots.advice import Advice
-from ruledeck.engine import Harness, Inspector, Piece, State
+from ruledeck.bots.policy import Policy
+from ruledeck.engine import Harness, Inspector, Piece, State, is_move
 from ruledeck.errors import RuleError
 from ruledeck.ir import nodes as ir
 
@@ -24,32 +28,47 @@ _LONGEST_HORIZON = 16  # the same, however the game stands
 _BLIND_HORIZON = 200  # for a game with no `standing`, where only an ending tells anything
 _EXPLORATION = 0.5  # UCB's constant
 _TINY = 1e-9  # in place of a divisor of zero
-_LEAD_WORTH = 0.5  # of the largest change of lead seen, against 1 for a win
+
+# Against 1 for a win and -1 for a loss:
+_LEAD_WORTH = 0.5  # the largest change of lead seen
+_SCORE_WORTH = 1.0  # the gap between the best and worst final scores seen
+_POLICY_WORTH = 0.05  # each unit of log odds that the policy gives a first move
 
 
 @define
 class Node:
-    """A move, with what came of it for the seat that made it."""
+    """A move as one seat sees it. The totals are that seat's, and kept only for its own moves."""
 
     visits: int = 0
     offers: int = 0  # how often it was legal when its parent was visited
     wins: float = 0.0  # less losses
-    gains: float = 0.0  # in that seat's lead
+    gains: float = 0.0  # in the lead by `standing`
+    endings: int = 0  # the visits that saw the game out
+    scores: float = 0.0  # the lead in score, at those endings
     children: dict[Hashable, Node] = Factory(dict)
 
 
 class Search:
-    def __init__(self, state: State, random: Random) -> None:
+    def __init__(self, state: State, random: Random, policy: Policy | None = None) -> None:
         self.state = state
         self.random = random
-        self.advice = Advice(state.game)
-        self.zeros = [0.0] * state.game.players
-        self.largest_gain = _TINY
+        self.advice = Advice(state.game, policy)
+        self.first_moves: dict[int, Node] = {}
+        self._trees = [Node() for _ in range(state.game.players)]
+        self._largest_gain = _TINY
+        self._least_score = inf
+        self._most_score = -inf
 
-    def best(self, budget: int) -> int:
+    def best(self, budget: int, among: Sequence[int]) -> int:
+        """The best of the moves at these positions."""
         world = self._deal()
-        candidates = self._by_interest(world)[: max(2, budget // 2)]
-        nodes = {index: Node() for index in candidates}
+        count = self.state.move_count
+        weights = (self.advice.weights(world) + [1.0] * count)[:count]
+        # Drawn by weight. The order decides which are tried, and breaks ties.
+        waits = {index: self.random.expovariate(weights[index]) for index in among}
+        candidates = sorted(among, key=waits.__getitem__)[: max(2, budget // 2)]
+        nodes = self.first_moves = {index: Node() for index in candidates}
+        trust = _POLICY_WORTH if self.advice.policy else 0.0
         while len(candidates) > 1:
             rounds = (len(candidates) - 1).bit_length()
             for _ in range(max(1, budget // (rounds * len(candidates)))):
@@ -57,9 +76,9 @@ class Search:
                     world = self._deal()
                 luck, before = self.random.getrandbits(64), self.advice.leads(world)
                 for index in candidates:
-                    self._look_ahead(world.clone(), index, nodes[index], before, Random(luck))
+                    self._look_ahead(world.clone(), index, before, Random(luck))
                 budget -= len(candidates)
-            candidates.sort(key=lambda index: -self._value(nodes[index]))
+            candidates.sort(key=lambda i: -self._value(nodes[i]) - trust * log(weights[i]))
             del candidates[max(1, min((len(candidates) + 1) // 2, budget // 2)) :]
         return candidates[0]
 
@@ -68,58 +87,69 @@ class Search:
         Harness(world).set_invariants(False)
         return world
 
-    def _by_interest(self, world: State) -> list[int]:
-        """Every move, drawn by weight. The order decides which are tried, and breaks ties."""
-        count = self.state.move_count
-        weights = (self.advice.weights(world) + [1.0] * count)[:count]
-        waits = [self.random.expovariate(weight) for weight in weights]
-        return sorted(range(count), key=waits.__getitem__)
-
     def _value(self, node: Node) -> float:
-        return (node.wins + _LEAD_WORTH * node.gains / self.largest_gain) / node.visits
+        total = node.wins + _LEAD_WORTH * node.gains / self._largest_gain
+        if node.endings and self._most_score > self._least_score:
+            middle = (self._most_score + self._least_score) / 2
+            above_middle = node.scores - node.endings * middle
+            total += _SCORE_WORTH * above_middle / (self._most_score - self._least_score)
+        return total / node.visits
 
     def _look_ahead(
-        self, world: State, index: int, first: Node, before: list[float] | None, random: Random
+        self, world: State, index: int, before: list[float] | None, random: Random
     ) -> None:
-        path = [(first, self.state.player)]
-        wins = gains = self.zeros
+        path = [(self.first_moves[index], self.state.player)]
         try:
             # A deal can have fewer moves than the real game only if the rules leak.
             seen = self._play(world, index, path, random) if index < world.move_count else []
         except RuleError:  # an imagined deal can break rules that no real one would
             seen = []
-        if world.result and world.result.winners:
-            wins = [1.0 if seat in world.result.winners else -1.0 for seat in range(len(wins))]
+        for node, _ in path:
+            node.visits += 1
         if before and seen:
             gains = [sum(at) / len(seen) - old for old, *at in zip(before, *seen, strict=True)]
-            self.largest_gain = max(self.largest_gain, *map(abs, gains))
-        for node, seat in path:
-            node.visits += 1
-            node.wins += wins[seat]
-            node.gains += gains[seat]
+            self._largest_gain = max(self._largest_gain, *map(abs, gains))
+            for node, seat in path:
+                node.gains += gains[seat]
+        if world.result:
+            wins = outcomes.wins(world.result)
+            scores = outcomes.leads(world.game, world.result.scores)
+            self._least_score = min(self._least_score, *scores)
+            self._most_score = max(self._most_score, *scores)
+            for node, seat in path:
+                node.wins += wins[seat]
+                node.endings += 1
+                node.scores += scores[seat]
 
     def _play(
         self, world: State, index: int, path: list[tuple[Node, int]], random: Random
     ) -> list[list[float]]:
-        """Plays on, adding the tree's nodes to `path`. Gives the leads where they were judged.
+        """Plays on, adding the trees' nodes to `path`. Gives the leads where they were judged.
 
         They are judged when the first move has settled and again at the horizon. The one is free
         of the rollout's blunders, and the other sees what the move leads to.
         """
         advice, seen = self.advice, list[list[float] | None]()
+        cursors = list(self._trees)  # where each seat is in its own tree
+        is_in_tree = True
         for made in range(1, (_LONGEST_HORIZON if advice.can_judge else _BLIND_HORIZON) + 1):
-            world.apply_index(index)
+            if is_in_tree:
+                _follow(world, index, cursors, path[-1][0])
+            else:
+                world.apply_index(index)
+            is_last = made == _LONGEST_HORIZON or world.over
+            if advice.can_judge and (is_last or _is_at_rest(world)):
+                is_far = is_last or made >= _HORIZON
+                if not seen or is_far:
+                    seen.append(advice.leads(world))
+                if is_far:
+                    break
             if world.over:
                 break
-            if advice.can_judge and (made == _LONGEST_HORIZON or _is_at_rest(world)):
-                if not seen or made >= _HORIZON:
-                    seen.append(advice.leads(world))
-                if made >= _HORIZON:
-                    break
-            if path[-1][0].visits:
-                seat = world.player
-                index, node = self._descend(world, path[-1][0], random)
-                path.append((node, seat))
+            is_in_tree = is_in_tree and (made == 1 or path[-1][0].visits > 0)
+            if is_in_tree:
+                index, node = self._descend(world, cursors[world.player], random)
+                path.append((node, world.player))
             else:
                 index = advice.likely(world, range(world.move_count), random)
         return [leads for leads in seen if leads]
@@ -127,19 +157,33 @@ class Search:
     def _descend(self, world: State, parent: Node, random: Random) -> tuple[int, Node]:
         seat, inspector = world.player, Inspector(world)
         keys = [(seat, _seen_as(inspector, answer, seat)) for answer in inspector.answers]
-        tried = {i: parent.children[key] for i, key in enumerate(keys) if key in parent.children}
+        known = ((index, parent.children.get(key)) for index, key in enumerate(keys))
+        tried = {index: node for index, node in known if node and node.visits}
         for node in tried.values():
             node.offers += 1
         # New moves are let in slowly, or a wide choice would never have one tried twice.
-        if len(tried) < len(keys) and len(tried) ** 2 <= parent.visits:
-            index = self.advice.likely(
-                world, [i for i in range(len(keys)) if i not in tried], random
-            )
+        visits = sum(node.visits for node in tried.values())
+        if len(tried) < len(keys) and len(tried) ** 2 <= visits:
+            untried = [index for index in range(len(keys)) if index not in tried]
+            index = self.advice.likely(world, untried, random)
             return index, parent.children.setdefault(keys[index], Node(offers=1))
         return max(tried.items(), key=lambda entry: self._upper_bound(entry[1]))
 
     def _upper_bound(self, node: Node) -> float:
         return self._value(node) + _EXPLORATION * sqrt(log(node.offers) / node.visits)
+
+
+def _follow(world: State, index: int, cursors: list[Node], own: Node) -> None:
+    """Makes a move, and takes each seat down its tree by what it sees of it."""
+    inspector = Inspector(world)
+    mover, answer, is_secret = world.player, inspector.answers[index], inspector.is_secret
+    world.apply_index(index)
+    for seat, node in enumerate(cursors):
+        if seat == mover:
+            cursors[seat] = own
+        else:
+            key = mover, None if is_secret else _seen_as(inspector, answer, seat)
+            cursors[seat] = node.children.get(key) or node.children.setdefault(key, Node())
 
 
 def _is_at_rest(world: State) -> bool:
@@ -149,11 +193,13 @@ def _is_at_rest(world: State) -> bool:
 
 
 def _seen_as(inspector: Inspector, value: Hashable, seat: int) -> Hashable:
-    """An answer as its chooser sees it, so that it is the same move in every deal."""
+    """An answer as a seat sees it, so that it is the same move in every deal."""
     if type(value) is Piece:
         zone = inspector.zone_of(value)
         design = value.design if inspector.knows(seat, value) else None
         return design, zone.at if zone else None
     if type(value) is tuple:
+        if is_move(value):  # what the offer filled in is not shown
+            value = value[0], *value[value[0].given + 1 :]
         return tuple([_seen_as(inspector, item, seat) for item in value])
     return value

@@ -28,7 +28,7 @@ from ruledeck.syntax import nodes
 Key = Hashable
 Declared = (
     Named | model.Card | model.Hook | model.Invariant | model.Requirement | model.Panel
-    | model.Measure
+    | model.Measure | model.Bot
 )  # fmt: skip
 
 
@@ -60,6 +60,7 @@ class Sort(enum.StrEnum):
     INVARIANT = "invariant"
     SHOW = "show"
     MEASURE = "measure"
+    BOT = "bot"
     TEST = "test"
     PLAYERS = "players"  # the `players` line, which a variant can replace
     MODULE = "module"
@@ -96,6 +97,8 @@ def sort_of(thing: Declared | Seat) -> Sort:
             return Sort.INVARIANT
         case model.Requirement():
             return Sort.REQUIRE
+        case model.Bot():
+            return Sort.BOT
         case model.Measure():
             return Sort.MEASURE
         case model.Panel():

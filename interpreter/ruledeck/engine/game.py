@@ -11,6 +11,7 @@ from attrs import frozen
 from ruledeck.check import Checked, check_files, check_sources, game_file
 from ruledeck.engine.compile.build import build_program
 from ruledeck.engine.observe.observer import Observer
+from ruledeck.engine.observe.scripts import Scripts
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Origin, Record
 from ruledeck.engine.runtime.chance import Outcome, Script
@@ -91,6 +92,15 @@ class Game:
     @cached_property
     def _observers(self) -> list[Observer]:
         return [Observer(self._program, seat) for seat in range(self.players)]
+
+    @cached_property
+    def _scripts(self) -> list[Scripts]:
+        return [Scripts(self._program, seat) for seat in range(self.players)]
+
+    @property
+    def is_cooperative(self) -> bool:
+        """Whether the players win or lose together, as a lone player does."""
+        return self._program.is_cooperative
 
     def prepare(self) -> Game:
         """Lays the table now, and not at the first `start`. Raises SetupError if it is refused."""

@@ -17,6 +17,7 @@ from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, story, views
 from ruledeck.engine.observe.observer import Observation
+from ruledeck.engine.observe.scripts import Shortlist
 from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.formatter import Formatter
@@ -121,6 +122,18 @@ class Inspector:
     def observation(self) -> Observation:
         """The decision as features, from nothing but what the seat to move knows."""
         return self.state.game._observers[self._machine.player].observe(self._machine)
+
+    def shortlist(self, bot: model.Bot, seed: int) -> Shortlist:
+        """The moves that a scripted bot would pick among. `seed` deals what it cannot see."""
+        state, seat = self.state, self._machine.player
+        scripts = state.game._scripts[seat]
+        return scripts.shortlist(bot, self._machine, lambda: state.resample(seat, seed)._machine)
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether the other seats will not be told the answer."""
+        with reading(self._program, self._machine.heap):
+            return self._machine.is_answer_secret()
 
     def past_answers(self) -> list[int]:
         """What `apply_index` took for each move so far."""

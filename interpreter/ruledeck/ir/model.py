@@ -245,6 +245,33 @@ class Measure(Rule):
     size: int
 
 
+BUILT_IN_BOTS = ("random", "learned", "mcts")
+
+# What a preference is about: the moves of some actions, answers of a type, or one by its text.
+Subject = frozenset[Routine] | Type | str
+
+
+@frozen(eq=False)
+class Preference:
+    """One move on a line of a bot. Its frame is `me`, then the arguments or the answer."""
+
+    span: Span  # of the whole line
+    is_avoided: bool
+    subject: Subject
+    prompt: str  # what the question's prompt must contain
+    tests: tuple[ir.Expr, ...]
+    rank: ir.Expr | None  # of the moves that pass the tests, only the highest match
+    size: int
+
+
+@define(eq=False, repr=False)
+class Bot(Rule):
+    """A scripted bot. `fallback` is the built-in bot that decides what its lines do not."""
+
+    preferences: tuple[Preference, ...]
+    fallback: str
+
+
 @frozen(eq=False)
 class Step:
     """A line of a test. Which fields matter depends on `word`."""
@@ -351,6 +378,7 @@ class Rules:
     invariants: list[Invariant] = Factory(list)
     panels: list[Panel] = Factory(list)
     measures: list[Measure] = Factory(list)
+    bots: dict[str, Bot] = Factory(dict)
     tests: list[Test] = Factory(list)
     prelude: dict[str, Def | Tag] = Factory(dict)  # what the tools ask a game, by name
     amendments: list[Amendment] = Factory(list)

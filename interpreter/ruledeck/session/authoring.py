@@ -44,7 +44,7 @@ def reload(session: Session) -> Reloaded:
     steps, opening = _steps_to_replay(session.history, game)
     test = old.test.name if old.test else None
     played = Playthrough(game, old.seed, test, old.invariants, log=True)
-    seats = session.seats.resized(len(played.state.game.seats))
+    seats = session.seats.resized(played.state.game)
     new = Session(played, seats, session.budget, session.max_moves)
     new.history.opening = opening
     for index, step in enumerate(steps):

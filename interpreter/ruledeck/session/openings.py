@@ -64,6 +64,5 @@ class Setup:
         return game.configured(tracer=CallLog()) if self.debug else game
 
     def _session(self, played: Playthrough, default_seats: Sequence[str]) -> Session:
-        players = len(played.state.game.seats)
-        seats = Seats(self.seats or default_seats, players, self.auto, self.skips)
+        seats = Seats(self.seats or default_seats, played.state.game, self.auto, self.skips)
         return Session(played, seats, self.budget, self.max_moves)

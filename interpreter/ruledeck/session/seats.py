@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from ruledeck import bots
-from ruledeck.engine import Move, State
+from ruledeck.engine import Game, Move, State
 from ruledeck.errors import UsageError
 from ruledeck.session.levels import LEVELS
 from ruledeck.source import did_you_mean
@@ -29,9 +29,10 @@ class Seats:
     """
 
     def __init__(
-        self, named: Sequence[str], players: int, auto: Auto = Auto.OFF, skips: bool = False
+        self, named: Sequence[str], game: Game, auto: Auto = Auto.OFF, skips: bool = False
     ) -> None:
-        kinds = [_checked_kind(kind) for kind in named]
+        players = len(game.seats)
+        kinds = [_checked_kind(kind, game) for kind in named]
         if len(kinds) > players:
             raise UsageError(f"{len(kinds)} seats are named, but {players} play")
         self.kinds = (*kinds, *kinds[-1:] * (players - len(kinds)))
@@ -39,9 +40,9 @@ class Seats:
         self.auto = dict.fromkeys(self.humans, auto)
         self.skipping = set(self.humans if skips else ())
 
-    def resized(self, players: int) -> Seats:
-        """The same people and bots, with their settings, at a table for this many."""
-        seats = Seats(self.kinds, players)
+    def resized(self, game: Game) -> Seats:
+        """The same people and bots, with their settings, at the table of this game."""
+        seats = Seats(self.kinds, game)
         seats.auto |= self.auto
         seats.skipping = set(self.skipping)
         return seats
@@ -64,9 +65,9 @@ def decline_move(state: State) -> Move | None:
     return next((move for move in state.moves() if "Decline" in move.tags), None)
 
 
-def _checked_kind(written: str) -> str:
-    kind = written.strip().casefold()
-    known = (HUMAN, *LEVELS, *bots.KINDS)
+def _checked_kind(written: str, game: Game) -> str:
+    known = (HUMAN, *LEVELS, *bots.kinds_for(game))
+    kind = written.strip() if written.strip() in known else written.strip().casefold()
     if kind not in known:
         hint = did_you_mean(kind, known) or f"a seat is one of {', '.join(known)}"
         raise UsageError(f"`{kind}` cannot take a seat; {hint}")

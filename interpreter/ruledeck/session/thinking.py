@@ -52,7 +52,7 @@ class BotTurn:
     def _choose(self, seed: int) -> Move:
         if level := levels.LEVELS.get(self.kind):
             return levels.choose(level, self.state, seed, self.newcomers)
-        return bots.make_bot(self.kind, seed, self.budget).choose(self.state)
+        return bots.make_bot(self.kind, seed, self.budget, game=self.state.game).choose(self.state)
 
 
 def copy_for_bot(state: State) -> State:

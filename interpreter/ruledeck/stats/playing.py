@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from hashlib import shake_128
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from ruledeck.bots import Bot, check_kind, make_bot
+from ruledeck.bots import Bot, Policy, cached_policy, check_kind, make_bot, needs_policy, policy_for
 from ruledeck.engine import (
     Game,
     Harness,
@@ -21,7 +21,7 @@ from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir.operations import Value
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
-from ruledeck.workers import stopping
+from ruledeck.workers import Workers, stopping
 
 _SEED_BYTES = 6  # at most 15 digits, so that a spreadsheet keeps them all
 _BOT_SEEDS_PER_GAME = 32  # more than there can be seats
@@ -48,10 +48,18 @@ class Lineup:
     budget: int | None = None
     alternate: bool = False
     max_moves: int = MAX_MOVES
+    policy: Policy | None = None
 
-    def __attrs_post_init__(self) -> None:
-        for kind in self.seats:
-            check_kind(kind)
+    def ready(
+        self, *games: Game, workers: Workers, progress: Callable[[int, int], None] | None = None
+    ) -> Lineup:
+        """Checks the bots' names, and gives them one policy for all these games if they use one."""
+        seated = [(check_kind(kind, game), game) for game in games for kind in self.seats]
+        if self.policy or self.is_random:
+            return self
+        if any(needs_policy(kind, game) for kind, game in seated):
+            return evolve(self, policy=policy_for(*games, workers=workers, progress=progress))
+        return evolve(self, policy=cached_policy(games[0]) or Policy())
 
     @property
     def is_random(self) -> bool:
@@ -67,12 +75,16 @@ class Lineup:
         shift = number % players if self.alternate else 0
         return kinds[players - shift :] + kinds[: players - shift]
 
-    def bots(self, players: int, number: int, seed: int) -> list[Bot]:
+    def bots(self, game: Game, number: int, seed: int) -> list[Bot]:
+        players = game.players
         if self.is_random:  # seeding a bot is much of a short game's cost, so share one
             return [make_bot("random", seed)] * players
         kinds = self.kinds(players, number)
         first = seed * _BOT_SEEDS_PER_GAME
-        return [make_bot(kind, first + seat, self.budget) for seat, kind in enumerate(kinds)]
+        return [
+            make_bot(kind, first + seat, self.budget, self.policy, game)
+            for seat, kind in enumerate(kinds)
+        ]
 
 
 @frozen
@@ -90,6 +102,10 @@ class Played:
     @property
     def status(self) -> Status:
         return "finished" if self.result else "failed" if self.failure else "unfinished"
+
+    @property
+    def is_draw(self) -> bool:
+        return self.result is not None and not (self.result.winners or self.result.is_loss)
 
     @property
     def winners(self) -> tuple[int, ...]:

@@ -79,6 +79,7 @@ def simulate(
     lineup.kinds(game.players)
     with ExitStack() as stack:
         workers = workers or stack.enter_context(Workers(1))
+        lineup = lineup.ready(game, workers=workers)
         largest = _RANDOM_BATCH if lineup.is_random else _SEARCH_BATCH
         batches = (
             _Batch(numbers, seed, lineup, rows, reach, profile)
@@ -118,7 +119,7 @@ def _play(game: Game, batch: _Batch) -> Simulation:
                 break
             seed = playing.game_seed(batch.seed, number)
             answers: Answers = []
-            bots = batch.lineup.bots(game.players, number, seed)
+            bots = batch.lineup.bots(game, number, seed)
             choosers: list[Chooser] = [bot.choose_index for bot in bots]
             if recorder and not batch.lineup.is_random:
                 choosers = [partial(recorder.unrecorded, choose) for choose in choosers]

@@ -43,6 +43,7 @@ class Tally:
     lengths: Counter[int] = Factory(Counter)
     endings: Counter[str] = Factory(Counter)
     winners: Counter[tuple[int, ...]] = Factory(Counter)  # of finished games; none is a draw
+    losses: Counter[str] = Factory(Counter)  # or else a solo or co-operative loss, by ending
     openers: Counter[int] = Factory(Counter)  # the seat that acted first
     winning_turns: Counter[tuple[int, ...]] = Factory(Counter)  # winners, counted from that seat
     scores: Counter[tuple[int, int | Fraction]] = Factory(Counter)  # by seat and score
@@ -57,6 +58,8 @@ class Tally:
         if result := game.result:
             self.endings[result.ending] += 1
             self.winners[result.winners] += 1
+            if result.is_loss:
+                self.losses[result.ending] += 1
             for entry in enumerate(result.scores):
                 self.scores[entry] += 1
             if kinds and len(winning := {kinds[seat] for seat in result.winners}) == 1:
@@ -94,7 +97,7 @@ class Tally:
 
     @property
     def draws(self) -> int:
-        return self.winners[()]
+        return self.winners[()] - self.losses.total()
 
     def wins(self, seat: int) -> int:
         return wins(self.winners, seat)

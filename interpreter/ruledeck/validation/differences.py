@@ -52,7 +52,7 @@ def _traits(pairs: Sequence[Pair], seats: Sequence[str]) -> list[tuple[Measure, 
     traits = [("wins", name, wins(seat)) for seat, name in enumerate(seats)]
     if len({pair.base.opener for pair in pairs} - {None}) > 1:
         traits.append(("first", "", lambda game: game.opener in game.winners))
-    traits.append(("draws", "", lambda game: game.result is not None and not game.winners))
+    traits.append(("draws", "", lambda game: game.is_draw))
     traits.append(("unfinished", "", lambda game: game.status == "unfinished"))
     games = (game for pair in pairs for game in (pair.base, pair.variant))
     endings = Counter(game.result.ending for game in games if game.result)

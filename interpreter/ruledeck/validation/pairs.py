@@ -152,7 +152,7 @@ class PairedGame:
         self.kinds = lineup.kinds(players, number)
         self.choosers: list[list[Chooser]] = []
         for side in pairing.sides:
-            bots = lineup.bots(players, number, seed)
+            bots = lineup.bots(side.game, number, seed)
             own: list[Chooser] = [bot.choose_index for bot in bots]
             if steered:
                 own = [partial(side.steered, Random(seed))] * players

@@ -3,38 +3,48 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
+from ruledeck import paths
 from ruledeck.bots.policy import Policy, from_text
 from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.source.files import write_whole
 
-FOLDER_VARIABLE = "RULEDECK_CACHE"
-
-_METHOD = 1  # goes up whenever a change to features or to training outdates stored policies
+_METHOD = 2  # goes up whenever a change to features or to training outdates stored policies
 _MOST_FILES = 200
 
 
-def folder() -> Path:
-    if named := os.environ.get(FOLDER_VARIABLE):
-        return Path(named) / "policies"
-    from platformdirs import user_cache_path
-
-    return user_cache_path("ruledeck", appauthor=False) / "policies"
-
-
 def path_for(games: Sequence[Game], moves: int) -> Path:
-    """Where the files lie, and what they are called, makes no difference."""
-    content = [
-        (list(game.rules.sources.texts.values()), game.players, sorted(game.options.items()))
-        for game in games
+    content = [(_content(game), game.players, sorted(game.options.items())) for game in games]
+    digest = sha256(json.dumps([_METHOD, moves, content]).encode()).hexdigest()
+    return paths.cache_folder() / "policies" / f"{digest}.json"
+
+
+@lru_cache(maxsize=8)
+def _content(game: Game) -> str:
+    """A digest of all that bears on play: not the files' names, comments, tests or bots."""
+    rules = game.rules
+    left_out = {
+        (span.source.name, number)
+        for span in (rule.span for rule in (*rules.tests, *rules.bots.values()))
+        for number in range(span.line, span.line + len(span.text.rstrip().split("\n")))
+    }
+    lines = [
+        line
+        for name, text in rules.sources.texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (name, number) not in left_out and not (name.endswith(".rules") and _is_idle(line))
     ]
-    return folder() / f"{sha256(json.dumps([_METHOD, moves, content]).encode()).hexdigest()}.json"
+    return sha256(json.dumps(lines).encode()).hexdigest()
+
+
+def _is_idle(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith("#")
 
 
 def read(path: Path) -> Policy | None:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable
+from contextlib import suppress
 from random import Random
 from typing import TypeVar
 
 from attrs import Factory, define, frozen
 
+from ruledeck.bots import outcomes
 from ruledeck.bots.policy import Policy, chances, drawn
-from ruledeck.engine import Game, Harness, Hints, Inspector, Observation, Result, State, Trait
+from ruledeck.engine import Game, Harness, Hints, Inspector, Observation, State, Trait
 from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
 
 LONGEST_GAME = 1500  # moves, after which a game counts as lost by all
-
 Key = TypeVar("Key")
 
 
@@ -42,12 +43,13 @@ class Lists:
 
 @define
 class Episode:
-    """One game. It has a seat for each decision, and standings for each and for the end."""
+    """One game. Each decision has its seat and the leads by `standing`; the end has leads too."""
 
     seats: list[int] = Factory(list)
-    standings: list[list[float]] = Factory(list)
-    result: Result | None = None
-    has_failed: bool = False
+    leads: list[list[float]] = Factory(list)
+    ending: str | None = None
+    wins: list[float] = Factory(list)
+    scores: list[float] = Factory(list)  # the leads in score; empty if the game did not end
 
 
 @define
@@ -93,7 +95,7 @@ class _Recorder:
         episode = Episode()
         state = self._game.lay_table(self._random.getrandbits(64))
         inspector = Inspector(state)
-        try:
+        with suppress(RuleError):  # the game then counts as unfinished
             Harness(state).begin()
             while state.move_count and state.moves_made < LONGEST_GAME:
                 if state.move_count == 1:
@@ -102,20 +104,23 @@ class _Recorder:
                     episode.seats.append(state.player)
                     self._judge(state, episode)
                     state.apply_index(self._decide(inspector.observation()))
-        except RuleError:
-            episode.has_failed = True
         self._judge(state, episode)
-        episode.result = state.result
+        if state.result:
+            episode.wins = outcomes.wins(state.result)
+            episode.scores = outcomes.leads(self._game, state.result.scores)
+            episode.ending = state.result.ending
+        else:
+            episode.wins = [-1.0] * self._game.players
         self.experience.episodes.append(episode)
         self.experience.moves += state.moves_made
 
     def _judge(self, state: State, episode: Episode) -> None:
         """A `standing` that fails counts as unchanged."""
         try:
-            now = [float(each) for each in self._hints.standings(state)]
+            now = outcomes.leads(self._game, self._hints.standings(state))
         except RuleError:
-            now = episode.standings[-1] if episode.standings else [0.0] * self._game.players
-        episode.standings.append(now)
+            now = episode.leads[-1] if episode.leads else [0.0] * self._game.players
+        episode.leads.append(now)
 
     def _decide(self, seen: Observation) -> int:
         weights = chances(self._policy.scores(seen))

@@ -21,7 +21,7 @@ from ruledeck.workers import Workers
 MOVES_VARIABLE = "RULEDECK_TRAINING_MOVES"
 DEFAULT_MOVES = 120_000
 
-_ROUND_MOVES = 6000
+_ROUND_MOVES = 4000
 _LEAST_ROUNDS = 4
 _TASKS_PER_ROUND = 4
 _SHORT_GAME = 30  # a game of fewer moves counts as this many, so that small games train quickly

@@ -14,7 +14,6 @@ from math import sqrt
 
 import numpy as np
 
-from ruledeck.bots import outcomes
 from ruledeck.bots.learning.batch import Batch, Vector
 from ruledeck.bots.learning.selfplay import Episode, Experience
 from ruledeck.bots.policy import SCALE, Policy
@@ -49,24 +48,29 @@ def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Po
 
 
 def _credit(episodes: Sequence[Episode], progress: float) -> Vector:
-    gains: list[float] = []
-    endings: list[float] = []
-    for episode in episodes:
-        leads = [outcomes.leads(each) for each in episode.standings]
-        later = leads.pop()
-        players = len(later)
-        gain = [0.0] * players
-        ending = outcomes.wins(episode.result) if episode.result else [-1.0] * players
-        first = len(gains)
-        for seat, lead in zip(reversed(episode.seats), reversed(leads), strict=True):
-            gain[seat] = later[seat] - lead[seat] + _STANDING_DISCOUNT * gain[seat]
-            later[seat] = lead[seat]
-            gains.append(gain[seat])
-            endings.append(ending[seat])
-            ending[seat] *= _ENDING_DISCOUNT
-        gains[first:] = gains[first:][::-1]
-        endings[first:] = endings[first:][::-1]
-    return np.asarray(_standardized(np.array(gains)) + _ENDING_WORTH * np.array(endings))
+    """Wins, scores and standings are each put on the scale of this round's spread."""
+    rows = [row for episode in episodes for row in _returns(episode)]
+    gains, wins, scores = (np.array(column) for column in zip(*rows, strict=True))
+    endings = (wins + _standardized(scores)) / 2
+    return np.asarray(_standardized(gains) + _ENDING_WORTH * endings)
+
+
+def _returns(episode: Episode) -> list[tuple[float, float, float]]:
+    """For each decision, what followed for its seat: gains in standing, the win and the score."""
+    *leads, last = episode.leads
+    later = list(last)
+    gains = [0.0] * len(last)
+    nearness = [1.0] * len(last)  # of the ending
+    scores = episode.scores or [0.0] * len(last)
+    rows = []
+    for seat, lead in zip(reversed(episode.seats), reversed(leads), strict=True):
+        gains[seat] = later[seat] - lead[seat] + _STANDING_DISCOUNT * gains[seat]
+        later[seat] = lead[seat]
+        rows.append(
+            (gains[seat], nearness[seat] * episode.wins[seat], nearness[seat] * scores[seat])
+        )
+        nearness[seat] *= _ENDING_DISCOUNT
+    return rows[::-1]
 
 
 def _standardized(values: Vector) -> Vector:

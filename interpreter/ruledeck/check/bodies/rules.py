@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
-from ruledeck.check.bodies import definitions, fields, hooks, options, places, tests
+from ruledeck.check.bodies import bots, definitions, fields, hooks, options, places, tests
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import as_list
 from ruledeck.check.checker import Fixed
@@ -74,6 +74,8 @@ def _prepare(declarations: Declarations, entry: Entry) -> Work | None:
             work = partial(_panel, entry, node)
         case nodes.Measure():
             work = partial(tests.check_measure, entry, node)
+        case nodes.Bot():
+            work = partial(bots.check_bot, entry, node)
         case nodes.Test():
             work = partial(tests.check_test, scope, node)
         case nodes.WithGroup():

@@ -29,7 +29,7 @@ from ruledeck.syntax import nodes
 
 _REMOVABLE = (
     Sort.ACTION, Sort.CARD, Sort.HOOK, Sort.REQUIRE, Sort.WHENEVER, Sort.INVARIANT, Sort.SHOW,
-    Sort.MEASURE, Sort.TEST,
+    Sort.MEASURE, Sort.BOT, Sort.TEST,
 )  # fmt: skip
 _REPLACEABLE: dict[type[nodes.Declaration], tuple[type[Named], str]] = {
     nodes.Def: (model.Def, "def"),
@@ -209,6 +209,11 @@ def _extend(declarations: Declarations, entry: Entry, node: nodes.Declaration) -
         if card := scope.card(title(node.name), node.name, Role.AMENDMENT):
             _claim_fields(declarations.of[card], scope, card, node)
             cards.extend(declarations, entry, card, node)
+    elif isinstance(node, nodes.Bot):
+        for target in _labelled(declarations, scope, Label(Sort.BOT, node.name.text), node.span):
+            scope.note_use(target, node.name, Role.AMENDMENT)
+            target.extensions.append(Version(node, scope))
+            declarations.note_amendment("extend", entry, entry.node.span, target.made)
     elif isinstance(node, nodes.Routine):
         for target in _named(declarations, scope, node):
             target.extensions.append(Version(node, scope))

@@ -117,6 +117,8 @@ def written_label(node: nodes.Declaration) -> tuple[Sort, nodes.Name | nodes.Str
             return Sort.INVARIANT, node.name
         case nodes.Test():
             return Sort.TEST, node.name
+        case nodes.Bot():
+            return Sort.BOT, node.name
         case nodes.Measure():
             return Sort.MEASURE, node.name
         case nodes.Show():

@@ -79,6 +79,7 @@ def _declare(declarations: Declarations, entry: Entry) -> None:
             | nodes.Invariant()
             | nodes.Show()
             | nodes.Measure()
+            | nodes.Bot()
             | nodes.Test()
             | nodes.Players()
         ):

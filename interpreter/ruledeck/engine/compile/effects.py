@@ -127,7 +127,9 @@ def finish(
             winners = [player for player in scores if scores[player] == best]
     if type(ending) is not str:
         ending = machine.formatter(None).text(ending)
-    machine.result = Result(ending, tuple([p.seat for p in players if p in winners]), points)
+    seats = tuple([p.seat for p in players if p in winners])
+    is_loss = not seats and machine.program.is_cooperative
+    machine.result = Result(ending, seats, points, is_loss)
     machine.over = True
     machine.running = False
     machine.question = None

@@ -108,7 +108,8 @@ def _note(event: GameEvent, seats: Sequence[str]) -> _Note | None:
         case events.Ended():
             names = " and ".join(seats[seat] for seat in event.winners)
             verb = "wins" if len(event.winners) == 1 else "win"
-            return Event("end", f"{event.ending}: {f'{names} {verb}' if names else 'a draw'}")
+            unwon = "a loss" if event.is_loss else "a draw"
+            return Event("end", f"{event.ending}: {f'{names} {verb}' if names else unwon}")
         case _:
             assert_never(event)
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
-from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap
-from ruledeck.engine.runtime.evaluation import Function
+from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
+from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import DEPTH, STEPS, Heap, Piece
+from ruledeck.engine.runtime.values import STEPS, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
 from ruledeck.ir.operations import Value
 
-_STEPS = 20_000  # for one answer's advice, which must not slow every move of a game
+_STEPS = 100_000  # for one decision's advice, which must not slow every move of a game
 
 
 class Advice:
@@ -24,41 +24,48 @@ class Advice:
         self._program = program
         self._player = program.players[seat]
         self._mask = Mask(program, seat)
+        self._is_open = Lazy(_is_open)
         self.interest = _compiled(program, "interest")
         self.appeal = _compiled(program, "appeal")
+
+    def _known(self, heap: Heap) -> MaskedHeap:
+        known = MaskedHeap(self._mask, heap)
+        known[STEPS] = _STEPS
+        return known
 
     def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[int | None]:
         assert self.interest
         interest, completions = self.interest, self._program.evaluator.completions
-        known = MaskedHeap(self._mask, heap)
+        known = self._known(heap)
         found: list[int | None] = []
-        for action, player, *arguments in moves:
-            if arguments:
-                arguments = [*map(known.masked, arguments)]
+        for move in moves:
+            action = move[0]
+            if not self._is_open[action]:
                 # What the offer filled in is no part of a move's text, so it may be a secret.
-                given = action.given - 1
-                arguments[:given] = [BLANK] * given
-            known[STEPS] = _STEPS
-            known[DEPTH] = 0
+                chosen = map(known.masked, move[action.given + 1 :])
+                move = (*move[:2], *[BLANK] * (action.given - 1), *chosen)
             try:
-                found.append(interest(known, completions[action](known, player, *arguments)))
+                found.append(interest(known, completions[action](known, *move[1:])))
             except Exception:  # using a blank can raise anything
                 found.append(None)
         return found
 
     def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> list[int | None]:
         assert self.appeal
-        known = MaskedHeap(self._mask, heap)
+        known = self._known(heap)
         found: list[int | None] = []
         for answer in answers:
-            known[STEPS] = _STEPS
-            known[DEPTH] = 0
             is_known = type(known.masked(answer)) is Piece
             try:
                 found.append(self.appeal(known, self._player, answer) if is_known else None)
             except Exception:
                 found.append(None)
         return found
+
+
+def _is_open(action: model.Routine) -> bool:
+    """Whether none of its arguments can be a secret."""
+    return action.given == 1 and not any(may_hide(each.type) for each in action.parameters)
 
 
 def _compiled(program: Program, name: str) -> Function | None:

@@ -2,63 +2,118 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
+
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.traits import Trait, Traits
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.layout import Shape
+from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, Heap, Piece, Player, Zone
+from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece, Player, Record, Skip, Zone
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 _MOST_INSIDE = 6  # pieces of one zone or list that are described
+_MOST_FIXED = 5_000
+_LARGEST_WORD = 30  # a larger number is too rare to be a subject
+
+# An argument's traits, and its name if it is common enough to be a subject.
+Description = tuple[tuple[Trait, ...], str | None]
 
 
 class PieceTraits:
-    """What is printed on a piece, its variables, and the pieces that it holds."""
+    """What is printed on a piece, its variables, and the pieces that it holds or names.
 
-    def __init__(self, program: Program, seat: int, subject: str, name: str) -> None:
+    Those pieces are described in turn, down to `depth`.
+    """
+
+    def __init__(
+        self, program: Program, seat: int, subject: str, name: str, depth: int = 2
+    ) -> None:
         self._program = program
         self._seat = seat
         self._bit = 1 << seat
         self._subject = subject
         self._name = name
+        self._depth = depth
         self._unknown = traits.trait(subject, [f"{name} is unknown"])
         self._designs = Traits(subject, lambda design: traits.of_design(name, design, seat))
-        self._variables = Lazy(self._variables_of)
-        self._inside = Lazy(self._inside_of)
+        self._known = Lazy(self._slots_of_known)
+        self._face_down = Lazy(self._slots_of_unknown)
 
-    def add(self, found: list[Trait], heap: Heap, piece: Piece, depth: int = 2) -> None:
+    def add(self, found: list[Trait], heap: Heap, piece: Piece) -> None:
         at = piece.at
-        if not heap[at + KNOWN] & self._bit:
+        if heap[at + KNOWN] & self._bit:
+            found.append(self._designs[piece.design])
+            read, variables, lists, references = self._known[piece.design.shape]
+        else:
+            # Its own kind may be a secret, so it is described as whatever its zone holds.
             found.append(self._unknown)
-            return
-        design = piece.design
-        found.append(self._designs[design])
-        for offset, table in self._variables[design.shape]:
-            found.append(table[heap[at + offset]])
-        if piece.zones and depth:
-            for zone in piece.zones:
-                if type(zone) is Zone:
-                    for held in heap[zone.at][:_MOST_INSIDE]:
-                        self._inside[zone.declared].add(found, heap, held, depth - 1)
+            read, variables, lists, references = self._face_down[heap[at] and heap[at].kind]
+        if read:
+            found.append(variables[read(heap[at : at + piece.design.shape.width])])
+        for offset, inner in lists:
+            for held in heap[at + offset][:_MOST_INSIDE]:
+                inner.add(found, heap, held)
+        for offset, inner in references:
+            if named := heap[at + offset]:
+                inner.add(found, heap, named)
 
-    def _variables_of(self, shape: Shape) -> list[tuple[int, Traits]]:
+    def _slots_of_known(self, shape: Shape) -> _Slots:
+        return self._slots(shape, (None, "public"))
+
+    def _slots_of_unknown(self, kind: t.Kind | None) -> _Slots:
+        return self._slots(
+            self._program.layout.kinds[kind or self._program.rules.piece], ("public",)
+        )
+
+    def _slots(self, shape: Shape, levels: tuple[model.Level | None, ...]) -> _Slots:
+        seen = [var for var in shape.vars if self._program.levels[var] in levels]
+        simple = [var for var in seen if traits.is_simple(var.type)]
+        read = itemgetter(*[shape.offsets[var] for var in simple]) if simple else None
+        slots = _Slots(read, Traits(self._subject, partial(self._of_variables, simple)), [], [])
+        if not self._depth:
+            return slots
+        zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
+        for place in (*zones, *seen):
+            name, offset = f"{self._name}'s {traits.spoken(place.name)}", shape.offsets[place]
+            match place.type:
+                case t.ZoneType():
+                    slots.lists.append((offset, self._inner(f"one of {name}", self._depth - 1)))
+                case t.ListType(item=t.Kind()):
+                    slots.lists.append((offset, self._inner(f"one of {name}", 0)))
+                case t.Kind() | t.Optional(item=t.Kind()):
+                    slots.references.append((offset, self._inner(name, 0)))
+        return slots
+
+    def _of_variables(self, variables: list[model.Var], values: Value) -> list[str]:
         return [
-            (shape.offsets[var], self._variable(var))
-            for var in shape.vars
-            if traits.is_simple(var.type) and self._program.levels[var] in (None, "public")
+            feature
+            for var, value in zip(
+                variables, values if len(variables) > 1 else [values], strict=True
+            )
+            for feature in traits.of_value(
+                f"{self._name}'s {traits.spoken(var.name)}", value, self._seat
+            )
         ]
 
-    def _variable(self, var: model.Var) -> Traits:
-        name = f"{self._name}'s {traits.spoken(var.name)}"
-        return Traits(self._subject, lambda value: traits.of_value(name, value, self._seat))
+    def _inner(self, name: str, depth: int) -> PieceTraits:
+        return PieceTraits(self._program, self._seat, self._subject, name, depth)
 
-    def _inside_of(self, zone: model.Zone) -> PieceTraits:
-        name = f"one of {self._name}'s {traits.spoken(zone.name)}"
-        return PieceTraits(self._program, self._seat, self._subject, name)
+
+class _Slots(NamedTuple):
+    """What can be seen of one kind of piece. Offsets are from the piece's address."""
+
+    read: Callable[[Heap], Value] | None  # the values of its simple variables
+    variables: Traits  # by those values
+    lists: list[tuple[int, PieceTraits]]
+    references: list[tuple[int, PieceTraits]]
 
 
 class ArgumentTraits:
@@ -75,6 +130,9 @@ class ArgumentTraits:
         self._places = Traits(subject, self._of_place)
         self._values = Traits(subject, self._of_value)
         self._counters = Lazy(self._counters_of)
+        self._sizes = self._numbers(f"{name}'s size")
+        self.fixed: dict[Value, Description] = {}  # those that are the same in every position
+        self._has_few_designs = traits.has_few_designs(program, type and t.present(type))
         self._is_plain = type is not None and not t.may_hold_pieces(type)
         self._families = [
             (family, *self._family_traits(next(iter(family.values()))))
@@ -82,17 +140,32 @@ class ArgumentTraits:
             if (keys := next(iter(family.values())).declared.keys) and t.listed(keys.type) == type
         ]
 
-    def add(self, found: list[Trait], heap: Heap, value: Value) -> None:
+    def describe(self, heap: Heap, value: Value) -> Description:
         if type(value) is Piece:
-            self._piece.add(found, heap, value)
-            found.append(self._places[heap[value.at]])
-        elif self._is_plain or not isinstance(value, tuple | dict | Zone):
-            self._add_plain(found, heap, value)
-        elif type(value) is tuple:
-            found.append(self._values[(None,) * len(value)])
-            for item in value[:_MOST_INSIDE]:
-                if type(item) is Piece:
-                    self._piece.add(found, heap, item)
+            return self._of_piece(heap, value)
+        if not self._is_plain and isinstance(value, tuple | dict | Zone):
+            return self._of_pieces(heap, value), None
+        found: list[Trait] = []
+        self._add_plain(found, heap, value)
+        description = tuple(found), _word(value)
+        if not self._families and type(value) is not Player and len(self.fixed) < _MOST_FIXED:
+            self.fixed[value] = description
+        return description
+
+    def _of_piece(self, heap: Heap, piece: Piece) -> Description:
+        found = [self._places[heap[piece.at]]]
+        self._piece.add(found, heap, piece)
+        is_named = self._has_few_designs and heap[piece.at + KNOWN] >> self._seat & 1
+        return tuple(found), piece.design.name if is_named else None
+
+    def _of_pieces(self, heap: Heap, value: Value) -> tuple[Trait, ...]:
+        if type(value) is not tuple:
+            return ()
+        found = [self._sizes[len(value)]]
+        for item in value[:_MOST_INSIDE]:
+            if type(item) is Piece:
+                self._piece.add(found, heap, item)
+        return tuple(found)
 
     def _add_plain(self, found: list[Trait], heap: Heap, value: Value) -> None:
         found.append(self._values[value])
@@ -107,7 +180,13 @@ class ArgumentTraits:
 
     def _of_value(self, value: Value) -> list[str]:
         exact = [f"{self._name} is {value}"] if type(value) is int else []
-        return exact + traits.of_value(self._name, value, self._seat)
+        # A board is turned another way for each seat.
+        name = (
+            f"for {self._program.players[self._seat]}, {self._name}"
+            if isinstance(value, Record)
+            else self._name
+        )
+        return exact + traits.of_value(name, value, self._seat)
 
     def _of_place(self, zone: Zone | None) -> list[str]:
         return [f"{self._name} is in {traits.zone_title(zone, self._seat)}"] if zone else []
@@ -130,6 +209,13 @@ class ArgumentTraits:
 
     def _numbers(self, name: str) -> Traits:
         return Traits(self._subject, lambda number: traits.of_number(name, number))
+
+
+def _word(value: Value) -> str | None:
+    if type(value) is Skip:
+        return "(skipped)"
+    is_small = isinstance(value, int) and abs(value) <= _LARGEST_WORD
+    return plain(value) if is_small or isinstance(value, str | Design) else None
 
 
 def _families(program: Program, seat: int) -> list[dict[Value, Zone]]:

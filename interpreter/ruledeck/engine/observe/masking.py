@@ -12,11 +12,11 @@ from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECES, REFERRERS, Heap, Piece, Zone
-from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 BLANK = object()  # stands for a value that the seat does not know
+_OPEN_LEVELS = (None, "public")  # seen by whoever knows the holder
 
 
 class Secret(Exception):
@@ -40,19 +40,16 @@ class Mask:
             for var, at in holder.variables:
                 if not log.sees_var(formatter, var, holder.owner):
                     self.secrets.add(at)
-                elif not _may_hide(var.type):
+                elif not may_hide(var.type):
                     self.without_pieces.add(at)
         self.secret_members = {
             shape: secret
             for shape in layout.kinds.values()
-            if (secret := [var for var in shape.vars if program.levels[var] in _SECRET_LEVELS])
+            if (secret := [var for var in shape.vars if program.levels[var] not in _OPEN_LEVELS])
         }
 
 
-_SECRET_LEVELS: tuple[model.Level, ...] = ("private", "hidden")
-
-
-def _may_hide(type: t.Type) -> bool:
+def may_hide(type: t.Type) -> bool:
     """A text can mention a piece, and a zone leads to the piece that holds it."""
     return t.may_hold_pieces(type) or t.TEXT in t.leaves(type)
 
@@ -91,7 +88,7 @@ class MaskedHeap(dict[int, Value]):
                 if self.masked(value.printed[index]) != value.printed[index]:
                     return BLANK
         elif isinstance(value, tuple):
-            return type(value)([self.masked(item) for item in value])
+            return type(value)(map(self.masked, value))
         elif type(value) is dict:
             return {self.masked(key): self.masked(item) for key, item in value.items()}
         elif type(value) is Zone and value.is_nested and self.masked(value.holder) is BLANK:

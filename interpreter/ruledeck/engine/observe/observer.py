@@ -12,15 +12,13 @@ from typing import NamedTuple
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.advice import Advice
-from ruledeck.engine.observe.arguments import ArgumentTraits
+from ruledeck.engine.observe.arguments import ArgumentTraits, Description
 from ruledeck.engine.observe.situation import Situation
 from ruledeck.engine.observe.traits import Trait, Traits
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import SITE
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece, Skip
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -39,7 +37,7 @@ class Observation(NamedTuple):
 
     facts: list[Trait]
     subjects: list[tuple[str, ...]]
-    traits: list[list[Trait]]
+    traits: list[tuple[Trait, ...]]
     interests: list[int | None]  # the rules' own advice, where the seat can work it out
 
 
@@ -50,7 +48,11 @@ class _Sort:
         self.name = name
         self.arguments = arguments  # each with its position in a move
         self.subjects = Lazy(self._subjects)  # by the word of the first argument
-        self.interests = Traits(name, _of_interest)
+        self.interests = Lazy[int, tuple[Trait, ...]](self._of_interest)
+
+    def _of_interest(self, interest: int) -> tuple[Trait, ...]:
+        reached = [step for step in _INTEREST_THRESHOLDS if interest >= step]
+        return (traits.trait(self.name, [f"its interest is at least {step}" for step in reached]),)
 
     def _subjects(self, word: str | None) -> tuple[str, ...]:
         return (self.name,) if word is None else (self.name, f"{self.name} {word}")
@@ -86,22 +88,20 @@ class Observer:
                 interests = advice.on_pieces(heap, answers)
         seen = Observation(self._situation.facts(heap), [], [], interests)
         seen.facts.append(self._asked[prompt if isinstance(node, ir.Offer) else ""])
+        described: dict[tuple[ArgumentTraits, Value], Description] = {}
         for sort, row, interest in zip(sorts, rows, interests, strict=True):
-            found = [] if interest is None else [sort.interests[interest]]
+            found = () if interest is None else sort.interests[interest]
+            first = None
             for position, argument in sort.arguments:
-                argument.add(found, heap, row[position])
-            word = self._word(heap, row[sort.arguments[0][0]]) if sort.arguments else None
-            seen.subjects.append(sort.subjects[word])
+                value = row[position]
+                description = argument.fixed.get(value) or described.get((argument, value))
+                if description is None:
+                    description = described[argument, value] = argument.describe(heap, value)
+                found += description[0]
+                first = first or description
+            seen.subjects.append(sort.subjects[first[1] if first else None])
             seen.traits.append(found)
         return seen
-
-    def _word(self, heap: Heap, value: Value) -> str | None:
-        """The name of a first argument, if it is worth a subject of its own."""
-        if type(value) is Piece:
-            return value.design.name if heap[value.at + KNOWN] >> self._seat & 1 else None
-        if type(value) is Skip:
-            return "(skipped)"
-        return plain(value) if isinstance(value, str | int | Design) else None
 
     def _action(self, action: model.Routine) -> _Sort:
         chosen = list(enumerate(action.parameters, 1))[action.given :]
@@ -137,7 +137,3 @@ class Observer:
             return None
         quoted = _QUOTED.search(span.text)
         return f'"{_INSERTED.sub("…", quoted[1])}"' if quoted else ""
-
-
-def _of_interest(interest: int) -> list[str]:
-    return [f"its interest is at least {step}" for step in _INTEREST_THRESHOLDS if interest >= step]

@@ -13,13 +13,15 @@ from functools import lru_cache
 from attrs import frozen
 
 from ruledeck.engine.runtime.primitives import plain
-from ruledeck.engine.runtime.values import Design, Player, Record, Zone
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import PIECES, Design, Player, Record, Zone
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 # A number is described by the thresholds that it reaches, so near numbers share most features.
 _THRESHOLDS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 70, 100, 200, 500, 1000)
 _MOST_REMEMBERED = 20_000
+_FEW_DESIGNS = 30
 
 
 @frozen(eq=False)
@@ -60,6 +62,22 @@ def is_simple(type: t.Type) -> bool:
     """Whether its values are one word each, and hold no piece."""
     type = t.present(type)
     return type in (t.INT, t.NUMBER, t.BOOL, t.PLAYER) or isinstance(type, t.EnumType | t.Choice)
+
+
+def has_few_designs(program: Program, kind: t.Type | None) -> bool:
+    """Whether each card of this kind comes up often enough to learn when it is good.
+
+    A variant's cards are not counted, so that it is described in the same terms as its base.
+    """
+    rules = program.rules
+    declared = [
+        card
+        for card in rules.cards.values()
+        if kind in card.kind.lineage() and rules.origins.get(card.span.source.name) != "variant"
+    ]
+    laid_out = {piece.design for piece in program.first_heap[PIECES]}
+    made = [design for design in laid_out if not design.card and kind in design.kinds]
+    return len(declared) + len(made) <= _FEW_DESIGNS
 
 
 def spoken(name: str) -> str:

@@ -157,6 +157,7 @@ class Ended:
     ending: str
     winners: tuple[int, ...]
     scores: tuple[int | Fraction, ...]
+    is_loss: bool = False
 
 
 GameEvent = (

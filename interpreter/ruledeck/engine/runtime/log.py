@@ -295,7 +295,10 @@ def rolled(machine: Machine, sides: int, face: int, seats: int) -> None:
 def ended(machine: Machine) -> None:
     result = machine.result
     assert result
-    _record(machine, lambda _: events.Ended(result.ending, result.winners, result.scores))
+    _record(
+        machine,
+        lambda _: events.Ended(result.ending, result.winners, result.scores, result.is_loss),
+    )
 
 
 def moved(

@@ -12,7 +12,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import TypeAlias
 
-from attrs import Factory, frozen
+from attrs import Factory, field, frozen
 
 from ruledeck import limits
 from ruledeck.engine.runtime import chance, log, typed_numbers
@@ -67,11 +67,13 @@ class Past:
 
 @frozen
 class Result:
-    """How a game ended. Seats count from 0; no winners is a draw."""
+    """How a game ended. Seats count from 0; no winners is a draw, unless it `is_loss`."""
 
     ending: str
     winners: tuple[int, ...]
     scores: tuple[int | Fraction, ...]
+    # Nobody won a solo or co-operative game.
+    is_loss: bool = field(default=False, eq=False, repr=False)
 
 
 @frozen

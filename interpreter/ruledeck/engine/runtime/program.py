@@ -7,6 +7,7 @@ worked out when first needed. `compile/build.py` makes a program, and gives it i
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from weakref import WeakValueDictionary
 
 from ruledeck.engine.runtime import pieces, resets
@@ -24,6 +25,7 @@ from ruledeck.errors import RuleError, SetupError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis import teams
 from ruledeck.ir.operations import Items, Value, check_size
 from ruledeck.ir.options import admits, permitted
 from ruledeck.source import Diagnostic, Span
@@ -82,6 +84,10 @@ class Program:
         self.domains = Lazy(self._domain)
         self._made_designs: WeakValueDictionary[DesignKey, Design] = WeakValueDictionary()
         self._being_evaluated: set[model.Rule] = set()
+
+    @cached_property
+    def is_cooperative(self) -> bool:
+        return len(self.players) == 1 or teams.is_cooperative(self.rules)
 
     def constant(self, expr: ir.Expr) -> Value:
         """The value of an expression that reads no state and no local."""

@@ -30,7 +30,7 @@ def own_nodes(rule: model.Rule) -> Iterator[ir.Node]:
 
 
 def _roots(
-    holder: model.Rule | model.Parameter | model.Step | model.Visibility,
+    holder: model.Rule | model.Parameter | model.Step | model.Visibility | model.Preference,
 ) -> Iterator[ir.Node]:
     for field in fields(type(holder)):
         value = getattr(holder, field.name)
@@ -38,20 +38,23 @@ def _roots(
         for item in items if isinstance(value, tuple | list | dict) else (value,):
             if isinstance(item, ir.Node):
                 yield item
-            elif isinstance(item, model.Parameter | model.Step | model.Visibility):
+            elif isinstance(
+                item, model.Parameter | model.Step | model.Visibility | model.Preference
+            ):
                 yield from _roots(item)
 
 
 def in_play(rules: model.Rules, tools: bool = True) -> set[model.Rule]:
     """All that some game might run or read, under any options.
 
-    Without `tools`, it leaves out what serves only invariants, measures, panels and advice.
+    Without `tools`, it leaves out what serves only invariants, measures, panels, bots and advice.
     """
     types: list[t.Kind | t.RecordType] = [*rules.kinds, *rules.records]
     members = [member for kind in rules.kinds for member in kind.own.values()]
     members += [field for record in rules.records for field in record.fields.values()]
     watchers: list[model.Rule | None] = [*rules.invariants, *rules.panels, *rules.measures]
     watchers += [rules.prelude[name] for name in _ASKED if name in rules.prelude]
+    watchers += rules.bots.values()
     watchers += [type.shown for type in types]
     implicit: list[model.Rule | None] = [rules.prelude.get("hook_order")]
     implicit += [place.clamp for place in rules.places if isinstance(place, model.Var)]

@@ -242,6 +242,19 @@ def invariant(
     return n.Invariant(span, name, clauses or (), condition)
 
 
+def bot(span: Span, name: n.Name, *lines: n.Preference | n.Name) -> n.Bot:
+    for line in lines[:-1]:
+        if isinstance(line, n.Name):
+            message = "`otherwise` is a bot's last line"
+            raise Mistake("misplaced", message, line.span, "move it to the end")
+    preferences = tuple(line for line in lines if isinstance(line, n.Preference))
+    return n.Bot(span, name, preferences, lines[-1] if isinstance(lines[-1], n.Name) else None)
+
+
+def move_pattern(span: Span, head: n.PatternWord, *words: n.PatternWord) -> n.MovePattern:
+    return n.MovePattern(span, head, words)
+
+
 game_header = n.GameHeader
 variant_header = n.VariantHeader
 use = n.Use
@@ -263,6 +276,7 @@ restrict = n.Restrict
 waive = n.Waive
 show = n.Show
 measure = n.Measure
+preference = n.Preference
 test = n.Test
 replace = n.Replace
 extend = n.Extend

@@ -182,7 +182,7 @@ _PHRASES = (
     (r"^def .*= return ", "unexpected", "a value after `=` needs no `return`", "drop `return`"),
     (r"^use (\w+) (\w+)$", "bad-name", "a name cannot hold a space", r"write `use \1_\2`"),
     (
-        r"^remove (?!action|card|hook|require|whenever|invariant|show|measure|test)(\w+)$",
+        r"^remove (?!action|card|hook|require|whenever|invariant|show|measure|bot|test)(\w+)$",
         "unfinished-line",
         r"`remove` must say what sort of thing `\1` is",
         r"write it like `remove action \1`",

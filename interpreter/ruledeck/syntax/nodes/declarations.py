@@ -10,6 +10,7 @@ from ruledeck.syntax.nodes.base import Node
 from ruledeck.syntax.nodes.expressions import (
     Argument,
     Clause,
+    Constant,
     Expr,
     Name,
     String,
@@ -322,6 +323,35 @@ class Measure(Node):
     value: Expr
 
 
+PatternWord = Name | String | Constant
+
+
+@frozen(eq=False, repr=False)
+class MovePattern(Node):
+    """`buy "Shire"`: an action and its first arguments. Or a tag, a type or an answer, alone."""
+
+    head: PatternWord
+    words: tuple[PatternWord, ...]
+
+
+@frozen(eq=False, repr=False)
+class Preference(Node):
+    """A line of a bot: `prefer patterns for prompt if condition by rank`."""
+
+    word: Literal["prefer", "avoid"]
+    patterns: tuple[MovePattern, ...]
+    prompt: String | None
+    condition: Expr | None
+    rank: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Bot(Node):
+    name: Name
+    lines: tuple[Preference, ...]
+    fallback: Name | None
+
+
 @frozen(eq=False, repr=False)
 class Test(Node):
     name: String
@@ -335,7 +365,7 @@ class Replace(Node):
 
 @frozen(eq=False, repr=False)
 class Extend(Node):
-    declaration: Kind | Enum | Card | Routine
+    declaration: Kind | Enum | Card | Routine | Bot
 
 
 @frozen(eq=False, repr=False)
@@ -392,6 +422,7 @@ Declaration = (
     | Invariant
     | Show
     | Measure
+    | Bot
     | Test
     | Replace
     | Extend

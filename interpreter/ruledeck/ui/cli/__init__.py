@@ -12,8 +12,8 @@ from importlib import import_module
 import typer
 
 COMMANDS = (
-    "games", "rules", "new", "check", "test", "fuzz", "validate", "simulate", "play", "replay",
-    "format",
+    "games", "rules", "new", "check", "test", "fuzz", "validate", "simulate", "train", "play",
+    "replay", "format",
 )  # fmt: skip
 # Loading and playing make many small objects and few cycles, so collect seldom.
 _GC_THRESHOLD = 100_000

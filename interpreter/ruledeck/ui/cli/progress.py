@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from ruledeck.source.text import harmless
-from ruledeck.ui.console import console
+from ruledeck.ui.console import console, say
 
 _REDRAW_SECONDS = 0.1
 
@@ -44,4 +44,19 @@ def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
             bar.update(task, completed=done, note=harmless(note), refresh=True)
 
     with bar:
+        yield show
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[int, int], None]]:
+    """What `policy_for` takes as `progress`. Nothing is shown unless there is training to do."""
+    with ExitStack() as stack:
+        bars: list[Callable[..., None]] = []
+
+        def show(played: int, moves: int) -> None:
+            if not bars:
+                say("Training the learned bot, which is kept for next time.", "dim", stderr=True)
+                bars.append(stack.enter_context(progress("Training", 1)))
+            bars[0](played / moves)
+
         yield show

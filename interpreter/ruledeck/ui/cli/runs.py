@@ -22,7 +22,9 @@ INTERRUPTED = 130
 Seats = Annotated[
     str,
     typer.Option(
-        "--seats", metavar="BOTS", help="random or mcts: one for all, or one a seat with commas."
+        "--seats",
+        metavar="BOTS",
+        help="random, learned, mcts or a game's own: one for all, or one a seat with commas.",
     ),
 ]
 Budget = Annotated[
@@ -37,9 +39,11 @@ Everything = Annotated[bool, typer.Option("--all", help="Cut no list short.")]
 
 
 def lineup(seats: str, budget: int | None, max_moves: int, alternate: bool = False) -> Lineup:
+    from ruledeck.bots import KINDS
     from ruledeck.stats import Lineup
 
-    kinds = tuple(kind.strip().lower() for kind in seats.split(","))
+    named = map(str.strip, seats.split(","))
+    kinds = tuple(name.lower() if name.lower() in (*KINDS, "human") else name for name in named)
     if "human" in kinds:
         raise UsageError("only bots can be seated here; `ruledeck play` seats people")
     found = Lineup(kinds, budget, alternate, max_moves)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -61,7 +62,7 @@ def simulate(
 ) -> None:
     """Play many games between bots, and print statistics."""
     from ruledeck import stats
-    from ruledeck.ui.cli.progress import progress
+    from ruledeck.ui.cli.progress import progress, training_progress
     from ruledeck.ui.reports import blocks, simulation
     from ruledeck.workers import Workers
 
@@ -76,7 +77,11 @@ def simulate(
         for setup in setups.values():
             lineup.kinds(setup.prepare().players)  # so that no value is refused halfway
         done: list[Run] = []
-        with Workers(jobs, scheduler) as workers, progress("Playing", games * len(setups)) as show:
+        with Workers(jobs, scheduler) as workers, ExitStack() as stack:
+            with training_progress() as training:
+                for setup in setups.values():
+                    lineup.ready(setup, workers=workers, progress=training)
+            show = stack.enter_context(progress("Playing", games * len(setups)))
             for label, setup in setups.items():
                 result = stats.simulate(
                     setup, games, lineup, seed, workers=workers, rows=bool(csv), reach=bool(report),

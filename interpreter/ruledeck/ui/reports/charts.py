@@ -86,6 +86,7 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
     seats = max((one.seats for one in series), key=len)
     others: dict[str, Callable[[Tally], int]] = {
         "draw": lambda tally: tally.draws,
+        "loss": lambda tally: tally.losses.total(),
         "unfinished": lambda tally: tally.statuses["unfinished"],
     }
     others = {word: count for word, count in others.items() if any(count(s.tally) for s in series)}

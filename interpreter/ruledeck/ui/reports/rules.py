@@ -40,6 +40,7 @@ class Sort(StrEnum):
     INVARIANT = "invariant"
     SHOW = "show"
     MEASURE = "measure"
+    BOT = "bot"
 
 
 # Each sort's heading, and how a variant amends it.
@@ -61,6 +62,7 @@ _SECTIONS = {
     Sort.INVARIANT: ("Invariants", "replace, remove invariant"),
     Sort.SHOW: ("Panels", "replace, remove show"),
     Sort.MEASURE: ("Measures", "replace, remove measure"),
+    Sort.BOT: ("Bots", "replace, extend, remove bot"),
 }
 _ROUTINE_SORTS = {
     "action": Sort.ACTION,
@@ -109,7 +111,7 @@ def names(game: Game) -> list[Name]:
         *rules.options.values(), *rules.routines, *rules.tags, *rules.defs,
         *reversed(hooks.values()), *rules.places, *rules.cards.values(),
         *(rule for rule in rules.requirements if rule.name), *rules.invariants, *rules.panels,
-        *rules.measures,
+        *rules.measures, *rules.bots.values(),
     ]  # fmt: skip
     everything.sort(key=lambda rule: rules.origins.get(rule.span.source.name) == "library")
     found = [_name(game, rule) for rule in everything if is_shown(rule)]
@@ -163,6 +165,8 @@ def _name(game: Game, rule: model.Rule) -> Name:
         case model.Requirement():
             sort = Sort.REQUIRE
             about = about or rule.reason.span.text.strip('"')
+        case model.Bot():
+            sort = Sort.BOT
         case model.Measure():
             sort = Sort.MEASURE
             form = f'"{form}"'

@@ -136,6 +136,7 @@ def _results(run: Run) -> Iterator[Block]:
     ]
     others = {
         "draw": tally.draws,
+        "loss": tally.losses.total(),
         "unfinished": tally.statuses["unfinished"],
         "failed": tally.statuses["failed"],
     }
@@ -309,6 +310,7 @@ def _fields(run: Run) -> dict[str, object]:
         "moves": tally.moves,
         "unfinished": tally.statuses["unfinished"],
         "draws": tally.draws,
+        "losses": tally.losses.total(),
         "failed": tally.statuses["failed"],
         "first_failure": failed and {"seed": failed.seed, "message": failed.failure},
         "seats": [

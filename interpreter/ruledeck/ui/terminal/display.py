@@ -136,7 +136,8 @@ class Display:
         verdict = f"{winners} {'wins' if len(result.winners) == 1 else 'win'}" if winners else ""
         scores = [text(f"{n} {number_text(s)}") for n, s in zip(seats, result.scores, strict=True)]
         screen.show(screen.rule(f"Game over: {result.ending}", "━"))
-        head = joined(text(f"{verdict or 'A draw'}.", BOLD), " Scores: ")
+        unwon = "A loss" if result.is_loss else "A draw"
+        head = joined(text(f"{verdict or unwon}.", BOLD), " Scores: ")
         screen.show(screen.flow(head, scores, ", "))
         if can_go_on and self.is_terminal:
             screen.say("You can still `log`, `undo` or `save`; `quit` leaves.", DIM)
