@@ -32,7 +32,7 @@ DECLARATION_FORMS = {
     "invariant": 'invariant "name" for p in players: p.life >= 0',
     "measure": 'measure "name": value',
     "show": 'show "Title": value',
-    "bot": "bot big_money: prefer buy, done",
+    "bot": "bot big_money:",
     "test": 'test "name":',
     "with": "with steal == full:",
     "replace": "replace def hand_limit(p) = 9",
