@@ -41,7 +41,7 @@ from ruledeck.engine.runtime import events
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.evaluation import Function, Tracer
 from ruledeck.engine.runtime.machine import TIME_OUT, TIME_OUT_INDEX, Clock, Result
-from ruledeck.engine.runtime.menu import Move, folded
+from ruledeck.engine.runtime.menu import Move, folded, is_short_for
 from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
 from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
@@ -106,6 +106,7 @@ __all__ = [
     "fold_builtin",
     "folded",
     "is_move",
+    "is_short_for",
     "load",
     "number_text",
     "opened",

@@ -291,9 +291,9 @@ class Inspector:
         """Some moves that the player might try in vain."""
         return attempts(self._machine)
 
-    def why(self, text: str, seat: int | None) -> list[why.Reason]:
-        """Why a move is refused, as far as the seat can tell."""
-        return why.why(self._machine, seat, text)
+    def why(self, text: str, seat: int | None, may_be_short: bool = False) -> list[why.Reason]:
+        """Why a move is refused, as far as the seat can tell, even if its words are cut short."""
+        return why.why(self._machine, seat, text, may_be_short)
 
     def previews(self, answers: Sequence[Value], seat: int | None) -> list[Preview]:
         """What each of these answers would cost and do, in the game's words."""

@@ -52,7 +52,8 @@ def design_face(inspector: Inspector, design: Design, seat: int | None = None) -
     fields = []
     for field, value in inspector.printed(design):
         shown = inspector.text(value, seat)
-        if shown not in BLANK_VALUES:
+        is_unset = shown == "0" and field.has_default  # a column that this card leaves empty
+        if shown not in BLANK_VALUES and not is_unset:
             fields.append((field.name.replace("_", " "), "" if shown == "true" else shown))
     return CardFace(design.name, str(design.kind), tuple(fields), design.text)
 

@@ -6,19 +6,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from attrs import Factory, define, frozen
+from attrs import frozen
 
-from ruledeck.engine import Inspector, State, VarView, View, ZoneView
+from ruledeck.engine import Event, Inspector, VarView, View, ZoneView
 from ruledeck.session.history import PastStep
+from ruledeck.session.seats import decline_move
+
+_MOST_NAMED = 4  # cards, in one change
 
 
-@define
+@frozen
 class Run:
-    """One player's moves in a row, and what the game said of them. `seat` is None before any."""
+    """One player's moves in a row, with all the `events` of them. `seat` is None before any move.
+
+    `remarks` are what the game said and the dice showed.
+    """
 
     seat: int | None
-    moves: list[str] = Factory(list)
-    remarks: list[str] = Factory(list)
+    moves: tuple[str, ...]
+    remarks: tuple[str, ...]
+    events: tuple[Event, ...]
 
     @property
     def moves_text(self) -> str:
@@ -50,47 +57,60 @@ def recap(steps: Sequence[PastStep], seat: int | None, unasked: Sequence[PastSte
     """`steps` run from the oldest to the newest, and `unasked` are among them."""
     changes: tuple[str, ...] = ()
     if first := next((past for past in steps if past.step.kind != "start"), None):
-        changes = tuple(_changes(first.before.view(seat), steps[-1].after.view(seat)))
+        own_moves = "\n".join(past.step.text for past in steps if past.step.seat == seat)
+        changes = tuple(_changes(first.before.view(seat), steps[-1].after.view(seat), own_moves))
     skipped = Counter(past.step.text for past in unasked)
     played = tuple(_counted(move, times) for move, times in skipped.items())
-    return Recap(_runs(steps, seat), changes, played)
+    return Recap(tuple(_runs(steps, seat)), changes, played)
 
 
-def _runs(steps: Sequence[PastStep], seat: int | None) -> tuple[Run, ...]:
-    runs = [Run(None)]
+def _runs(steps: Sequence[PastStep], seat: int | None) -> Iterator[Run]:
+    """Letting a window go by does not end another player's run."""
+    groups: list[list[PastStep]] = []
     for past in steps:
-        mover = past.step.seat
-        for event in Inspector(past.after).log_since(past.before, seat):
-            is_move = event.kind == "move" or (event.kind == "choice" and not _goes_on(runs, past))
-            if is_move and mover is not None:
-                if runs[-1].seat != mover:
-                    runs.append(Run(mover))
-                runs[-1].moves.append(_without_mover(event.text, past.before))
-            elif event.kind == "say" and event.text:
-                runs[-1].remarks.append(event.text)
-    return tuple(run for run in runs if run.moves or run.remarks)
+        if groups and (groups[-1][0].step.seat == past.step.seat or _is_decline(past)):
+            groups[-1].append(past)
+        else:
+            groups.append([past])
+    for first, *later in groups:
+        events = Inspector((later or [first])[-1].after).log_since(first.before, seat)
+        mover = first.step.seat
+        name = "" if mover is None else first.before.game.seats[mover]
+        remarks = (event.text for event in events if _is_remark(event))
+        yield Run(mover, tuple(_moves(events, name)), tuple(remarks), tuple(events))
 
 
-def _goes_on(runs: list[Run], past: PastStep) -> bool:
-    """Whether a choice is only a detail of its player's own move, such as how they paid."""
-    return runs[-1].seat == past.step.seat and Inspector(past.before).is_mid_action
+def _is_decline(past: PastStep) -> bool:
+    return past.step.kind == "move" and decline_move(past.before) == past.step.text
 
 
-def _without_mover(text: str, before: State) -> str:
-    return text.removeprefix(before.game.seats[before.player]).lstrip(":, ")
+def _is_remark(event: Event) -> bool:
+    is_roll = event.kind == "chance" and not event.text.endswith("shuffled")
+    return bool(event.text) and (is_roll or event.kind == "say")
+
+
+def _moves(events: Sequence[Event], mover: str) -> Iterator[str]:
+    """A choice that follows a move is a detail of it, such as how it was paid for."""
+    has_moved = False
+    for event in events:
+        has_moved |= event.kind == "move"
+        if event.kind == "move" or (event.kind == "choice" and not has_moved):
+            yield event.text.removeprefix(mover).lstrip(":, ")
 
 
 def _counted(words: str, times: int) -> str:
     return words if times == 1 else f"{words} ×{times}"
 
 
-def _changes(before: View, after: View) -> Iterator[str]:
+def _changes(before: View, after: View, own_moves: str) -> Iterator[str]:
     for seat, (old, new) in enumerate(zip(before.players, after.players, strict=True)):
         changes = list(_counter_changes(old.vars, new.vars))
         if seat == after.seat:
-            changes += _zone_changes(old.zones, new.zones)
+            changes += _zone_changes(old.zones, new.zones, own_moves)
         if changes:
             yield f"{new.name}'s {', '.join(changes)}"
+    if shared := list(_counter_changes(before.vars, after.vars)):
+        yield f"the {', '.join(shared)}"
 
 
 def _counter_changes(before: Sequence[VarView], after: Sequence[VarView]) -> Iterator[str]:
@@ -101,13 +121,27 @@ def _counter_changes(before: Sequence[VarView], after: Sequence[VarView]) -> Ite
             yield f"{var.name.replace('_', ' ')} {old} → {var.value}"
 
 
-def _zone_changes(before: Sequence[ZoneView], after: Sequence[ZoneView]) -> Iterator[str]:
-    """The known pieces that have come into each zone."""
+def _zone_changes(
+    before: Sequence[ZoneView], after: Sequence[ZoneView], own_moves: str
+) -> Iterator[str]:
+    """The cards that a seat has gained, and those that it has lost but did not itself play."""
     held = {zone.title: _names(zone) for zone in before}
+    had = sum(held.values(), Counter[str]())
+    has = sum(map(_names, after), Counter[str]())
     for zone in after:
-        if not zone.quiet and (gained := _names(zone) - held.get(zone.title, Counter())):
-            names = " and ".join(_counted(name, copies) for name, copies in gained.items())
-            yield f"{zone.title} gained {names}"
+        new = _names(zone) - held.get(zone.title, Counter())
+        gained = new if zone.visibility == "private" else new & (has - had)
+        lost = (held.get(zone.title, Counter()) - _names(zone)) & (had - has)
+        for verb, names in (("gained", gained), ("lost", lost)):
+            told = [_counted(name, n) for name, n in names.items() if name not in own_moves]
+            if told and not zone.quiet:
+                yield f"{zone.title} {verb} {_listed(told)}"
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _names(zone: ZoneView) -> Counter[str]:

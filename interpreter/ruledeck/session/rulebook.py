@@ -39,6 +39,10 @@ class Rulebook:
     def of_sort(self, sort: str) -> list[Term]:
         return [term for term in self.terms if term.sort == sort]
 
+    @property
+    def names(self) -> list[str]:
+        return sorted(set(map(_plain_name, self.terms)))
+
     def look_up(self, typed: str) -> list[Term]:
         """The terms of this name, singular or plural; failing that, those whose names hold it."""
         wanted = _singular(folded(typed))

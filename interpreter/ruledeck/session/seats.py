@@ -47,6 +47,10 @@ class Seats:
         seats.skipping = set(self.skipping)
         return seats
 
+    def set_auto(self, seat: int, auto: Auto, skips: bool) -> None:
+        self.auto[seat] = auto
+        self.skipping = self.skipping | {seat} if skips else self.skipping - {seat}
+
     def automatic_move(self, state: State) -> Move | None:
         """The move that the player to move has asked to have made for them, if any."""
         mode = self.auto.get(state.player, Auto.OFF)

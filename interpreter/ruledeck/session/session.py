@@ -232,6 +232,15 @@ class Session:
                 return past.step
         return None
 
+    def can_step_back(self, seat: int) -> bool:
+        """Whether `undo` would only return to this seat's last question in the action under way."""
+        for past in self.history.backwards():
+            if past.step.seat != seat or not Inspector(past.after).is_mid_action:
+                return False
+            if self._skipper.was_asked(past):
+                return True
+        return False
+
     def redo(self) -> Step | None:
         """Takes the step last undone again, with the replies to it, and gives that step."""
         step = self.history.redo()

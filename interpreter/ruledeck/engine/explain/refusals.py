@@ -20,7 +20,7 @@ from ruledeck.engine.runtime.evaluation import ReferenceEvaluator
 from ruledeck.engine.runtime.failures import FAILURES, reading
 from ruledeck.engine.runtime.frames import Frame
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.menu import folded
+from ruledeck.engine.runtime.menu import folded, is_short_for
 from ruledeck.engine.runtime.values import Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -47,12 +47,17 @@ class Refusal:
 
 
 def refusals(
-    machine: Machine, text: str, walker: ReferenceEvaluator | None = None
+    machine: Machine, text: str, walker: ReferenceEvaluator | None = None, is_short: bool = False
 ) -> list[Refusal]:
-    """Why this text is not a legal move: at least one reason, the deciding one first."""
+    """Why this text is not a legal move: at least one reason, the deciding one first.
+
+    With `is_short`, each word may be only the start of one, and a name may lack its last words.
+    """
     if machine.question is None:
         return [Refusal("the game is over" if machine.over else "nobody is being asked to move")]
     walker = walker or machine.program.walker
+    if is_short:
+        text = _with_action_in_full(machine, text)
     action = _action_named(machine.program.rules, text)
     selectors = [each for each in offered_actions(machine) if each.action is action]
     texts = [machine.answer_text(index) for index in range(len(machine.answers))]
@@ -61,7 +66,9 @@ def refusals(
     with reading(machine.program, machine.heap):
         for selector in selectors:
             rest = folded(text)[len(folded(selector.action.name)) :].strip()
-            found = _Retrace(machine, walker, text).follow(opening(machine, walker, selector), rest)
+            found = _Retrace(machine, walker, text, is_short).follow(
+                opening(machine, walker, selector), rest
+            )
             if found.refusals:
                 return found.refusals
     if action and not selectors:
@@ -77,6 +84,26 @@ def _action_named(rules: model.Rules, text: str) -> model.Routine | None:
     actions = (each for each in rules.routines if each.word == "action" and not each.removed)
     named = [each for each in actions if f"{folded(text)} ".startswith(f"{folded(each.name)} ")]
     return max(named, key=lambda action: len(action.name), default=None)
+
+
+def _with_action_in_full(machine: Machine, text: str) -> str:
+    """Unchanged unless its first words are short for just one of the actions on offer."""
+    if _action_named(machine.program.rules, text):
+        return text
+    names = {folded(each.action.name) for each in offered_actions(machine)}
+    fits = [(name, rests[0]) for name in names if (rests := _after_short(name, folded(text)))]
+    return " ".join(fits[0]) if len(fits) == 1 else text
+
+
+def _after_short(name: str, typed: str) -> list[str]:
+    """What is left of the typed text after each way of reading its start as short for the name."""
+    words = typed.split()
+    rests: list[str] = []
+    for count, (word, part) in enumerate(zip(words, name.split(), strict=False), 1):
+        if not is_short_for(word, part):
+            break
+        rests.insert(0, " ".join(words[count:]))
+    return rests
 
 
 def usage(action: model.Routine) -> str:
@@ -98,7 +125,10 @@ class _Match(NamedTuple):
 
 
 class _Retrace:
-    def __init__(self, machine: Machine, walker: ReferenceEvaluator, text: str) -> None:
+    def __init__(
+        self, machine: Machine, walker: ReferenceEvaluator, text: str, is_short: bool
+    ) -> None:
+        self.is_short = is_short
         self.walker = walker
         self.heap = machine.heap
         self.formatter = machine.formatter(machine.player)
@@ -160,16 +190,15 @@ class _Retrace:
             is_ruled_out = condition and not self._value(condition, longer.frame)
             if not (is_ruled_out or item is None):
                 names.append(self.formatter.argument(item))
-            after = self._after(item, rest)
-            if after is None:
-                continue
-            if condition and is_ruled_out:
-                name = self.formatter.argument(item)
-                reason = f"{name} cannot be its {parameter.name}: it needs {quoted(condition.span)}"
-                refusal = Refusal(reason, condition.span, condition, longer.frame)
-                matches.append(_Match(len(after), [refusal]))
-            else:
-                matches.append(self.follow(longer, after))
+            for after in self._afters(item, rest):
+                if condition and is_ruled_out:
+                    name = self.formatter.argument(item)
+                    needs = quoted(condition.span)
+                    reason = f"{name} cannot be its {parameter.name}: it needs {needs}"
+                    refusal = Refusal(reason, condition.span, condition, longer.frame)
+                    matches.append(_Match(len(after), [refusal]))
+                else:
+                    matches.append(self.follow(longer, after))
         refused = [match for match in matches if match.refusals]
         if matches and not refused:
             return _Match(0, [])
@@ -197,6 +226,12 @@ class _Retrace:
     def _typed(self, rest: str) -> str:
         """The last words of the text, in the letter case that they were typed in."""
         return " ".join(self.words[-len(rest.split()) :])
+
+    def _afters(self, item: Value, rest: str) -> list[str]:
+        """What may be left of the typed text after this item, in full or cut short."""
+        if (after := self._after(item, rest)) is not None:
+            return [after]
+        return _after_short(folded(self.formatter.argument(item)), rest) if self.is_short else []
 
     def _after(self, item: Value, rest: str) -> str | None:
         """What is left of the typed text, if it begins with this item."""

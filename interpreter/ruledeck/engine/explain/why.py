@@ -26,12 +26,16 @@ class Reason:
     values: Values
 
 
-def why(machine: Machine, seat: int | None, typed: str) -> list[Reason]:
+def why(machine: Machine, seat: int | None, typed: str, may_be_short: bool = False) -> list[Reason]:
     """For the beginning of a move, such as `hack`, the reasons for each way of finishing it."""
     copy = redacted(machine, seat)
     walker = RedactingWalker(machine.program, seat)
+    found = _refusals(copy, walker, typed, is_short=False)
+    if may_be_short and not _names_a_rule(found):
+        shortened = _refusals(copy, walker, typed, is_short=True)
+        found = shortened if _names_a_rule(shortened) else found
     reasons = []
-    for move, refusal in _refusals(copy, walker, typed):
+    for move, refusal in found:
         values = []
         if refusal.condition:
             with reading(copy.program, copy.heap):
@@ -41,7 +45,13 @@ def why(machine: Machine, seat: int | None, typed: str) -> list[Reason]:
     return reasons
 
 
-def _refusals(copy: Machine, walker: RedactingWalker, typed: str) -> list[tuple[str, Refusal]]:
+def _names_a_rule(found: list[tuple[str, Refusal]]) -> bool:
+    return any(refusal.condition for _, refusal in found)
+
+
+def _refusals(
+    copy: Machine, walker: RedactingWalker, typed: str, is_short: bool
+) -> list[tuple[str, Refusal]]:
     found: dict[str, tuple[str, Refusal]] = {}
     pending = [typed]
     for _ in range(_MOST_TRIED):
@@ -50,19 +60,21 @@ def _refusals(copy: Machine, walker: RedactingWalker, typed: str) -> list[tuple[
         text = pending.pop(0)
         if copy.index_of(text) is not None:
             continue
-        reasons = _known_reasons(copy, walker, text)
+        reasons = _known_reasons(copy, walker, text, is_short)
         pending[:0] = [f"{text} {choice}" for choice in reasons[0].choices]
         for reason in reasons if text == typed else reasons[:1]:
             if not reason.choices:
                 key = reason.reason if text == typed else str(reason.span)
                 found.setdefault(key, (text, reason))
-    return list(found.values()) or [(typed, _known_reasons(copy, walker, typed)[0])]
+    return list(found.values()) or [(typed, _known_reasons(copy, walker, typed, is_short)[0])]
 
 
-def _known_reasons(copy: Machine, walker: RedactingWalker, text: str) -> list[Refusal]:
+def _known_reasons(
+    copy: Machine, walker: RedactingWalker, text: str, is_short: bool
+) -> list[Refusal]:
     found: list[Refusal] = []
     walker.has_refused = False
     with suppress(Hidden):
-        found = refusals(copy, text, walker)
+        found = refusals(copy, text, walker, is_short)
     is_secret = walker.has_refused and not any(refusal.condition for refusal in found)
     return [Refusal(_SECRET)] if is_secret else found

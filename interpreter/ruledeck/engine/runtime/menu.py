@@ -101,6 +101,11 @@ def folded(text: str) -> str:
     return " ".join(text.replace("_", " ").casefold().split())
 
 
+def is_short_for(typed: str, word: str) -> bool:
+    """Whether the word begins so. `e1` is not short for `e10`, which is another square."""
+    return word.startswith(typed) and not (typed[-1].isdigit() and word[len(typed) :][:1].isdigit())
+
+
 def _distinct(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     seen: set[str] = set()
     for index, row in enumerate(rows):

@@ -21,7 +21,8 @@ Seats = Annotated[
     typer.Option(
         "--seats",
         metavar="KINDS",
-        help="human, random or mcts for each seat; the last fills the rest. Default: human,mcts.",
+        help="human, a level (easy, medium, hard) or a bot for each seat; the last fills the rest. "
+        "Default: human,easy.",
     ),
 ]
 Budget = Annotated[
@@ -29,8 +30,11 @@ Budget = Annotated[
     typer.Option("--budget", metavar="N", min=1, help="How many times mcts plays ahead a move."),
 ]
 Decline = Annotated[
-    Auto,
-    typer.Option("--auto", help="Decline response windows unasked: forced ones, or all."),
+    Auto | None,
+    typer.Option(
+        "--auto",
+        help="Decline response windows unasked: forced ones, or all. With off, a terminal too asks every question.",
+    ),
 ]
 Debug = Annotated[bool, typer.Option("--debug", help="See everything; add the authors' commands.")]
 From = Annotated[
@@ -49,7 +53,7 @@ def play(
     players: common.Players = None,
     pairs: common.Settings = None,
     seed: common.Seed = None,
-    auto: Decline = Auto.OFF,
+    auto: Decline = None,
     budget: Budget = None,
     max_moves: common.MaxMoves = MAX_MOVES_IN_A_ROW,
     debug: Debug = False,
@@ -62,7 +66,11 @@ def play(
     from ruledeck.ui.terminal.loop import Repl
 
     screen = Screen()
-    setup = Setup(() if seats is None else seats.split(","), debug, auto, budget, max_moves)
+    keys = keyboard(screen)
+    # An author steps through every question, unless they ask otherwise.
+    skips = keys.is_terminal and auto != Auto.OFF and not (debug and auto is None)
+    named = () if seats is None else seats.split(",")
+    setup = Setup(named, debug, auto or Auto.OFF, budget, max_moves, skips)
     with common.reporting():
         check_save_path(save or "")
         if game.lower().endswith((".json", ".gz")) or saves.is_saved_game(game):
@@ -77,7 +85,7 @@ def play(
                 screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
         else:
             session = setup.new(_seated(game, variants, players, pairs, len(setup.seats)), seed)
-        status = Repl(session, setup, screen, keyboard(screen), save).run()
+        status = Repl(session, setup, screen, keys, save).run()
     raise typer.Exit(status)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledeck.engine import Move, folded
+from ruledeck.engine import Move, folded, is_short_for
 
 MOST_DIGITS = 9  # in a typed number
 _MOST_UNGROUPED = 12  # moves, beyond which those of one action share a line
@@ -111,8 +111,7 @@ def _fit(typed: list[str], arguments: list[list[str]]) -> tuple[bool, ...] | Non
     for used, (word, part) in enumerate(
         zip(typed, arguments[0] if arguments else (), strict=False)
     ):
-        # `e1` is not short for `e10`, which is another square.
-        if not part.startswith(word) or (word[-1].isdigit() and part[len(word) :][:1].isdigit()):
+        if not is_short_for(word, part):
             break
         whole += (word == part,)
         if (rest := _fit(typed[used + 1 :], arguments[1:])) is not None:

@@ -4,23 +4,39 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from attrs import frozen
+from rich.text import Text
 
-from ruledeck.engine import Step, folded, usage
+from ruledeck.engine import Step, folded
 from ruledeck.errors import CheckError, RuleError, UsageError
-from ruledeck.session import Auto, autosave, evaluate, reload, save, save_test
-from ruledeck.source import nearest
+from ruledeck.session import (
+    Auto,
+    autosave,
+    decline_move,
+    description,
+    evaluate,
+    reload,
+    rulebook,
+    save,
+    save_test,
+)
+from ruledeck.source import did_you_mean, nearest
 from ruledeck.source.text import counted
-from ruledeck.ui.terminal import choices, explaining, reference
+from ruledeck.ui.terminal import choices, explaining, guidance, reference
 from ruledeck.ui.terminal.context import Context, for_shell
 from ruledeck.ui.terminal.display import Trace, TraceFilter
-from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, TROUBLE, text
-from ruledeck.ui.terminal.layout.table import contents
+from ruledeck.ui.terminal.layout.fitting import Lines
+from ruledeck.ui.terminal.layout.panels import Panels
+from ruledeck.ui.terminal.layout.screen import DIM, LABEL, TROUBLE, text
+from ruledeck.ui.terminal.layout.zones import contents
+from ruledeck.ui.terminal.move_list import MoveList
 
 Run = Callable[[Context, str], None]
 _ALIASES = {"?": "help", "exit": "quit", "cards": "card", "look": "table"}
+_TOPICS = {"actions": "action", "terms": "term", "options": "option"}  # of `help`, with their sorts
 _SAVE_SUFFIXES = (".json", ".gz")
 _MOST_COMPLETIONS = 200
 _AUTO_EFFECTS = {
@@ -85,7 +101,7 @@ def completions(context: Context, typed: str) -> list[str]:
         return [lead + name for name in options if name.startswith(word.casefold())]
     sources: dict[str, Callable[[], list[str]]] = {
         "card": lambda: reference.card_names(state, context.seat),
-        "help": lambda: [action.name for action in reference.actions(state).values()],
+        "help": lambda: ["rules", *_TOPICS, *rulebook(state, context.seat).names],
         "why": lambda: [action.name for action in reference.actions(state).values()],
         "moves": lambda: choices.completions(context.moves, rest),
         "explain": lambda: [value.name for value in reference.values(state)],
@@ -119,28 +135,46 @@ def _count(rest: str, default: int) -> int:
     return int(rest or default)
 
 
-@command("help [ACTION]")
+@command("help [rules|TERM]")
 def _help(context: Context, rest: str) -> None:
-    """This list; or what an action does. `help actions` describes them all."""
-    screen, actions = context.screen, reference.actions(context.state)
+    """This list; the game's rules; or what an action, a card or one of the game's terms means."""
+    screen = context.screen
     shown = [c for c in COMMANDS.values() if context.setup.debug or not c.for_authors]
-    wanted = [a for name, a in actions.items() if rest == "actions" or name == folded(rest)]
     if rest:
-        shown = [c for c in shown if c.usage.split()[0] == rest.casefold()]
-        wanted = wanted or [a for name, a in actions.items() if name.startswith(folded(rest))]
-        if not (shown or wanted):
-            raise UsageError(f"there is no action or command called `{rest}`; try `help actions`")
-    else:
-        screen.say(
-            "Make a move by its number or its words, in any letter case. Each word may be cut "
-            "short, and Tab completes it. Part of a move narrows the list, and commas "
-            "separate several moves."
-        )
-    rows = [(text(f"  {c.usage}", LABEL), c.about) for c in shown]
-    rows += [(text(f"  {usage(a)}", BOLD), reference.description(a)) for a in wanted]
-    screen.show(screen.described(rows))
-    if not rest and (clashes := [name for name in COMMANDS if name in actions]):
+        named = [c for c in shown if c.usage.split()[0] == rest.casefold()]
+        return screen.show(_described(context, named) + _looked_up(context, rest, bool(named)))
+    screen.say(
+        "Make a move by its number or its words, in any letter case. Each word may be cut "
+        "short, and Tab completes it. Part of a move narrows the list, commas separate "
+        "several moves, and a number after a move repeats it."
+    )
+    screen.show(_described(context, shown))
+    if clashes := [name for name in COMMANDS if name in reference.actions(context.state)]:
         screen.say(f"`{clashes[0]}` is also a move here; `/{clashes[0]}` is always the command.")
+    return None
+
+
+def _described(context: Context, commands: list[Command]) -> Lines:
+    return context.screen.described([(text(f"  {c.usage}", LABEL), c.about) for c in commands])
+
+
+def _looked_up(context: Context, typed: str, is_command: bool) -> Lines:
+    screen, state = context.screen, context.state
+    book = rulebook(state, context.seat)
+    topic = folded(typed)
+    if topic in ("rules", "goal"):
+        return guidance.rules(screen, book)
+    if topic in _TOPICS:
+        return guidance.terms(screen, book.of_sort(_TOPICS[topic])) or [text("There are none.")]
+    if is_command:
+        return guidance.terms(screen, [t for t in book.look_up(typed) if t.sort == "action"])
+    is_card = topic in map(folded, reference.card_names(state, context.seat))
+    if not is_card and (found := book.look_up(typed)):
+        return guidance.terms(screen, found)
+    with suppress(UsageError):
+        return reference.cards(screen, state, context.seat, typed)
+    hint = did_you_mean(typed, [term.name for term in book.terms]) or "try `help rules`"
+    raise UsageError(f"there is no action, term or command called `{typed}`; {hint}")
 
 
 @command("moves [WORDS]")
@@ -149,31 +183,43 @@ def _moves(context: Context, rest: str) -> None:
     moves = choices.meant(context.own_moves(), rest) if rest else context.own_moves()
     if not moves:
         raise UsageError(f"no legal move begins `{rest}`; `why {rest}` gives the reason")
-    context.offer(choices.listing(moves, whole=True), whole=True)
+    context.listing = choices.listing(moves, whole=True)
+    context.screen.show(MoveList(context.screen, context.state, context.listing, True).part().lines)
 
 
 @command("back")
 def _back(context: Context, _: str) -> None:
-    """Leave a narrowed list of moves."""
-    context.offer(choices.listing(context.own_moves()))
+    """Leave a narrowed list of moves, or go back a question within an action."""
+    moves = context.own_moves()
+    if len(context.listing.moves) == len(moves) and context.session.can_step_back(
+        context.state.player
+    ):
+        context.session.undo()
+        context.redraw()
+    else:
+        context.offer(choices.listing(moves))
 
 
-@command("table [ZONE|all]")
+@command("table [NAME|all]")
 def _table(context: Context, rest: str) -> None:
-    """Draw the table again; or list a long pile, or everything, in full."""
-    if rest.casefold() in ("", "all"):
-        context.draw(again=True, whole=bool(rest))
-        return context.offer(choices.listing(context.moves))
+    """The table with nothing left out for room; or one zone or panel, or everything, in full."""
+    screen = context.screen
     view = context.state.view(context.seat)
+    if rest.casefold() in ("", "all"):
+        screen.show([Text(), *context.table(view, whole=bool(rest)).lines()])
+        if screen.height is None:
+            context.offer(choices.listing(context.moves))
+        return
     zones = [(zone.title, zone) for zone in view.zones]
     zones += [(f"{p.name}'s {zone.title}", zone) for p in view.players for zone in p.zones]
     found = [(title, zone) for title, zone in zones if folded(rest) in folded(title)]
-    if not found:
+    panels = [panel for panel in view.panels if folded(rest) in folded(panel.title)]
+    if not (found or panels):
         raise UsageError(f"there is no zone called `{rest}`; `table all` shows them all")
     for title, zone in found:
         items = contents(zone, whole=True) or [text("empty", DIM)]
-        context.screen.show(context.screen.flow(text(f"{title}  ", LABEL), items, ", "))
-    return None
+        screen.show(screen.flow(text(f"{title}  ", LABEL), items, ", "))
+    screen.show(Panels(screen, panels).lines())
 
 
 @command("card [NAME]")
@@ -212,29 +258,40 @@ def _explain(context: Context, rest: str) -> None:
     for value in reference.values(state):
         parameters = ", ".join(str(parameter.type).upper() for parameter in value.parameters)
         call = value.name + (parameters and f"({parameters})")
-        rows.append((text(f"  {call}", LABEL), reference.description(value)))
+        rows.append((text(f"  {call}", LABEL), description(value)))
     screen.show(screen.described(rows))
     return screen.say("Name a player or a card as the table does. Any expression will do too.", DIM)
 
 
 @command("hint")
 def _hint(context: Context, _: str) -> None:
-    """The move that the mcts bot would make, knowing only what you know."""
-    move = context.session.hint(context.seat).think().move
-    if isinstance(move, RuleError):
-        raise move
-    context.screen.say(f"Hint: {move}")
+    """A good move and the reason for it, from only what you know."""
+    decision = context.session.hint(context.seat).think()
+    if isinstance(decision.move, RuleError):
+        raise decision.move
+    context.screen.say(f"Hint: {decision.move}")
+    context.screen.say(f"  {decision.reason}", DIM)
 
 
 @command("auto [all|off]")
 def _auto(context: Context, rest: str) -> None:
-    """Decline response windows unasked: those with no other move, or all of them."""
+    """Decline response windows unasked: those with no other move, or all. `off` asks everything."""
     word = rest.casefold()
     mode = Auto.FORCED if word in ("", "on") else next((m for m in Auto if m == word), None)
-    if mode is None or context.viewer is None:
+    viewer = context.viewer
+    if mode is None or viewer is None:
         raise UsageError("a player may type `auto`, `auto all` or `auto off`")
-    context.session.seats.auto[context.viewer] = mode
-    context.screen.say(f"{context.state.game.seats[context.viewer]} {_AUTO_EFFECTS[mode]}.")
+    context.session.seats.set_auto(viewer, mode, skips=context.is_terminal and mode != Auto.OFF)
+    context.screen.say(f"{context.state.game.seats[viewer]} {_AUTO_EFFECTS[mode]}.")
+
+
+@command("watch")
+def _watch(context: Context, _: str) -> None:
+    """At a shared keyboard, decline this response window only, and be asked at the next."""
+    move = decline_move(context.state) if context.own_moves() else None
+    if move is None:
+        raise UsageError("`watch` declines a response window, and this is not one")
+    context.session.play(context.state.player, move, once=True)
 
 
 def _undo_or_redo(context: Context, rest: str, verb: str, once: Callable[[], Step | None]) -> None:

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from contextlib import suppress
 
-from ruledeck.engine import Inspector, Move, State, folded
+from ruledeck.engine import Inspector, Move, State, View, folded
 from ruledeck.errors import RuleError
-from ruledeck.session import HUMAN, Auto, HotSeat, Session, Setup, autosave, redacted_failure
+from ruledeck.session import HUMAN, HotSeat, Recap, Session, Setup, autosave, redacted_failure
 from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
-from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, Screen
+from ruledeck.ui.terminal.guidance import FOR_THE_TURN, Guide
+from ruledeck.ui.terminal.layout.fitting import Part
+from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, LABEL, Screen
+from ruledeck.ui.terminal.layout.table import Table
+from ruledeck.ui.terminal.move_list import MoveList
+
+_AFTERWARDS = "You can still `log`, `undo` or `save`; `quit` leaves."
+_NOBODY_ASKED = "Nobody is asked: the scenario has run its course. Try `undo`."
 
 
 class Context:
     def __init__(self, session: Session, setup: Setup, screen: Screen, is_terminal: bool) -> None:
         self.setup = setup
         self.screen = screen
-        self.display = Display(screen, is_terminal)
+        self.is_terminal = is_terminal
+        self.display = Display(screen)
+        self._guide = Guide(screen, is_terminal)
         self.hot_seat = HotSeat()
         self.has_failed = False
         self.is_leaving = False
@@ -62,17 +72,60 @@ class Context:
         """The same, raising UsageError where there are none."""
         return self.session.own_moves(self.seat)
 
-    def draw(self, again: bool = False, whole: bool = False) -> None:
+    def table(self, view: View, whole: bool = False) -> Table:
         labels = ["" if kind == HUMAN else kind for kind in self.session.seats.kinds]
         if self.viewer is not None:
             labels[self.viewer] = "you"
-        self.display.table(self.state.view(self.seat), self.state.game.title, labels, again, whole)
+        # A namesake's mark, as in `Penny@table` or `Penny#2`, is not part of its name.
+        words = (re.split("[@#]", word)[0] for move in self.listing.moves for word in move.words)
+        wanted = set(filter(None, words))
+        return Table(self.screen, view, self.state.game.title, labels, whole, wanted)
 
-    def offer(self, listing: choices.Listing, whole: bool = False) -> None:
+    def draw(self) -> None:
+        """The whole screen: the table, the news, and the question or the result."""
+        table = None
+        recap = None
+        try:
+            view = self.state.view(self.seat)
+            table = self.table(view) if self.display.is_due(view) else None
+            if self.viewer is not None and not self.setup.debug:
+                recap = self.session.recap(self.viewer)
+        except RuleError as error:  # a faulty panel need not stop the game
+            self.report(error)
+        was_played_for = bool(recap and recap.played_for_you)
+        self.display.show(table, [*self._news(recap), *self._question(was_played_for)])
+
+    def offer(self, listing: choices.Listing) -> None:
+        """A screen keeps the table in view with the new list. A transcript has the list alone."""
         self.listing = listing
-        if listing.moves:
-            is_automatic = self.session.seats.auto.get(self.state.player) != Auto.OFF
-            self.display.moves(self.state, listing, whole, is_automatic)
+        if self.screen.height is None:
+            self.display.show(None, self._question())
+        else:
+            self.draw()
+
+    def _news(self, recap: Recap | None) -> list[Part]:
+        session = self.session
+        if self.viewer is None:
+            return []
+        if recap is None:
+            return [self.display.news_in_full(session.news(self.viewer, self.setup.debug))]
+        bots = [seat for seat, kind in enumerate(session.seats.kinds) if kind != HUMAN]
+        return [self.display.recap(recap, self.state.game.seats, bots)]
+
+    def _question(self, was_played_for: bool = False) -> list[Part]:
+        display, session, state = self.display, self.session, self.state
+        if state.result:
+            can_go_on = self.is_terminal and session.seats.humans
+            return [display.result(state), display.tips([_AFTERWARDS] if can_go_on else [])]
+        if not state.move_count:
+            return [display.remark(_NOBODY_ASKED, DIM)]
+        if not self.listing.moves:
+            return []
+        parts = [] if self.seat is None else self._guide.opening(session, self.seat)
+        parts.append(MoveList(self.screen, state, self.listing, whole=False).part())
+        if session.declines_for_turn:
+            parts.append(display.remark(FOR_THE_TURN, LABEL))
+        return [*parts, display.tips(self._guide.tips(session, self.listing, was_played_for))]
 
     def meant(self, line: str) -> list[Move]:
         """The moves that a line could be short for.

@@ -8,7 +8,7 @@ from ruledeck.engine import TIME_OUT, Inspector, Move, folded
 from ruledeck.errors import CheckError, RuledeckError, RuleError, UsageError
 from ruledeck.session import decline_move
 from ruledeck.source.text import counted
-from ruledeck.ui.terminal import choices, commands
+from ruledeck.ui.terminal import choices, commands, shorthand
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.layout.screen import TROUBLE
 
@@ -52,7 +52,11 @@ def _execute(context: Context, line: str) -> None:
         return context.session.time_out()
     if found := context.meant(line):
         return _play_or_narrow(context, found)
+    if moves and _play_shorthand(context, line):
+        return None
     first, comma, rest = line.partition(",")
+    if comma and moves and _play_shorthand(context, first.strip(), rest.strip()):
+        return None
     if comma and len(found := _by_number_or_words(context, first.strip())) == 1:
         _play_or_narrow(context, found)
         context.typed_ahead = rest.strip()
@@ -67,6 +71,30 @@ def _execute(context: Context, line: str) -> None:
     raise UsageError(_refusal(context, line))
 
 
+def _play_shorthand(context: Context, line: str, rest: str = "") -> bool:
+    """Plays `idle 3` or a whole payment, if that is what the line is. `rest` is to follow it."""
+    state = context.state
+    session = context.session
+    # A script's commas separate moves that are each read when their turn comes.
+    has_own_commas = "," in line and not context.is_terminal
+    if has_own_commas or (rest and context.meant(line)):
+        return False
+    if answers := shorthand.answers(state, context.listing, line):
+        session.play(state.player, answers[0])
+        for answer in answers[1:]:
+            session.mark_unseen(session.state)
+            session.play(state.player, answer)
+        context.typed_ahead = rest
+        return True
+    if "," not in line and (repeated := shorthand.repeated(state, line)):
+        move, times = repeated
+        session.play(state.player, move)
+        again = f"{move} ×{times - 1}" if times > 1 else ""
+        context.typed_ahead = ", ".join(filter(None, [again, rest]))
+        return True
+    return False
+
+
 def _by_number_or_words(context: Context, typed: str) -> list[Move]:
     if entry := context.listing.numbered(typed):
         return list(entry.moves)
@@ -74,14 +102,16 @@ def _by_number_or_words(context: Context, typed: str) -> list[Move]:
 
 
 def _empty_line(context: Context) -> None:
-    """Leaves a narrowed list, makes a forced move, or declines a response window."""
+    """Leaves a narrowed list, or makes a forced move, declines or says `done`; else redraws."""
     moves = context.moves
     if len(context.listing.moves) < len(moves):
         context.offer(choices.listing(moves))
     elif len(moves) == 1:
         _play_or_narrow(context, moves)
-    elif moves and (move := decline_move(context.state)):
+    elif moves and (move := decline_move(context.state) or shorthand.done_move(context.state)):
         _play_or_narrow(context, [move])
+    else:
+        context.redraw()
 
 
 def _play_or_narrow(context: Context, moves: list[Move]) -> None:
@@ -99,7 +129,7 @@ def _refusal(context: Context, line: str) -> str:
     if line.isdigit() and listing.entries and listing.is_numbered:
         return f"there is no move {line}: the list runs to {len(listing.entries)}"
     typed = context.last_refused = context.in_full(line)
-    first, *others = Inspector(state).why(typed, context.seat)
+    first, *others = Inspector(state).why(typed, context.seat, may_be_short=True)
     refusal = first.refusal
     if refusal.condition:
         more = f" ({counted(len(others), 'more reason')}: ask `why`)" if others else ""

@@ -21,7 +21,7 @@ _DEF_OF_PIECE = re.compile(r'(?P<name>\w+)\s*[ (]\s*"?(?P<piece>.+?)"?\s*\)?')
 
 
 def why(state: State, seat: int | None, typed: str) -> Iterator[str]:
-    for reason in Inspector(state).why(typed, seat):
+    for reason in Inspector(state).why(typed, seat, may_be_short=True):
         refusal = reason.refusal
         lead = "" if reason.move == typed else f"{reason.move}: "
         yield f"• {lead}{refusal.reason}"

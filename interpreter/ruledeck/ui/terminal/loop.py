@@ -60,7 +60,8 @@ class Repl:
         ahead = context.typed_ahead
         context.typed_ahead = ""
         try:
-            has_bot_acted = self._advance()
+            # A question that the line has answered is not to be played for its player as well.
+            has_bot_acted = False if self._is_answered_by(ahead) else self._advance()
             # Moves typed ahead were meant for this position only if nobody else has moved.
             is_same_player = context.state.player == context.viewer
             if ahead and not has_bot_acted and is_same_player and context.moves:
@@ -75,6 +76,13 @@ class Repl:
             context.is_leaving = True
         elif (line := self._read()) is not None:
             dispatch.execute(context, line)
+
+    def _is_answered_by(self, line: str) -> bool:
+        context = self.context
+        moves = context.moves
+        is_spared = context.viewer == context.state.player in self.session.seats.skipping
+        first = line.partition(",")[0]
+        return bool(is_spared and first and len(moves) == 1 and choices.meant(moves, first))
 
     def _execute_ahead(self, line: str) -> None:
         context = self.context
@@ -121,26 +129,14 @@ class Repl:
         """Draws the screen, if the position has changed since it was last drawn."""
         context = self.context
         session = self.session
-        state = session.state
         if context.shown_version == session.version:
             return
         context.shown_version = session.version
         if hand_over := context.hot_seat.hand_over_due(session):
             self._hand_over(hand_over)
         self._tell_bots_story()
-        context.listing = choices.listing([])
-        try:
-            context.draw()
-        except RuleError as error:  # a faulty panel need not stop the game
-            context.report(error)
-        if context.viewer is not None:
-            context.display.news(session.news(context.viewer, sees_all=context.setup.debug))
-        if state.result:
-            context.display.result(state, can_go_on=bool(session.seats.humans))
-        elif not state.move_count:
-            self.screen.say("Nobody is asked: the scenario has run its course. Try `undo`.", DIM)
-        elif self._is_interactive:
-            context.offer(choices.listing(context.moves))
+        context.listing = choices.listing(context.moves if self._is_interactive else [])
+        context.draw()
 
     def _hand_over(self, hand_over: HandOver) -> None:
         context = self.context

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from rich.text import Text
@@ -12,10 +11,11 @@ from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.usage import in_play
+from ruledeck.session import design_face
 from ruledeck.source import did_you_mean
 from ruledeck.ui.terminal.explaining import Explainer
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined, text
-from ruledeck.ui.terminal.layout.table import BLANK_VALUES, piece_text
+from ruledeck.ui.terminal.layout.zones import piece_text
 
 _MOST_CARDS = 6  # described at once; more are only named
 
@@ -23,15 +23,6 @@ _MOST_CARDS = 6  # described at once; more are only named
 def actions(state: State) -> dict[str, model.Routine]:
     routines = state.game.rules.routines
     return {folded(r.name): r for r in routines if r.word == "action" and not r.removed}
-
-
-def description(rule: model.Rule) -> str:
-    """The comment above it, less any rule numbers in brackets."""
-    return re.sub(r"\s*\([A-Z][A-Z0-9]*-\w[^)]*\)", "", rule.description)
-
-
-def first_sentence(rule: model.Rule) -> str:
-    return re.split(r"(?<=\.) ", description(rule))[0]
 
 
 def values(state: State) -> list[model.Def]:
@@ -114,12 +105,9 @@ def _card(screen: Screen, explainer: Explainer, design: Design, pieces: list[Pie
     """What is printed on a card, and then where these copies of it are."""
     inspector = explainer.inspector
     name = design.name if design.card or not pieces else explainer.text(pieces[0])
-    facts = [text(str(inspector.kind(design)), DIM)]
-    for field, value in inspector.printed(design):
-        shown = explainer.text(value)
-        if shown not in BLANK_VALUES:
-            label = text(field.name.replace("_", " "), LABEL)
-            facts.append(joined(label, "" if shown == "true" else f" {shown}"))
+    face = design_face(inspector, design, explainer.seat)
+    facts = [text(face.kind, DIM)]
+    facts += [joined(text(field, LABEL), value and f" {value}") for field, value in face.fields]
     lines = screen.flow(joined(text(name, BOLD), "   "), facts, "   ")
     for note in design.text.split("\n") if design.text else ():
         lines += screen.wrapped(text(f"  {note}"), 2)
@@ -134,6 +122,10 @@ def _status(explainer: Explainer, piece: Piece) -> tuple[str, ...]:
     inspector = explainer.inspector
     zone = inspector.zone_of(piece)
     assert zone
+    # A piece that is part of another, in a zone that players are not shown, is where that one is.
+    while zone.declared.quiet and isinstance(zone.holder, Piece):
+        zone = inspector.zone_of(zone.holder)
+        assert zone
     title = inspector.zone_title(zone, explainer.seat)
     shown = piece_text(inspector.piece_view(piece, explainer.seat)).plain
     return (f"In {title}: {shown}", *(f"  {line}" for line in explainer.effects_on(piece)))

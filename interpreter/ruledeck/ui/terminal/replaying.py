@@ -8,7 +8,9 @@ from ruledeck.session import Replay
 from ruledeck.ui.terminal.choices import MOST_DIGITS
 from ruledeck.ui.terminal.display import Display, Trace
 from ruledeck.ui.terminal.keyboard import Keyboard
+from ruledeck.ui.terminal.layout.fitting import Part
 from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, TROUBLE, Screen
+from ruledeck.ui.terminal.layout.table import Table
 
 _KEYS = "Enter or `next`: on. `back`: back. A number: to that move. `end`. `quit`."
 
@@ -29,7 +31,7 @@ class ReplayViewer:
         self.screen.show(self.screen.rule(state.game.title, "━"))
         self.display.story(state.log(self.seat), declines=True)
         if not self.replay.failed_state:
-            self._table(state)
+            self.display.show(self._table(state), [])
         self._ending()
 
     def step_through(self, keyboard: Keyboard) -> None:
@@ -60,20 +62,25 @@ class ReplayViewer:
         return None if wanted is None else max(0, min(wanted, self.last_move))
 
     def _show_move(self, number: int) -> None:
-        self._table(self.replay.states[number])
-        self.screen.show(self.screen.rule(f"Move {number} of {self.last_move}"))
-        self.display.story(self.replay.events_of_move(number, self.seat), declines=True)
+        events = self.replay.events_of_move(number, self.seat)
+        lines = self.screen.rule(f"Move {number} of {self.last_move}")
+        lines += self.display.narrated(events, declines=True)
+        self.display.show(self._table(self.replay.states[number]), [Part(lambda: lines)])
         if number == self.last_move:
             self._ending()
 
-    def _table(self, state: State) -> None:
+    def _table(self, state: State) -> Table | None:
         try:
             view = state.view(self.seat)
         except RuleError as error:
             self.screen.say(f"The table cannot be drawn: {error.message}", TROUBLE)
-        else:
-            labels = [""] * len(view.players)
-            self.display.table(view, state.game.title, labels, again=False, whole=False)
+            return None
+        labels = [""] * len(view.players)
+        return (
+            Table(self.screen, view, state.game.title, labels)
+            if self.display.is_due(view)
+            else None
+        )
 
     def _ending(self) -> None:
         replay = self.replay
@@ -84,11 +91,11 @@ class ReplayViewer:
             self.screen.say(f"Then {what} fails:", FAILURE)
         if replay.failed_state:
             self.display.story(replay.events_of_failure(self.seat), declines=True)
-            self._table(replay.failed_state)
+            self.display.show(self._table(replay.failed_state), [])
         if replay.failure:
             self.screen.say("The failure:", FAILURE)
             self.screen.verbatim(str(replay.failure))
         elif state.result:
-            self.display.result(state)
+            self.screen.show(self.display.result(state).lines)
         elif state.move_count:
             self.screen.say(f"The game is unfinished: {state.game.seats[state.player]} is to move.")

@@ -1,15 +1,22 @@
-"""Lays out a seat's log: each move opens a paragraph, and what came of it follows in sentences."""
+"""Lays out what has happened: the log in full, or a recap of it in a few lines."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from rich.text import Text
 
 from ruledeck.engine import Event, opened
+from ruledeck.session import Recap, Run
+from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
 
 _STYLES = {"move": BOLD, "choice": BOLD, "decline": DIM, "value": DIM, "end": HEADING}
+_LINES_KEPT = {Loss.LONG_NEWS: 5, Loss.MOST_NEWS: 3, Loss.ALL_BUT_THE_LAST_NEWS: 1}
+_MOST_RECAP = 10  # lines, however tall the screen
+_TITLE = "What happened"
+_MORE = "more in `log`"
 
 
 def narrate(
@@ -18,6 +25,7 @@ def narrate(
     declines: bool = False,
     is_traced: Callable[[str], bool] = lambda _: False,
 ) -> list[Text]:
+    """Each move opens a paragraph, and what came of it follows in sentences."""
     paragraphs: list[Text] = []
     last = ""
     for event in events:
@@ -49,3 +57,42 @@ def narrate(
 def _as_sentence(event: Event) -> str:
     words = opened(event.text.rstrip())
     return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."
+
+
+def headed(screen: Screen, lines: Lines, note: str = "") -> Lines:
+    return [*screen.rule(_TITLE, note=note), *lines] if lines else []
+
+
+def run_text(run: Run, seats: Sequence[str]) -> Text:
+    """`B: load Ping, idle ×3.` and then what the game said."""
+    moves = "" if run.seat is None or not run.moves else f"{seats[run.seat]}: {run.moves_text}. "
+    return joined("  ", text(moves, BOLD), run.remarks_text)
+
+
+def outcome_text(recap: Recap) -> Text:
+    """The net changes, and the moves that were made unasked."""
+    changes = [f"{opened(change)}." for change in recap.changes]
+    if recap.played_for_you:
+        changes.insert(0, f"Played for you: {', '.join(recap.played_for_you)}.")
+    return text(f"  {' '.join(changes)}", LABEL)
+
+
+def recap_part(screen: Screen, recap: Recap, seats: Sequence[str]) -> Part:
+    paragraphs = [*(run_text(run, seats) for run in recap.runs), outcome_text(recap)]
+    paragraphs = [each for each in paragraphs if each.plain.strip()]
+    part = Part(partial(_shortened, screen, paragraphs, _MOST_RECAP))
+    for loss, most in _LINES_KEPT.items():
+        part.or_else(loss, partial(_shortened, screen, paragraphs, most))
+    return part
+
+
+def _shortened(screen: Screen, paragraphs: Lines, most: int) -> Lines:
+    """The longest paragraphs lose their ends, and then the oldest go."""
+    if most == 1 and paragraphs:  # one line has no room for a heading
+        return [screen.clipped(Text().join(paragraphs[-2:]))]
+    blocks = [screen.wrapped(paragraph) for paragraph in paragraphs[-most:]]
+    while sum(map(len, blocks)) > most:
+        longest = max(blocks, key=len)
+        dropped = longest.pop()
+        longest[-1] = screen.clipped(joined(longest[-1], " ", dropped.plain.strip(), " …"))
+    return headed(screen, [line for block in blocks for line in block], _MORE)

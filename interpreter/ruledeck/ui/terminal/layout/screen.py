@@ -17,6 +17,9 @@ DIM = "dim"
 BOLD = "bold"
 HEADING = "bold cyan"
 LABEL = "cyan"
+OWN = "bold green"
+PRICE = "yellow"
+RIVAL = "magenta"
 TROUBLE = "yellow"
 FAILURE = "bold red"
 
@@ -47,16 +50,26 @@ def padded(words: Text, width: int) -> Text:
 
 
 class Screen:
-    def __init__(self, file: TextIO | None = None, width: int | None = None) -> None:
+    def __init__(
+        self, file: TextIO | None = None, width: int | None = None, height: int | None = None
+    ) -> None:
         # NO_COLOR means no styling at all, where Rich would keep bold and dim.
         colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
         self.console = Console(file=file, color_system=colours, soft_wrap=True)
         self._width = width
+        self._height = height
 
     @property
     def width(self) -> int:
         columns = self._width or shutil.get_terminal_size().columns or _DEFAULT_WIDTH
         return max(_NARROWEST, min(columns, _WIDEST))
+
+    @property
+    def height(self) -> int | None:
+        """None where there is no limit: in a pipe or a file, unless LINES says otherwise."""
+        if self._height or not (self.console.file.isatty() or os.environ.get("LINES")):
+            return self._height
+        return shutil.get_terminal_size().lines or None
 
     def show(self, lines: Iterable[Text]) -> None:
         lines = list(lines)
@@ -66,8 +79,10 @@ class Screen:
             self.console.print(Text("\n").join(lines))
 
     def say(self, words: str = "", style: str = "") -> None:
-        for line in words.split("\n"):
-            self.show(self.wrapped(text(line, style)))
+        self.show(self.paragraphs(words, style))
+
+    def paragraphs(self, words: str, style: str = "") -> list[Text]:
+        return [part for line in words.split("\n") for part in self.wrapped(text(line, style))]
 
     def verbatim(self, words: str, style: str = "") -> None:
         """For paths and source lines, which a break would spoil."""
@@ -87,13 +102,24 @@ class Screen:
             self.console.file.write(codes)
             self.console.file.flush()
 
-    def rule(self, title: Words, mark: str = "─") -> list[Text]:
-        """A line across the screen with a title in it. A long title takes further lines."""
+    def rule(self, title: Words, mark: str = "─", note: str = "") -> list[Text]:
+        """A line across the screen with a title in it. A long title takes further lines.
+
+        The `note` goes at its end, if there is room.
+        """
         title = text(title, HEADING) if isinstance(title, str) else title
         lead = text(f"{mark * 2} ", DIM)
         first, *rest = self.wrapped(joined(lead, title), len(lead))
         tail = "" if rest else f" {mark * self.width}"[: self.width - first.cell_len]
+        ending = f" {note} {mark * 2}"
+        if note and len(tail) > len(ending) + len(lead):
+            tail = tail[: -len(ending)] + ending
         return [joined(first, text(tail, DIM)), *rest]
+
+    def clipped(self, line: Text, width: int = 0) -> Text:
+        clipped = line.copy()
+        clipped.truncate(width or self.width, overflow="ellipsis")
+        return clipped
 
     def wrapped(self, line: Text, indent: int | None = None, width: int = 0) -> list[Text]:
         """Later lines hang by `indent`; by default, a little further in than an indented first."""
@@ -133,7 +159,7 @@ class Screen:
         rows = (items[start : start + across] for start in range(0, len(items), across))
         return [joined(*(padded(item, widest) for item in row[:-1]), row[-1]) for row in rows]
 
-    def described(self, rows: Sequence[tuple[Text, str]], style: str = "") -> list[Text]:
+    def described(self, rows: Sequence[tuple[Text, Words]]) -> list[Text]:
         """Terms with a description beside each. A long one runs on beside terms that have none."""
         widths = [term.cell_len for term, _ in rows if term.cell_len <= self.width * _TERM_SHARE]
         margin = max(widths, default=0) + _GAP
@@ -142,7 +168,7 @@ class Screen:
         for term, description in [*rows, (Text(), " ")]:
             if description or term.cell_len + _GAP > margin:
                 lines += [joined(" " * margin, part) for part in pending]
-                pending = self.wrapped(text(description, style), 0, self.width - margin)
+                pending = self.wrapped(joined(description), 0, self.width - margin)
             if term.cell_len + _GAP > margin:
                 lines += self.wrapped(term)
                 pending = pending if description else []

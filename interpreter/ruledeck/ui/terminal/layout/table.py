@@ -2,191 +2,180 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby, zip_longest
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from functools import partial
 
 from rich.text import Text
 
-from ruledeck.engine import PanelView, PieceView, VarView, View, ZoneView
-from ruledeck.source.text import counted
+from ruledeck.engine import VarView, View, ZoneView
+from ruledeck.session import BLANK_VALUES
+from ruledeck.ui.terminal.layout import zones
+from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
+from ruledeck.ui.terminal.layout.panels import Panels, panel_rows
 from ruledeck.ui.terminal.layout.screen import (
     BOLD,
     DIM,
     HEADING,
     LABEL,
+    OWN,
     Screen,
     joined,
     padded,
     text,
 )
 
-_MOST_LISTED = 8  # different cards in a pile, beyond which only its top is shown
-_TOP_SHOWN = 3
-_LEAST_ROOM_BESIDE = 20  # the fewest columns worth using beside a grid
-_GAP_BESIDE = 3
-_MOST_OVERHANG = 2  # lines by which a panel may be taller than the grid beside it
-_SIDE_COLOURS = ("magenta", "green", "yellow", "red")
-BLANK_VALUES = ("false", "none", "nothing", "")
+_GAP = "   "
+_MORE = "more in `table`"
 
 
-def table(
-    screen: Screen, view: View, title: str, seats: Sequence[str], whole: bool = False
-) -> list[Text]:
-    """`seats` describes who sits in each. `whole` spells out long piles and `quiet` places."""
-    where = " › ".join(view.phases) or ("game over" if view.result else "")
-    lines = screen.rule(joined(text(title, HEADING), f"  {where}" if where else ""), "━")
-    lines += _holder(screen, "Shared", "", view.vars, view.zones, whole)
-    own = view.seat if view.seat is not None else view.player or 0
-    for offset in range(1, len(seats) + 1):
-        seat = (own + offset) % len(seats)
-        player = view.players[seat]
-        lines += _holder(screen, player.name, seats[seat], player.vars, player.zones, whole)
-    return lines + _panels(screen, [panel for panel in view.panels if any(map(any, panel.rows))])
+class _Side(Enum):
+    SHARED = auto()
+    RIVAL = auto()
+    OWN = auto()
 
 
-def _holder(
-    screen: Screen,
-    name: str,
-    note: str,
-    variables: Sequence[VarView],
-    zones: Sequence[ZoneView],
-    whole: bool,
-) -> list[Text]:
-    """Counters and the sizes of unseen zones share the first line; each other zone has its own."""
-    facts = [
-        _variable(var)
-        for var in variables
-        if whole or not (var.quiet or (var.is_initial and var.value in BLANK_VALUES))
-    ]
-    listed = []
-    for zone in (zone for zone in zones if zone.pieces and (whole or not zone.quiet)):
-        if any(piece.name is not None or _details(piece, whole) for piece in zone.pieces):
-            listed.append(zone)
-        else:
-            title = text(zone.title + (": " if zone.title[-1:].isdigit() else " "), LABEL)
-            facts.append(joined(title, counted(len(zone.pieces), "card")))
-    if not (facts or listed or note):
-        return []
-    head = joined(text(name, BOLD), text(f" ({note})" if note else "", DIM), "   ")
-    lines = screen.flow(head, facts, "   ")
-    margin = max((text(zone.title).cell_len for zone in listed), default=0)
-    for zone in listed:
+# What it means to lose a zone's captions, and then its names too.
+_LOSSES = {
+    _Side.SHARED: (Loss.SHARED_CAPTIONS, Loss.SHARED_ZONES),
+    _Side.RIVAL: (Loss.RIVALS_CAPTIONS, Loss.RIVALS_ZONES),
+    _Side.OWN: (Loss.OWN_PUBLIC_CAPTIONS, Loss.OWN_PUBLIC_ZONES),
+}
+
+
+class Table:
+    """`seats` describes who sits in each. `whole` spells out long piles and `quiet` places.
+
+    `wanted` has the words of the moves on offer: whatever holds one of them is the last to be cut.
+    """
+
+    def __init__(
+        self,
+        screen: Screen,
+        view: View,
+        title: str,
+        seats: Sequence[str],
+        whole: bool = False,
+        wanted: Collection[str] = (),
+    ) -> None:
+        self._screen = screen
+        self._view = view
+        self._title = title
+        self._whole = whole
+        self._wanted = wanted
+        self._panel_text = "\n".join(row for panel in view.panels for row in panel_rows(panel))
+        self._holders = [self._holder(text("Shared", BOLD), _Side.SHARED, view.vars, view.zones)]
+        own = view.seat if view.seat is not None else view.player or 0
+        for offset in range(1, len(seats) + 1):
+            seat = (own + offset) % len(seats)
+            player = view.players[seat]
+            side = _Side.OWN if seat == own else _Side.RIVAL
+            name = text(player.name, OWN if seat == view.seat else BOLD)
+            head = joined(name, text(f" ({seats[seat]})" if seats[seat] else "", DIM))
+            holder = self._holder(head, side, player.vars, player.zones)
+            holder.is_always_shown = bool(seats[seat])
+            self._holders.append(holder)
+        self._panels = Panels(screen, view.panels, wanted)
+        self.parts = [*(part for each in self._holders for part in each.parts), *self._panels.parts]
+
+    def lines(self) -> Lines:
+        view = self._view
+        where = " › ".join(view.phases) or ("game over" if view.result else "")
+        title = joined(text(self._title, HEADING), f"  {where}" if where else "")
+        note = _MORE if any(part.cuts for part in self.parts) else ""
+        holders = (line for holder in self._holders for line in holder.lines())
+        return [*self._screen.rule(title, "━", note), *holders, *self._panels.lines()]
+
+    def _holder(
+        self, head: Text, side: _Side, variables: Sequence[VarView], held: Sequence[ZoneView]
+    ) -> _Holder:
+        whole = self._whole
+        facts = [
+            zones.variable_text(var)
+            for var in variables
+            if whole or not (var.quiet or (var.is_initial and var.value in BLANK_VALUES))
+        ]
+        shown = [zone for zone in held if zone.pieces and (whole or not zone.quiet)]
+        listed = [zone for zone in shown if zones.has_anything_to_list(zone, whole)]
+        facts += [zones.size_text(zone) for zone in shown if zone not in listed]
+        margin = max((text(zone.title).cell_len for zone in listed), default=0)
+        parts = [(zone, self._zone(zone, side, margin)) for zone in listed]
+        return _Holder(self._screen, head, facts, parts)
+
+    def _zone(self, zone: ZoneView, side: _Side, margin: int) -> Part:
+        names = [piece.name for piece in zone.pieces if piece.name]
+        is_hand = side is _Side.OWN and zone.visibility == "private" and zone.key is None
+        is_wanted = any(name in self._wanted for name in names)
+        captions, everything = _LOSSES[side]
+        if is_hand:
+            captions, everything = Loss.HAND_CAPTIONS, Loss.NEEDED_ZONES
+        elif names and all(name in self._panel_text for name in names):
+            captions = everything = Loss.REPEATED_ZONE
+        elif is_wanted:
+            everything = Loss.NEEDED_ZONES
+        elif zones.is_pile(zone):
+            captions = Loss.PILE_TOPS
+            everything = Loss.PILE_TOPS if len(names) > 1 else everything
+        part = Part(partial(self._zone_lines, zone, margin))
+        part.or_else(captions, partial(self._zone_lines, zones.without_captions(zone), margin))
+        return part.or_else(everything)
+
+    def _zone_lines(self, zone: ZoneView, margin: int) -> Lines:
         head = joined("  ", padded(text(zone.title, LABEL), margin), "  ")
-        lines += screen.flow(head, contents(zone, whole), ", ")
-    return lines
+        return self._screen.flow(head, zones.contents(zone, self._whole), ", ")
 
 
-def _variable(var: VarView) -> Text:
-    name = text(var.name.replace("_", " "), LABEL)
-    return name if var.value == "true" else joined(name, " ", var.value)
+class _Holder:
+    """The game or a player. Counters and the sizes of unlisted zones share the first line."""
+
+    def __init__(
+        self, screen: Screen, head: Text, facts: Lines, listed: list[tuple[ZoneView, Part]]
+    ) -> None:
+        self.is_always_shown = False
+        self._screen = screen
+        self._head = head
+        self._facts = facts
+        self._listed = listed
+        self._counters = Part(list).or_else(Loss.COUNTERS)  # cut, they stop at the line's end
+        self._drawn: dict[tuple[int, ...], Lines] = {}
+        self.parts = [self._counters, *(part for _, part in listed)]
+
+    def lines(self) -> Lines:
+        cuts = tuple(part.cuts for part in self.parts)
+        if cuts not in self._drawn:
+            self._drawn[cuts] = self._draw()
+        return self._drawn[cuts]
+
+    def _draw(self) -> Lines:
+        if not (self._facts or self._listed or self.is_always_shown):
+            return []
+        sizes = [zones.size_text(zone) for zone, part in self._listed if not part.lines]
+        facts = [*self._facts, *sizes]
+        if self._counters.cuts:
+            first = [self._screen.clipped(Text(_GAP).join([self._head, *facts]))]
+        else:
+            first = self._screen.flow(joined(self._head, _GAP), facts, _GAP)
+        rows = [part.lines for _, part in self._listed if part.lines]
+        if any(part.cuts for part in self.parts):
+            rows = _packed(rows, self._screen.width)
+        return [*first, *(line for row in rows for line in row)]
 
 
-def contents(zone: ZoneView, whole: bool) -> list[Text]:
-    """From the bottom up, with copies counted. A hand is sorted, unless it is wanted `whole`."""
-    known = [piece for piece in zone.pieces if piece.name is not None]
-    size, is_in_play = counted(len(zone.pieces), "card"), any(map(_is_in_play, zone.pieces))
-    is_marked = any(piece.name is None and _is_in_play(piece) for piece in zone.pieces)
-    if zone.visibility == "private" and zone.key is None and known and not (is_marked or whole):
-        known.sort(key=lambda piece: piece.order)
-        first, *rest = (_copies(piece, n, whole) for piece, n in Counter(known).items())
-        some = "" if len(known) == len(zone.pieces) else f"{size}, among them "
-        return [joined(some, first), *rest]
-    runs = [(piece, len(list(run))) for piece, run in groupby(zone.pieces)]
-    if len(known) == 1 < len(zone.pieces) and known[0] is zone.pieces[-1] and not is_in_play:
-        return [joined(f"{size}, with ", piece_text(known[0], whole), " on top")]
-    is_short = len(runs) <= _MOST_LISTED and len(known) == len(zone.pieces)
-    if whole or is_short or is_in_play:
-        return [_copies(piece, n, whole) for piece, n in runs]
-    top = [_copies(PieceView(p.name, p.kind, "", (), ()), n, False) for p, n in runs[::-1]]
-    top[_TOP_SHOWN:] = [text("…", DIM)] if top[_TOP_SHOWN:] else []
-    return [joined(f"{size}; from the top: ", top[0]), *top[1:]]
+def _packed(rows: list[Lines], width: int) -> list[Lines]:
+    """Where room is short, zones of one line share a line."""
+    packed: list[Lines] = []
+    for row in rows:
+        if packed and len(row) == len(packed[-1]) == 1:
+            both = joined(_squeezed(packed[-1][0]), "  ", _squeezed(row[0]))
+            if both.cell_len <= width:
+                packed[-1] = [both]
+                continue
+        packed.append(row)
+    return packed
 
 
-def _is_in_play(piece: PieceView) -> bool:
-    """A piece that bears marks or other pieces is not lying in a pile."""
-    return any(not (v.is_initial or v.quiet) for v in piece.vars) or any(
-        zone.pieces for zone in piece.zones
-    )
-
-
-def _copies(piece: PieceView, number: int, whole: bool) -> Text:
-    if piece.name is None and not _details(piece, whole):
-        return text(f"{number} unknown", DIM)
-    return piece_text(piece, whole, f" ×{number}" if number > 1 else "")
-
-
-def piece_text(piece: PieceView, whole: bool = False, copies: str = "") -> Text:
-    details = "; ".join(_details(piece, whole))
-    name = "a card" if piece.name is None else piece.name or piece.kind
-    return joined(f"{name}{copies}", text(f" ({details})" if details else "", DIM))
-
-
-def _details(piece: PieceView, whole: bool) -> list[str]:
-    details = [piece.caption] if piece.caption else []
-    shown = (var for var in piece.vars if not var.is_initial and (whole or not var.quiet))
-    details += [", ".join(marks)] if (marks := [_variable(var).plain for var in shown]) else []
-    for zone in (zone for zone in piece.zones if zone.pieces and (whole or not zone.quiet)):
-        is_named = all(held.name and held.name in (piece.name or "") for held in zone.pieces)
-        if whole or not is_named:
-            details.append(f"{zone.title}: {', '.join(t.plain for t in contents(zone, whole))}")
-    return details
-
-
-def _panels(screen: Screen, panels: list[PanelView]) -> list[Text]:
-    """Grids come last, nearest the prompt. The panel that follows one goes beside it if it fits."""
-    above: list[Text] = []
-    grids: list[Text] = []
-    while panels:
-        panel = panels.pop(0)
-        if not panel.is_grid:
-            above += _lines(screen, panel, screen.width)
-            continue
-        grid = [text(panel.title, BOLD), *_grid(panel.rows, screen.width)]
-        used = max(line.cell_len for line in grid) + _GAP_BESIDE
-        if panels and not panels[0].is_grid and screen.width - used >= _LEAST_ROOM_BESIDE:
-            beside = _lines(screen, panels[0], screen.width - used)
-            if len(beside) <= len(grid) + _MOST_OVERHANG:
-                panels.pop(0)
-                pairs = zip_longest(grid, beside, fillvalue=Text())
-                grid = [joined(padded(left, used), right) for left, right in pairs]
-        grids += grid
-    return above + grids
-
-
-def _lines(screen: Screen, panel: PanelView, width: int) -> list[Text]:
-    rows = [line for row in panel.rows for line in row[0].split("\n")]
-    title = text(panel.title, BOLD)
-    if len(rows) == 1 and (line := joined(title, "   ", rows[0])).cell_len <= width:
-        return [line]
-    body = [part for row in rows for part in screen.wrapped(text(f"  {row}"), width=width)]
-    return screen.wrapped(title, width=width) + body
-
-
-def _grid(rows: Sequence[Sequence[str]], width: int) -> list[Text]:
-    """A grid that is too wide is cut into strips, each with the first column's coordinates."""
-    cells = [
-        [text(cell, LABEL if 0 in (x, y) else _cell_style(cell)) for x, cell in enumerate(row)]
-        for y, row in enumerate(rows)
-    ]
-    margin = max((row[0].cell_len for row in cells if row), default=0)
-    size = max((cell.cell_len for row in cells for cell in row[1:]), default=0)
-    across = max(1, (width - margin - 1) // (size + 1))
-    lines = []
-    for start in range(1, max(2, *map(len, cells)), across):
-        for row in filter(None, cells):
-            strip = [joined(" ", _centred(cell, size)) for cell in row[start : start + across]]
-            lines.append(joined(" " * (margin + 1 - row[0].cell_len), row[0], *strip))
-            lines[-1].truncate(width, overflow="ellipsis")
-    return lines
-
-
-def _cell_style(cell: str) -> str:
-    """Cells that begin with one letter share a colour, which tells a game's sides apart."""
-    if not cell[:1].isalpha():
-        return DIM if cell in (".", "·") else ""
-    return _SIDE_COLOURS[ord(cell[0].lower()) % len(_SIDE_COLOURS)]
-
-
-def _centred(cell: Text, size: int) -> Text:
-    return padded(joined(" " * ((size - cell.cell_len) // 2), cell), size)
+def _squeezed(line: Text) -> Text:
+    """Without the padding that lines a zone's pieces up with the next one's."""
+    title_end = line.spans[0].end
+    pieces_start = len(line.plain) - len(line.plain[title_end:].lstrip())
+    return joined(line[:title_end], "  ", line[pieces_start:])
