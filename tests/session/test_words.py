@@ -68,7 +68,7 @@ def test_a_game_that_states_no_goal_names_its_endings(duel, play):
 def test_the_rulebook_has_the_goal_the_glossary_and_the_comments(duel, play):
     words = """
 modify goal_text: "Reach {10 * 2}."
-modify glossary: {"gambles": "Luck.", "first game": "Score."}
+modify glossary: ["gambles: Luck.", "first game: Score."]
 """
     play(session := duel(amended=SHOP + words))
     book = rulebook(session.state, 0)

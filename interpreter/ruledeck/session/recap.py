@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,6 +13,7 @@ from ruledeck.engine import Event, Inspector, VarView, View, ZoneView
 from ruledeck.session.history import PastStep
 from ruledeck.session.seats import decline_move
 
+_ASKED = re.compile(r'^, asked ".*",')  # how the log quotes a prompt
 _MOST_NAMED = 4  # cards, in one change
 
 
@@ -95,7 +97,7 @@ def _moves(events: Sequence[Event], mover: str) -> Iterator[str]:
     for event in events:
         has_moved |= event.kind == "move"
         if event.kind == "move" or (event.kind == "choice" and not has_moved):
-            yield event.text.removeprefix(mover).lstrip(":, ")
+            yield _ASKED.sub("", event.text.removeprefix(mover)).lstrip(": ")
 
 
 def _counted(words: str, times: int) -> str:
@@ -110,7 +112,8 @@ def _changes(before: View, after: View, own_moves: str) -> Iterator[str]:
         if changes:
             yield f"{new.name}'s {', '.join(changes)}"
     if shared := list(_counter_changes(before.vars, after.vars)):
-        yield f"the {', '.join(shared)}"
+        told = ", ".join(shared)
+        yield told[0].upper() + told[1:]
 
 
 def _counter_changes(before: Sequence[VarView], after: Sequence[VarView]) -> Iterator[str]:

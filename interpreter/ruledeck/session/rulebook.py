@@ -53,10 +53,9 @@ class Rulebook:
 def rulebook(state: State, seat: int | None) -> Rulebook:
     inspector = Inspector(state)
     rules = state.game.rules
-    glossary = {
-        inspector.text(name, seat): inspector.text(meaning, seat)
-        for name, meaning in (_asked(inspector, "glossary", seat) or {}).items()
-    }
+    entries = (inspector.text(each, seat) for each in _asked(inspector, "glossary", seat) or ())
+    parts = (entry.partition(":") for entry in entries)
+    glossary = {name.strip(): meaning.strip() for name, _, meaning in parts}
     first_game = glossary.pop(_FIRST_GAME, "")
     goal = inspector.text(_asked(inspector, "goal_text", seat) or "", seat)
     terms = [Term(name, "term", meaning) for name, meaning in glossary.items()]

@@ -157,6 +157,8 @@ def _change(event: events.Changed) -> _Note:
         text = f"{holder} is {now} marked {name}"
     elif type(new) is bool:
         text = f'the game is {now} marked "{name}"'
+    elif name == "until" and holder is not None:  # the library's timed effects
+        text = f"{holder} lasts until {new}"
     else:
         news = listed([f"{value} for {key}" for key, value in event.entries]) or new
         text = f"{subject} {'are' if is_plural(name) else 'is'} now {news}"

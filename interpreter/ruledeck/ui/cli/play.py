@@ -33,7 +33,8 @@ Decline = Annotated[
     Auto | None,
     typer.Option(
         "--auto",
-        help="Decline response windows unasked: forced ones, or all. With off, a terminal too asks every question.",
+        help="Decline response windows unasked: forced ones, or all. "
+        "With off, even a terminal asks every question.",
     ),
 ]
 Debug = Annotated[bool, typer.Option("--debug", help="See everything; add the authors' commands.")]

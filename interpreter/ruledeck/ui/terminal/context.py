@@ -28,7 +28,7 @@ class Context:
         self.screen = screen
         self.is_terminal = is_terminal
         self.display = Display(screen)
-        self._guide = Guide(screen, is_terminal)
+        self.guide = Guide(screen, is_terminal)
         self.hot_seat = HotSeat()
         self.has_failed = False
         self.is_leaving = False
@@ -121,11 +121,11 @@ class Context:
             return [display.remark(_NOBODY_ASKED, DIM)]
         if not self.listing.moves:
             return []
-        parts = [] if self.seat is None else self._guide.opening(session, self.seat)
+        parts = [] if self.seat is None else self.guide.opening(session, self.seat)
         parts.append(MoveList(self.screen, state, self.listing, whole=False).part())
         if session.declines_for_turn:
             parts.append(display.remark(FOR_THE_TURN, LABEL))
-        return [*parts, display.tips(self._guide.tips(session, self.listing, was_played_for))]
+        return [*parts, display.tips(self.guide.tips(session, self.listing, was_played_for))]
 
     def meant(self, line: str) -> list[Move]:
         """The moves that a line could be short for.

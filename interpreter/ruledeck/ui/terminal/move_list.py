@@ -28,6 +28,7 @@ _MOST_DESCRIBED = 30  # entries, beyond which the list has no notes
 _MOST_ENTRIES = 150
 _MOST_PRICED = 12  # moves of a group, to see whether they share a price
 _LINES_KEPT = {Loss.MANY_MOVES: 4, Loss.MOST_MOVES: 2}
+_LABEL_SHARE = 0.55  # of the width
 _GAP = "  "
 
 
@@ -58,8 +59,14 @@ class MoveList:
     # The forms, from the fullest down
 
     def _in_full(self) -> Lines:
-        rows = list(zip(self._labels, self._notes_text, strict=True))
-        return self._framed([*self._about(), *self._screen.described(rows)])
+        screen = self._screen
+        margin = _margin(self._labels, screen.width)
+        price_width = max(text(price).cell_len for price in self._prices)
+        hang = margin + len(_GAP) + (price_width and price_width + len(_GAP))
+        lines = self._about()
+        for label, note in zip(self._labels, self._notes_text, strict=True):
+            lines += screen.wrapped(joined(padded(label, margin), _GAP, note), hang)
+        return self._framed(lines)
 
     def _in_columns(self, count: int) -> Lines:
         """A line for each move, or half of one. The columns are read down."""
@@ -184,7 +191,13 @@ def _first_sentences(about: str) -> str:
     return " ".join(re.split(r"(?<=\.) ", about)[:2])
 
 
+def _margin(labels: Lines, width: int) -> int:
+    """A very long label pushes only its own note along."""
+    widths = [label.cell_len for label in labels]
+    return max((each for each in widths if each <= width * _LABEL_SHARE), default=0)
+
+
 def _cells(screen: Screen, rows: Sequence[tuple[Text, Text]], width: int) -> Lines:
-    margin = min(max(label.cell_len for label, _ in rows), width // 2)
+    margin = _margin([label for label, _ in rows], width)
     cells = (joined(padded(label, margin), _GAP, note) for label, note in rows)
     return [padded(screen.clipped(cell, width), width) for cell in cells]

@@ -30,20 +30,22 @@ class Loss(IntEnum):
     LONG_PANEL = auto()
     OWN_PUBLIC_CAPTIONS = auto()
     TIPS = auto()
-    WIDE_NOTES = auto()  # the moves go in two columns
+    RIVALS_COUNTERS = auto()  # beyond a line each
     MOST_NEWS = auto()
+    ADVICE = auto()  # for a first game
     HALF_A_PANEL = auto()
+    WIDE_NOTES = auto()  # the moves go in two columns
     HAND_CAPTIONS = auto()
     MOST_OF_A_PANEL = auto()
     PANEL = auto()
-    ADVICE = auto()  # for a first game
+    PANEL_OF_A_ZONE = auto()
     NOTES = auto()
     SHARED_ZONES = auto()
     OWN_PUBLIC_ZONES = auto()
     ALL_BUT_THE_LAST_NEWS = auto()
     NEEDED_ZONES = auto()  # the hand, and those that the moves name
     MANY_MOVES = auto()
-    COUNTERS = auto()  # beyond a line for each player
+    COUNTERS = auto()
     GRID = auto()
     MOST_MOVES = auto()
 

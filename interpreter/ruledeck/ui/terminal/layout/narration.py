@@ -66,12 +66,12 @@ def headed(screen: Screen, lines: Lines, note: str = "") -> Lines:
 def run_text(run: Run, seats: Sequence[str]) -> Text:
     """`B: load Ping, idle ×3.` and then what the game said."""
     moves = "" if run.seat is None or not run.moves else f"{seats[run.seat]}: {run.moves_text}. "
-    return joined("  ", text(moves, BOLD), run.remarks_text)
+    return joined("  ", text(moves, BOLD), run.remarks_text, " " if run.remarks else "")
 
 
 def outcome_text(recap: Recap) -> Text:
     """The net changes, and the moves that were made unasked."""
-    changes = [f"{opened(change)}." for change in recap.changes]
+    changes = [f"{change}." for change in recap.changes]
     if recap.played_for_you:
         changes.insert(0, f"Played for you: {', '.join(recap.played_for_you)}.")
     return text(f"  {' '.join(changes)}", LABEL)
@@ -80,6 +80,8 @@ def outcome_text(recap: Recap) -> Text:
 def recap_part(screen: Screen, recap: Recap, seats: Sequence[str]) -> Part:
     paragraphs = [*(run_text(run, seats) for run in recap.runs), outcome_text(recap)]
     paragraphs = [each for each in paragraphs if each.plain.strip()]
+    if len(paragraphs) == 2:  # one player's moves, and what came of them
+        paragraphs = [joined(paragraphs[0], paragraphs[1][2:])]
     part = Part(partial(_shortened, screen, paragraphs, _MOST_RECAP))
     for loss, most in _LINES_KEPT.items():
         part.or_else(loss, partial(_shortened, screen, paragraphs, most))

@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from rich.text import Text
 
-from ruledeck.engine import PanelView
+from ruledeck.engine import PanelView, ZoneView
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined, padded, text
 
 _LEAST_ROOM_BESIDE = 24  # the fewest columns worth using beside a grid
 _GAP = 3
+_MOST_IN_ONE_COLUMN = 6  # lines
+_TWO_COLUMN_SHARE = 0.75  # the most of one column's height at which two are worth it
 _ROWS_KEPT = {Loss.LONG_PANEL: 12, Loss.HALF_A_PANEL: 7, Loss.MOST_OF_A_PANEL: 3}
 _SIDE_COLOURS = ("magenta", "green", "yellow", "red")
 
 
 class Panels:
-    """A list that is cut short keeps the rows that mention one of the `wanted` names."""
+    """A list that is cut short keeps the rows that mention one of the `wanted` names.
+
+    One that names all the pieces of any of the `zones` stands in for that zone, and is kept longer.
+    """
 
     def __init__(
-        self, screen: Screen, panels: Sequence[PanelView], wanted: Collection[str] = ()
+        self,
+        screen: Screen,
+        panels: Sequence[PanelView],
+        wanted: Collection[str] = (),
+        zones: Sequence[ZoneView] = (),
     ) -> None:
         self._screen = screen
         self._wanted = wanted
@@ -32,23 +42,47 @@ class Panels:
             for panel in shown
             if panel.is_grid
         ]
-        self._lists = [self._list(panel) for panel in shown if not panel.is_grid]
+        self._lists: list[Part] = []
+        self.stand_ins: dict[str, Part] = {}  # by the title of the zone
+        for panel in (panel for panel in shown if not panel.is_grid):
+            rows = [line for row in panel.rows for line in row[0].split("\n")]
+            titles = [zone.title for zone in zones if _names_all("\n".join(rows), zone)]
+            self._lists.append(self._list(panel.title, rows, is_stand_in=bool(titles)))
+            self.stand_ins |= dict.fromkeys(titles, self._lists[-1])
         self.parts = [*self._grids, *self._lists]
+        self._drawn: dict[tuple[int, ...], Lines] = {}
+        self._wrapped: dict[tuple[str, int], Lines] = {}
 
     def lines(self) -> Lines:
-        """The lists start beside the last grid, if there is room, and go on below it."""
-        grids = [part.lines for part in self._grids if part.lines]
-        rows = [row for part in self._lists for row in part.lines]
-        if grids:
-            grids[-1], rows = self._beside(grids[-1], rows)
-        return [*(line for grid in grids for line in grid), *self._below(rows)]
+        cuts = tuple(part.cuts for part in self.parts)
+        if cuts not in self._drawn:
+            self._drawn[cuts] = self._draw()
+        return self._drawn[cuts]
 
-    def _list(self, panel: PanelView) -> Part:
-        rows = panel_rows(panel)
-        part = Part(partial(self._rows, panel.title, rows, len(rows)))
+    def _draw(self) -> Lines:
+        """As many lists go beside the last grid as makes the whole shortest."""
+        grids = [part.lines for part in self._grids if part.lines]
+        lists = [part.lines for part in self._lists if part.lines]
+        if not grids:
+            return self._below(lists)
+        *above, grid = grids
+        margin = max(line.cell_len for line in grid) + _GAP
+        room = self._screen.width - margin
+        counts = range(len(lists) if room >= _LEAST_ROOM_BESIDE else 0, -1, -1)
+        layouts = (
+            _side_by_side(grid, self._column(lists[:count], room), margin)
+            + self._below(lists[count:])
+            for count in counts
+        )
+        return [*chain(*above), *min(layouts, key=len)]
+
+    def _list(self, title: str, rows: list[str], is_stand_in: bool) -> Part:
+        part = Part(partial(self._rows, title, rows, len(rows)))
+        if is_stand_in:
+            return part.or_else(Loss.PANEL_OF_A_ZONE)
         for loss, most in _ROWS_KEPT.items():
-            if len(rows) > most:
-                part.or_else(loss, partial(self._rows, panel.title, rows, most))
+            if len(rows) > most + 1:
+                part.or_else(loss, partial(self._rows, title, rows, most))
         return part.or_else(Loss.PANEL)
 
     def _rows(self, title: str, rows: list[str], most: int) -> Lines:
@@ -65,38 +99,39 @@ class Panels:
     def _is_wanted(self, row: str) -> bool:
         return any(name in row for name in self._wanted)
 
-    def _beside(self, grid: Lines, rows: Lines) -> tuple[Lines, Lines]:
-        """The grid with the first rows beside it, and the rows that are left."""
-        margin = max(line.cell_len for line in grid) + _GAP
-        room = self._screen.width - margin
-        beside: Lines = []
-        while rows and room >= _LEAST_ROOM_BESIDE:
-            wrapped = self._screen.wrapped(rows[0], width=room)
-            if len(beside) + len(wrapped) > len(grid):
-                break
-            beside += wrapped
-            rows = rows[1:]
-        pairs = zip_longest(grid, beside, fillvalue=Text())
-        return [joined(padded(left, margin), right) for left, right in pairs], rows
+    def _column(self, lists: Sequence[Lines], width: int) -> Lines:
+        for row in chain(*lists):
+            if (row.plain, width) not in self._wrapped:
+                self._wrapped[row.plain, width] = self._screen.wrapped(row, width=width)
+        return [line for row in chain(*lists) for line in self._wrapped[row.plain, width]]
 
-    def _below(self, rows: Lines) -> Lines:
-        """In two columns, read down, if that is shorter and breaks no row."""
-        screen = self._screen
-        single = [line for row in rows for line in screen.wrapped(row)]
-        half = (len(rows) + 1) // 2
-        # The second column starts with a heading, if there is one near the middle.
-        starts = [n for n in (half, half + 1, half - 1) if 0 < n < len(rows) and rows[n].spans]
-        middle = starts[0] if starts else half
-        left, right = rows[:middle], rows[middle:]
-        margin = max((row.cell_len for row in left), default=0) + _GAP
-        is_worthwhile = right and (starts or len(rows) > _ROWS_KEPT[Loss.HALF_A_PANEL])
-        if not is_worthwhile or margin + max(row.cell_len for row in right) > screen.width:
+    def _below(self, lists: Sequence[Lines]) -> Lines:
+        """In two columns, if that is much shorter. Only a list that is alone is split."""
+        single = self._column(lists, self._screen.width)
+        if len(single) <= _MOST_IN_ONE_COLUMN:
             return single
-        return [joined(padded(a, margin), b) for a, b in zip_longest(left, right, fillvalue=Text())]
+        width = (self._screen.width - _GAP) // 2
+        blocks = lists if len(lists) > 1 else [[row] for row in lists[0]]
+        doubles = (
+            _side_by_side(
+                self._column(blocks[:count], width),
+                self._column(blocks[count:], width),
+                width + _GAP,
+            )
+            for count in range(len(blocks) - 1, 0, -1)
+        )
+        double = min(doubles, key=len, default=single)
+        return double if len(double) <= len(single) * _TWO_COLUMN_SHARE else single
 
 
-def panel_rows(panel: PanelView) -> list[str]:
-    return [] if panel.is_grid else [line for row in panel.rows for line in row[0].split("\n")]
+def _side_by_side(left: Lines, right: Lines, margin: int) -> Lines:
+    pairs = zip_longest(left, right, fillvalue=Text())
+    return [joined(padded(one, margin), other) if other else one for one, other in pairs]
+
+
+def _names_all(words: str, zone: ZoneView) -> bool:
+    names = [piece.name for piece in zone.pieces if piece.name]
+    return bool(names) and all(re.search(rf"(?<!\w){re.escape(n)}(?!\w)", words) for n in names)
 
 
 def _grid(panel: PanelView, width: int) -> Lines:

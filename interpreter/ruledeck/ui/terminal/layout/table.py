@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from functools import partial
 
+from attrs import frozen
 from rich.text import Text
 
 from ruledeck.engine import VarView, View, ZoneView
 from ruledeck.session import BLANK_VALUES
 from ruledeck.ui.terminal.layout import zones
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
-from ruledeck.ui.terminal.layout.panels import Panels, panel_rows
+from ruledeck.ui.terminal.layout.panels import Panels
 from ruledeck.ui.terminal.layout.screen import (
     BOLD,
     DIM,
@@ -41,6 +42,11 @@ _LOSSES = {
     _Side.RIVAL: (Loss.RIVALS_CAPTIONS, Loss.RIVALS_ZONES),
     _Side.OWN: (Loss.OWN_PUBLIC_CAPTIONS, Loss.OWN_PUBLIC_ZONES),
 }
+_COUNTER_LOSSES = {
+    _Side.SHARED: Loss.COUNTERS,
+    _Side.RIVAL: Loss.RIVALS_COUNTERS,
+    _Side.OWN: Loss.COUNTERS,
+}
 
 
 class Table:
@@ -63,7 +69,8 @@ class Table:
         self._title = title
         self._whole = whole
         self._wanted = wanted
-        self._panel_text = "\n".join(row for panel in view.panels for row in panel_rows(panel))
+        listable = [zone for zone in view.zones if not zone.quiet]
+        self._panels = Panels(screen, view.panels, wanted, listable)
         self._holders = [self._holder(text("Shared", BOLD), _Side.SHARED, view.vars, view.zones)]
         own = view.seat if view.seat is not None else view.player or 0
         for offset in range(1, len(seats) + 1):
@@ -75,7 +82,6 @@ class Table:
             holder = self._holder(head, side, player.vars, player.zones)
             holder.is_always_shown = bool(seats[seat])
             self._holders.append(holder)
-        self._panels = Panels(screen, view.panels, wanted)
         self.parts = [*(part for each in self._holders for part in each.parts), *self._panels.parts]
 
     def lines(self) -> Lines:
@@ -99,49 +105,60 @@ class Table:
         listed = [zone for zone in shown if zones.has_anything_to_list(zone, whole)]
         facts += [zones.size_text(zone) for zone in shown if zone not in listed]
         margin = max((text(zone.title).cell_len for zone in listed), default=0)
-        parts = [(zone, self._zone(zone, side, margin)) for zone in listed]
-        return _Holder(self._screen, head, facts, parts)
+        parts = [self._zone(zone, side, margin) for zone in listed]
+        return _Holder(self._screen, head, facts, parts, side)
 
-    def _zone(self, zone: ZoneView, side: _Side, margin: int) -> Part:
+    def _zone(self, zone: ZoneView, side: _Side, margin: int) -> _Zone:
         names = [piece.name for piece in zone.pieces if piece.name]
-        is_hand = side is _Side.OWN and zone.visibility == "private" and zone.key is None
-        is_wanted = any(name in self._wanted for name in names)
+        stand_in = self._panels.stand_ins.get(zone.title) if side is _Side.SHARED else None
         captions, everything = _LOSSES[side]
-        if is_hand:
+        if side is _Side.OWN and zone.visibility == "private" and zone.key is None:
             captions, everything = Loss.HAND_CAPTIONS, Loss.NEEDED_ZONES
-        elif names and all(name in self._panel_text for name in names):
-            captions = everything = Loss.REPEATED_ZONE
-        elif is_wanted:
+        elif any(name in self._wanted for name in names):
             everything = Loss.NEEDED_ZONES
-        elif zones.is_pile(zone):
-            captions = Loss.PILE_TOPS
-            everything = Loss.PILE_TOPS if len(names) > 1 else everything
+        elif len(names) > 1 and zones.is_long(zone):
+            captions = everything = Loss.PILE_TOPS
         part = Part(partial(self._zone_lines, zone, margin))
-        part.or_else(captions, partial(self._zone_lines, zones.without_captions(zone), margin))
-        return part.or_else(everything)
+        bare = partial(self._zone_lines, zones.without_captions(zone), margin)
+        part.or_else(Loss.REPEATED_ZONE if stand_in else captions, bare).or_else(everything)
+        return _Zone(part, zones.size_text(zone), stand_in)
 
     def _zone_lines(self, zone: ZoneView, margin: int) -> Lines:
         head = joined("  ", padded(text(zone.title, LABEL), margin), "  ")
         return self._screen.flow(head, zones.contents(zone, self._whole), ", ")
 
 
+@frozen
+class _Zone:
+    """`stand_in` is a panel that names all its pieces. `size` is said if they are not listed."""
+
+    part: Part
+    size: Text
+    stand_in: Part | None
+
+    @property
+    def is_left_to_panel(self) -> bool:
+        return bool(self.part.cuts and self.stand_in and not self.stand_in.cuts)
+
+
 class _Holder:
     """The game or a player. Counters and the sizes of unlisted zones share the first line."""
 
     def __init__(
-        self, screen: Screen, head: Text, facts: Lines, listed: list[tuple[ZoneView, Part]]
+        self, screen: Screen, head: Text, facts: Lines, listed: list[_Zone], side: _Side
     ) -> None:
         self.is_always_shown = False
         self._screen = screen
         self._head = head
         self._facts = facts
         self._listed = listed
-        self._counters = Part(list).or_else(Loss.COUNTERS)  # cut, they stop at the line's end
+        # Once cut, the counters stop at the end of their first line.
+        self._counters = Part(list).or_else(_COUNTER_LOSSES[side])
         self._drawn: dict[tuple[int, ...], Lines] = {}
-        self.parts = [self._counters, *(part for _, part in listed)]
+        self.parts = [self._counters, *(zone.part for zone in listed)]
 
     def lines(self) -> Lines:
-        cuts = tuple(part.cuts for part in self.parts)
+        cuts = (*(part.cuts for part in self.parts), *(z.is_left_to_panel for z in self._listed))
         if cuts not in self._drawn:
             self._drawn[cuts] = self._draw()
         return self._drawn[cuts]
@@ -149,13 +166,14 @@ class _Holder:
     def _draw(self) -> Lines:
         if not (self._facts or self._listed or self.is_always_shown):
             return []
-        sizes = [zones.size_text(zone) for zone, part in self._listed if not part.lines]
+        listed = [zone for zone in self._listed if not zone.is_left_to_panel]
+        sizes = [zone.size for zone in listed if not zone.part.lines]
         facts = [*self._facts, *sizes]
         if self._counters.cuts:
             first = [self._screen.clipped(Text(_GAP).join([self._head, *facts]))]
         else:
             first = self._screen.flow(joined(self._head, _GAP), facts, _GAP)
-        rows = [part.lines for _, part in self._listed if part.lines]
+        rows = [zone.part.lines for zone in listed if zone.part.lines]
         if any(part.cuts for part in self.parts):
             rows = _packed(rows, self._screen.width)
         return [*first, *(line for row in rows for line in row)]

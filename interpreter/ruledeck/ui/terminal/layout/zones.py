@@ -43,18 +43,17 @@ def contents(zone: ZoneView, whole: bool) -> list[Text]:
     runs = [(piece, len(list(run))) for piece, run in groupby(zone.pieces)]
     if len(known) == 1 < len(zone.pieces) and known[0] is zone.pieces[-1] and not is_in_play:
         return [joined(f"{size}, with ", piece_text(known[0], whole), " on top")]
-    if whole or not is_pile(zone):
+    if whole or is_in_play or not is_long(zone):
         return [_copies(piece, n, whole) for piece, n in runs]
     top = [_copies(PieceView(p.name, p.kind, "", (), ()), n, False) for p, n in runs[::-1]]
     top[_TOP_SHOWN:] = [text("…", DIM)] if top[_TOP_SHOWN:] else []
     return [joined(f"{size}; from the top: ", top[0]), *top[1:]]
 
 
-def is_pile(zone: ZoneView) -> bool:
-    """Whether it is long or partly unknown, so that only its top is worth showing."""
-    is_short = len(list(groupby(zone.pieces))) <= _MOST_LISTED
+def is_long(zone: ZoneView) -> bool:
+    """Whether it has many different cards, or some that are unknown."""
     is_known = all(piece.name is not None for piece in zone.pieces)
-    return not (is_short and is_known) and not any(map(_is_in_play, zone.pieces))
+    return len(list(groupby(zone.pieces))) > _MOST_LISTED or not is_known
 
 
 def without_captions(zone: ZoneView) -> ZoneView:
