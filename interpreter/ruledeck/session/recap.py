@@ -135,8 +135,9 @@ def _zone_changes(
         new = _names(zone) - held.get(zone.title, Counter())
         gained = new if zone.visibility == "private" else new & (has - had)
         lost = (held.get(zone.title, Counter()) - _names(zone)) & (had - has)
-        for verb, names in (("gained", gained), ("lost", lost)):
-            told = [_counted(name, n) for name, n in names.items() if name not in own_moves]
+        played = Counter({name: n for name, n in lost.items() if name in own_moves})
+        for verb, names in (("gained", gained), ("lost", lost - played)):
+            told = [_counted(name, copies) for name, copies in names.items()]
             if told and not zone.quiet:
                 yield f"{zone.title} {verb} {_listed(told)}"
 

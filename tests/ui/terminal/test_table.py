@@ -23,6 +23,8 @@ Map
   The deck is shuffled. Apple and Apple Pie go from the deck to A's hand. 2
     cards go from the deck to B's hand.
 turn (A)
+Goal: Be ahead when the game ends, with "sold out".
+`help rules` explains the game.
 ── A to move ───────────────────────────────────────────────────────────────────
  1  stock Apple  Puts a card on your stall.
  2  work         Rolls a die for coins, and may keep them.

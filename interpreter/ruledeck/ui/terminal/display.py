@@ -16,6 +16,7 @@ from ruledeck.ui.terminal.layout.screen import BOLD, DIM, Screen, joined, text
 from ruledeck.ui.terminal.layout.table import Table
 
 _MOST_NEWS = 24  # lines, of the story in full
+_SHORT_STORY = 4  # lines
 _FEWEST_CUT = 3  # lines of news worth replacing by a note that they are cut
 _RESERVED_LINES = 2  # the blank line above a screen, and the prompt below it
 
@@ -74,16 +75,20 @@ class Display:
         return self._news(self._told(events))
 
     def recap(self, recap: Recap, seats: Sequence[str], bots: Sequence[int]) -> Part:
-        """A transcript has room to tell people's moves in full, so only the bots' are cut short."""
+        """A short story is told in full, and in a transcript so are people's moves."""
+        stories = [self._told(run.events) for run in recap.runs]
         if self.screen.height is not None:
-            return narration.recap_part(self.screen, recap, seats)
+            story = [line for lines in stories for line in lines]
+            is_short = len(story) <= _SHORT_STORY and not recap.played_for_you
+            return narration.recap_part(self.screen, recap, seats, story if is_short else [])
         lines: Lines = []
-        for run in recap.runs:
-            if run.seat in bots:
-                lines += self.screen.wrapped(narration.run_text(run, seats))
-            else:
-                lines += self._told(run.events)
-        if any(run.seat in bots for run in recap.runs) and (recap.changes or recap.played_for_you):
+        is_cut = False
+        for run, story in zip(recap.runs, stories, strict=True):
+            if run.seat in bots and len(story) > _SHORT_STORY:
+                story = self.screen.wrapped(narration.run_text(run, seats))
+                is_cut = True
+            lines += story
+        if is_cut and recap.changes:
             lines += self.screen.wrapped(narration.outcome_text(recap))
         return self._news(lines)
 

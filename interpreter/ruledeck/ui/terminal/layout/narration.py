@@ -77,12 +77,13 @@ def outcome_text(recap: Recap) -> Text:
     return text(f"  {' '.join(changes)}", LABEL)
 
 
-def recap_part(screen: Screen, recap: Recap, seats: Sequence[str]) -> Part:
+def recap_part(screen: Screen, recap: Recap, seats: Sequence[str], story: Lines) -> Part:
+    """The `story`, if there is one, is shown in its place while there is room."""
     paragraphs = [*(run_text(run, seats) for run in recap.runs), outcome_text(recap)]
     paragraphs = [each for each in paragraphs if each.plain.strip()]
     if len(paragraphs) == 2:  # one player's moves, and what came of them
         paragraphs = [joined(paragraphs[0], paragraphs[1][2:])]
-    part = Part(partial(_shortened, screen, paragraphs, _MOST_RECAP))
+    part = Part(lambda: headed(screen, story) or _shortened(screen, paragraphs, _MOST_RECAP))
     for loss, most in _LINES_KEPT.items():
         part.or_else(loss, partial(_shortened, screen, paragraphs, most))
     return part
