@@ -32,7 +32,8 @@ class CardFace:
 class MoveNote:
     """`about` describes the action, and is the same for all its moves. The rest is this move's own.
 
-    `effect` is the game's `effect_text`, or else what the first known piece in the move says.
+    `effect` is the game's `effect_text`, or else what the first known piece in the move says; then it
+    `is_card_text`, and does not say what the action does with that piece.
     `owners` pairs each piece in the move that belongs to a player with that player's seat.
     """
 
@@ -40,6 +41,7 @@ class MoveNote:
     price: str
     effect: str
     owners: tuple[tuple[str, int], ...]
+    is_card_text: bool
 
 
 def description(rule: model.Rule) -> str:
@@ -88,6 +90,7 @@ def _note(inspector: Inspector, move: Move, preview: Preview) -> MoveNote:
         ", ".join(preview.costs),
         preview.effect or _first_face(inspector, pieces, seat),
         tuple(owners),
+        is_card_text=not preview.effect,
     )
 
 

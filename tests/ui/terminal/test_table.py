@@ -26,7 +26,8 @@ turn (A)
 Goal: Be ahead when the game ends, with "sold out".
 `help rules` explains the game.
 ── A to move ───────────────────────────────────────────────────────────────────
- 1  stock Apple  Puts a card on your stall.
+    stock: Puts a card on your stall.
+ 1  stock Apple  Crisp.
  2  work         Rolls a die for coins, and may keep them.
  3  walk …       Walks to a square.
 """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from rich.text import Text
@@ -29,6 +29,7 @@ _MOST_ENTRIES = 150
 _MOST_PRICED = 12  # moves of a group, to see whether they share a price
 _LINES_KEPT = {Loss.MANY_MOVES: 4, Loss.MOST_MOVES: 2}
 _LABEL_SHARE = 0.55  # of the width
+_HEADING_INDENT = "    "
 _GAP = "  "
 
 
@@ -64,7 +65,10 @@ class MoveList:
         price_width = max(text(price).cell_len for price in self._prices)
         hang = margin + len(_GAP) + (price_width and price_width + len(_GAP))
         lines = self._about()
-        for label, note in zip(self._labels, self._notes_text, strict=True):
+        for label, note, heading in zip(
+            self._labels, self._notes_text, self._headings(), strict=True
+        ):
+            lines += screen.wrapped(text(f"{_HEADING_INDENT}{heading}", DIM)) if heading else []
             lines += screen.wrapped(joined(padded(label, margin), _GAP, note), hang)
         return self._framed(lines)
 
@@ -168,6 +172,16 @@ class MoveList:
             described.add(action)
             effects.append(effect)
         return effects
+
+    def _headings(self) -> Iterator[str]:
+        """What an action does, above the first of its moves if they show only their cards' text."""
+        described = {None, self._listing.moves[0].action if self._listing.chosen else None}
+        for entry, notes in zip(self._entries, self._notes, strict=True):
+            action = entry.moves[0].action
+            is_card_text = _own_effect(entry, notes) and notes[0].is_card_text
+            is_due = is_card_text and notes[0].about and action not in described
+            yield f"{action}: {notes[0].about}" if is_due else ""
+            described.add(action)
 
     @cached_property
     def _notes_text(self) -> Lines:
