@@ -32,8 +32,8 @@ class CardFace:
 class MoveNote:
     """`about` describes the action, and is the same for all its moves. The rest is this move's own.
 
-    `effect` is the game's `effect_text`, or else what the first known piece in the move says; then it
-    `is_card_text`, and does not say what the action does with that piece.
+    `effect` is the game's `effect_text`, or else what the first known piece in the move says.
+    Then it `is_card_text`, and does not say what the action does with that piece.
     `owners` pairs each piece in the move that belongs to a player with that player's seat.
     """
 

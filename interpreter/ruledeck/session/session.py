@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from itertools import takewhile
 
+from attrs import evolve
+
 from ruledeck.engine import TIME_OUT, Event, Inspector, Move, Playthrough, State, Step
 from ruledeck.errors import IllegalMove, RuledeckError, RuleError, UsageError
 from ruledeck.session.clock import Timer
@@ -154,7 +156,7 @@ class Session:
     def hint(self, seat: int | None) -> BotTurn:
         """A search for this seat's best move, from what it knows."""
         self.own_moves(seat)
-        return self._bot_turn(_HINT_BOT)
+        return evolve(self._bot_turn(_HINT_BOT), is_hint=True)
 
     def news(self, seat: int, sees_all: bool = False) -> list[Event]:
         """What has happened from this seat's last decision on."""

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from ruledeck.engine import Inspector, Move, Player, State
+from ruledeck.engine import Inspector, Move, Player, State, folded
 from ruledeck.ir import model
 from ruledeck.session.history import History, PastStep
 from ruledeck.session.seats import Seats, decline_move
@@ -52,10 +52,9 @@ class Skipper:
         """With `once`, a person who declines is asked again at the next window."""
         self._unasked.discard(state)
         self._declined_for_turn.discard(state)
-        if not once and self.covers_turn(state):
-            index = state.index_of(move)
-            if index is not None and state.moves()[index] == decline_move(state):
-                self._declined_for_turn.add(state)
+        is_decline = folded(str(move)) == folded(str(decline_move(state)))
+        if is_decline and not once and self.covers_turn(state):
+            self._declined_for_turn.add(state)
 
     def was_skipped(self, past: PastStep) -> bool:
         return past.before in self._unasked

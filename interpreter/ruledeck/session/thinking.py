@@ -18,7 +18,7 @@ _SEED_STRIDE = 1_000_003  # keeps the bots' seeds in one game apart from those i
 class Decision:
     """The text of the move chosen at that `version` of a session, or the failure met on the way.
 
-    `reason` is given only for a hint.
+    `reason` is a clause to follow "because", and is given only for a hint.
     """
 
     version: int
@@ -37,22 +37,28 @@ class BotTurn:
     game_seed: int
     budget: int | None
     newcomers: tuple[int, ...] = ()
+    is_hint: bool = False
 
     def think(self) -> Decision:
         """The move depends only on the seed and the position, so a resumed game plays on alike."""
         started = time.monotonic()
         seed = self.game_seed * _SEED_STRIDE + self.state.moves_made
         move: str | RuleError
+        reason = ""
         try:
-            move = str(self._choose(seed))
+            chosen, reason = self._choose(seed)
+            move = str(chosen)
         except RuleError as error:
             move = error
-        return Decision(self.version, move, time.monotonic() - started)
+        return Decision(self.version, move, time.monotonic() - started, reason)
 
-    def _choose(self, seed: int) -> Move:
-        if level := levels.LEVELS.get(self.kind):
-            return levels.choose(level, self.state, seed, self.newcomers)
-        return bots.make_bot(self.kind, seed, self.budget, game=self.state.game).choose(self.state)
+    def _choose(self, seed: int) -> tuple[Move, str]:
+        state = self.state
+        # A game's own bot comes before a level of the same name.
+        if self.kind not in bots.kinds_for(state.game):
+            return levels.choose(levels.LEVELS[self.kind], state, seed, self.newcomers), ""
+        bot = bots.make_bot(self.kind, seed, self.budget, game=state.game)
+        return bot.suggest(state) if self.is_hint else (bot.choose(state), "")
 
 
 def copy_for_bot(state: State) -> State:

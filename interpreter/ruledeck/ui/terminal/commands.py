@@ -18,6 +18,7 @@ from ruledeck.session import (
     decline_move,
     description,
     evaluate,
+    move_notes,
     reload,
     rulebook,
     save,
@@ -270,7 +271,9 @@ def _hint(context: Context, _: str) -> None:
     if isinstance(decision.move, RuleError):
         raise decision.move
     context.screen.say(f"Hint: {decision.move}")
-    context.screen.say(f"  {decision.reason}", DIM)
+    chosen = [move for move in context.moves if move == decision.move]
+    effects = [note.effect for note in move_notes(context.state, chosen) if not note.is_card_text]
+    context.screen.say("  " + " ".join([*effects, f"It is suggested because {decision.reason}."]))
 
 
 @command("auto [all|off]")

@@ -50,6 +50,8 @@ def _execute(context: Context, line: str) -> None:
         return command()
     if folded(line) == TIME_OUT and context.session.seconds_left is not None and moves:
         return context.session.time_out()
+    if moves and (move := shorthand.with_typed_number(context.state, listing, line)):
+        return context.session.play(context.state.player, move)
     if found := context.meant(line):
         return _play_or_narrow(context, found)
     if moves and _play_shorthand(context, line):

@@ -115,6 +115,7 @@ class Display:
         winners = " and ".join(seats[seat] for seat in result.winners)
         verdict = f"{winners} {'wins' if len(result.winners) == 1 else 'win'}" if winners else ""
         scores = [text(f"{n} {number_text(s)}") for n, s in zip(seats, result.scores, strict=True)]
-        head = joined(text(f"{verdict or 'A draw'}.", BOLD), " Scores: ")
+        unwon = "A loss" if result.is_loss else "A draw"
+        head = joined(text(f"{verdict or unwon}.", BOLD), " Scores: ")
         lines = [*screen.rule(f"Game over: {result.ending}", "━"), *screen.flow(head, scores, ", ")]
         return Part(lambda: lines)

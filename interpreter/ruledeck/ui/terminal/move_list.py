@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
+from attrs import astuple
 from rich.text import Text
 
 from ruledeck.engine import State, usage
@@ -100,7 +101,19 @@ class MoveList:
     def _framed(self, lines: Lines) -> Lines:
         if more := len(self._listing.entries) - len(self._entries):
             lines = [*lines, text(f"  … and {more} more: `moves`", DIM)]
-        return [*self._screen.rule(self._title()), *lines]
+        return [*self._screen.rule(self._title()), *lines, *self._ranges]
+
+    @cached_property
+    def _ranges(self) -> Lines:
+        """Where a number can be typed, only a few are listed."""
+        listed = {move.action for move in self._listing.moves}
+        lines = []
+        for action, least, most in map(astuple, self._state.number_ranges()):
+            if action in listed:
+                subject = f"`{action}` takes" if action else "Type"
+                words = f"  {subject} any number from {least} to {most}."
+                lines += self._screen.paragraphs(words, DIM)
+        return lines
 
     def _title(self) -> Text:
         state = self._state

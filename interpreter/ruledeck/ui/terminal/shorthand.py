@@ -1,4 +1,4 @@
-"""Reads a line that stands for several moves: `idle 3`, or a move with its whole payment."""
+"""Reads a line that is not just a listed move: `idle 3`, a whole payment, or a typed number."""
 
 from __future__ import annotations
 
@@ -31,6 +31,17 @@ def repeated(state: State, line: str) -> tuple[Move, int] | None:
     if takes_number and (not is_whole or None in found[0].value):
         return None
     return found[0], min(int(match["times"]), _MOST_REPEATS)
+
+
+def with_typed_number(state: State, listing: choices.Listing, line: str) -> str | None:
+    """The legal move, listed or not, that ends in the line's last word as a typed number."""
+    start, _, number = line.rpartition(" ")
+    if not state.number_ranges():
+        return None
+    alike = (listing.meant(start) or choices.meant(state.moves(), start)) if start else []
+    starts = {move.words[:-1] for move in alike} if start else {listing.chosen}
+    texts = [line, *(" ".join([*words, number]) for words in starts if len(starts) == 1)]
+    return next((text for text in texts if state.index_of(text) is not None), None)
 
 
 def done_move(state: State) -> Move | None:
