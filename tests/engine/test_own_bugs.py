@@ -5,7 +5,7 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import Inspector
-from ruledeck.engine.optimize import optimizer
+from ruledeck.engine.optimize import fragments
 from ruledeck.engine.runtime import pieces, primitives
 from ruledeck.errors import InternalWarning
 from ruledeck.ir import builtins
@@ -39,7 +39,7 @@ def test_a_bug_met_while_explaining_is_not_swallowed(tmp_path, monkeypatch):
 
 
 def test_a_bug_in_optimised_code_warns_and_gives_the_right_value(tmp_path, monkeypatch):
-    monkeypatch.setattr(optimizer, "WARM_UP", 0)
+    monkeypatch.setattr(fragments, "WARM_UP", 0)
     wrong = attrs.evolve(builtins.BUILTINS["abs"], python="a.planted")
     monkeypatch.setitem(builtins.BUILTINS, "abs", wrong)
     game = load(tmp_path, 'var n = -3\nplay: finish "done": scores {players[0]: abs(n)}')

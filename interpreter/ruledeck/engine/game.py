@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import secrets
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from importlib.util import find_spec
 
 from attrs import frozen
 
@@ -15,8 +17,7 @@ from ruledeck.engine.observe.scripts import Scripts
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Origin, Record
 from ruledeck.engine.runtime.chance import Outcome, Script
-from ruledeck.engine.runtime.evaluation import Evaluator, Tracer
-from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.evaluation import Tracer
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.state import State
 from ruledeck.errors import UsageError
@@ -24,6 +25,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source.files import File, named
 
+TREE_WALK = "RULEDECK_TREE_WALK"  # the environment variable that turns the optimiser off
 _RANDOM_SEEDS = 1_000_000_000  # short enough to read out
 
 
@@ -54,7 +56,8 @@ def _checked(roots: tuple[str, ...], texts: tuple[tuple[str, str], ...], semanti
 class Game:
     """`options` holds those that were set from outside the rules, as a `set` line would write them.
 
-    `optimize=False` runs the plain tree walk, which starts sooner and plays slower.
+    `optimize=False` runs the plain tree walk, which starts sooner and plays slower. So does every
+    game while `RULEDECK_TREE_WALK` is set.
     """
 
     def __init__(
@@ -67,7 +70,7 @@ class Game:
         tracer: Tracer | None = None,
     ) -> None:
         self.checked = checked
-        self.optimize = optimize
+        self.optimize = optimize and os.environ.get(TREE_WALK, "0") in ("", "0")
         self.tracer = tracer
         self.rules = rules = checked.rules
         self.title = rules.title + "".join(f" + {variant}" for variant in rules.variants)
@@ -86,7 +89,7 @@ class Game:
 
     @cached_property
     def _program(self) -> Program:
-        optimizer = _optimizer if self.optimize else None
+        optimizer = _optimize if self.optimize else None
         return build_program(self.rules, self.settings, self.seats, self.tracer, optimizer)
 
     @cached_property
@@ -157,7 +160,7 @@ class Game:
         self, seed: int, script: Script | None = None, log: bool = False, invariants: bool = False
     ) -> State:
         """The table as it is declared, with nothing under way until `Harness.begin`."""
-        machine = Machine(self._program, seed)
+        machine = self._program.new_machine(seed)
         machine.script = script
         machine.events = () if log else None
         machine.checks_invariants = invariants
@@ -186,10 +189,12 @@ class Game:
         return Recipe.load, (self.recipe,)
 
 
-def _optimizer(program: Program) -> Evaluator:
-    from ruledeck.engine.optimize import Optimizer
+def _optimize(program: Program) -> None:
+    """The engine is whole without the optimiser, so that folder may be missing."""
+    if find_spec("ruledeck.engine.optimize"):
+        from ruledeck.engine.optimize import install
 
-    return Optimizer(program)
+        install(program)
 
 
 def checked_seed(seed: int | None) -> int:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from itertools import product
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -19,14 +17,11 @@ from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
 from ruledeck.engine.runtime.menu import Move
 from ruledeck.engine.runtime.typed_numbers import NumberRange
-from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.errors import IllegalMove, UsageError
 from ruledeck.source.files import File, named
 
 if TYPE_CHECKING:
     from ruledeck.engine.game import Game
-
-_ACTION = itemgetter(0)  # of a move
 
 
 @frozen
@@ -80,18 +75,7 @@ class State:
 
     def moves(self) -> list[Move]:
         """The legal moves of `player`; none once the game is over."""
-        machine = self._machine
-        question = machine.question
-        if question is None:
-            return []
-        shared = question.shared
-        if shared is not None:
-            unshared = question.unshared[machine.heap[HAS_COPIES]]
-            if not unshared or unshared.isdisjoint(map(_ACTION, machine.answers)):
-                moves = [*map(shared.__getitem__, machine.answers)]
-                if shared.is_unambiguous:
-                    return moves
-        return [*map(Move, product((machine.menu(),), range(len(machine.answers))))]
+        return self._machine.moves()
 
     def number_ranges(self) -> list[NumberRange]:
         """Where `apply` takes any number in a range, though `moves()` lists only a few."""
@@ -100,21 +84,10 @@ class State:
     def apply(self, move: Move | str) -> None:
         """Makes a move, in place. Raises IllegalMove, changing nothing, if it is not legal."""
         machine = self._machine
-        if type(move) is Move:
-            menu = move[0]
-            if menu.answers is machine.answers:
-                return machine.apply(move[1])
-            if menu.seat is None:  # a shared move
-                try:
-                    position = machine.answers.index(menu.answers[0])
-                except ValueError:
-                    pass
-                else:
-                    return machine.apply(position)
-        index = self.index_of(move)
+        index = machine.position_of(move) if type(move) is Move else self.index_of(move)
         if index is None:
             raise IllegalMove(self.refusals(str(move))[0].reason)
-        return machine.apply(index)
+        machine.apply(index)
 
     def apply_index(self, index: int) -> None:
         """Makes the move at this position in `moves()`, without building that list."""

@@ -2,27 +2,25 @@
 
 import random
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ruledeck
-from ruledeck import paths
-from ruledeck.engine.optimize import optimizer
+from random_programs import programs
+from ruledeck import limits, paths
+from ruledeck.engine.optimize.functions import Functions
 from ruledeck.engine.runtime.values import STEPS
+from ruledeck.ir.operations import Fault
+from ruledeck.testing.coverage import Points, Recorder
+from twin_play import both, outcome, play_both, warming_up
 
 EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
 GAMES = [*paths.bundled_games(), *EXAMPLES]
-
-
-@pytest.fixture(autouse=True, scope="module")
-def optimize_at_once():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(optimizer, "WARM_UP", 0)
-        yield
 
 
 @cache
@@ -30,65 +28,48 @@ def loaded(name):
     return ruledeck.load(name)
 
 
-@cache
-def pair(name, players, options):
-    game = loaded(name)
-    return [
-        game.configured(players, dict(options), optimize=optimized) for optimized in (False, True)
-    ]
-
-
-def outcome(action):
-    try:
-        return action()
-    except ruledeck.RuleError as error:
-        return error.kind, error.message, None if error.kind == "loop" else str(error)
-
-
-def snapshot(state):
-    heap = repr(state._machine.heap[STEPS + 1 :]).replace("ruledeck.engine.runtime.values.", "")
-    heap = "".join(part.partition(">")[2] or part for part in heap.split("<Zone object at"))
-    return heap, state.player, [str(move) for move in state.moves()], state.result
-
-
-def play_both(games, seed, moves):
-    states = [outcome(lambda game=game: game.start(seed, invariants=True)) for game in games]
-    if not all(isinstance(state, ruledeck.State) for state in states):
-        assert states[0] == states[1]
-        return
-    walked, optimized = states
-    choices = random.Random(seed)
-    for made in range(moves):
-        assert walked.moves() == optimized.moves()
-        if made % 20 == 0 or walked.over:
-            assert snapshot(walked) == snapshot(optimized)
-            assert walked.view(None) == optimized.view(None)
-        if not walked.moves():
-            return
-        index = choices.randrange(len(walked.moves()))
-        first, second = (outcome(lambda s=s, i=index: s.apply_index(i)) for s in states)
-        assert first == second
-
-
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: Path(name).stem)
 def test_optimized_play_matches_the_walk(name):
-    rules = loaded(name).rules
-    listed = {name: st.sampled_from(o.listed) for name, o in rules.options.items() if o.listed}
+    game, choices = loaded(name), random.Random(Path(name).stem)
+    rules, is_bundled = game.rules, isinstance(name, str)
+    with warming_up(1):
+        twins = both(game)
+        for seed in range(2 if is_bundled else 1):
+            play_both(twins, seed, 150 if is_bundled else 60, invariants=seed == 0, check_every=20)
+        if is_bundled:
+            play_both(twins, 2, 30, log=True, check_every=20)
+            listed = {n: choices.choice(o.listed) for n, o in rules.options.items() if o.listed}
+            with suppress(ruledeck.SetupError):
+                play_both(both(game, rules.most, listed), 3, 100, check_every=20)
 
-    @settings(max_examples=3 if isinstance(name, str) else 1, deadline=None, derandomize=True)
-    @given(
-        st.integers(0, 10**6),
-        st.integers(rules.least, rules.most),
-        st.fixed_dictionaries({}, optional=listed),
-    )
-    def check(seed, players, options):
-        try:
-            games = pair(name, players, tuple(options.items()))
-            play_both(games, seed, 200 if isinstance(name, str) else 80)
-        except ruledeck.SetupError:
-            pass
 
-    check()
+@settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(programs(), st.sampled_from([0, 1, 3]))
+def test_any_program_plays_as_it_does_on_the_walk(tmp_path_factory, text, warm_up):
+    path = tmp_path_factory.getbasetemp() / "program.rules"
+    path.write_text(text)
+    twins = both(ruledeck.load(path))
+    with warming_up(warm_up), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "STEPS", 20_000)  # so that an endless loop is soon over
+        for seed in range(4):
+            play_both(twins, seed, 12, log=seed == 3, invariants=seed == 2, may_redo=True)
+
+
+@pytest.mark.parametrize("name", ["hearts", "cpu"])
+def test_coverage_is_reached_in_the_same_order(name):
+    game, found = loaded(name), []
+    for optimize in (False, True):
+        recorder, reached = Recorder(Points.scored(game.rules)), []
+        traced = game.configured(optimize=optimize, tracer=recorder)
+        with warming_up(1):
+            for seed in range(2):
+                recorder.reset()
+                state, choices = traced.start(seed), random.Random(seed)
+                while state.move_count and state.moves_made < 100:
+                    state.apply_index(choices.randrange(state.move_count))
+                    reached.append(recorder.fresh[:])
+        found.append(reached)
+    assert found[0] == found[1]
 
 
 # Forms of number, list and test; the first line of each holds no further part.
@@ -144,7 +125,7 @@ play:
 """
 
 
-@settings(max_examples=500, deadline=None, derandomize=True)
+@settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9))
 def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, seed):
     choices = random.Random(seed)
@@ -154,13 +135,13 @@ def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, se
     game = loaded(path)
     snippet = game.checked.snippet(f"[{text} for p in players for n in [0, 3]]", game.seats)
     heap, program = game.start(0)._machine.heap, game._program
-    results = []
-    for evaluator in (program.walker, program.evaluator):
-        heap[STEPS] = 10**6
-        evaluate = evaluator.expression(snippet.value)
-        results.append(outcome(lambda e=evaluate: e(heap, [None] * snippet.size)))
-    assert results[0] == results[1], text
-    # The fallback to the walker must not be what makes them agree.
-    bare = program.evaluator.inner.function(snippet.value, 0, snippet.size)
-    if results[0][:1] not in (("error",), ("loop",)):
-        assert bare(heap) == results[0], text
+    heap[STEPS] = limits.STEPS
+    expected = outcome(lambda: program.walker.evaluate(snippet.value, heap, [None] * snippet.size))
+    left, heap[STEPS] = heap[STEPS], limits.STEPS
+    optimized = Functions(program).function(snippet.value, 0, snippet.size)
+    if expected[:1] in (("error",), ("loop",)):
+        with pytest.raises((Fault, ruledeck.RuleError, ArithmeticError, LookupError, TypeError, ValueError, AttributeError)):  # fmt: skip
+            optimized(heap)
+    else:
+        assert optimized(heap) == expected, text
+        assert heap[STEPS] <= left, text

@@ -9,7 +9,7 @@ from ruledeck import limits
 from ruledeck.engine.compile import routines
 from ruledeck.engine.compile.walker import Walker
 from ruledeck.engine.runtime import merging, pieces, places
-from ruledeck.engine.runtime.evaluation import Evaluator, Lazy, Tracer
+from ruledeck.engine.runtime.evaluation import Lazy, Tracer
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.frames import Code, Frame
 from ruledeck.engine.runtime.machine import Machine
@@ -28,7 +28,7 @@ def build_program(
     settings: Mapping[str, ir.Expr],
     seats: tuple[str, ...],
     tracer: Tracer | None,
-    optimizer: Callable[[Program], Evaluator] | None,
+    optimize: Callable[[Program], None] | None,
 ) -> Program:
     """Raises SetupError if the rules refuse these options or seats."""
     limits.deep_recursion()
@@ -39,8 +39,9 @@ def build_program(
     _check_setup(program)
     program.secret_kinds = merging.kinds_with_secrets(program)
     program.first_heap = _lay_table(program)
-    if optimizer:
-        program.evaluator = optimizer(program)
+    program.new_machine = partial(Machine, program)
+    if optimize:
+        optimize(program)
     program.root = _call_of_play(program)
     return program
 

@@ -29,7 +29,11 @@ class Context:
     continuing: Op | None = None
 
     def expression(self, expr: ir.Expr) -> Eval:
-        return self.program.evaluator.expression(expr)
+        """One that binds names gets a copy of the frame, so a paused game holds no leftovers."""
+        evaluate = self.program.evaluator.expression(expr)
+        if any(isinstance(node, ir.Loop | ir.LetIn) for node in ir.walk(expr)):
+            return lambda heap, frame: evaluate(heap, frame[:])
+        return evaluate
 
     def values(self, span: Span, *exprs: ir.Expr | None) -> Eval:
         """Evaluates several expressions to a tuple, with None for one left out."""

@@ -79,7 +79,9 @@ def triggers(
         return advance(machine, heap, frame) if pending else following
 
     context.resume_point(advance)
-    return context.described(begin, flow.Hooks(following, table, sets_on_end=True, on_end=on_end))
+    if not hook_order.amended_def(program.rules):
+        context.described(begin, flow.Hooks(following, table, sets_on_end=True, on_end=on_end))
+    return begin
 
 
 def _permanent_trigger(
@@ -145,7 +147,9 @@ def replacements(context: Context, routine: model.Routine, original: Op, done: O
 
     context.resume_point(replaced)
     context.resume_point(done)
-    return context.described(begin, flow.Hooks(original, table)), advance
+    if not hook_order.amended_def(context.program.rules):
+        context.described(begin, flow.Hooks(original, table))
+    return begin, advance
 
 
 def _is_running(machine: Machine, hook: model.Hook, this_slot: int, this: Piece | None) -> bool:

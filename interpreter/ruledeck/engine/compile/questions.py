@@ -8,7 +8,6 @@ from ruledeck.engine.runtime import flow, log, merging
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import RESUME, Code, Frame, Op, Question
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.menu import has_fixed_texts
 from ruledeck.engine.runtime.primitives import too_deep
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import Heap, Player, Skip
@@ -36,7 +35,7 @@ def offer(context: Context, node: ir.Offer, following: Op) -> Op:
     resume = context.resume_point(context.at(node.span, answered(context, node, following)))
 
     def ask(machine: Machine, heap: Heap, frame: Frame) -> None:
-        player, moves = listing(heap, frame)
+        player, moves = listing(heap, frame[:])
         if not moves:
             raise _no_move(player, node)
         if len(machine.frames) > CALL_DEPTH:
@@ -52,7 +51,6 @@ def offer(context: Context, node: ir.Offer, following: Op) -> Op:
     restart = state_triggers.settle(context, node.span, context.at(node.span, ask))
     question = context.resume_point(Question(node, ask, restart))
     context.described(ask, flow.Ask(node, question, resume))
-    _share_moves(program, node, question)
     return restart
 
 
@@ -84,21 +82,6 @@ def _perform_move(context: Context, node: ir.Offer, following: Op) -> Op:
         machine.frames.append([*move[1:], *padding, code.offered, code])
 
     return context.described(perform, flow.Perform(settle, node))
-
-
-def _share_moves(program: Program, node: ir.Offer, question: Question) -> None:
-    """Lets `State.moves` reuse the `Move`s whose texts never change."""
-    actions = {selector.action for selector in node.selectors}
-    if len(actions) < len(node.selectors):  # two moves could read alike
-        return
-    fixed = {action for action in actions if has_fixed_texts(program.rules, action)}
-    if fixed:
-        question.shared = program.shared_moves
-        question.unshared = actions - fixed, actions - fixed | set(filter(_takes_a_piece, actions))
-
-
-def _takes_a_piece(action: model.Routine) -> bool:
-    return any(isinstance(each.type, t.Kind) for each in action.parameters[action.given :])
 
 
 def choose(context: Context, node: ir.Choose, following: Op) -> Op:

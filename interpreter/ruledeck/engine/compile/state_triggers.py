@@ -51,6 +51,13 @@ def unaffected_by(program: Program, var: model.Var) -> int:
     return bits
 
 
+def bits_in_use(program: Program) -> int:
+    """Those of `machine.up_to_date` that these rules can ever set."""
+    if _has_triggers(program):
+        return NO_TRIGGER_DUE | INVARIANTS_HOLD
+    return INVARIANTS_HOLD if program.rules.invariants else 0
+
+
 def _has_triggers(program: Program) -> bool:
     return (None, "whenever") in program.layout.hook_tables
 
@@ -75,7 +82,8 @@ def settle(context: Context, span: Span, following: Op) -> Op:
     table = program.layout.hook_tables[None, "whenever"]
     firings = program.evaluator.firings
     in_force: Callable[[Heap], Entries] = itemgetter(table.slot)
-    if hook_order.amended_def(program.rules) or any(hook.fired for hook in table.hooks):
+    is_plain = not (hook_order.amended_def(program.rules) or any(h.fired for h in table.hooks))
+    if not is_plain:
         in_force = _rearming(program, table)
 
     def fire(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
@@ -96,7 +104,8 @@ def settle(context: Context, span: Span, following: Op) -> Op:
                 machine.up_to_date |= NO_TRIGGER_DUE
         return verify
 
-    context.described(fire, flow.FireTriggers(verify))
+    if is_plain:
+        context.described(fire, flow.FireTriggers(verify))
     return context.resume_point(context.at(span, fire))
 
 

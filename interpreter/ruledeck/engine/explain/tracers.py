@@ -47,6 +47,12 @@ class HitCounter(Tracer):
     def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
         return self._counted(self._numbers.get(rule), op)
 
+    def counter(
+        self, what: ir.Statement | model.Routine | model.Hook
+    ) -> tuple[list[int], int] | None:
+        """The full counts matter only in a move that fails, and that is always walked."""
+        return self.hits, self._numbers[what]
+
     def _counted(self, number: int | None, op: Op) -> Op:
         if number is None:
             return op

@@ -1,10 +1,10 @@
-"""The optimiser: pure expressions that run often become Python functions, built from `ast` nodes.
+"""The optimiser: rules that run often become Python functions, built from `ast` nodes.
 
-It may only make play faster. Whenever optimised code raises anything, the expression is walked
-again (it is pure, so that is safe) and the walker's error is the one reported. If the walk raises
-nothing, the fault is the optimiser's: play goes on with the walk's value, under a warning.
+It may only make play faster, and the engine works without this folder. Optimised code never
+reports an error or a limit: whenever it raises anything, or may have passed the step limit, the
+move is taken back and made again by the tree walk. `docs/performance.md` gives the whole scheme.
 """
 
-from ruledeck.engine.optimize.optimizer import Optimizer
+from ruledeck.engine.optimize.optimizer import install
 
-__all__ = ["Optimizer"]
+__all__ = ["install"]

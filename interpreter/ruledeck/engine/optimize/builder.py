@@ -10,7 +10,7 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 Block = list[ast.stmt]
@@ -51,6 +51,10 @@ def tuple_of(items: list[ast.expr]) -> ast.expr:
     return ast.Tuple(items, ast.Load(), **_AT)
 
 
+def list_of(items: list[ast.expr]) -> ast.expr:
+    return ast.List(items, ast.Load(), **_AT)
+
+
 def call(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
     return ast.Call(function, arguments, [], **_AT)
 
@@ -58,8 +62,8 @@ def call(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
 class Builder:
     """`block` is where statements are being added. The heap is always called `h`."""
 
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.namespace = namespace
+    def __init__(self) -> None:
+        self.namespace: dict[str, Any] = {}
         self.block: Block = []
         self._constants: dict[int, str] = {}
         self._known: set[str] = set()
@@ -119,23 +123,10 @@ class Builder:
         finally:
             self.block = outer
 
-    def only_if(self, test: ast.expr) -> Any:
-        """A context for the statements that run when the test holds."""
-        return self.inside(self.do("if x: pass", x=test).body)
-
-    def code(self, parameters: list[str], result: ast.expr, fallback: ast.expr | None) -> CodeType:
-        """If the function raises, `fallback` is called with the error and then the arguments."""
-        self.do("return x", x=result)
-        body = self.block
-        if fallback:
-            error = self.fresh()
-            with self.inside([]) as body_with_fallback:
-                attempt = self.do("try: pass\nexcept Exception as e: t = e", t=error)
-                attempt.body = body
-                self.do("return x", x=call(fallback, [error, *map(name, parameters)]))
-            body = body_with_fallback
-        function = _template("def optimized(): pass")({})
-        function.args.args = [ast.arg(parameter, **_AT) for parameter in parameters]
-        function.body = body
-        module = compile(ast.Module([function], []), "<optimized rules>", "exec")
-        return next(constant for constant in module.co_consts if isinstance(constant, CodeType))
+    def function(self, parameters: list[str]) -> FunctionType:
+        definition = _template("def optimized(): pass")({})
+        definition.args.args = [ast.arg(parameter, **_AT) for parameter in parameters]
+        definition.body = self.block
+        module = compile(ast.Module([definition], []), "<optimized rules>", "exec")
+        code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
+        return FunctionType(code, self.namespace)

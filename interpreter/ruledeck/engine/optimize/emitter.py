@@ -8,45 +8,65 @@ walker would.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from typing import TYPE_CHECKING, assert_never
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
+from ruledeck import limits
 from ruledeck.engine.optimize import inlining, operations
-from ruledeck.engine.optimize.builder import Block, Builder, py, tuple_of
-from ruledeck.engine.runtime.failures import FAILURES
-from ruledeck.engine.runtime.primitives import charge
+from ruledeck.engine.optimize.builder import Block, py, tuple_of
+from ruledeck.engine.optimize.steps import Meter
+from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
+from ruledeck.engine.runtime.primitives import refill_steps
+from ruledeck.engine.runtime.values import STEPS, Heap
 from ruledeck.ir import nodes as ir
-from ruledeck.ir.operations import check_size
+from ruledeck.ir.operations import Value, check_size
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.optimizer import Inner
+    from ruledeck.engine.optimize.functions import Functions
 
 # For each slot: where its value is, and inside how many loops that value was decided.
 Names = dict[int, tuple[ast.expr, int]]
 Visit = Callable[[Names], None]
 
 UNSET = object()
-_SHORT = 64  # innermost loops up to this long are not charged to the step budget
 _LONG = 1000  # only a list longer than this is held to the limit on items
 _WORTH_HOISTING = 5  # nodes
 
 
-class Emitter(Builder):
-    def __init__(self, inner: Inner, namespace: dict[str, object]) -> None:
-        super().__init__(namespace)
-        self.inner = inner
-        self.program = inner.program
+class UnknownNode(Exception):
+    """The optimiser has no form for this kind of node, so what holds it is left to the walk."""
+
+
+class Emitter(Meter):
+    def __init__(self, functions: Functions) -> None:
+        super().__init__()
+        self.functions = functions
+        self.summaries = functions.summaries
+        self.program = functions.program
         self.loops: list[Block] = []  # for each open loop, the block that it will stand in
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: list[object] = []
-        self.is_sharing = False  # set in an offer of several actions
-        self.shared: dict[object, ast.expr] = {}
-        self.preamble: Block = []
-        self.emitted = 0  # nodes so far
-        self.loops_and_calls = 0  # so far
+        self.emitted = 0  # nodes so far in this expression or action
+        # While an offer of several actions is written: what they share, and where that is set up.
+        self.shared: dict[object, tuple[ast.expr, ast.expr]] = {}
+        self.preamble: Block | None = None
+
+    @contextmanager
+    def sharing(self, is_on: bool) -> Iterator[None]:
+        """For expressions that are worked out with no change to the game in between."""
+        self.preamble = [] if is_on else None
+        with self.inside([]) as work:
+            yield
+        self.block += [*(self.preamble or ()), *work]
+        self.preamble = None
+        self.shared = {}
+
+    def local(self, slot: int, names: Names) -> ast.expr:
+        return names[slot][0] if slot in names else py("f[i]", i=self.constant(slot))
 
     def depth(self, node: ir.Expr, names: Names) -> int:
-        return max((names[s][1] for s in self.inner.summary(node).slots if s in names), default=0)
+        return max((names[s][1] for s in self.summaries[node].slots if s in names), default=0)
 
     def bound(self, node: ir.Expr, names: Names) -> tuple[ast.expr, int]:
         return self.atom(self.value(node, names)), self.depth(node, names)
@@ -56,7 +76,7 @@ class Emitter(Builder):
 
     def value(self, node: ir.Expr, names: Names) -> ast.expr:
         self.emitted += 1
-        if len(self.loops) > self.floor and self.inner.summary(node).weight >= _WORTH_HOISTING:
+        if len(self.loops) > self.floor and self.summaries[node].weight >= _WORTH_HOISTING:
             level = max(self.depth(node, names), self.floor)
             if level < len(self.loops):
                 return self._hoisted(node, names, level)
@@ -65,23 +85,32 @@ class Emitter(Builder):
     def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
         """The value, worked out once for all the loops from `level` inwards."""
         floor, self.floor = self.floor, len(self.loops)
-        with self.inside([]) as work:
+        with self.inside([]) as work, self.tallied() as tally:
             value = self._translate(node, names)
         self.floor = floor
+        self.tally.steps += tally.steps
         if not work and self.known(value):
             return value
         kept, unset = self.fresh(), self.constant(UNSET)
         is_early = not work and self._only_reads_heap(value)
         with self.inside(self.loops[level]):
             self.do("t = x", t=kept, x=value if is_early else unset)
-        if not work:
-            return (
-                kept if is_early else py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
-            )
-        with self.only_if(py("t is x", t=kept, x=unset)):
-            self.block += work
+        if is_early:
+            return kept
+        if not work and not tally.charges:
+            return py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
+        with self.inside(work):
             self.do("t = x", t=kept, x=value)
+        self.once(kept, work, self.fresh() if tally.charges else None)
         return kept
+
+    def once(self, kept: ast.expr, work: Block, cost: ast.expr | None) -> None:
+        """Does the work that sets `kept`, unless it is set. `cost` is for what that charged."""
+        branch = self.do("if t is x: pass", t=kept, x=self.constant(UNSET))
+        branch.body = self.measured(work, cost) if cost else work
+        if cost:
+            with self.inside(branch.orelse):
+                self.charge(cost)
 
     def _only_reads_heap(self, value: ast.expr) -> bool:
         """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
@@ -98,10 +127,9 @@ class Emitter(Builder):
 
     def _translate(self, node: ir.Expr, names: Names) -> ast.expr:
         layout, constant = self.program.layout, self.constant
-        node = ir.exact_expr(node)
         match node:
             case ir.Local(slot=slot):
-                return names[slot][0] if slot in names else py("f[i]", i=constant(slot))
+                return self.local(slot, names)
             case ir.Read(holder=holder):
                 return self.slot_of(holder, layout.offsets[node.var], names)
             case ir.ZoneOf():
@@ -150,13 +178,24 @@ class Emitter(Builder):
             case _ if isinstance(node, ir.CallExpr):
                 return inlining.call_rule(self, node, names)
             case _:
-                assert_never(node)
+                raise UnknownNode
 
     def _fixed(self, node: ir.FixedExpr) -> ast.expr:
         try:
-            value = self.inner.fixed(node)
+            value = self.functions.fixed(node)
         except FAILURES:
             return py("1 // 0")  # if this is ever reached, the walker will say what is wrong
+        return self.constant(value)
+
+    def folded(self, work_out: Callable[[Heap], Value]) -> ast.expr | None:
+        """A constant; None if it fails, as it may in a branch that is never taken."""
+        heap = self.program.first_heap[:]
+        refill_steps(heap)
+        try:
+            value = work_out(heap)
+        except (*FAILURES, *MISMATCHES):
+            return None
+        self.tally.steps += limits.STEPS - heap[STEPS]
         return self.constant(value)
 
     def _tuple(self, values: list[ast.expr], sort: type) -> ast.expr:
@@ -272,13 +311,12 @@ class Emitter(Builder):
                     self.each(rest, names, visit, breaks, nested)
             return None
         source, item = self.atom(operations.items(self, clause.value, names)), self.fresh()
-        self.loops_and_calls += 1
-        before = self.loops_and_calls
         self.loops.append(self.block)
-        with self.inside([]) as body:
+        with self.inside([]) as body, self.tallied() as lap:
             self.each(rest, names | {clause.slot: (item, len(self.loops))}, visit, breaks, True)
         self.loops.pop()
-        self._charge(source, is_innermost=self.loops_and_calls == before)
+        lap.steps += 1  # for a built-in that goes through the list that this loop makes
+        self.charge_loop(source, lap)
         loop = self.do("for t in x: pass", t=item, x=source)
         loop.body = body or loop.body
         if breaks and nested:
@@ -286,13 +324,3 @@ class Emitter(Builder):
                 self.do("continue")
             self.do("break")
         return None
-
-    def _charge(self, source: ast.expr, is_innermost: bool) -> None:
-        known, charger = self.known(source), self.constant(charge)
-        if not is_innermost:
-            self.do("h[0] -= len(x)", x=source)
-            self.do("if h[0] < 0: charge(h, ())", charge=charger)
-        elif not (known and len(known[0]) <= _SHORT):
-            self.do(
-                "if len(x) > n: charge(h, x)", x=source, n=self.constant(_SHORT), charge=charger
-            )

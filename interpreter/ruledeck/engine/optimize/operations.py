@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import ast
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.builder import call, name, py
-from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
-from ruledeck.engine.runtime.primitives import charge_scan
+from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP, charge_scan
 from ruledeck.engine.runtime.values import KNOWN, owner_of
 from ruledeck.ir import builtins
 from ruledeck.ir import nodes as ir
@@ -20,8 +18,6 @@ from ruledeck.ir.operations import bounded
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.emitter import Emitter, Names
 
-_SHORT_SCAN = 64  # items that can be gone through free of charge
-_SHORT_JOIN = 100  # items in two lists that can be joined free of charge
 _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
 _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
@@ -44,7 +40,7 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
     is_measured = extra_work(node) is not None  # the walker's function then charges for it
     if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop) and not is_measured:
         return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
-    if builtins.has(node, builtins.TAKES_SEQUENCE) and isinstance(first, ir.Loop):
+    if builtins.has(node, builtins.TAKES_SEQUENCE) and not is_measured:
         leading = items(emitter, first, names)
     elif builtins.has(node, builtins.FAILS_ON_NONE):
         leading = emitter.subject(first, names)
@@ -52,12 +48,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         leading = emitter.value(first, names)
     values = [leading, *(emitter.value(other, names) for other in others)]
     index = builtins.scanned_operand(node)
-    if index is not None and not isinstance(node.arguments[index], ir.Loop | ir.MakeList):
-        values[index] = scanned = emitter.atom(values[index])
-        known = emitter.known(scanned)
-        if not known or len(known[0]) > _SHORT_SCAN:
-            short, charge = emitter.constant(_SHORT_SCAN), emitter.constant(charge_scan)
-            emitter.do("if len(x) > n: charge(h, x)", x=scanned, n=short, charge=charge)
+    if index is not None:
+        values[index] = _scanned(emitter, node.arguments[index], values[index])
     if is_measured:
         return applied(emitter, node, values)
     return (
@@ -66,6 +58,20 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         or _of_values(emitter, node, values)
         or applied(emitter, node, values)
     )
+
+
+def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr) -> ast.expr:
+    """Charges for going through a list."""
+    if known := emitter.known(value):
+        emitter.tally.steps += len(known[0] or ()) // SCANNED_IN_A_STEP
+    elif isinstance(node, ir.MakeList):
+        emitter.tally.steps += len(node.items) // SCANNED_IN_A_STEP
+    elif not isinstance(node, ir.Loop):  # which has allowed for it
+        value = emitter.atom(value)
+        emitter.tally.charges = True
+        short, charge = emitter.constant(SCANNED_IN_A_STEP), emitter.constant(charge_scan)
+        emitter.do("if len(x) >= n: charge(h, x)", x=value, n=short, charge=charge)
+    return value
 
 
 def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.expr:
@@ -85,19 +91,22 @@ def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.exp
 
 
 def applied(emitter: Emitter, node: ir.CallExpr, values: list[ast.expr]) -> ast.expr:
-    function, _, takes_heap = emitter.inner.as_call(node)
+    function, _, takes_heap = emitter.functions.as_call(node)
+    only_reads = isinstance(node, ir.Primitive) and node.name in WITH_HEAP and reads_state(node)
+    if takes_heap and (extra_work(node) or not only_reads):
+        emitter.note_call()
     return call(emitter.constant(function), [name("h"), *values] if takes_heap else values)
 
 
 def _folded(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
     known = [emitter.known(value) for value in values]
-    if all(known) and not reads_state(node):
-        function, _, takes_heap = emitter.inner.as_call(node)
-        heap = [emitter.inner.scratch_heap()] if takes_heap else []
-        # It may lie in a branch that is never taken, where an operand can be anything.
-        with suppress(*FAILURES, *MISMATCHES):
-            return emitter.constant(function(*heap, *(k[0] for k in known if k)))
-    return None
+    if not all(known) or reads_state(node):
+        return None
+    function, _, takes_heap = emitter.functions.as_call(node)
+    operands = [each[0] for each in known if each]
+    return emitter.folded(
+        lambda heap: function(heap, *operands) if takes_heap else function(*operands)
+    )
 
 
 def _unless_none(
@@ -158,11 +167,11 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             a, b = emitter.atom(a), emitter.atom(b)
             checked = applied(emitter, node, [a, b])
             return py(
-                "a + b if len(a) + len(b) <= n else c",
+                "a + b if len(a) + len(b) < n else c",
                 a=a,
                 b=b,
                 c=checked,
-                n=emitter.constant(_SHORT_JOIN),
+                n=emitter.constant(SCANNED_IN_A_STEP),
             )
         case "between":
             return py("b <= a <= c", a=a, b=values[1], c=emitter.atom(b))

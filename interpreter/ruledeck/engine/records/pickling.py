@@ -109,7 +109,7 @@ def _flattened(machine: Machine) -> dict[str, Value]:
 
 
 def _rebuilt(program: Program, fields: dict[str, Value]) -> Machine:
-    machine = Machine(program, 0)
+    machine = program.new_machine(0)
     for name in _COPIED:
         setattr(machine, name, fields[name])
     machine.frames = [_rebuilt_frame(program, frame) for frame in fields["frames"]]

@@ -68,7 +68,7 @@ def replay(origin: Origin, machine: Machine) -> Record:
         again = origin.resumed.clone()
         record = origin.earlier
     else:
-        again = Machine(machine.program, origin.earlier.seed)
+        again = machine.program.new_machine(origin.earlier.seed)
         again.script = origin.script
         again.checks_invariants = machine.checks_invariants
         record = evolve(origin.earlier, invariants=machine.checks_invariants)

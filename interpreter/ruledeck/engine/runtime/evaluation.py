@@ -90,6 +90,15 @@ class Tracer:
         """`op` starts the body of a routine, trigger, replacement or `whenever`."""
         return op
 
+    def counter(
+        self, what: ir.Statement | model.Routine | model.Hook
+    ) -> tuple[list[int], int] | None:
+        """A list and a position in it, if the tracer can do without all but first hits.
+
+        Optimised code then runs the tracer's op, with no frame, only while that item is 0.
+        """
+        return None
+
     def watches(self, rule: model.Def | model.Hook) -> bool:
         """Whether `function` must see every use of this def or hook, which forbids inlining it."""
         return False

@@ -20,7 +20,6 @@ from ruledeck.source import Span
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.machine import Machine
-    from ruledeck.engine.runtime.menu import SharedMoves
 
 Frame = list[Value]
 
@@ -47,9 +46,6 @@ class Question:
     node: ir.Offer | ir.Choose
     ask: Op  # lists the answers, for the game as it now stands
     restart: Op  # the same, after running state triggers and invariants
-    shared: SharedMoves | None = None  # set if some of its moves read the same in every position
-    # The actions whose moves cannot be shared, indexed by whether any two pieces are copies.
-    unshared: tuple[set[model.Routine], ...] = ()
 
 
 class Code:

@@ -12,7 +12,6 @@ from ruledeck.engine.runtime.values import (
     PIECES,
     REFERRERS,
     STEPS,
-    TYPING,
     Design,
     Heap,
     Piece,
@@ -135,9 +134,9 @@ class Layout:
             tuple((hook, None) for hook in table.hooks if hook.bearer is None)
             for table in self.hook_tables.values()
         )
-        fixed = {STEPS: 0, DEPTH: 0, PIECES: (), REFERRERS: (), HAS_COPIES: False, TYPING: None}
+        fixed = {STEPS: 0, DEPTH: 0, PIECES: (), REFERRERS: (), HAS_COPIES: False}
         no_pieces = [()] * len(self.kind_indexes)
-        return [*(fixed[slot] for slot in range(FIXED_SLOTS)), *listed, *no_pieces]
+        return [*(fixed.get(slot) for slot in range(FIXED_SLOTS)), *listed, *no_pieces]
 
     def attach_hooks(self, design: Design) -> None:
         """Tells a design which hooks its pieces bear."""

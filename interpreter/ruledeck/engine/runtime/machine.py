@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from attrs import Factory, field, frozen
 
@@ -31,7 +31,7 @@ from ruledeck.engine.runtime.frames import (
     Question,
     end_frame,
 )
-from ruledeck.engine.runtime.menu import Menu, folded
+from ruledeck.engine.runtime.menu import Menu, Move, folded
 from ruledeck.engine.runtime.primitives import out_of_steps, too_deep
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.streams import Streams
@@ -165,8 +165,8 @@ class Machine:
         self.events_since_choice = 0
         self.line: Span | None = None  # the cause of the next event
 
-    def clone(self) -> Machine:
-        other = Machine.__new__(Machine)
+    def clone(self) -> Self:
+        other = object.__new__(type(self))
         other.program = self.program
         other.heap = self.heap[:]
         other.frames = [frame[:] for frame in self.frames]
@@ -348,6 +348,16 @@ class Machine:
         if menu is None or menu.answers is not self.answers:
             menu = self._menu = Menu(self.program, self.heap[:], self.player, self.answers)
         return menu
+
+    def moves(self) -> list[Move]:
+        if self.question is None:
+            return []
+        return [*map(Move, product((self.menu(),), range(len(self.answers))))]
+
+    def position_of(self, move: Move) -> int | None:
+        """A move from another position stands for its text."""
+        menu, index = move
+        return index if menu.answers is self.answers else self.index_of(str(move))
 
     def answer_text(self, index: int) -> str:
         if index < TIME_OUT_INDEX:

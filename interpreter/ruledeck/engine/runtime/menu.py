@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.formatter import Formatter, written_parts
-from ruledeck.engine.runtime.merging import Equivalence, is_in_sight
+from ruledeck.engine.runtime.merging import Equivalence
 from ruledeck.engine.runtime.values import Heap, Piece, Skip, is_move
-from ruledeck.ir import model
-from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.program import Program
-
-_MOST_SHARED = 20_000  # moves kept for reuse
 
 
 class Menu:
@@ -159,35 +155,3 @@ class Move(tuple[Menu, int]):
 
     def __hash__(self) -> int:
         return hash(str(self))
-
-
-class SharedMoves(dict[Value, Move]):
-    """One `Move` for each answer whose text never changes, so that listing them builds nothing."""
-
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.is_unambiguous = True  # until two answers to one question turn out to read alike
-        self._answers: dict[Value, Value] = {}
-
-    def __missing__(self, answer: Value) -> Move:
-        if len(self) >= _MOST_SHARED:
-            self.clear()
-            self._answers.clear()
-        menu = Menu(self.program, self.program.first_heap, None, (answer,))
-        move = self[answer] = Move((menu, 0))
-        context = answer[: answer[0].given + 1]
-        self.is_unambiguous &= self._answers.setdefault((str(move), context), answer) == answer
-        return move
-
-
-def has_fixed_texts(rules: model.Rules, action: model.Routine) -> bool:
-    """Whether a move's text follows from the move alone, as long as no two pieces are copies."""
-    for parameter in action.parameters[action.given :]:
-        kind = parameter.type
-        if isinstance(kind, t.Kind):
-            family = [*kind.lineage(), *(k for k in rules.kinds if kind in k.lineage())]
-            if not is_in_sight(action) or any(member.shown for member in family):
-                return False
-        elif t.may_hold_pieces(kind) or t.TEXT in t.leaves(kind):
-            return False
-    return True

@@ -15,7 +15,7 @@ from ruledeck.ir.model import Ability
 from ruledeck.ir.operations import Fault, Items, Value, check_size, present
 from ruledeck.ir.types import Kind, Member
 
-_SCANNED_IN_A_STEP = 32
+SCANNED_IN_A_STEP = 32
 _TOO_MANY_FOR_SUBSETS = 20  # this many items already have more subsets than a list can hold
 _MOST_DECIMAL_PLACES = 4
 
@@ -50,14 +50,14 @@ def charge(heap: Heap, items: Items) -> Items:
 
 def charge_scan(heap: Heap, items: Sized) -> None:
     """Charges for one pass over a long list. That is far quicker than a step for each item."""
-    heap[STEPS] -= len(items) // _SCANNED_IN_A_STEP
+    heap[STEPS] -= len(items) // SCANNED_IN_A_STEP
     if heap[STEPS] < 0:
         raise out_of_steps()
 
 
 def charge_work(heap: Heap, work: int) -> None:
     """Charges for work in the unit of `ir/costs.py`."""
-    charge_steps(heap, work // _SCANNED_IN_A_STEP)
+    charge_steps(heap, work // SCANNED_IN_A_STEP)
 
 
 def _range(heap: Heap, first: int, last: int) -> Items:

@@ -6,8 +6,9 @@ worked out when first needed. `compile/build.py` makes a program, and gives it i
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from ruledeck.engine.runtime import pieces, resets
@@ -18,7 +19,6 @@ from ruledeck.engine.runtime.flow import Description
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import Code, Op
 from ruledeck.engine.runtime.layout import Layout
-from ruledeck.engine.runtime.menu import SharedMoves
 from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.values import Design, DesignKey, Heap, Player, Record, Zone, Zones
 from ruledeck.errors import RuleError, SetupError
@@ -30,10 +30,14 @@ from ruledeck.ir.operations import Items, Value, check_size
 from ruledeck.ir.options import admits, permitted
 from ruledeck.source import Diagnostic, Span
 
+if TYPE_CHECKING:
+    from ruledeck.engine.runtime.machine import Machine
+
 
 class Program:
     walker: ReferenceEvaluator
     evaluator: Evaluator  # the optimiser, or else the walker again
+    new_machine: Callable[[int], Machine]  # from a seed
     codes: Lazy[model.Routine | model.Hook, Code]
     root: Code  # the call of `play`
     first_heap: Heap  # the table as it is declared
@@ -73,7 +77,6 @@ class Program:
         self.spans: dict[Op, Span] = {}  # where each op that can fail comes from
         self.flow: dict[Op, Description] = {}
         self.seen_zones: dict[Zone, SeenZone] = {}  # the log's words for those that no piece holds
-        self.shared_moves = SharedMoves(self)
         self.bare_heap = layout.bare_heap()
 
         self.options = Lazy(self._option)

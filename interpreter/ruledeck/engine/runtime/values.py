@@ -27,11 +27,12 @@ DesignKey = tuple[Kind, Value, Value, Items]  # the kind, name, text and fields 
 # The heap's first slots.
 STEPS = 0  # what is left of the step budget
 DEPTH = 1  # calls of recursive defs under way
-PIECES = 2  # every existing piece, oldest first
-REFERRERS = 3  # the pieces whose fields can name other pieces
-HAS_COPIES = 4  # whether two pieces may share a design
-TYPING = 5  # None, but in a copy on which a typed number is being tried
-FIXED_SLOTS = 6
+MODE = 2  # None, but for the optimiser's own use while it runs
+PIECES = 3  # every existing piece, oldest first
+REFERRERS = 4  # the pieces whose fields can name other pieces
+HAS_COPIES = 5  # whether two pieces may share a design
+TYPING = 6  # None, but in a copy on which a typed number is being tried
+FIXED_SLOTS = 7
 
 # A piece's first slots, from its address. Its variables and zones follow.
 LOCATION = 0  # its zone; None once it is destroyed

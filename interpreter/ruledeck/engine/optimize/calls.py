@@ -1,0 +1,173 @@
+"""Writes the locals and the calls of a fragment.
+
+The fragment's own frame is the list `f`. A small callee is written out in place, with its locals
+in Python variables, and gets a frame only on a path that pauses or hands over to an op. Any other
+callee gets its frame at once, and its fragment is called directly.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+from attrs import Factory, define
+
+from ruledeck import limits
+from ruledeck.engine.optimize.builder import list_of, name, py
+from ruledeck.engine.optimize.emitter import Emitter, Names
+from ruledeck.engine.optimize.outlines import Outline
+from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Op
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Span
+
+MOST_NESTED = 6  # calls written out inside one another
+# From this depth of the stack the walk takes over, since calls without frames are not counted.
+_DEEP = limits.CALL_DEPTH - MOST_NESTED - 2
+
+
+@define
+class OpenLoop:
+    """A loop whose body is being written."""
+
+    head: Op
+    following: Op
+    is_left: bool = False  # whether anything breaks out of it
+    is_continued: bool = False
+
+
+@define
+class Scope:
+    """One call in a fragment. All but the outermost are written out in place."""
+
+    names: Names = Factory(dict)
+    code: Code | None = None
+    resume: Op | None = None  # where its caller goes on
+    may_need_frame: bool = True
+    loop: OpenLoop | None = None
+    returns: int = 0  # places where it returns, so far
+    written_ops: Counter[Op] = Factory(Counter)
+
+
+class CallWriter:
+    def __init__(self, emitter: Emitter, fragments: Mapping[Op, object]) -> None:
+        self.emitter = emitter
+        self.scopes = [Scope()]
+        self._fragments = fragments
+        self._has_calls = False
+
+    @property
+    def scope(self) -> Scope:
+        return self.scopes[-1]
+
+    @property
+    def has_frame(self) -> bool:
+        return len(self.scopes) == 1
+
+    def value(self, expr: ir.Expr) -> ast.expr:
+        self.emitter.emitted = 0
+        return self.emitter.value(expr, self.scope.names)
+
+    def local(self, slot: int) -> ast.expr:
+        return self.emitter.local(slot, self.scope.names)
+
+    def assign(self, slot: int, value: ast.expr) -> None:
+        if self.has_frame:
+            self.emitter.do("f[i] = x", i=self.emitter.constant(slot), x=value)
+        else:
+            self.emitter.do("t = x", t=self.local(slot), x=value)
+
+    def locals(self) -> ast.expr:
+        """A frame for an op that only reads locals. It is not on the stack."""
+        return name("f") if self.has_frame else self._frame_of(self.scope, None)
+
+    def _frame_of(self, scope: Scope, resume: Op | None) -> ast.expr:
+        assert scope.code
+        slots = [*range(scope.code.size), *range(-BOOKKEEPING, RESUME)]
+        ending = map(self.emitter.constant, (resume, scope.code))
+        return list_of([*(scope.names[slot][0] for slot in slots), *ending])
+
+    def make_frames(self) -> None:
+        """Puts every call under way on the stack, with the innermost as `f`. No code can follow."""
+        emitter = self.emitter
+        if self.has_frame:
+            return
+        self._set_resume(self.scopes[1].resume)
+        for scope, callee in pairwise(self.scopes[1:]):
+            emitter.do("m.frames.append(x)", x=self._frame_of(scope, callee.resume))
+        emitter.do("t = x", t=name("f"), x=self._frame_of(self.scope, None))
+        emitter.do("m.frames.append(f)")
+
+    def _set_resume(self, op: Op | None) -> None:
+        self.emitter.do("f[i] = x", i=self.emitter.constant(RESUME), x=self.emitter.constant(op))
+
+    def hand_over(self, op: Op) -> None:
+        """Runs one op as it is, and goes back to the machine."""
+        constant = self.emitter.constant
+        self.make_frames()
+        self.emitter.do("f[i] = op(m, h, f) or f[i]", i=constant(RESUME), op=constant(op))
+        self.emitter.do("return")
+
+    def go_to(self, op: Op) -> None:
+        """Leaves the rest to that op's own fragment."""
+        self._set_resume(op)
+        self.emitter.do("return")
+
+    def call(
+        self, code: Code, entry: Op, arguments: Sequence[ast.expr], site: Span, resume: Op
+    ) -> None:
+        """Calls the callee's fragment, and goes on only if it returns."""
+        emitter, constant = self.emitter, self.emitter.constant
+        rest = (*code.padding(len(arguments), site), entry, code)
+        frame = emitter.store(list_of([*arguments, *map(constant, rest)]))
+        self._set_resume(resume)
+        emitter.do("m.frames.append(x)", x=frame)
+        self.run_frame(frame, constant(entry))
+
+    def run_frame(self, frame: ast.expr, entry: ast.expr) -> None:
+        """The same for a frame that is already on the stack."""
+        self._has_calls = True
+        self.emitter.note_call()
+        fragments = self.emitter.constant(self._fragments)
+        self.emitter.do("if not all[op](m, h, x): return", all=fragments, op=entry, x=frame)
+
+    @contextmanager
+    def written_out(
+        self, code: Code, outline: Outline, arguments: Sequence[ast.expr], site: Span, resume: Op
+    ) -> Iterator[Scope]:
+        """For the callee's statements."""
+        emitter = self.emitter
+        self._has_calls = True
+        values = [*arguments, *map(emitter.constant, code.padding(len(arguments), site))]
+        names: Names = {}
+        for slot, value in zip(
+            [*range(code.size), *range(-BOOKKEEPING, RESUME)], values, strict=True
+        ):
+            if slot not in outline.written:
+                names[slot] = emitter.atom(value), 0
+            elif outline.may_need_frame or slot == RESULT or 0 <= slot < len(arguments):
+                names[slot] = emitter.store(value), 0
+            else:
+                names[slot] = emitter.fresh(), 0
+        self.scopes.append(Scope(names, code, resume, outline.may_need_frame))
+        yield self.scope
+        self.scopes.pop()
+
+    @property
+    def is_mid_action(self) -> bool:
+        """Whether an action or a hook is half done, though the stack does not show it."""
+        return any(scope.code and scope.code.is_action_or_hook for scope in self.scopes)
+
+    def guard_depth(self) -> None:
+        """Call this last."""
+        emitter = self.emitter
+        if self._has_calls:
+            with emitter.inside([]) as guard:
+                test = py("len(m.frames) > n", n=emitter.constant(_DEEP))
+                emitter.do("if x: raise RecursionError", x=test)
+            emitter.block[:0] = guard
+
+
+assert (RESUME, CODE) == (-2, -1), "they end each frame"

@@ -1,0 +1,83 @@
+"""Python forms of the statements that change the game. They call the same functions as the ops."""
+
+from __future__ import annotations
+
+from ruledeck.engine.compile import effects, state_triggers
+from ruledeck.engine.optimize.builder import call, name, py
+from ruledeck.engine.optimize.calls import CallWriter
+from ruledeck.engine.runtime import pieces
+from ruledeck.engine.runtime.frames import Op
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+
+
+def change(writer: CallWriter, op: Op, node: ir.SetVar | ir.Move | ir.Effect) -> None:
+    if isinstance(node, ir.SetVar):
+        _set_var(writer, node)
+    elif isinstance(node, ir.Move):
+        _move(writer, node)
+    elif node.name == "say":
+        _say(writer, op)
+    else:
+        _effect(writer, node)
+
+
+def _note_change(writer: CallWriter, still_true: int = 0) -> None:
+    """`still_true` has the bits of `machine.up_to_date` that the change leaves alone."""
+    emitter, program = writer.emitter, writer.emitter.program
+    in_use = state_triggers.bits_in_use(program)
+    if in_use & still_true == in_use:
+        return
+    if in_use & still_true:
+        emitter.do("m.up_to_date &= x", x=emitter.constant(still_true))
+    else:
+        emitter.do("m.up_to_date = 0")
+
+
+def _set_var(writer: CallWriter, node: ir.SetVar) -> None:
+    emitter, program = writer.emitter, writer.emitter.program
+    new, offset = writer.value(node.value), emitter.constant(program.layout.offsets[node.var])
+    if node.var.domain:
+        new, domain = emitter.atom(new), emitter.constant(program.domains[node.var])
+        emitter.do("if x not in d and x is not None: raise ValueError", x=new, d=domain)
+    if node.holder:
+        holder = emitter.subject(node.holder, writer.scope.names)
+        offset = py("x.at + i", x=holder, i=offset)
+    emitter.do("h[i] = x", i=offset, x=new)
+    _note_change(writer, state_triggers.unaffected_by(program, node.var))
+
+
+def _move(writer: CallWriter, node: ir.Move) -> None:
+    emitter, constant = writer.emitter, writer.emitter.constant
+    what, zone = writer.value(node.what), writer.value(node.zone)
+    to_bottom = constant(node.to_bottom)
+    if isinstance(node.what.type, t.ListType):
+        moving = call(constant(effects.move_all), [name("m"), what, zone, to_bottom])
+    else:
+        everyone = constant(emitter.program.everyone)
+        moving = call(constant(pieces.place), [name("h"), what, zone, everyone, to_bottom])
+    emitter.do("x", x=moving)
+    _note_change(writer)
+
+
+def _say(writer: CallWriter, op: Op) -> None:
+    """With the log off, its words are worked out only to see that they can be."""
+    emitter = writer.emitter
+    emitter.do("if m.checks_invariants: op(m, h, x)", op=emitter.constant(op), x=writer.locals())
+
+
+def _effect(writer: CallWriter, node: ir.Effect) -> None:
+    emitter = writer.emitter
+    arguments = [name("m"), *map(writer.value, node.arguments)]
+    value = emitter.store(call(emitter.constant(effects.EFFECTS[node.name]), arguments))
+    if node.into is not None:
+        writer.assign(node.into, value)
+    _note_change(writer)
+
+
+def finish(writer: CallWriter, node: ir.Finish) -> None:
+    emitter = writer.emitter
+    parts = (node.ending, node.scores, node.winners)
+    values = [emitter.atom(writer.value(part)) if part else py("None") for part in parts]
+    writer.make_frames()
+    emitter.do("return x", x=call(emitter.constant(effects.finish), [name("m"), *values]))

@@ -1,0 +1,65 @@
+"""Python forms of the search for the hooks that apply, among those that pieces bring and take."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ruledeck.engine.optimize.builder import call, name, py, tuple_of
+from ruledeck.engine.runtime.frames import parameters_of
+from ruledeck.engine.runtime.layout import HookTable
+from ruledeck.ir import types as t
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.emitter import Emitter
+
+
+def entries(emitter: Emitter, table: HookTable, arguments: list[ast.expr]) -> ast.expr:
+    """The hooks in force for a call. Few arguments bear any of their own."""
+    constant, parameters = emitter.constant, parameters_of(table.hooks[0])
+    found = py("h[i]", i=constant(table.slot))
+    for index, key in table.arguments:
+        searched = py("entries(h, x)", entries=constant(table.entries), x=tuple_of(arguments))
+        if not isinstance(t.present(parameters[index].type), t.Kind):
+            return searched
+        form = "a if x is not None and k in x.design.argument_hooks else b"
+        found = py(form, a=searched, b=found, x=arguments[index], k=constant(key))
+    return found
+
+
+@contextmanager
+def each(emitter: Emitter, listed: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """For the statements that run for each hook listed, which are given it and its bearer."""
+    hook, this = emitter.fresh(), emitter.fresh()
+    loop = emitter.do("for a, b in x: pass", a=hook, b=this, x=listed)
+    emitter.note_call()
+    with emitter.inside(loop.body):
+        yield hook, this
+
+
+def called(emitter: Emitter, table: object, hook: ast.expr, arguments: list[ast.expr]) -> ast.expr:
+    function = py("table[hook]", table=emitter.constant(table), hook=hook)
+    return call(function, [name("h"), *arguments])
+
+
+@contextmanager
+def if_any_applies(
+    emitter: Emitter, listed: ast.expr, arguments: list[ast.expr], it: ast.expr
+) -> Iterator[None]:
+    """For statements that end with a `return`."""
+    with each(emitter, listed) as (hook, this):
+        guard = called(emitter, emitter.functions.guards, hook, [*arguments, this, it])
+        with emitter.only_if(guard):
+            yield
+
+
+@contextmanager
+def if_any_is_due(emitter: Emitter) -> Iterator[None]:
+    """The same for the `whenever` rules."""
+    table = emitter.program.layout.hook_tables[None, "whenever"]
+    with each(emitter, entries(emitter, table, [])) as (hook, this):
+        firings = called(emitter, emitter.functions.firings, hook, [this])
+        with emitter.only_if(firings):
+            yield

@@ -1,0 +1,193 @@
+"""The machine that runs optimised code, and takes a move back for the walk when that fails.
+
+Copying the game before every move would cost as much as the move. So a copy is kept from every so
+many moves ago, and the answers since then are given again.
+"""
+
+from __future__ import annotations
+
+import warnings
+from copy import deepcopy
+from operator import itemgetter
+
+from ruledeck import limits
+from ruledeck.engine.optimize.fragments import Fragments
+from ruledeck.engine.optimize.moves import SharedMoves
+from ruledeck.engine.runtime.frames import RESUME, SITE
+from ruledeck.engine.runtime.machine import Machine, unlinked
+from ruledeck.engine.runtime.menu import Move
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import HAS_COPIES, MODE, STEPS
+from ruledeck.errors import InternalWarning, RuleError
+from ruledeck.ir.operations import Fault
+from ruledeck.source import Span
+
+# The values of the heap's `MODE`, which says how the ops' expressions are evaluated.
+IDLE = None  # between moves; they are walked
+WALK = "walk"
+UNDOABLE = "undoable"  # optimised; a failure takes back the whole move
+CAUTIOUS = "cautious"  # optimised; after a failure the walk goes on from there, with a new budget
+
+_MOVES_PER_CHECKPOINT = 64
+_NO_MOVE = -1
+_ACTION = itemgetter(0)  # of a move
+# Callers hold these lists, so they are refilled and not replaced.
+_HELD = ("heap", "frames", "drawn_chance")
+
+
+def warn_unless_limit(error: Exception | None, span: Span | None) -> None:
+    """For an error that the walk did not repeat. Optimised code meets the limits sooner."""
+    is_limit = isinstance(error, Fault | RuleError) and error.kind == "loop"
+    if error is not None and not is_limit and not isinstance(error, RecursionError):
+        cause = f"optimised code raised {error!r} where the rules raise nothing"
+        warnings.warn(InternalWarning(cause, span), stacklevel=1)
+
+
+class _Checkpoint:
+    """A machine as it was about to run."""
+
+    __slots__ = ("_drawn", "_frames", "checks_invariants", "copy", "streams")
+
+    def __init__(self, machine: Machine) -> None:
+        self.copy = copy = Machine.clone(machine)
+        copy.answer = machine.answer
+        copy.events_since_choice = machine.events_since_choice
+        self.checks_invariants = machine.checks_invariants
+        self.streams = machine.streams
+        if machine.streams:
+            copy.streams = deepcopy(machine.streams)
+        self._frames = machine.frames[:]
+        self._drawn = len(machine.drawn_chance or ())
+
+    def restore(self, machine: Machine) -> None:
+        """It can be done only once."""
+        for name in Machine.__slots__:
+            if name not in _HELD:
+                setattr(machine, name, getattr(self.copy, name))
+        machine.heap[:] = self.copy.heap
+        machine.frames[:] = self._frames
+        for frame, copy in zip(self._frames, self.copy.frames, strict=True):
+            frame[:] = copy
+        if machine.drawn_chance:
+            del machine.drawn_chance[self._drawn :]
+
+
+class OptimizedMachine(Machine):
+    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_next_move", "_shared")
+
+    _checkpoint: _Checkpoint
+
+    def __init__(
+        self, program: Program, fragments: Fragments, shared: SharedMoves, seed: int
+    ) -> None:
+        Machine.__init__(self, program, seed)
+        self._fragments = fragments
+        self._shared = shared
+        self._next_move = _NO_MOVE  # the count of moves at which the checkpoint will still serve
+        self._is_walking = False
+
+    def clone(self) -> OptimizedMachine:
+        other = Machine.clone(self)
+        other._fragments = self._fragments
+        other._shared = self._shared
+        other._next_move = _NO_MOVE
+        other._is_walking = False
+        return other
+
+    def restart_past(self) -> None:
+        self._next_move = _NO_MOVE
+        Machine.restart_past(self)
+
+    def run(self) -> None:
+        moves, heap = self.moves_made, self.heap
+        # The checkpoint serves for as long as nothing but answers happens to the machine.
+        if (
+            moves == self._next_move
+            and moves % _MOVES_PER_CHECKPOINT
+            and self.events is None
+            and self.script is None
+            and self.drawn_chance is None
+            and self.checks_invariants is self._checkpoint.checks_invariants
+            and self.streams is self._checkpoint.streams
+        ):
+            self._next_move = moves + 1
+        elif self._is_walking or self.events is not None or self.observer:
+            return self._run_ops()
+        else:
+            self._checkpoint = _Checkpoint(self)
+            is_plain = self.script is None and self.drawn_chance is None
+            self._next_move = moves + 1 if is_plain else _NO_MOVE
+        frames, fragments = self.frames, self._fragments
+        heap[MODE] = UNDOABLE
+        heap[STEPS] = limits.STEPS
+        self.running = True
+        failure = None
+        try:
+            while self.running:
+                frame = frames[-1]
+                fragments[frame[RESUME]](self, heap, frame)
+        except Exception as error:
+            failure = error
+        finally:
+            heap[MODE] = IDLE
+        if failure or heap[STEPS] < 0:
+            self._walk_again(failure)
+        return None
+
+    def _run_ops(self) -> None:
+        """Only ops write the log. Their expressions can still be optimised."""
+        self._next_move = _NO_MOVE
+        if self._is_walking:
+            return self._run_in_mode(WALK)
+        if self.observer:  # what it is told cannot be taken back
+            return self._run_in_mode(CAUTIOUS)
+        self._checkpoint = _Checkpoint(self)
+        failure = None
+        try:
+            self._run_in_mode(UNDOABLE)
+        except Exception as error:
+            failure = error
+        if failure or self.heap[STEPS] < 0:
+            self._walk_again(failure)
+        return None
+
+    def _run_in_mode(self, mode: str) -> None:
+        self.heap[MODE] = mode
+        try:
+            Machine.run(self)
+        finally:
+            self.heap[MODE] = IDLE
+
+    def _walk_again(self, failure: Exception | None) -> None:
+        """Gives the outcome of the run that has just failed, as the tree walk has it."""
+        site = self.frames[-1][SITE] if self.frames else None
+        answers = unlinked(self.history, since=self._checkpoint.copy.history)
+        self._checkpoint.restore(self)
+        self._next_move = _NO_MOVE
+        self._is_walking = True
+        try:
+            self.run()
+            for index in answers:
+                self.apply(index)
+        finally:
+            self._is_walking = False
+        warn_unless_limit(failure, site)
+
+    def moves(self) -> list[Move]:
+        shared = self._shared
+        if (unshared := shared.unshared[self.question]) is not None:
+            actions = unshared[self.heap[HAS_COPIES]]
+            if not actions or actions.isdisjoint(map(_ACTION, self.answers)):
+                moves = [*map(shared.__getitem__, self.answers)]
+                if shared.is_unambiguous:
+                    return moves
+        return Machine.moves(self)
+
+    def position_of(self, move: Move) -> int | None:
+        menu = move[0]
+        if menu.seat is None:  # it is shared
+            try:
+                return self.answers.index(menu.answers[0])
+            except ValueError:
+                pass
+        return Machine.position_of(self, move)

@@ -1,0 +1,357 @@
+"""Translates a run of ops to one Python function, by following their descriptions.
+
+It starts at any op, even one inside a loop, and writes each op in turn until the rule returns or
+pauses. A jump to the head or the end of an open loop becomes `continue` or `break`, and the arms
+of a branch meet again at the op that follows it. An op reached in any other way is written again.
+An op with no description is run as it is, so a new kind of statement needs no change here.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from typing import assert_never
+
+from ruledeck.engine.compile import legality, state_triggers
+from ruledeck.engine.optimize import changes, hooks, offers
+from ruledeck.engine.optimize.builder import py
+from ruledeck.engine.optimize.calls import CallWriter, OpenLoop
+from ruledeck.engine.optimize.emitter import Emitter
+from ruledeck.engine.optimize.functions import Functions
+from ruledeck.engine.optimize.outlines import Outlines
+from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.evaluation import Function
+from ruledeck.engine.runtime.frames import (
+    ON_END,
+    PENDING_HOOKS,
+    RESULT,
+    RESUME,
+    Code,
+    Op,
+    parameters_of,
+)
+from ruledeck.ir import nodes as ir
+from ruledeck.source import Span
+
+_MOST_COPIES = 2  # of one op in a fragment, after which it jumps to that op's own
+_FULL = 800  # nodes of callees written out in one fragment
+_FEW_ACTIONS = 4  # in an offer whose answer is told apart by a test for each
+
+
+def compile_fragment(
+    functions: Functions, outlines: Outlines, fragments: Mapping[Op, object], op: Op
+) -> Function | None:
+    def emit(emitter: Emitter) -> ast.expr:
+        writer = _Writer(emitter, fragments, outlines)
+        writer.ops(op, None)
+        writer.guard_depth()
+        return emitter.constant(None)
+
+    return functions.compiled(["m", "h", "f"], emit)
+
+
+class _Writer(CallWriter):
+    """Methods that give an op give the one to write next, or None if nothing more can run."""
+
+    def __init__(
+        self, emitter: Emitter, fragments: Mapping[Op, object], outlines: Outlines
+    ) -> None:
+        super().__init__(emitter, fragments)
+        self.outlines = outlines
+        self.room = _FULL
+
+    def ops(self, op: Op | None, until: Op | None) -> bool:
+        """Writes from this op on, and says whether `until` can be reached."""
+        scope, loop = self.scope, self.scope.loop
+        while op is not None:
+            if op is until:
+                return True
+            if loop and op is loop.head:
+                loop.is_continued = True
+                self.emitter.do("continue")
+                return False
+            if loop and op is loop.following:
+                loop.is_left = True
+                self.emitter.do("break")
+                return False
+            step = self.outlines.description(op)
+            scope.written_ops[op] += 1
+            is_repeated = scope.written_ops[op] > _MOST_COPIES and type(step) is not flow.Leave
+            if is_repeated and self.has_frame:
+                self.go_to(op)
+                return False
+            op = self._op(op, step)
+        return False
+
+    def _op(self, op: Op, step: flow.Description | None) -> Op | None:
+        emitter, constant = self.emitter, self.emitter.constant
+        match step:
+            case None:
+                self.hand_over(op)
+            case flow.Leave():
+                self._leave()
+            case flow.Finish():
+                changes.finish(self, step.node)
+            case flow.Ask():
+                self._ask(step)
+            case flow.Branch():
+                return self._branch(step)
+            case flow.Loop():
+                return self._loop(step)
+            case flow.Call():
+                arguments = [self.value(argument) for argument in step.arguments]
+                code = step.code
+                returns = self._call(code, code.entry, arguments, step.site, step.resume, step.into)
+                return step.following if returns else None
+            case flow.Change():
+                changes.change(self, op, step.node)
+            case flow.Store():
+                self.assign(step.slot, self.value(step.value))
+            case flow.Keep():
+                self.assign(step.into, py("m.returned"))
+            case flow.Check():
+                emitter.do("if not x: raise ValueError", x=self.value(step.condition))
+            case flow.Trigger():
+                self._trigger(op, step)
+            case flow.Hooks():
+                self._hooks(op, step)
+            case flow.PhaseChange():
+                emitter.do("m.phase_changes += 1")
+                if step.is_leaving:
+                    self.assign(ON_END, constant(step.following))
+            case flow.FireTriggers():
+                self._fire_triggers(op)
+            case flow.Verify():
+                if not self.is_mid_action:
+                    test = "m.checks_invariants and not m.up_to_date & bit"
+                    with emitter.only_if(py(test, bit=constant(state_triggers.INVARIANTS_HOLD))):
+                        emitter.do("op(m, h, None)", op=constant(op))
+            case flow.Perform():
+                self._perform(op, step)
+            case flow.Traced():
+                self._traced(op, step)
+            case _:
+                assert_never(step)
+        return step.following if isinstance(step, flow.Step) else None
+
+    # Branches and loops
+
+    def _branch(self, step: flow.Branch) -> Op | None:
+        emitter, test = self.emitter, self.value(step.condition)
+        if known := emitter.known(test):
+            return step.then if known[0] else step.otherwise
+        with emitter.only_if(test) as statement:
+            goes_on = self.ops(step.then, step.following)
+        if step.otherwise is step.following:
+            return step.following
+        with emitter.branch(statement.orelse):
+            goes_on |= self.ops(step.otherwise, step.following)
+        return step.following if goes_on else None
+
+    def _loop(self, step: flow.Loop) -> Op | None:
+        if isinstance(step.node, ir.While):
+            return self._while(step, step.node)
+        if step.is_start:
+            self._for(step, step.node)
+        else:
+            self._rest_of_for(step, step.node)
+        return step.following
+
+    def _laps(self, step: flow.Loop, begin: Callable[[OpenLoop], None]) -> tuple[OpenLoop, bool]:
+        """Writes a loop's body, and says whether it can run again."""
+        scope, loop = self.scope, OpenLoop(step.head, step.following)
+        outer, scope.loop = scope.loop, loop
+        begin(loop)
+        reaches_head = self.ops(step.body, step.head)
+        scope.loop = outer
+        return loop, reaches_head or loop.is_continued
+
+    def _while(self, step: flow.Loop, node: ir.While) -> Op | None:
+        emitter = self.emitter
+
+        def begin(loop: OpenLoop) -> None:
+            emitter.tally.steps += 1
+            if node.condition:
+                loop.is_left = True
+                emitter.do("if not x: break", x=self.value(node.condition))
+
+        body = emitter.do("while True: pass").body
+        with emitter.inside(body), emitter.tallied() as lap:
+            loop, _ = self._laps(step, begin)
+        emitter.charge_first(body, lap.steps, stops=True)
+        emitter.tally.repeats = True
+        return step.following if loop.is_left else None
+
+    def _take_item(
+        self, node: ir.For, item: ast.expr, index: ast.expr | None, loop: OpenLoop
+    ) -> None:
+        self.assign(node.slot, item)
+        if index:
+            self.emitter.do("i += 1", i=index)
+        if node.condition:
+            loop.is_continued = True
+            self.emitter.do("if not x: continue", x=self.value(node.condition))
+        if index:
+            self.assign(node.cursor, index)
+
+    def _for(self, step: flow.Loop, node: ir.For) -> None:
+        emitter, zero = self.emitter, self.emitter.constant(0)
+        items, item, index = emitter.atom(self.value(node.source)), emitter.fresh(), None
+        if self.scope.may_need_frame:
+            index = emitter.store(zero)
+            self.assign(node.cursor + 1, items)
+            if node.condition:
+                with emitter.only_if(items):
+                    self.assign(node.cursor, zero)
+        with emitter.inside([]) as body, emitter.tallied() as lap:
+            self._laps(step, lambda loop: self._take_item(node, item, index, loop))
+        emitter.charge_loop(items, lap)
+        emitter.do("for t in x: pass", t=item, x=items).body = body
+
+    def _rest_of_for(self, step: flow.Loop, node: ir.For) -> None:
+        """Its items were charged for when it began."""
+        emitter = self.emitter
+        items = emitter.store(self.local(node.cursor + 1))
+        index = emitter.store(self.local(node.cursor))
+        item = py("x[i]", x=items, i=index)
+        body = emitter.do("while i < len(x): pass", i=index, x=items).body
+        with emitter.inside(body), emitter.tallied() as lap:
+            _, repeats = self._laps(step, lambda loop: self._take_item(node, item, index, loop))
+        if repeats:
+            emitter.charge_first(body, lap.steps)
+            emitter.tally.repeats = True
+        else:
+            emitter.tally.steps += lap.steps
+
+    # Calls
+
+    def _call(
+        self,
+        code: Code,
+        entry: Op,
+        arguments: Sequence[ast.expr],
+        site: Span,
+        resume: Op,
+        into: int | None = None,
+    ) -> bool:
+        """Says whether the call can return without pausing."""
+        emitter, outline = self.emitter, self.outlines.of(code, entry)
+        emitter.tally.steps += 1
+        # Inside a callee that is written out, all calls are: its outline has allowed for them.
+        if outline is None or (self.has_frame and outline.size > self.room):
+            self.call(code, entry, arguments, site, resume)
+            result = py("m.returned")
+        else:
+            if self.has_frame:
+                self.room -= outline.size
+            with self.written_out(code, outline, arguments, site, resume) as callee:
+                with emitter.inside([]) as body:
+                    self.ops(entry, None)
+                result = self.local(RESULT)
+            self._place_callee(body, callee.returns)
+            if not callee.returns:
+                return False
+        if into is not None:
+            self.assign(into, result)
+        return True
+
+    def _place_callee(self, body: list[ast.stmt], returns: int) -> None:
+        """Each return is a `break`, which needs a loop around it unless it is the last line."""
+        if returns == 1 and isinstance(body[-1], ast.Break):
+            self.emitter.block += body[:-1]
+        elif returns:
+            self.emitter.do("while True: pass").body = body
+        else:
+            self.emitter.block += body
+
+    def _leave(self) -> None:
+        emitter = self.emitter
+        self.scope.returns += 1
+        if not self.has_frame:
+            emitter.do("break")
+            return
+        emitter.do("m.returned = x", x=self.local(RESULT))
+        emitter.do("m.frames.pop()")
+        emitter.do("return True")
+
+    # Hooks
+
+    def _trigger(self, op: Op, step: flow.Trigger) -> None:
+        emitter, hook = self.emitter, step.hook
+        assert hook.target
+        code = emitter.program.codes[hook]
+        with emitter.only_if(self.value(step.guard) if step.guard else emitter.constant(True)):
+            if not code.is_compiled:  # it has never fired
+                self.hand_over(op)
+                return
+            self.assign(ON_END, emitter.constant(step.on_end))
+            arguments = [*map(self.local, range(len(parameters_of(hook))))]
+            arguments += [emitter.constant(None), self.local(RESULT)]
+            self._call(code, code.entry, arguments, hook.target.span, step.following)
+
+    def _hooks(self, op: Op, step: flow.Hooks) -> None:
+        emitter, table = self.emitter, step.table
+        arguments = [*map(self.local, range(len(parameters_of(table.hooks[0]))))]
+        pending = emitter.store(hooks.entries(emitter, table, arguments))
+        self.assign(PENDING_HOOKS, pending)
+        if step.sets_on_end:
+            self.assign(ON_END, emitter.constant(step.on_end))
+        it = self.local(RESULT) if step.sets_on_end else emitter.constant(None)
+        with hooks.if_any_applies(emitter, pending, arguments, it):
+            self.hand_over(op)
+
+    def _fire_triggers(self, op: Op) -> None:
+        emitter = self.emitter
+        bit = emitter.constant(state_triggers.NO_TRIGGER_DUE)
+        with emitter.only_if(py("not m.up_to_date & bit", bit=bit)):
+            with hooks.if_any_is_due(emitter):
+                self.hand_over(op)
+            emitter.do("m.up_to_date |= bit", bit=bit)
+
+    def _traced(self, op: Op, step: flow.Traced) -> None:
+        emitter, tracer = self.emitter, self.emitter.program.tracer
+        counter = tracer.counter(step.what) if tracer else None
+        assert counter
+        hits, number = map(emitter.constant, counter)
+        emitter.do("if not x[i]: op(m, h, None)", x=hits, i=number, op=emitter.constant(op))
+
+    # Offers
+
+    def _ask(self, step: flow.Ask) -> None:
+        emitter, constant = self.emitter, self.emitter.constant
+        if offers.is_small(emitter, step.node):
+            player, moves = offers.listed(emitter, step.node, self.scope.names)
+            self.make_frames()
+        else:
+            self.make_frames()
+            player, moves = emitter.fresh(), emitter.fresh()
+            listing = emitter.later(lambda: emitter.functions.offers[step.node])
+            emitter.do("p, t = listing(h, f)", p=player, t=moves, listing=listing)
+        emitter.do("if not x: raise ValueError", x=moves)
+        emitter.do("f[i] = x", i=constant(RESUME), x=constant(step.resume))
+        emitter.do("m.question = x", x=constant(step.question))
+        emitter.do("m.player = x.seat", x=player)
+        emitter.do("m.answers = x", x=moves)
+        emitter.do("m.running = False")
+        emitter.do("return")
+
+    def _perform(self, op: Op, step: flow.Perform) -> None:
+        emitter, node = self.emitter, step.node
+        actions = list(dict.fromkeys(selector.action for selector in node.selectors))
+        codes = [emitter.program.codes[action] for action in actions]
+        is_simple = all(code.is_compiled for code in codes) and not any(
+            map(legality.with_lets, actions)
+        )
+        if len(actions) > _FEW_ACTIONS or not is_simple:
+            emitter.do("op(m, h, f)", op=emitter.constant(op))
+            frame = emitter.store(py("m.frames[-1]"))
+            self.run_frame(frame, py("x[i]", x=frame, i=emitter.constant(RESUME)))
+            return
+        move = emitter.store(py("m.answer"))
+        self.assign(node.into, move)
+        for action, code in zip(actions, codes, strict=True):
+            test = py("x[0] is a", x=move, a=emitter.constant(action))
+            with emitter.only_if(test if len(actions) > 1 else emitter.constant(True)):
+                positions = map(emitter.constant, range(1, len(action.parameters) + 1))
+                arguments = [py("x[i]", x=move, i=position) for position in positions]
+                self._call(code, code.offered, arguments, node.span, step.following)

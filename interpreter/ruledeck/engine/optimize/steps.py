@@ -1,0 +1,112 @@
+"""Makes optimised code charge the step budget at least as much as the tree walk would.
+
+Counting exactly would cost as much as the work. So code that runs straight through is tallied as if
+every branch were taken, and the tally is charged once: by its function, or by its loop for all the
+items. A value that is worked out once and used again is charged for at each use. If the budget
+lasts, it would have lasted the walk too; if not, the walk decides.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from attrs import define
+
+from ruledeck.engine.optimize.builder import Block, Builder, py
+from ruledeck.engine.runtime.primitives import out_of_steps
+from ruledeck.engine.runtime.values import STEPS
+
+_LARGE_BRANCH = 150  # steps that are charged only if the branch is taken
+
+assert STEPS == 0, "the templates write it as h[0]"
+
+
+@define
+class Tally:
+    """What a stretch of code costs."""
+
+    steps: int = 0  # at most, besides what it charges for itself
+    charges: bool = False  # whether it has code that charges
+    repeats: bool = False  # whether it loops or calls, and so may run for long
+
+
+class Meter(Builder):
+    """`tally` is for the code since the innermost place that will charge."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tally = Tally()
+        self.makes_calls = False
+
+    @contextmanager
+    def tallied(self) -> Iterator[Tally]:
+        """Counts steps apart. The caller must charge them, or add them to the outer tally."""
+        outer, inner = self.tally, Tally()
+        self.tally = inner
+        try:
+            yield inner
+        finally:
+            self.tally = outer
+            outer.charges |= inner.charges
+            outer.repeats |= inner.repeats
+
+    def note_call(self) -> None:
+        """The function called charges for itself."""
+        self.tally.charges = True
+        self.tally.repeats = True
+        self.makes_calls = True
+
+    def charge(self, steps: ast.expr, stops: bool = False) -> None:
+        """Code that could run for ever must stop once the budget is gone."""
+        self.tally.charges = True
+        self.do("h[0] -= n", n=steps)
+        if stops:
+            self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
+
+    def charge_first(self, block: Block, steps: int, stops: bool = False) -> None:
+        """Charges at the start of a block that is already written."""
+        if steps or stops:
+            with self.inside([]) as charging:
+                self.charge(self.constant(max(steps, 1)), stops)
+            block[:0] = charging
+
+    def charge_loop(self, items: ast.expr, lap: Tally) -> None:
+        """Charges ahead of a loop for each of its items."""
+        each = lap.steps + 1
+        known = self.known(items)
+        if known and isinstance(known[0], tuple) and not lap.repeats:
+            self.tally.steps += len(known[0]) * each
+        else:
+            form = "len(x)" if each == 1 else "len(x) * n"
+            self.charge(py(form, x=items, n=self.constant(each)), stops=lap.repeats)
+        self.tally.repeats = True
+
+    @contextmanager
+    def branch(self, block: Block) -> Iterator[None]:
+        """For statements that may not run."""
+        with self.inside(block), self.tallied() as tally:
+            yield
+            if not block:
+                self.do("pass")
+        if tally.steps > _LARGE_BRANCH:
+            self.charge_first(block, tally.steps)
+        else:
+            self.tally.steps += tally.steps
+
+    @contextmanager
+    def only_if(self, test: ast.expr) -> Iterator[ast.If]:
+        """For the statements that run when the test holds."""
+        statement = self.do("if x: pass", x=test)
+        statement.body = []
+        with self.branch(statement.body):
+            yield statement
+
+    def measured(self, work: Block, cost: ast.expr) -> Block:
+        """The same work, which also leaves in the variable `cost` what it charged."""
+        with self.inside([]) as block:
+            self.do("c = h[0]", c=cost)
+            block += work
+            self.do("c -= h[0]", c=cost)
+        return block
