@@ -207,9 +207,7 @@ class Ability:
     """The value of a printed field of the type `Ability`."""
 
     action: Routine
-
-    def __str__(self) -> str:
-        return " ".join(self.action.span.text.split())
+    text: str  # as it is written, on one line
 
 
 @define(eq=False, repr=False)

@@ -13,7 +13,7 @@ from typing import cast
 import attrs
 
 from ruledeck.errors import CheckError
-from ruledeck.source import Source, Span
+from ruledeck.source import Diagnostic, Source, Span
 from ruledeck.syntax import nodes
 from ruledeck.syntax.parser import parse
 from ruledeck.syntax.scanner import QUOTES, string_end
@@ -35,6 +35,9 @@ def parse_cell(cell: nodes.Cell) -> nodes.Routine:
     if mistakes:
         raise CheckError([attrs.evolve(each, span=in_table(each.span)) for each in mistakes])
     action = cast(nodes.Routine, _relocated(tree.declarations[0], in_table))
+    if not action.body:
+        fix = "write them after a colon: `(targets): steps`"
+        raise CheckError([Diagnostic("bad-cell", "these targets have no steps", cell.span, fix)])
     return attrs.evolve(action, span=cell.span)
 
 

@@ -36,4 +36,5 @@ def ability(
     action.removed = card.removed
     scope.checker.rules.routines.append(action)
     DefinitionChecker(Entry(node, scope, ()), node, action, this=card.kind).check_body()
-    return ir.Const(node.span, t.ABILITY, model.Ability(action))
+    text = written.text if isinstance(written, nodes.Cell) else written.span.text
+    return ir.Const(node.span, t.ABILITY, model.Ability(action, " ".join(text.split())))

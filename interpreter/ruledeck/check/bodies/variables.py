@@ -87,7 +87,7 @@ def check_resets(entry: Entry, node: nodes.Var, var: model.Var) -> None:
         if moment.zone:
             _reset_on_leaving(scope, var, moment.name, moment.zone)
         elif rule := scope.find(moment.name, model.Routine, "phase, procedure or action"):
-            reset_after(entry, rule, var, moment.span)
+            reset_after(entry, rule, var, node.span)
 
 
 def reset_after(entry: Entry, rule: model.Routine, var: model.Var, span: Span) -> None:

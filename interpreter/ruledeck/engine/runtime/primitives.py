@@ -139,7 +139,7 @@ def plain(value: Value) -> str | None:
     if isinstance(value, Player | Design):
         return value.name
     if isinstance(value, Ability):
-        return str(value)
+        return value.text
     return number_text(value) if isinstance(value, int | Fraction) else None
 
 

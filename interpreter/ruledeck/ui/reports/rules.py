@@ -98,6 +98,8 @@ def names(game: Game) -> list[Name]:
 
     def is_shown(rule: model.Rule) -> bool:
         is_library = rules.origins.get(rule.span.source.name) == "library"
+        if isinstance(rule, model.Routine) and rule.is_ability:
+            return False  # it is shown, and amended, as a field of its card
         if isinstance(rule, model.Tag):
             return not is_library or rule in played or bool(played.intersection(rule.actions))
         return not getattr(rule, "removed", False) and (
