@@ -79,4 +79,5 @@ def test_the_samples_that_messages_show_are_right(header, forms):
         body = "\n  x = 1" if form.endswith(":") else ""
         body = "\n  start" if form.startswith("test") else body
         body = "\n  prefer buy" if form.startswith("bot") else body
+        body = "\n  var x = 1" if form.startswith("with") else body
         assert mistakes(header + form + body) == []

@@ -97,9 +97,11 @@ class DefinitionChecker:
         if isinstance(rule, model.Routine):
             self._add_tags(rule)
         entry.scope.checker.pending[rule] = self._resolve
-        self._opened: tuple[ir.Block, dict[str, Binding]] | None = None
+        self._unchecked: list[nodes.Statement] | None = None  # the lines after those opened
+        self._opening_names: dict[str, Binding] = {}
+        self._is_opening = False
         if isinstance(rule, model.Routine) and rule.word == "phase":
-            shared = PhaseVariables(entry, rule, partial(self._opening, rule))
+            shared = PhaseVariables(entry, rule, partial(self._open, rule))
             entry.scope.checker.phase_variables[rule] = shared.use
 
     def _declare(self, index: int) -> model.Parameter:
@@ -241,16 +243,26 @@ class DefinitionChecker:
             rule.returns = t.common(before, value.type) or before
             rule.value = fit(self.scope, value, rule.returns, f"`{rule.name}`")
 
-    def _opening(self, routine: model.Routine) -> tuple[ir.Block, dict[str, Binding]]:
-        """Checks the header, once. Gives the `let` and `var` lines after it, and all the names."""
-        if self._opened is None:
-            scope, body = self.scope, self.node.body
+    def _open(self, routine: model.Routine, wanted: str | None = None) -> dict[str, Binding]:
+        """Checks the header, and the `let` and `var` lines after it as far as the one wanted.
+
+        Gives the names so far. A phase's may be wanted at any time, even by these very lines.
+        """
+        scope = self.scope
+        if self._is_opening:
+            return scope.locals | self._opening_names
+        self._is_opening = True
+        if self._unchecked is None:
             scope.checker.resolve(routine)
-            self._opened = (), scope.locals  # for a def that these very lines call
             self._check_header(routine)
-            lets = body[statements.header_length(body) : statements.opening_length(body)]
-            self._opened = statements.block(scope, lets), dict(scope.locals)
-        return self._opened
+            self._unchecked = list(self.node.body[statements.header_length(self.node.body) :])
+            self._opening_names = dict(scope.locals)
+        lines = self._unchecked
+        while wanted not in self._opening_names and lines and isinstance(lines[0], nodes.Let):
+            routine.body += tuple(statements.statement(scope, lines.pop(0)))
+            self._opening_names = scope.locals | self._opening_names
+        self._is_opening = False
+        return self._opening_names
 
     def _conditions(self) -> ir.Block:
         """An action in a `with` group requires its condition. A card's is tested for its bearer."""
@@ -276,8 +288,9 @@ class DefinitionChecker:
 
     def _check_routine(self, routine: model.Routine) -> None:
         scope, body = self.scope, self.node.body
-        opening, _ = self._opening(routine)
-        routine.body = opening + statements.block(scope, body[statements.opening_length(body) :])
+        self._open(routine)
+        rest = statements.block(scope, tuple(self._unchecked or ()))
+        routine.body += rest
         routine.size = scope.body.size
         needs_value = routine.returns not in (t.VOID, t.ERROR)
         if (

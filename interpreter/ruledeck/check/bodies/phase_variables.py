@@ -1,7 +1,7 @@
 """Lets other rules use a phase's parameters and opening `let` and `var` lines, as `turn.mover`.
 
 Expressions cannot see another rule's frame. So each name that is used in this way becomes a
-variable of the game. The phase sets it once its opening lines have run, and it is none outside.
+variable of the game. The phase sets it as it comes to that name, and it is none outside.
 """
 
 from __future__ import annotations
@@ -20,22 +20,23 @@ from ruledeck.syntax import nodes
 
 
 class PhaseVariables:
-    """`opening` checks the phase's opening lines if need be, and gives them and their names."""
+    """`opening` checks the phase's opening lines as far as a name, and gives those declared."""
 
     def __init__(
         self,
         entry: Entry,
         phase: model.Routine,
-        opening: Callable[[], tuple[ir.Block, dict[str, Binding]]],
+        opening: Callable[[str], dict[str, Binding]],
     ) -> None:
         self.entry = entry
         self.phase = phase
         self.opening = opening
         self.shared: dict[int, model.Var] = {}  # by slot
+        self.changing: set[int] = set()  # the slots of those declared with `var`
 
     def use(self, node: nodes.Attribute) -> ir.Expr:
         scope, name = self.entry.scope, node.name.text
-        _, names = self.opening()
+        names = self.opening(name)
         binding = names.get(name)
         if binding is None:
             message = f"the phase `{self.phase.name}` opens with no `{name}`"
@@ -62,30 +63,35 @@ class PhaseVariables:
         public = model.Visibility("public")
         var = model.Var(f"{phase.name}.{name}", phase.span, "game", type, public, True, none)
         self.shared[binding.slot] = var
+        if binding.mutable:
+            self.changing.add(binding.slot)
         checker.rules.places.append(var)
         variables.reset_after(self.entry, phase, var, phase.span)
 
     def _rewrite_phase(self) -> None:
-        opening, names = self.opening()
-        phase = self.phase
-        changing = {each.slot for each in names.values() if each.mutable} & self.shared.keys()
+        bound = [_slot_bound_by(node) for node in self.phase.body]
+        body = [self._publish(slot) for slot in self.shared if slot not in bound]
+        for node in self.phase.body:
+            body.append(ir.rewritten(node, self._with_variable))
+            slot = _slot_bound_by(body[-1])
+            if slot is not None and slot in self.shared:
+                body.append(self._publish(slot))
+        self.phase.body = tuple(body)
 
-        def to_variable(node: ir.Node) -> ir.Node:
-            if isinstance(node, ir.SetLocal) and node.slot in changing:
-                return ir.SetVar(node.span, None, self.shared[node.slot], node.value)
-            if isinstance(node, ir.Local) and node.slot in changing:
-                var = self.shared[node.slot]
-                read = ir.Read(node.span, var.type, None, var)
-                return (
-                    read
-                    if node.type == var.type
-                    else primitive(node.span, node.type, "present", read)
-                )
+    def _publish(self, slot: int) -> ir.Statement:
+        var = self.shared[slot]
+        return ir.SetVar(var.span, None, var, ir.Local(var.span, var.type, slot))
+
+    def _with_variable(self, node: ir.Node) -> ir.Node:
+        """The phase's own steps use the variable too, if another rule could change it."""
+        if not isinstance(node, ir.SetLocal | ir.Local) or node.slot not in self.changing:
             return node
+        var = self.shared[node.slot]
+        if isinstance(node, ir.SetLocal):
+            return ir.SetVar(node.span, None, var, node.value)
+        read = ir.Read(node.span, var.type, None, var)
+        return read if node.type == var.type else primitive(node.span, node.type, "present", read)
 
-        starts = [
-            ir.SetVar(phase.span, None, var, ir.Local(phase.span, var.type, slot))
-            for slot, var in self.shared.items()
-        ]
-        rest = [ir.rewritten(node, to_variable) for node in phase.body[len(opening) :]]
-        phase.body = (*opening, *starts, *rest)
+
+def _slot_bound_by(node: ir.Statement) -> int | None:
+    return node.slot if isinstance(node, ir.SetLocal) else getattr(node, "into", None)

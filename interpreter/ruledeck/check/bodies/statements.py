@@ -51,14 +51,6 @@ def header_length(body: nodes.Block) -> int:
     return length
 
 
-def opening_length(body: nodes.Block) -> int:
-    """How many lines are the header, and the `let` and `var` lines that follow it."""
-    length = header_length(body)
-    while length < len(body) and isinstance(body[length], nodes.Let):
-        length += 1
-    return length
-
-
 def header(scope: Scope, lines: nodes.Block) -> ir.Block:
     checked: list[ir.Statement] = []
     for node in lines:
@@ -263,6 +255,8 @@ def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) ->
                 key = fit(scope, key, whole.type.key, "this key")
             changed = primitive(node.span, whole.type, f"with_{target.name}", whole, key, value)
             return _store(scope, node, whole, changed)
+        case ir.Primitive(name="present", arguments=(optional,)):
+            return _store(scope, node, optional, value)
         case ir.Local():
             fix = "declare it with `var`"
         case ir.ZoneOf() | ir.Primitive(name="contents"):

@@ -60,6 +60,8 @@ def _slide(machine: Machine, zone: Zone, piece: Piece, position: int) -> None:
     if not 0 <= position <= len(others):
         raise Fault(zone, f" has the positions 0 to {len(others)}, and not {position}")
     heap[zone.at] = (*others[:position], piece, *others[position:])
+    if machine.events is not None:
+        log.slid(machine, piece, zone, position)
 
 
 def _create(machine: Machine, design: Design, zone: Zone) -> Piece:

@@ -98,6 +98,8 @@ def _note(event: GameEvent, seats: Sequence[str]) -> _Note | None:
             return None if zone.quiet else Event("piece", text)
         case events.Shuffled():
             return _Shuffle(() if event.zone.quiet else (event.zone.title,))
+        case events.Slid():
+            return None  # the table shows it
         case events.Rolled():
             shows = "is rolled unseen" if event.face is None else f"shows {event.face}"
             return Event("chance", f"A d{event.sides} {shows}")

@@ -122,6 +122,15 @@ class Shuffled:
 
 
 @frozen
+class Slid:
+    """A piece has a new position in its zone, from the bottom. Only those who know it see where."""
+
+    piece: SeenPiece
+    zone: SeenZone
+    position: int | None
+
+
+@frozen
 class Rolled:
     """`face` is None if the seat did not see it."""
 
@@ -162,6 +171,7 @@ class Ended:
 
 GameEvent = (
     PhaseEntered | Asked | Answered | Moved | Revealed | Concealed | Created | Destroyed | Shuffled
+    | Slid
     | Rolled | Changed | Said | Ended
 )  # fmt: skip
 

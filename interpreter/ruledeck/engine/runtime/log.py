@@ -434,6 +434,14 @@ def shuffled(machine: Machine, zone: Zone) -> None:
     _record(machine, project, contents)
 
 
+def slid(machine: Machine, piece: Piece, zone: Zone, position: int) -> None:
+    def project(formatter: Formatter) -> GameEvent:
+        told = position if formatter.knows(piece) else None
+        return events.Slid(_seen_piece(formatter, piece), _seen_zone(formatter, zone), told)
+
+    _record(machine, project, (piece,))
+
+
 def changed(
     machine: Machine, var: model.Var, holder: Player | Piece | None, old: Value, new: Value
 ) -> None:

@@ -47,7 +47,8 @@ def binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> ir.Expr:
     if operator == "otherwise":
         left = expressions.infer(scope, node.left, hint)
         right = expressions.infer(scope, node.right, hint or t.present(left.type))
-        shared = t.common(t.present(left.type), right.type) or t.present(left.type)
+        held = t.present(left.type)
+        shared = t.common(held, right.type) or t.common_target(held, right.type) or held
         return ir.Logic(span, shared, "otherwise", left, fit(scope, right, shared))
     if operator == "..":
         low, high = (expressions.expect(scope, end, t.INT) for end in (node.left, node.right))
