@@ -20,7 +20,10 @@ from ruledeck.testing.coverage import Points, Recorder
 from twin_play import both, outcome, play_both, warming_up
 
 EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
-GAMES = [*paths.bundled_games(), *EXAMPLES]
+LANGUAGE = [
+    paths.ROOT / "tests" / "language" / f"{name}.rules" for name in ("variables", "betting")
+]
+GAMES = [*paths.bundled_games(), *EXAMPLES, *LANGUAGE]
 
 
 @cache

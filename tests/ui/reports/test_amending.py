@@ -38,7 +38,7 @@ def test_the_list_opens_with_a_few_names(shell):
 
 @pytest.mark.parametrize("game", paths.bundled_games())
 def test_every_amendment_passes_the_checker(game):
-    by_verb = {}
+    by_verb, any_card = {}, next(iter(ruledeck.load(game).rules.cards), "")
     for name in rules.names(ruledeck.load(game)):
         lines = amending.amendment(name)
         is_addition = lines.startswith(("extend kind", "extend enum"))
@@ -46,6 +46,6 @@ def test_every_amendment_passes_the_checker(game):
         by_verb.setdefault(lines.split()[0], {})[lines.partition("\n")[0] if is_addition else lines] = lines  # fmt: skip
     for amendments in by_verb.values():
         text = "\n".join([f'variant "All" of {game}', *amendments.values()])
-        buffers = {"all.rules": text, "my-deck.txt": "1 Brute Force Algorithm"}
+        buffers = {"all.rules": text, "my-deck.txt": f"1 {any_card}"}
         diagnostics = analyze(["all.rules"], buffers).diagnostics
         assert [str(each) for each in diagnostics if each.severity == "error"] == []
