@@ -12,7 +12,9 @@ def test_the_scripted_bot_beats_random_play(name, bot):
     game, wins = ruledeck.load(name), 0
     for seed in range(10):
         seat, state = seed % 2, game.start(seed)
-        bots = [make_bot(bot if each == seat else "random", seed=seed) for each in range(2)]
+        bots = [
+            make_bot(bot if each == seat else "random", seed=seed, game=game) for each in range(2)
+        ]
         while not state.over:
             state.apply(bots[state.player].choose(state))
         wins += state.result.winners == (seat,)

@@ -60,7 +60,8 @@ class Run:
                 category, [c.name for c in rules.cards.values() if not c.removed]
             )
         offered = usage.in_play(rules)
-        actions = [r.name for r in rules.routines if r.word == "action" and r in offered]
+        routines = (r for r in rules.routines if r in offered and not r.is_ability)
+        actions = [r.name for r in routines if r.word == "action"]
         return self.tally.uses(category, actions)
 
 
