@@ -2,13 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+BIOME := npx --yes @biomejs/biome@2.6.11
+
+.PHONY: demo test lint lint-web
 
 demo: $(VENV)/installed
 	$(BIN)/ruledeck fuzz cpu --games 100
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -rfEs
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
@@ -16,6 +18,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruledeck format --check games stdlib examples benchmarks
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The browser's JavaScript and CSS. It needs Node.js.
+lint-web:
+	cd interpreter/ruledeck/ui/web && $(BIOME) ci --error-on-warnings
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

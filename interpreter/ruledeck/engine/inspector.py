@@ -15,7 +15,7 @@ from ruledeck.engine.explain.post_mortem import values_behind
 from ruledeck.engine.explain.previews import EvidentMoves, Preview
 from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
-from ruledeck.engine.knowledge import positions, story, views
+from ruledeck.engine.knowledge import positions, public, story, views
 from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.observe.scripts import Shortlist
 from ruledeck.engine.runtime import log, places
@@ -271,6 +271,16 @@ class Inspector:
         """The seat's log from where it stood in an earlier clone of this game."""
         since = earlier._machine.events if earlier else None
         return story.story(self._machine.events, self.state.game.seats, seat, since)
+
+    def public_log_since(self, earlier: State | None) -> list[story.Event]:
+        """The same for a spectator."""
+        since = earlier._machine.events if earlier else None
+        seen = public.public_events(self._machine.events, since)
+        return story.told(seen, self.state.game.seats, None)
+
+    def public_view(self) -> views.View:
+        by_seat = [self.state.view(player.seat) for player in self.players]
+        return public.public_view(by_seat, self._program.rules.panels)
 
     # Evaluating and explaining
 

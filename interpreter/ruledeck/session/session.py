@@ -224,15 +224,22 @@ class Session:
             raise
         self._resume()
 
-    def undo(self) -> Step | None:
-        """Goes back to a person's last decision, and gives the step that they then took."""
-        for past in self.history.backwards():
-            if past.step.kind == "run" or self._skipper.was_asked(past):
-                self.history.rewind(past.length)
-                self._timer = Timer()
-                self._resume()
-                return past.step
-        return None
+    def undo(self, seat: int | None = None) -> Step | None:
+        """Goes back to this seat's last decision, or anyone's, and gives the step then taken."""
+        past = self._last_decision(seat)
+        if past is None:
+            return None
+        self.history.rewind(past.length)
+        self._timer = Timer()
+        self._resume()
+        return past.step
+
+    def can_undo(self, seat: int) -> bool:
+        return self._last_decision(seat) is not None
+
+    def _last_decision(self, seat: int | None) -> PastStep | None:
+        own = (past for past in self.history.backwards() if seat in (None, past.step.seat))
+        return next((p for p in own if p.step.kind == "run" or self._skipper.was_asked(p)), None)
 
     def can_step_back(self, seat: int) -> bool:
         """Whether `undo` would only return to this seat's last question in the action under way."""

@@ -44,14 +44,22 @@ def relative_name(file: File, folder: File) -> str:
 
 
 def write_whole(
-    data: bytes, path: File, inputs: Iterable[File] = (), *, make_folder: bool = False
+    data: bytes,
+    path: File,
+    inputs: Iterable[File] = (),
+    *,
+    make_folder: bool = False,
+    private: bool = False,
 ) -> None:
-    """Raises UsageError, and leaves the file as it was, if it cannot be written."""
+    """Raises UsageError, and leaves the file as it was, if it cannot be written.
+
+    A new file that is `private` can be read by its owner alone.
+    """
     with _refusing(path):
         target = _target(path, inputs)
         if make_folder:
             target.parent.mkdir(parents=True, exist_ok=True)
-        with _draft(data, target.parent) as draft:
+        with _draft(data, target.parent, private) as draft:
             if target.exists():
                 with suppress(OSError):  # some disks keep no permissions
                     draft.chmod(target.stat().st_mode)
@@ -116,11 +124,12 @@ def _target(path: File, inputs: Iterable[File]) -> Path:
 
 
 @contextmanager
-def _draft(data: bytes, folder: Path) -> Iterator[Path]:
+def _draft(data: bytes, folder: Path, private: bool = False) -> Iterator[Path]:
     """A hidden file that holds the data. It is deleted afterwards, unless it has been renamed."""
     draft = folder / _DRAFT.format(os.urandom(6).hex())
+    mode = 0o600 if private else 0o666
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             # The disk's clock, which on a shared drive is not this machine's.
             _clear_drafts(folder, os.fstat(file.fileno()).st_mtime - _STALE_SECONDS)
             file.write(data)

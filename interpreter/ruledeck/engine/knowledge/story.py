@@ -67,8 +67,11 @@ def story(
     log: Log | None, seats: Sequence[str], seat: int | None, since: Log | None = None
 ) -> list[Event]:
     """`since` is an earlier value of the log, from which to take up the story."""
-    seen = hindsight.revised(events.seen_by(log, seat, since), seat)
-    notes = (note for event in seen if (note := _note(event, seats)))
+    return told(events.seen_by(log, seat, since), seats, seat)
+
+
+def told(seen: list[GameEvent], seats: Sequence[str], seat: int | None) -> list[Event]:
+    notes = (note for event in hindsight.revised(seen, seat) if (note := _note(event, seats)))
     return [sentence for note in _all_joined(notes) if (sentence := _sentence(note)).text]
 
 

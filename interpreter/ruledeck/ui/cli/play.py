@@ -8,8 +8,8 @@ import typer
 
 from ruledeck.check import check_files, game_file
 from ruledeck.engine import Game, saves
-from ruledeck.errors import UsageError
-from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Setup, check_save_path
+from ruledeck.errors import RuledeckError, UsageError
+from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Session, Setup, check_save_path
 from ruledeck.ui.cli import common
 
 GameOrSave = Annotated[
@@ -74,20 +74,32 @@ def play(
     setup = Setup(named, debug, auto or Auto.OFF, budget, max_moves, skips)
     with common.reporting():
         check_save_path(save or "")
-        if game.lower().endswith((".json", ".gz")) or saves.is_saved_game(game):
-            if variants or pairs or (players, seed, test) != (None, None, None):
-                raise UsageError("a saved game keeps its own rules, players, options and seed")
-            session = setup.saved(game)
-        elif test is not None:
-            if (players, seed) != (None, None):
-                raise UsageError("a test sets its own players and seed")
-            session, failure = setup.from_test(common.load(game, variants, None, pairs), test)
-            if failure:
-                screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
-        else:
-            session = setup.new(_seated(game, variants, players, pairs, len(setup.seats)), seed)
+        session, failure = opened(setup, game, variants, players, pairs, seed, test)
+        if failure:
+            screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
         status = Repl(session, setup, screen, keys, save).run()
     raise typer.Exit(status)
+
+
+def opened(
+    setup: Setup,
+    game: str,
+    variants: list[str] | None,
+    players: int | None,
+    pairs: list[str] | None,
+    seed: int | None,
+    test: str | None,
+) -> tuple[Session, RuledeckError | None]:
+    """The session that these flags ask for, and why its opening test fails, if it does."""
+    if game.lower().endswith((".json", ".gz")) or saves.is_saved_game(game):
+        if variants or pairs or (players, seed, test) != (None, None, None):
+            raise UsageError("a saved game keeps its own rules, players, options and seed")
+        return setup.saved(game), None
+    if test is not None:
+        if (players, seed) != (None, None):
+            raise UsageError("a test sets its own players and seed")
+        return setup.from_test(common.load(game, variants, None, pairs), test)
+    return setup.new(_seated(game, variants, players, pairs, len(setup.seats)), seed), None
 
 
 def _seated(
