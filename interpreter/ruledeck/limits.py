@@ -3,6 +3,8 @@
 import sys
 
 FILE_BYTES = 1_000_000
+WORKBOOK_BYTES = 30_000_000  # unpacked, and without its pictures
+WORKBOOK_CELLS = 2_000_000
 TREE_DEPTH = 200
 CALL_DEPTH = 200
 DIGITS = 100

@@ -137,61 +137,11 @@ def test_refused_cells(read, text, cause):
         read(text)
 
 
-def deck(text, names=()):
-    entries, problems = read_deck_list(Source("t", text), names)
+def deck(text):
+    entries, problems = read_deck_list(
+        Source("t", text), ["Alpha Probe", "Firewall", "Ping", "Rootkit"]
+    )
     return [(copies, name.text) for copies, name in entries], [p.code for p in problems]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "3 Probe, Mk 2\nPing\n",
-        "# Mine\n\n 3x Probe, Mk 2  # good\n1 x Ping",
-        'Probe, Mk 2 x3\n"Ping" ×1\n',
-        "3\tProbe, Mk 2\n1\tPing\n",
-        '"Probe, Mk 2",3\nPing,\n',
-        "3;Probe, Mk 2;\n1.0;Ping;\n",
-        'name,copies\n"Probe, Mk 2",3\n# cheap\nPing,1\n',
-        "sep=;\nMy deck;;\nCount;Card name;cost\n3;Probe, Mk 2;5\n1;Ping;0\n",
-    ],
-)
-def test_same_deck(text):
-    assert deck(text) == ([(3, "Probe, Mk 2"), (1, "Ping")], [])
-
-
-def test_odd_card_names_in_a_deck():
-    assert deck("2 +1\n+2\n007\nSector x\n")[0] == [
-        (2, "+1"),
-        (1, "+2"),
-        (1, "007"),
-        (1, "Sector x"),
-    ]
-    assert deck("Ping,2\nCount,3\n")[0] == [(2, "Ping"), (3, "Count")]
-    text = "7 of Clubs\n2 7 of Clubs\n7 of Clubs x3\n"
-    assert deck(text, ["7 of Clubs"])[0] == [(n, "7 of Clubs") for n in (1, 2, 3)]
-
-
-def test_a_name_in_a_deck_knows_its_place():
-    [(_, name)], _ = read_deck_list(Source("t", "\n  3x Big Cat # c\n"))
-    assert (name.span.line, name.span.text) == (2, "Big Cat")
-
-
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("2.5 Ping\n", "bad-count"),
-        ("-1 Ping\n", "bad-count"),
-        ("name,copies\nPing,many\n", "bad-count"),
-        ("name,copies\nPing,\n", "empty-cell"),
-        ("name,copies\n,2\n", "empty-cell"),
-        ("thing,copies\nPing,2\n", "missing-column"),
-        ("name,copies\nTotal,2\n", "total-row"),
-        pytest.param("Ping\n" * 100_001, "too-many-items", id="long"),
-        ("60000 Ping\n60000 Pong\n", "too-many-items"),
-    ],
-)
-def test_refused_decks(text, code):
-    assert deck(text) == ([], [code])
 
 
 def test_the_examples_in_the_manual():

@@ -70,7 +70,13 @@ class Checked:
     def __init__(self, checker: Checker, layer: Layer) -> None:
         self.rules = checker.rules
         self._scope = Scope(checker, layer)
+        self._setting_warnings: list[Diagnostic] = []
         checker.symbols = Recorder()  # a game in play does not keep the index's records
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Those about the rules, then those about each deck list that a setting has named."""
+        return [*self.rules.warnings, *self._setting_warnings]
 
     @property
     def inputs(self) -> list[Path]:
@@ -82,9 +88,11 @@ class Checked:
         """An option's true name, and a value for it: as `set` would write it, and checked."""
         option = options.find_option(self.rules, name)
         try:
-            return option.name, *self._check(lambda scope: options.setting(scope, option, given))
+            text, expr = self._check(lambda scope: options.setting(scope, option, given))
         except CheckError as error:
             raise UsageError(str(error)) from None
+        self._setting_warnings += self._scope.checker.reported()
+        return option.name, text, expr
 
     def snippet(self, text: str, seats: tuple[str, ...]) -> model.Snippet:
         """Statements, an expression, or statements that end in one."""

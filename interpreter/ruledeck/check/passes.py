@@ -30,6 +30,8 @@ from ruledeck.ir.analysis import purity
 from ruledeck.limits import deep_recursion
 from ruledeck.source import Diagnostic, Span
 from ruledeck.source.buffers import Buffers
+from ruledeck.source.sheets import is_table
+from ruledeck.tables import capped
 
 
 def analyze(
@@ -120,7 +122,16 @@ def _complete(declarations: Declarations, loader: Loader) -> None:
     if sum(map(blame.is_disagreement, found)) > 1:
         index = SymbolIndex(checker.symbols, loader.layers)
         found = blame.merged(sorted(found, key=place), index, rules)
-    rules.warnings = sorted([*files.warnings, *found], key=place)
+    rules.warnings = sorted([*files.warnings, *_capped_by_table(found)], key=place)
+
+
+def _capped_by_table(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
+    """A mistake in a column is made again in each row."""
+    by_file: dict[str, list[Diagnostic]] = {}
+    for found in diagnostics:
+        by_file.setdefault(found.span.source.name, []).append(found)
+    for name, in_file in by_file.items():
+        yield from capped(in_file) if is_table(name) else in_file
 
 
 @contextmanager

@@ -10,12 +10,22 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ruledeck import limits
 from ruledeck.source.diagnostics import Diagnostic
 from ruledeck.source.exceptions import CheckError, UsageError
-from ruledeck.source.normalizing import DOS_END_OF_FILE, LINE_END, compose, plain_characters
+from ruledeck.source.normalizing import (
+    DOS_END_OF_FILE,
+    compose,
+    plain_characters,
+    plain_lines,
+    plain_rows,
+)
+from ruledeck.source.sheets import is_table
 from ruledeck.source.spans import Source, Span
 
 _BYTE_ORDER_MARKS = (
@@ -25,10 +35,10 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _AS_TEXT = "save it as plain text in UTF-8"
-_AS_CSV = 'save a spreadsheet as "CSV UTF-8", and rules as plain text'
+_AS_TABLE = 'save a spreadsheet as .xlsx or "CSV UTF-8", and rules as plain text'
 _BINARY_FORMATS = (
-    (b"PK\x03\x04", "a workbook or document (.xlsx, .ods, .docx) or a zip archive", _AS_CSV),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook or Word document (.xls, .doc)", _AS_CSV),
+    (b"PK\x03\x04", "a workbook or document (.xlsx, .ods, .docx) or a zip archive", _AS_TABLE),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook or Word document (.xls, .doc)", _AS_TABLE),
     (b"%PDF-", "a PDF document", _AS_TEXT),
     (b"{\\rtf", "a rich text (RTF) document", _AS_TEXT),
     (b"\x1f\x8b", "a compressed (gzip) file", "unpack it first"),
@@ -40,6 +50,14 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
     """The file's text and any warnings. `name` is how messages refer to it."""
+    with opened(path, name) as file:
+        data = file.read(limits.FILE_BYTES + 1)
+    return decode(data, name)
+
+
+@contextmanager
+def opened(path: Path, name: str) -> Iterator[BinaryIO]:
+    """An ordinary file. Raises UsageError if it cannot be read."""
     try:
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
@@ -47,7 +65,7 @@ def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
         if not stat.S_ISREG(mode):
             raise UsageError(f"{name} is a device or a pipe; name an ordinary file")
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            yield file
     except (FileNotFoundError, NotADirectoryError):
         raise UsageError(f"there is no file {name}") from None
     except OSError as error:
@@ -55,13 +73,12 @@ def read_source(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
         raise UsageError(f"cannot read {name}: {cause}") from None
     except ValueError:
         raise UsageError(f"{name!r} is not a possible file name") from None
-    return decode(data, name)
 
 
 def decode(data: bytes, name: str) -> tuple[Source, list[Diagnostic]]:
     for signature, what, fix in _BINARY_FORMATS:
         if data.startswith(signature):
-            raise _refusal(name, "not-text", f"{name} is {what}, not plain text", fix)
+            raise refusal(name, "not-text", f"{name} is {what}, not plain text", fix)
     _check_size(len(data), name)
     original, is_guess = _characters(data, name)
     source = _normalized(original, name)
@@ -78,11 +95,12 @@ def _check_size(size: int, name: str) -> None:
     if size > limits.FILE_BYTES:
         message = f"{name} is over {limits.FILE_BYTES / _MEGABYTE:g} MB"
         fix = "split it with `use`, or split a table into several"
-        raise _refusal(name, "file-too-large", message, fix)
+        raise refusal(name, "file-too-large", message, fix)
 
 
 def _normalized(original: str, name: str) -> Source:
-    text = LINE_END.sub("\n", original).removesuffix(DOS_END_OF_FILE)
+    text = plain_rows(original) if is_table(name) else plain_lines(original)
+    text = text.removesuffix(DOS_END_OF_FILE)
     if not text.isascii():
         text = plain_characters(text)
         _check_accents(text, name)
@@ -90,7 +108,7 @@ def _normalized(original: str, name: str) -> Source:
     if found := _FORBIDDEN.search(text):
         raise _forbidden(name, text, found.start())
     if not text.strip():
-        raise _refusal(name, "empty-file", f"{name} is empty", "check that it was saved")
+        raise refusal(name, "empty-file", f"{name} is empty", "check that it was saved")
     if not text.endswith("\n"):
         text += "\n"
     # Most files are normal already, and are then held once.
@@ -112,7 +130,7 @@ def _characters(data: bytes, name: str) -> tuple[str, bool]:
         except UnicodeDecodeError:
             pass
     message = f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or it is damaged"
-    raise _refusal(name, "not-text", message, _AS_TEXT, line)
+    raise refusal(name, "not-text", message, _AS_TEXT, line)
 
 
 def _check_accents(text: str, name: str) -> None:
@@ -120,7 +138,7 @@ def _check_accents(text: str, name: str) -> None:
     for run in re.finditer(r"[^\w\x00-\x7f]+", text):
         if len(run[0]) > _MAX_ACCENTS and sum(map(_is_mark, run[0])) > _MAX_ACCENTS:
             message = f"{name} has over {_MAX_ACCENTS} accents in a row"
-            raise _refusal(name, "not-text", message, "delete them", *_place(text, run.start()))
+            raise refusal(name, "not-text", message, "delete them", *_place(text, run.start()))
 
 
 def _is_mark(character: str) -> bool:
@@ -152,15 +170,16 @@ def _forbidden(name: str, text: str, at: int) -> CheckError:
         what = f"a bidi override (U+{ord(character):04X}), which makes text read out of order"
     else:
         what = f"an invisible control character (U+{ord(character):04X})"
-    return _refusal(name, code, f"{name} holds {what}", fix, *_place(text, at))
+    return refusal(name, code, f"{name} holds {what}", fix, *_place(text, at))
 
 
 def _place(text: str, at: int) -> tuple[int, int]:
     return text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
 
 
-def _refusal(
+def refusal(
     name: str, code: str, message: str, fix: str, line: int = 1, column: int = 1
 ) -> CheckError:
+    """An error that shows none of the file."""
     span = Span(Source(name, ""), line, column, line, column)
     return CheckError([Diagnostic(code, message, span, fix)])

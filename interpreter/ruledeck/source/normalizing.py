@@ -7,10 +7,27 @@ import unicodedata
 from collections.abc import Iterator
 
 LINE_END = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
+# Editors break a line inside a table's cell with these, so there they do not end the row.
+ROW_END = re.compile("\r{0,2}\n|[\r\x0c]")
+CELL_BREAK = "\u2028"  # the normal form of such a break
 DOS_END_OF_FILE = "\x1a"
 
+_CELL_BREAKS = re.compile("[\x0b\x85\u2029]")
+_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[ \t]*[\w+.-]*[ \t]*$", re.MULTILINE)
 _ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
+
+
+def plain_lines(text: str) -> str:
+    """With LF line ends, and without the code fences that a chat puts round it."""
+    text = LINE_END.sub("\n", text)
+    return _FENCE.sub("", text) if "```" in text or "~~~" in text else text
+
+
+def plain_rows(text: str) -> str:
+    """A table with LF row ends, and one kind of break inside its cells."""
+    rows = _CELL_BREAKS.sub(CELL_BREAK, ROW_END.sub("\n", text))
+    return rows if "\n" in rows.strip() else LINE_END.sub("\n", text)
 
 
 def plain_characters(text: str) -> str:

@@ -11,7 +11,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ruledeck.source.normalizing import DOS_END_OF_FILE, LINE_END, original_offsets
+from ruledeck.source.normalizing import (
+    CELL_BREAK,
+    DOS_END_OF_FILE,
+    LINE_END,
+    ROW_END,
+    original_offsets,
+)
 
 _EDITOR_LINE_END = re.compile("\r\n|[\r\n]")
 _LAST_ONE_UNIT_CHARACTER = "\uffff"
@@ -42,7 +48,8 @@ class PositionMap:
     def __init__(self, original: str, lines: Sequence[str]) -> None:
         self._original = original
         self._lines = lines
-        self._source_lines = _Lines(original.removesuffix(DOS_END_OF_FILE), LINE_END)
+        line_end = ROW_END if any(CELL_BREAK in line for line in lines) else LINE_END
+        self._source_lines = _Lines(original.removesuffix(DOS_END_OF_FILE), line_end)
         self._editor_lines = _Lines(original, _EDITOR_LINE_END)
         self._columns_by_line: dict[int, Sequence[int]] = {}
 

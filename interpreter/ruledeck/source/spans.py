@@ -8,7 +8,9 @@ from functools import cached_property
 
 from attrs import Factory, field, frozen
 
+from ruledeck.source.normalizing import CELL_BREAK
 from ruledeck.source.positions import Position, PositionMap
+from ruledeck.source.sheets import Sheet
 
 _EXCERPT_WIDTH = 200  # characters of a source line in a message
 
@@ -23,6 +25,7 @@ class Source:
     name: str
     text: str = field(repr=False)
     original: str = field(default=Factory(lambda self: self.text, takes_self=True), repr=False)
+    sheet: Sheet | None = None  # if it was read from a workbook
 
     @cached_property
     def lines(self) -> list[str]:
@@ -92,6 +95,12 @@ class Span:
         start = self.source.to_editor(self.line, self.column)
         return start, self.source.to_editor(self.end_line, self.end_column)
 
+    @property
+    def cell(self) -> str | None:
+        """In a workbook, the sheet and the cell where the span begins."""
+        sheet, before = self.source.sheet, self.source.line(self.line)[: self.column - 1]
+        return sheet.place(self.line, before) if sheet else None
+
     def excerpt(self) -> str:
         """The place, then its first source line with the span marked."""
         line = self.source.line(self.line)
@@ -101,12 +110,16 @@ class Span:
             skipped = max(0, start - _EXCERPT_WIDTH // 2)
             line, start = line[skipped : skipped + _EXCERPT_WIDTH], start - skipped
             end = min(end, self.column + len(line) - start)
+        place = f"{self}:{self.column}"
+        if self.source.sheet:
+            place = f"{self.source.sheet.workbook}, {self.cell}"
         if not line.strip():
-            return f" --> {self}:{self.column}"
+            return f" --> {place}"
+        line = line.replace(CELL_BREAK, " ")
         indent = "".join(c if c == "\t" else " " for c in line[:start])
         gutter = " " * len(str(self.line))
         return (
-            f"{gutter}--> {self}:{self.column}\n"
+            f"{gutter}--> {place}\n"
             f"{self.line} | {line}\n"
             f"{gutter} | {indent}{'^' * max(1, end - self.column)}"
         )

@@ -14,6 +14,7 @@ import attrs
 
 from ruledeck.errors import CheckError
 from ruledeck.source import Diagnostic, Source, Span
+from ruledeck.source.normalizing import CELL_BREAK
 from ruledeck.syntax import nodes
 from ruledeck.syntax.parser import parse
 from ruledeck.syntax.scanner import QUOTES, string_end
@@ -96,7 +97,7 @@ def _offset(span: Span) -> int:
 
 def _offsets_in_table(cell: nodes.Cell) -> list[int] | None:
     """Where each character is, among the table's own quotes and escapes. None if one is not."""
-    written, start = cell.span.text, _offset(cell.span)
+    written, start = cell.span.text.replace(CELL_BREAK, "\n"), _offset(cell.span)
     offsets, at = [], -1
     for character in cell.text:
         at = written.find(character, at + 1)

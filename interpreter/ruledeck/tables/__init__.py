@@ -1,16 +1,44 @@
-"""Card tables and deck lists, as rows of cells that know where they are."""
+"""Card tables, workbooks and deck lists, as rows of cells that know where they are."""
 
-from ruledeck.tables.card_tables import Row, inline_table, read_table
-from ruledeck.tables.cells import cell_bool, cell_int, cell_items, cell_number
+from ruledeck.tables.card_tables import (
+    MAX_PROBLEMS,
+    OTHER_HEADINGS,
+    Row,
+    capped,
+    inline_table,
+    read_table,
+)
+from ruledeck.tables.cells import (
+    cell_bool,
+    cell_int,
+    cell_items,
+    cell_number,
+    is_tick,
+    with_decimal_point,
+)
 from ruledeck.tables.deck_lists import read_deck_list
+from ruledeck.tables.delimited import DecimalCommaCell
+
+# The warnings that cards were skipped or may have been misread, which every command shows.
+CARD_WARNINGS = frozenset({
+    "blank-line", "empty-table", "not-utf8", "sideboard", "skipped-line", "total-row",
+    "uncalculated", "unknown-column", "unnamed-column",
+})  # fmt: skip
 
 __all__ = [
+    "CARD_WARNINGS",
+    "MAX_PROBLEMS",
+    "OTHER_HEADINGS",
+    "DecimalCommaCell",
     "Row",
+    "capped",
     "cell_bool",
     "cell_int",
     "cell_items",
     "cell_number",
     "inline_table",
+    "is_tick",
     "read_deck_list",
     "read_table",
+    "with_decimal_point",
 ]

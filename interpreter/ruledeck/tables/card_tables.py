@@ -7,21 +7,30 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledeck import limits
 from ruledeck.source import Diagnostic, Mistake, Source, Span, nearest
+from ruledeck.source.text import counted
 from ruledeck.syntax.nodes import Cell
+from ruledeck.tables.cells import is_filler
 from ruledeck.tables.delimited import delimiters, row_span, split_rows
 
 _Cells = tuple[Cell, ...]
+_Synonyms = Mapping[str, tuple[str, ...]]
+
+# What else a column may be headed, the likeliest first. A field of that name has it instead.
+OTHER_HEADINGS: _Synonyms = {
+    "name": ("card", "cardname", "cards", "title", "cardtitle"),
+    "copies": ("count", "quantity", "qty", "amount", "qty.", "#ofcopies", "numberofcopies"),
+}
+MAX_PROBLEMS = 50
 
 _MAX_HEADER_ROW = 30  # a title and notes may stand above the header
 _MAX_HEADING_LENGTH = 100  # characters compared when looking for a misspelt column
-_MAX_PROBLEMS = 50
 _TOTAL = re.compile(r"(?:grand |sub ?)?totals?:?|sum:", re.IGNORECASE)
 
 
@@ -35,37 +44,49 @@ class Row:
 
 
 def read_table(
-    source: Source, columns: Collection[str], required: Collection[str]
+    source: Source,
+    columns: Collection[str],
+    required: Collection[str],
+    synonyms: _Synonyms = OTHER_HEADINGS,
 ) -> tuple[list[Row], list[Diagnostic]]:
     try:
-        rows = rows_from_header(source, columns)
+        rows = rows_from_header(source, columns, synonyms)
     except Mistake as mistake:
         return [], [mistake.diagnostic]
     if rows is None:
         # The file may not be a table at all, so none of it is shown.
         span = Span(Source(source.name, ""), 1, 1, 1, 1)
         fix = f"begin it with a row of column names: {_listed(columns)}"
-        return [], [Diagnostic("missing-header", f"{source.name} has no header row", span, fix)]
-    return inline_table(rows, columns, required)
+        message = f"{source.name} has no header row"
+        if source.sheet:
+            message = f"sheet `{source.sheet.name}` of {source.sheet.workbook} has no header row"
+            fix = source.sheet.advice or fix
+        return [], [Diagnostic("missing-header", message, span, fix)]
+    return inline_table(rows, columns, required, synonyms)
 
 
 def inline_table(
-    rows: Sequence[_Cells], columns: Collection[str], required: Collection[str]
+    rows: Sequence[_Cells],
+    columns: Collection[str],
+    required: Collection[str],
+    synonyms: _Synonyms = OTHER_HEADINGS,
 ) -> tuple[list[Row], list[Diagnostic]]:
-    """`rows` begins with the header."""
+    """`rows` begins with the header, and `required` with the column that names a row."""
     if not rows:
         return [], []
     header = rows[0]
-    names, problems = _read_header(header, columns, required)
+    names, problems = _read_header(header, columns, required, synonyms)
     if any(problem.severity == "error" for problem in problems):
         return [], capped(problems)
     width = max((index + 1 for index, cell in enumerate(header) if cell.text), default=0)
     unnamed = {index for index in range(width) if not header[index].text}
     headings = {column: header[index] for index, column in names.items()}
+    key = next(index for index, column in names.items() if column == next(iter(required)))
     table = []
     for cells in rows[1:]:
         filled = [index for index, cell in enumerate(cells) if cell.text]
-        if not filled or _repeats(cells, header):
+        is_spare = key not in filled and all(is_filler(cells[index].text) for index in filled)
+        if is_spare or _repeats(cells, header):
             continue
         if filled[-1] >= width:
             problems.append(_surplus(cells[filled[-1]]))
@@ -78,20 +99,27 @@ def inline_table(
             problems.append(total_warning(cells[filled[0]]))
         elif known:
             table.append(Row(row_span(cells), known, headings))
+    if not table and all(problem.severity == "warning" for problem in problems):
+        message, fix = "this table has a header and no cards", "add a row for each card"
+        problems.append(Diagnostic("empty-table", message, row_span(header), fix, "warning"))
     return table, capped(problems)
 
 
-def rows_from_header(source: Source, columns: Collection[str]) -> list[_Cells] | None:
+def rows_from_header(
+    source: Source, columns: Collection[str], synonyms: _Synonyms
+) -> list[_Cells] | None:
     """The rows from the header on; None if no row names any of the columns."""
     wanted = {column_key(column) for column in columns}
     candidates, start = delimiters(source)
-    best, chosen = (0, 0), None
+    best, chosen = (0, 0, 0), None
     for delimiter in candidates:
         with contextlib.suppress(Mistake):
             early = islice(split_rows(source, delimiter, start), _MAX_HEADER_ROW)
             for index, cells in enumerate(early):
-                keys = {column_key(cell.text) for cell in cells} & wanted
-                if keys and (score := (len(keys), -index)) > best:
+                keys = {column_key(cell.text) for cell in cells}
+                exact = keys & wanted
+                named = exact | {c for c in wanted & set(synonyms) if keys & set(synonyms[c])}
+                if named and (score := (len(named), len(exact), -index)) > best:
                     best, chosen = score, (delimiter, index)
     if chosen is None:
         return None
@@ -106,10 +134,16 @@ def rows_from_header(source: Source, columns: Collection[str]) -> list[_Cells] |
 
 
 def capped(problems: list[Diagnostic]) -> list[Diagnostic]:
-    """At most `_MAX_PROBLEMS` of them. Warnings are dropped before errors."""
-    if len(problems) <= _MAX_PROBLEMS:
+    """At most `MAX_PROBLEMS`, of which the last counts the rest. Errors are kept first."""
+    if len(problems) <= MAX_PROBLEMS:
         return problems
-    return sorted(problems, key=lambda problem: problem.severity != "error")[:_MAX_PROBLEMS]
+    *kept, last = sorted(problems, key=lambda problem: problem.severity != "error")[:MAX_PROBLEMS]
+    return [*kept, _with_more(last, len(problems) - MAX_PROBLEMS)]
+
+
+def _with_more(last: Diagnostic, more: int) -> Diagnostic:
+    note = f"{counted(more, 'more message')} about this file left out"
+    return evolve(last, message=f"{last.message} ({note})")
 
 
 def column_key(heading: str) -> str:
@@ -127,23 +161,33 @@ def total_warning(cell: Cell) -> Diagnostic:
 
 
 def _read_header(
-    header: _Cells, columns: Collection[str], required: Collection[str]
+    header: _Cells, columns: Collection[str], required: Collection[str], synonyms: _Synonyms
 ) -> tuple[dict[int, str], list[Diagnostic]]:
     by_key = {column_key(column): column for column in columns}
     names: dict[int, str] = {}
-    unknown, problems = [], []
+    problems = []
     for index, cell in enumerate(header):
         column = cell.text if cell.text in columns else by_key.get(column_key(cell.text))
         if column is None:
-            unknown += [cell] if cell.text else []
-        elif column in names.values():
+            continue
+        if column in names.values():
             message = f"there are two `{column}` columns"
             problems.append(Diagnostic("repeated-column", message, cell.span, "keep one of them"))
         else:
             names[index] = column
+    spare = {column_key(cell.text): at for at, cell in enumerate(header) if at not in names}
+    for column, others in synonyms.items():
+        found = [spare[other] for other in others if other in spare]
+        if found and column in columns and column not in names.values():
+            names[found[0]] = column
+    unknown = [
+        cell
+        for at, cell in enumerate(header)
+        if cell.text and at not in names and column_key(cell.text) not in by_key
+    ]
     absent = [column for column in columns if column not in names.values()]
     missing = [column for column in required if column not in names.values()]
-    for cell in unknown[:_MAX_PROBLEMS]:
+    for cell in unknown[:MAX_PROBLEMS]:
         meant = nearest(cell.text[:_MAX_HEADING_LENGTH], absent)
         if meant in missing:
             missing.remove(meant)

@@ -9,22 +9,33 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from attrs import frozen
+
 from ruledeck.source import Mistake, Source, Span
+from ruledeck.source.normalizing import CELL_BREAK
+from ruledeck.source.sheets import is_workbook
 from ruledeck.syntax.nodes import Cell
 
 DELIMITERS = (",", ";", "\t", "|")
 
 # The cells of a row that holds no data: blanks, or Markdown's rule lines and fences.
-DECORATION = re.compile(r"|:?--[-+]*:?|:-:?|```\w*")
+DECORATION = re.compile(r"|:?--[-+]*:?|:-:?|(?:```+|~~~+) ?\w*")
 
 _MAX_COLUMNS = 16_384  # as in Excel
-_SEP_LINE = re.compile(r'\s*"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
+_SEP_LINE = re.compile(r'\s*(?:```\w*\n)?"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _ESCAPED_FORMULA = re.compile(r'="([^"]*)"')
 
 
+@frozen(eq=False, repr=False)
+class DecimalCommaCell(Cell):
+    """A cell of a file that keeps commas for decimals, and so has other marks between its cells."""
+
+
 def delimiters(source: Source) -> tuple[tuple[str, ...], int]:
     """The delimiters worth trying, and the offset of the first row: Excel's `sep=;` names one."""
+    if is_workbook(source.name):
+        return ("\t",), 0
     named = _SEP_LINE.match(source.text)
     return ((named[1],), named.end()) if named else (DELIMITERS, 0)
 
@@ -34,6 +45,7 @@ def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Ce
     text = source.text
     padding = re.compile(" *" if delimiter == "\t" else "[ \t]*")
     unquoted = re.compile(f"[^\n{re.escape(delimiter)}]*")
+    new_cell = DecimalCommaCell if delimiter in ";\t" else Cell
     cells: list[Cell] = []
     while at < len(text) or cells:
         start = _after(padding, text, at)
@@ -49,7 +61,7 @@ def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Ce
             end = start + len(content)
         if kept_as_text := _ESCAPED_FORMULA.fullmatch(content):  # how exports protect `007`
             content = kept_as_text[1]
-        cells.append(Cell(source.span(start, end), content))
+        cells.append(new_cell(source.span(start, end), content.replace(CELL_BREAK, "\n")))
         if len(cells) > _MAX_COLUMNS:
             message = f"too many items: this row has over {_MAX_COLUMNS:,} cells"
             raise Mistake("too-many-items", message, cells[0].span, "give each card a row")

@@ -58,6 +58,17 @@ def test_a_save_keeps_the_semantics_that_it_was_played_under(tmp_path):
     assert made(ruledeck.restore(HERE / "v2" / "doublers.json.gz")) == "4"
 
 
+def test_a_save_reads_its_tables_as_they_were_read():
+    """Both have a `Qty` column and a `# Sideboard`."""
+
+    def names(path):
+        zones = facts(ruledeck.restore(HERE / path))["zones"][""]
+        return sorted(zones["deck"] + zones["pile"])
+
+    assert names("v1/quantities.json.gz") == ["Badger"] * 2 + ["Owl"] * 3
+    assert names("v2/workbook.json.gz") == ["Badger"] * 4 + ["Owl"] * 2
+
+
 def test_every_bundled_game_has_a_golden_save():
     names = {path.name.removesuffix(".json.gz") for path in GOLDEN}
     assert names >= set(paths.bundled_games())

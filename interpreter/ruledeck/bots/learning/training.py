@@ -120,7 +120,7 @@ def _plain(game: Game) -> Game | None:
         if not game.rules.variants:
             return Game(game.checked, game.players).prepare() if game.options else game
         base = roots_needed(sources.roots[0], sources)[:1]
-        checked = check_sources(model.Sources(base, sources.texts))
+        checked = check_sources(model.Sources(base, sources.texts, sources.semantics))
         return Game(checked, game.players).prepare()
     except RuledeckError:
         return None

@@ -11,7 +11,7 @@ from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Entry, title
-from ruledeck.check.load.files import DECK_LISTS, Files, beside
+from ruledeck.check.load.files import DECK_LISTS, OTHER_WORKBOOKS, Files, beside
 from ruledeck.check.scope import Scope, unknown
 from ruledeck.check.symbols import Sort, Symbol
 from ruledeck.errors import CheckError, UsageError
@@ -20,6 +20,7 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.options import admits, permitted
 from ruledeck.source import Source, Span, did_you_mean
+from ruledeck.source.sheets import split_sheet
 from ruledeck.syntax import nodes, parse_expression, quote
 from ruledeck.tables import cell_bool, cell_int
 
@@ -139,9 +140,12 @@ def setting(scope: Scope, option: model.Option, given: object) -> tuple[str, ir.
     source = Source(f"--set {option.name}", text)
     span = Span(source, 1, 1, 1, len(text) + 1)
     is_cards = any(isinstance(part, t.DesignType) for part in t.parts(option.type))
-    if is_cards and (text.lower().endswith((*DECK_LISTS, ".xlsx")) or os.path.exists(text)):
+    is_file = split_sheet(text)[0].lower().endswith((*DECK_LISTS, *OTHER_WORKBOOKS))
+    if is_cards and (is_file or os.path.exists(text)):
+        files = Files()
         scope.checker.setting_files.add(text)
-        expr = _deck(scope, option, Files(), text, span)
+        expr = _deck(scope, option, files, text, span)
+        scope.checker.report(files.warnings)
         return _as_source(expr), expr
     try:
         expr = _plain(scope, option, text, span)

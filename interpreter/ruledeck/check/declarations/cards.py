@@ -15,7 +15,7 @@ from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
-from ruledeck.tables import Row, inline_table, read_table
+from ruledeck.tables import OTHER_HEADINGS, Row, inline_table, is_tick, read_table
 
 
 def declare(declarations: Declarations, entry: Entry, node: nodes.Card | nodes.Cards) -> None:
@@ -143,14 +143,15 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
     ]
     columns = [*BUILT_IN_COLUMNS, *dict.fromkeys(field.name for field in fields)]
     required = ["name", *(f.name for f in model.printed_fields(kind) if not f.has_default)]
+    synonyms = {} if cells.reads_literally(scope) else OTHER_HEADINGS
     try:
         if node.path is None:
-            rows, diagnostics = inline_table(node.rows, columns, required)
+            rows, diagnostics = inline_table(node.rows, columns, required, synonyms)
         else:
             source = checker.files.read(beside(node.span.source.name, title(node.path)), TABLES)
             checker.symbols.link(node.path, source)
             declarations.rules.origins[source.name] = scope.layer.origin
-            rows, diagnostics = read_table(source, columns, required)
+            rows, diagnostics = read_table(source, columns, required, synonyms)
     except UsageError as error:
         scope.error("unreadable-file", str(error), (node.path or node).span)
         rows, diagnostics = [], []
@@ -162,7 +163,18 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
     for field in fields:
         if rows and (heading := rows[0].headings.get(field.name)):
             checker.symbols.use(field, part_of(heading.span, heading.text))
+    for field in model.printed_fields(kind):
+        if field.type is t.BOOL and not field.has_default:
+            _fill_unticked(rows, field.name)
     return rows
+
+
+def _fill_unticked(rows: list[Row], column: str) -> None:
+    """In a column that holds only ticks such as `x`, an empty cell means no."""
+    filled = [row.cells[column].text for row in rows if column in row.cells]
+    if filled and all(map(is_tick, filled)):
+        for row in rows:
+            row.cells.setdefault(column, nodes.Cell(row.span, "no"))
 
 
 def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) -> list[model.Card]:

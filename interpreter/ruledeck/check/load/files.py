@@ -13,15 +13,19 @@ from ruledeck import paths
 from ruledeck.errors import UsageError
 from ruledeck.source import Diagnostic, Source, did_you_mean
 from ruledeck.source.buffers import Buffers
+from ruledeck.source.sheets import DELIMITED, WORKBOOKS, is_workbook, split_sheet
 
 BUNDLED = ("@games/", "@stdlib/")
-RULES, TABLES = (".rules",), (".csv", ".tsv")
+RULES = (".rules",)
+TABLES = (*DELIMITED, *WORKBOOKS)
+OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
 DECK_LISTS = (*TABLES, ".txt")
 
 
 def location(name: str) -> Path:
     """Where the file of this name is on the disk."""
-    return paths.ROOT / name[1:] if name.startswith(BUNDLED) else Path(name)
+    file, _ = split_sheet(name)
+    return paths.ROOT / file[1:] if file.startswith(BUNDLED) else Path(file)
 
 
 def identity(name: str) -> str:
@@ -92,12 +96,20 @@ class Files:
         else:
             if "\0" in name:
                 raise UsageError("a file's name cannot hold a NUL character")
-            if suffixes and not all(n.lower().endswith(suffixes) for n in (name, identity(name))):
+            file, _ = split_sheet(name)
+            if suffixes and not all(n.lower().endswith(suffixes) for n in (file, identity(name))):
                 raise UsageError(self._wrong_suffix(name, suffixes))
-            source, warnings = self.buffers.read(location(name), name)
+            source, warnings = self._from_disk(name, WORKBOOKS[0] in suffixes)
             self.warnings += warnings
         self.sources[name] = source
         return source
+
+    def _from_disk(self, name: str, may_be_workbook: bool) -> tuple[Source, list[Diagnostic]]:
+        if may_be_workbook and is_workbook(name):
+            from ruledeck.tables.workbooks import read_sheet
+
+            return read_sheet(location(name), name)
+        return self.buffers.read(location(name), name)
 
     def key(self, name: str) -> str:
         return name if self.saved is not None else identity(name)
@@ -106,6 +118,6 @@ class Files:
     def _wrong_suffix(name: str, suffixes: tuple[str, ...]) -> str:
         if os.path.isdir(location(name)):
             return f"`{name}` is a folder, not a {suffixes[0]} file"
-        if name.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
-            return f"`{name}` is a spreadsheet's own format; save it as CSV and name that file"
+        if name.lower().endswith(OTHER_WORKBOOKS) and WORKBOOKS[0] in suffixes:
+            return f"`{name}` is in a format that cannot be read; save it as .xlsx or CSV"
         return f"only a {' or '.join(suffixes)} file can be read here, and `{name}` is not one"

@@ -49,7 +49,7 @@ def diagnose(
         checked = check_files([game_file(file) for file in files])
     except CheckError as error:
         return files[-1], error.diagnostics
-    game, found = Game(checked, players, options, optimize=False), list(checked.rules.warnings)
+    game, found = Game(checked, players, options, optimize=False), checked.warnings
     try:
         game.prepare()
     except SetupError as error:

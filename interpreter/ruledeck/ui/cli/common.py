@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from ruledeck.errors import CheckError, InternalError, RuledeckError, UsageError
 from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted
 from ruledeck.ui.console import say
+
+if TYPE_CHECKING:
+    from ruledeck.check import Checked
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="A .rules file or a bundled game's name.")
@@ -67,7 +70,28 @@ def load(
     players: int | None = None,
     pairs: list[str] | None = None,
 ) -> ruledeck.Game:
-    return ruledeck.load(game, *variants or [], players=players, options=settings(pairs))
+    return configured(checked(game, variants), players, pairs).prepare()
+
+
+def checked(game: str, variants: list[str] | None) -> Checked:
+    from ruledeck.check import check_files, game_file
+
+    return check_files([game_file(file) for file in (game, *(variants or []))])
+
+
+def configured(rules: Checked, players: int | None, pairs: list[str] | None) -> ruledeck.Game:
+    """Every command that plays makes its game here, so that none hides a skipped card."""
+    game = ruledeck.Game(rules, players, settings(pairs))
+    warn_of_cards(rules.warnings)
+    return game
+
+
+def warn_of_cards(warnings: Iterable[Diagnostic]) -> None:
+    from ruledeck.tables import CARD_WARNINGS
+
+    for found in warnings:
+        if found.code in CARD_WARNINGS:
+            say(f"warning: {found.message} ({found.span}); {found.fix}", "yellow", stderr=True)
 
 
 def print_json(report: Mapping[str, object]) -> None:

@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.check import check_files, game_file
-from ruledeck.engine import Game
 from ruledeck.limits import MAX_MOVES
 from ruledeck.ui.cli import common, runs
 from ruledeck.ui.console import say
@@ -50,8 +48,7 @@ def fuzz(
 
     with common.reporting(as_json):
         # Not `load`: the rules may refuse the fewest players and still accept more.
-        checked = check_files([game_file(file) for file in (game, *(variants or []))])
-        loaded = Game(checked, players, common.settings(pairs))
+        loaded = common.configured(common.checked(game, variants), players, pairs)
         with progress("Fuzzing", 1) as show:
             report = run_fuzzer(
                 loaded,

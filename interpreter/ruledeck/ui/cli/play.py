@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.check import check_files, game_file
 from ruledeck.engine import Game, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Session, Setup, check_save_path
@@ -106,7 +105,7 @@ def _seated(
     name: str, variants: list[str] | None, players: int | None, pairs: list[str] | None, seats: int
 ) -> Game:
     """Without --players, as many play as there are seats named, or the fewest that can."""
-    checked = check_files([game_file(file) for file in (name, *(variants or ()))])
+    checked = common.checked(name, variants)
     if players is None:
         players = max(seats, checked.rules.least)
-    return Game(checked, players, common.settings(pairs))
+    return common.configured(checked, players, pairs)

@@ -70,7 +70,9 @@ def simulate(
     with common.reporting(as_json):
         lineup = runs.lineup(seats, budget, max_moves, alternate)
         loaded = common.load(game, variants, runs.players(players, lineup), pairs)
+        warned = len(loaded.checked.warnings)
         setups = {"": loaded} if sweep is None else _swept(loaded, sweep)
+        common.warn_of_cards(loaded.checked.warnings[warned:])
         inputs = loaded.checked.inputs
         runs.check_output("--csv", csv, ".csv", inputs=inputs)
         runs.check_output("--report", report, ".html", ".htm", inputs=inputs)

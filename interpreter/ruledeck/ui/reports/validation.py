@@ -127,7 +127,7 @@ def _in_words(difference: Difference) -> str:
 
 def warnings(found: Validation) -> list[str]:
     """Unfinished games are left to the table, where the plain game's stand beside them."""
-    said = [f"{each.message} ({each.span})" for each in found.game.rules.warnings]
+    said = [f"{each.message} ({each.span})" for each in found.game.checked.warnings]
     if found.fuzzed:
         is_tabled = bool(found.differences) and bool(found.fuzzed.report.unfinished)
         fuzzer_warnings = list(found.fuzzed.report.warnings())
