@@ -21,7 +21,8 @@ from twin_play import both, outcome, play_both, warming_up
 
 EXAMPLES = sorted((paths.ROOT / "examples").glob("**/*.rules"))
 LANGUAGE = [
-    paths.ROOT / "tests" / "language" / f"{name}.rules" for name in ("variables", "betting")
+    paths.ROOT / "tests" / "language" / f"{name}.rules"
+    for name in ("variables", "betting", "together")
 ]
 GAMES = [*paths.bundled_games(), *EXAMPLES, *LANGUAGE]
 

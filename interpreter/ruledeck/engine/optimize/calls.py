@@ -79,9 +79,15 @@ class CallWriter:
         else:
             self.emitter.do("t = x", t=self.local(slot), x=value)
 
-    def locals(self) -> ast.expr:
-        """A frame for an op that only reads locals. It is not on the stack."""
-        return name("f") if self.has_frame else self._frame_of(self.scope, None)
+    def locals(self, node: ir.Node) -> ast.expr:
+        """A frame for an op that only reads this node's locals. Others may have no value yet."""
+        if self.has_frame:
+            return name("f")
+        assert self.scope.code
+        read = {each.slot for each in ir.walk(node) if isinstance(each, ir.Local)}
+        unread = self.emitter.constant(None)
+        slots = range(self.scope.code.size)
+        return list_of([self.local(slot) if slot in read else unread for slot in slots])
 
     def _frame_of(self, scope: Scope, resume: Op | None) -> ast.expr:
         assert scope.code

@@ -17,7 +17,7 @@ def change(writer: CallWriter, op: Op, node: ir.SetVar | ir.Move | ir.Effect) ->
     elif isinstance(node, ir.Move):
         _move(writer, node)
     elif node.name == "say":
-        _say(writer, op)
+        _say(writer, op, node)
     else:
         _effect(writer, node)
 
@@ -60,10 +60,10 @@ def _move(writer: CallWriter, node: ir.Move) -> None:
     _note_change(writer)
 
 
-def _say(writer: CallWriter, op: Op) -> None:
+def _say(writer: CallWriter, op: Op, node: ir.Effect) -> None:
     """With the log off, its words are worked out only to see that they can be."""
-    emitter = writer.emitter
-    emitter.do("if m.checks_invariants: op(m, h, x)", op=emitter.constant(op), x=writer.locals())
+    emitter, frame = writer.emitter, writer.locals(node)
+    emitter.do("if m.checks_invariants: op(m, h, x)", op=emitter.constant(op), x=frame)
 
 
 def _effect(writer: CallWriter, node: ir.Effect) -> None:

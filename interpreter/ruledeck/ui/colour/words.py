@@ -13,25 +13,25 @@ def _words(text: str) -> tuple[str, ...]:
 DECLARATIONS = _words("""
     action after before card cards changes def each enum extend game instead invariant kind measure
     modify option phase play players record remove replace require restrict ruledeck set show shown
-    tag test to use var variant waive whenever zone
+    tag test to use var variant waive whenever with zone
 """)
 
 # First on an indented line, or after `:`, `=` or `return`.
 STATEMENTS = _words("""
     assert break conceal continue cost create destroy end finish let move nothing offer pay perform
-    pick repeat require return reveal say scores settle shuffle var while winners
+    pick repeat require return reveal say scores settle shuffle together var while winners
 """)
 
 # First on an indented line of a test.
 STEPS = _words("chance expect given others seed start unchecked")
 
 # Straight after another keyword, as in `expect legal`.
-SECOND_WORDS = _words("at error legal no player refused secretly test tests")
+SECOND_WORDS = _words("at error legal no player refused secretly test tests your")
 
 # After a value or a name, within a line.
 CONNECTIVES = _words("""
-    as bottom by copies copy from hidden let named of otherwise outward priority private public
-    quiet times to
+    as becomes bottom by clamped copies copy from hidden leaves let named of otherwise outward
+    priority private public quiet resets times to
 """)
 
 # Anywhere.
