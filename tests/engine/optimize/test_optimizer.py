@@ -149,3 +149,31 @@ def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, se
     else:
         assert optimized(heap) == expected, text
         assert heap[STEPS] <= left, text
+
+
+ALARMS = """\
+game "Alarms"
+players 1
+var is_low = false
+var alarms = 0
+to tell(n: Int):
+    for each in 1..n:
+        say "{each}"
+        let twice = each * 2
+action flip:
+    is_low = not is_low
+    tell(2)
+whenever "low" if is_low becomes true: alarms += 1
+play:
+    repeat 200 times: offer players[0]: flip
+    finish "{alarms}"
+"""
+
+
+def test_a_trigger_is_rearmed_and_a_callee_speaks_before_all_its_locals_are_set(tmp_path):
+    (tmp_path / "alarms.rules").write_text(ALARMS)
+    with warming_up(0):
+        state = ruledeck.load(tmp_path / "alarms.rules").start(1, invariants=True)
+        while not state.over:
+            state.apply_index(0)
+    assert state.result.ending == "100"

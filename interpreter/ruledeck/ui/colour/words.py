@@ -11,15 +11,16 @@ def _words(text: str) -> tuple[str, ...]:
 
 # First on a line, or after `replace`, `extend` or `remove`.
 DECLARATIONS = _words("""
-    action after before card cards changes def each enum extend game instead invariant kind measure
-    modify option phase play players record remove replace require restrict ruledeck set show shown
-    tag test to use var variant waive whenever with zone
+    action after before bot card cards changes def each enum extend game instead invariant kind
+    measure modify option phase play players record remove replace require restrict ruledeck set
+    show shown tag test to use var variant waive whenever with zone
 """)
 
 # First on an indented line, or after `:`, `=` or `return`.
 STATEMENTS = _words("""
-    assert break conceal continue cost create destroy end finish let move nothing offer pay perform
-    pick repeat require return reveal say scores settle shuffle together var while winners
+    assert avoid break conceal continue cost create destroy end finish let move nothing offer pay
+    perform pick prefer repeat require return reveal say scores settle shuffle together var while
+    winners
 """)
 
 # First on an indented line of a test.
