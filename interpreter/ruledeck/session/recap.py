@@ -14,6 +14,7 @@ from ruledeck.session.history import PastStep
 from ruledeck.session.seats import decline_move
 
 _ASKED = re.compile(r'^, asked ".*",')  # how the log quotes a prompt
+_MOST_IN_ORDER = 6  # moves
 _MOST_NAMED = 4  # cards, in one change
 
 
@@ -31,16 +32,15 @@ class Run:
 
     @property
     def moves_text(self) -> str:
-        """`load Scanner, build Scanner, idle ×7`."""
+        """`load Scanner, build Scanner, idle ×7`. A long run names each move only once."""
+        if len(self.moves) > _MOST_IN_ORDER:
+            return ", ".join(_counted(move, times) for move, times in Counter(self.moves).items())
         return ", ".join(_counted(move, len(list(same))) for move, same in groupby(self.moves))
 
     @property
     def remarks_text(self) -> str:
         """As sentences, each said once."""
-        return " ".join(
-            f"{_counted(remark.rstrip('.'), times)}{'' if remark[-1] in '!?' else '.'}"
-            for remark, times in Counter(self.remarks).items()
-        )
+        return " ".join(_sentence(*each) for each in Counter(self.remarks).items())
 
 
 @frozen
@@ -98,6 +98,12 @@ def _moves(events: Sequence[Event], mover: str) -> Iterator[str]:
         has_moved |= event.kind == "move"
         if event.kind == "move" or (event.kind == "choice" and not has_moved):
             yield _ASKED.sub("", event.text.removeprefix(mover)).lstrip(": ")
+
+
+def _sentence(remark: str, times: int) -> str:
+    if times > 1:
+        return f"{remark.rstrip('.')}, {'twice' if times == 2 else f'{times} times'}."
+    return remark if remark.endswith((".", "!", "?")) else f"{remark}."
 
 
 def _counted(words: str, times: int) -> str:

@@ -213,6 +213,15 @@ class Session:
         self._skipper.note_answer(state, move, once)
         self._resume()
 
+    def decline_turn(self, seat: int) -> None:
+        """Declines this response window, and those that follow it in the same turn."""
+        state = self.state
+        move = decline_move(state) if self.own_moves(seat) else None
+        if move is None:
+            raise UsageError("there is no response window to decline")
+        self.play(seat, move)
+        self._skipper.note_declined_turn(state)
+
     def run(self, statement: str) -> None:
         """Runs an author's statement as a step of the game."""
         played = self.history.played

@@ -18,7 +18,7 @@ from ruledeck.session.seats import Seats, decline_move
 
 
 class Skipper:
-    """It reads who has declined what from the history, so undo and redo need no help."""
+    """What it notes is kept by position, so undo and redo need no help."""
 
     def __init__(self, history: History, seats: Seats) -> None:
         self._history = history
@@ -30,11 +30,12 @@ class Skipper:
         """The move to make for the person who is asked, if they need not be."""
         if move := self._seats.automatic_move(state):
             return move
-        if state.player not in self._seats.skipping:
+        if state.player not in self._seats.humans:
             return None
-        if self.covers_turn(state) and self._has_declined_this_turn(state):
-            return decline_move(state)
-        if state.move_count == 1 and self._tells_nothing(state):
+        if (move := decline_move(state)) and self._has_declined_this_turn(state):
+            return move
+        is_spared = state.player in self._seats.skipping
+        if is_spared and state.move_count == 1 and self._tells_nothing(state):
             return state.moves()[0]
         return None
 
@@ -56,6 +57,9 @@ class Skipper:
         if is_decline and not once and self.covers_turn(state):
             self._declined_for_turn.add(state)
 
+    def note_declined_turn(self, state: State) -> None:
+        self._declined_for_turn.add(state)
+
     def was_skipped(self, past: PastStep) -> bool:
         return past.before in self._unasked
 
@@ -64,10 +68,9 @@ class Skipper:
         state = past.before
         if past.step.kind != "move" or not self._seats.asks_human(state):
             return False
-        if state.player not in self._seats.skipping:
-            return True
-        is_forced = state.move_count == 1 and not self._onlookers(state)
-        return not (is_forced or self.was_skipped(past))
+        # A saved game does not say what was skipped, but against bots it follows from the question.
+        is_alone = state.player in self._seats.skipping and not self._onlookers(state)
+        return not (self.was_skipped(past) or (is_alone and state.move_count == 1))
 
     def _onlookers(self, state: State) -> list[int]:
         return [seat for seat in self._seats.humans if seat != state.player]
@@ -83,6 +86,8 @@ class Skipper:
         return not self.covers_turn(state) or _whose_turn(state) == state.player
 
     def _has_declined_this_turn(self, state: State) -> bool:
+        if not self._declined_for_turn:
+            return False
         turn = _turn(state)
         for past in self._history.backwards():
             if _turn(past.before) != turn:

@@ -46,7 +46,8 @@ def drawn(session, width, height, listing):
     context.offer(listing)
     lines = out.getvalue().splitlines()
     shown = "\n".join(lines)
-    assert len(lines) < height and max(map(cell_len, lines)) <= width, shown
+    # The blank line above the heading may scroll away, and the prompt takes a line.
+    assert len(lines) <= height and max(map(cell_len, lines)) <= width, shown
     assert lines[1].startswith(f"━━ {session.state.game.title}"), shown
     return shown
 

@@ -106,7 +106,7 @@ def completions(context: Context, typed: str) -> list[str]:
         "why": lambda: [action.name for action in reference.actions(state).values()],
         "moves": lambda: choices.completions(context.moves, rest),
         "explain": lambda: [value.name for value in reference.values(state)],
-        "auto": lambda: ["forced", "all", "off"],
+        "auto": lambda: ["forced", "all", "turn", "off"],
         "load": lambda: _files(rest),
         "save": lambda: _files(rest),
     }
@@ -276,14 +276,17 @@ def _hint(context: Context, _: str) -> None:
     context.screen.say("  " + " ".join([*effects, f"It is suggested because {decision.reason}."]))
 
 
-@command("auto [all|off]")
+@command("auto [all|turn|off]")
 def _auto(context: Context, rest: str) -> None:
-    """Decline response windows unasked: those with no other move, or all. `off` asks everything."""
+    """Decline response windows unasked: those with no other move, all, or the rest of this turn's."""
     word = rest.casefold()
-    mode = Auto.FORCED if word in ("", "on") else next((m for m in Auto if m == word), None)
     viewer = context.viewer
+    if word == "turn" and viewer is not None:
+        context.session.decline_turn(viewer)
+        return
+    mode = Auto.FORCED if word in ("", "on") else next((m for m in Auto if m == word), None)
     if mode is None or viewer is None:
-        raise UsageError("a player may type `auto`, `auto all` or `auto off`")
+        raise UsageError("a player may type `auto`, `auto all`, `auto turn` or `auto off`")
     context.session.seats.set_auto(viewer, mode, skips=context.is_terminal and mode != Auto.OFF)
     context.screen.say(f"{context.state.game.seats[viewer]} {_AUTO_EFFECTS[mode]}.")
 

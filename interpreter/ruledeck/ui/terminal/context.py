@@ -14,7 +14,7 @@ from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
 from ruledeck.ui.terminal.guidance import FOR_THE_TURN, Guide
 from ruledeck.ui.terminal.layout.fitting import Part
-from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, LABEL, Screen
+from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, LABEL, TROUBLE, Screen
 from ruledeck.ui.terminal.layout.table import Table
 from ruledeck.ui.terminal.move_list import MoveList
 
@@ -81,7 +81,7 @@ class Context:
         wanted = set(filter(None, words))
         return Table(self.screen, view, self.state.game.title, labels, whole, wanted)
 
-    def draw(self) -> None:
+    def draw(self, warning: str = "") -> None:
         """The whole screen: the table, the news, and the question or the result."""
         table = None
         recap = None
@@ -93,7 +93,10 @@ class Context:
         except RuleError as error:  # a faulty panel need not stop the game
             self.report(error)
         was_played_for = bool(recap and recap.played_for_you)
-        self.display.show(table, [*self._news(recap), *self._question(was_played_for)])
+        below = [*self._news(recap), *self._question(was_played_for)]
+        self.display.show(
+            table, [*below, self.display.remark(warning, TROUBLE)] if warning else below
+        )
 
     def offer(self, listing: choices.Listing) -> None:
         """A screen keeps the table in view with the new list. A transcript has the list alone."""

@@ -18,7 +18,7 @@ from ruledeck.ui.terminal.layout.table import Table
 _MOST_NEWS = 24  # lines, of the story in full
 _SHORT_STORY = 4  # lines
 _FEWEST_CUT = 3  # lines of news worth replacing by a note that they are cut
-_RESERVED_LINES = 2  # the blank line above a screen, and the prompt below it
+_PROMPT_LINES = 1
 
 
 class Trace(Enum):
@@ -55,7 +55,7 @@ class Display:
 
         height = self.screen.height
         parts = [*table.parts, *below] if table else below
-        lines = fit(parts, draw, height and height - _RESERVED_LINES)
+        lines = fit(parts, draw, height and height - _PROMPT_LINES)
         self.screen.show([Text(), *lines] if table else lines)
 
     def _is_traced(self, line: str) -> bool:
@@ -79,7 +79,8 @@ class Display:
         stories = [self._told(run.events) for run in recap.runs]
         if self.screen.height is not None:
             story = [line for lines in stories for line in lines]
-            is_short = len(story) <= _SHORT_STORY and not recap.played_for_you
+            has_set_up = any(run.seat is None for run in recap.runs)
+            is_short = len(story) <= _SHORT_STORY and not (has_set_up or recap.played_for_you)
             return narration.recap_part(self.screen, recap, seats, story if is_short else [])
         lines: Lines = []
         is_cut = False

@@ -37,7 +37,7 @@ class Guide:
         screen = self._screen
         book = rulebook(session.state, seat)
         goal = screen.wrapped(joined(text("Goal: ", BOLD), book.goal)) if book.goal else []
-        advice = " ".join(filter(None, [_RULES, _level_note(session), book.first_game]))
+        advice = f"{_RULES} {_level_note(session)}\n{book.first_game}".strip()
         return [
             Part(lambda: goal),
             Part(lambda: screen.paragraphs(advice, DIM)).or_else(Loss.ADVICE),
@@ -56,7 +56,7 @@ class Guide:
             yield "`back` returns to the whole list."
         elif decline and not session.declines_for_turn:
             if self._is_terminal:
-                yield f"Enter alone plays `{decline}`."
+                yield f"Enter alone plays `{decline}`. `auto turn` lets the whole turn go by."
             is_spared = state.player in session.seats.skipping
             if session.seats.auto.get(state.player) == Auto.OFF and not is_spared:
                 yield _WINDOWS

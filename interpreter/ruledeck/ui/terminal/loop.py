@@ -67,9 +67,7 @@ class Repl:
             if ahead and not has_bot_acted and is_same_player and context.moves:
                 self._execute_ahead(ahead)
                 return
-            self._show()
-            if ahead:
-                self.screen.say(f"The game has moved on, so `{ahead}` was not played.", TROUBLE)
+            self._show(f"The game has moved on, so `{ahead}` was not played." if ahead else "")
         except RuleError as error:
             context.report(error)
         if not (self.session.history.has_started and self._is_interactive):
@@ -125,7 +123,7 @@ class Repl:
             context.display.story(self.session.events_since(context.told_up_to, None))
             context.told_up_to = context.state
 
-    def _show(self) -> None:
+    def _show(self, warning: str) -> None:
         """Draws the screen, if the position has changed since it was last drawn."""
         context = self.context
         session = self.session
@@ -133,10 +131,12 @@ class Repl:
             return
         context.shown_version = session.version
         if hand_over := context.hot_seat.hand_over_due(session):
+            if hand_over.is_private and self.keyboard.is_terminal:
+                warning = ""  # it quotes the last person's line
             self._hand_over(hand_over)
         self._tell_bots_story()
         context.listing = choices.listing(context.moves if self._is_interactive else [])
-        context.draw()
+        context.draw(warning)
 
     def _hand_over(self, hand_over: HandOver) -> None:
         context = self.context

@@ -29,7 +29,8 @@ _MOST_DESCRIBED = 30  # entries, beyond which the list has no notes
 _MOST_ENTRIES = 150
 _MOST_PRICED = 12  # moves of a group, to see whether they share a price
 _LINES_KEPT = {Loss.MANY_MOVES: 4, Loss.MOST_MOVES: 2}
-_LABEL_SHARE = 0.55  # of the width
+_LEAST_FOR_TWO_COLUMNS = 96  # of width; in less, too little of each note would show
+_LABEL_SHARE = 0.6  # of the width
 _HEADING_INDENT = "    "
 _GAP = "  "
 
@@ -48,7 +49,8 @@ class MoveList:
         if self._is_described and any(self._effects):
             part = Part(self._in_full)
             part.or_else(Loss.LONG_NOTES, partial(self._in_columns, 1))
-            part.or_else(Loss.WIDE_NOTES, partial(self._in_columns, 2))
+            if self._screen.width >= _LEAST_FOR_TWO_COLUMNS:
+                part.or_else(Loss.WIDE_NOTES, partial(self._in_columns, 2))
             part.or_else(Loss.NOTES, self._bare)
         else:
             part = Part(self._bare)

@@ -24,13 +24,14 @@ def repeated(state: State, line: str) -> tuple[Move, int] | None:
     found = choices.meant(state.moves(), match["move"]) if match else []
     if not match or len(found) != 1 or not found[0].action or not int(match["times"]):
         return None
-    # In `bid 7` a refused 7 is a wrong argument, and no count.
-    action = found[0].value[0]
-    is_whole = len(match["move"].split()) >= len(found[0].words)
-    takes_number = any(t.present(each.type) == t.INT for each in action.parameters[action.given :])
-    if takes_number and (not is_whole or None in found[0].value):
+    # Unless the move is complete without it, the number is a wrong argument and no count.
+    move = found[0]
+    action = move.value[0]
+    chosen = zip(action.parameters, move.value[1:], strict=False)
+    lacks_number = any(value is None and t.present(each.type) == t.INT for each, value in chosen)
+    if lacks_number or len(match["move"].split()) < len(move.words):
         return None
-    return found[0], min(int(match["times"]), _MOST_REPEATS)
+    return move, min(int(match["times"]), _MOST_REPEATS)
 
 
 def with_typed_number(state: State, listing: choices.Listing, line: str) -> str | None:

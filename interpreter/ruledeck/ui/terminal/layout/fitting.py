@@ -19,7 +19,7 @@ Lines = list[Text]
 class Loss(IntEnum):
     """What a player gives up for room, from the least missed to the most."""
 
-    REPEATED_ZONE = auto()  # one whose pieces a panel lists too
+    REPEATED_ZONE = auto()  # one whose pieces a panel lists too; it goes however much room there is
     PILE_TOPS = auto()
     LONG_NOTES = auto()  # beyond a line for each move
     RIVALS_CAPTIONS = auto()
@@ -46,6 +46,7 @@ class Loss(IntEnum):
     NEEDED_ZONES = auto()  # the hand, and those that the moves name
     MANY_MOVES = auto()
     COUNTERS = auto()
+    NEWS = auto()
     GRID = auto()
     MOST_MOVES = auto()
 
@@ -71,12 +72,15 @@ class Part:
 
 def fit(parts: Sequence[Part], draw: Callable[[], Lines], height: int | None) -> Lines:
     """`draw` puts the parts together as they stand. Of equal losses, the later part's is first."""
-    lines = draw()
     if height is None:
-        return lines
+        return draw()
     losses = [(loss, part) for part in reversed(parts) for loss in part.losses]
+    losses.sort(key=lambda pair: pair[0])
+    while losses and losses[0][0] is Loss.REPEATED_ZONE:
+        losses.pop(0)[1].cuts += 1
+    lines = draw()
     taken: list[tuple[Part, int]] = []
-    for _, part in sorted(losses, key=lambda pair: pair[0]):
+    for _, part in losses:
         if len(lines) <= height:
             break
         part.cuts += 1

@@ -66,7 +66,7 @@ def headed(screen: Screen, lines: Lines, note: str = "") -> Lines:
 def run_text(run: Run, seats: Sequence[str]) -> Text:
     """`B: load Ping, idle ×3.` and then what the game said."""
     moves = "" if run.seat is None or not run.moves else f"{seats[run.seat]}: {run.moves_text}. "
-    return joined("  ", text(moves, BOLD), run.remarks_text, " " if run.remarks else "")
+    return joined("  ", text(moves, BOLD), run.remarks_text)
 
 
 def outcome_text(recap: Recap) -> Text:
@@ -79,14 +79,18 @@ def outcome_text(recap: Recap) -> Text:
 
 def recap_part(screen: Screen, recap: Recap, seats: Sequence[str], story: Lines) -> Part:
     """The `story`, if there is one, is shown in its place while there is room."""
-    paragraphs = [*(run_text(run, seats) for run in recap.runs), outcome_text(recap)]
-    paragraphs = [each for each in paragraphs if each.plain.strip()]
-    if len(paragraphs) == 2:  # one player's moves, and what came of them
-        paragraphs = [joined(paragraphs[0], paragraphs[1][2:])]
+    told = [*(run_text(run, seats) for run in recap.runs), outcome_text(recap)]
+    paragraphs: Lines = []
+    for paragraph in (each for each in told if each.plain.strip()):
+        paragraph.rstrip()
+        if paragraphs and paragraphs[-1].cell_len + paragraph.cell_len <= screen.width:
+            paragraphs[-1] = joined(paragraphs[-1], paragraph)  # short ones share a line
+        else:
+            paragraphs.append(paragraph)
     part = Part(lambda: headed(screen, story) or _shortened(screen, paragraphs, _MOST_RECAP))
     for loss, most in _LINES_KEPT.items():
         part.or_else(loss, partial(_shortened, screen, paragraphs, most))
-    return part
+    return part.or_else(Loss.NEWS)
 
 
 def _shortened(screen: Screen, paragraphs: Lines, most: int) -> Lines:

@@ -15,6 +15,7 @@ from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined,
 
 _LEAST_ROOM_BESIDE = 24  # the fewest columns worth using beside a grid
 _GAP = 3
+_INDENT = "  "
 _MOST_IN_ONE_COLUMN = 6  # lines
 _TWO_COLUMN_SHARE = 0.75  # the most of one column's height at which two are worth it
 _ROWS_KEPT = {Loss.LONG_PANEL: 12, Loss.HALF_A_PANEL: 7, Loss.MOST_OF_A_PANEL: 3}
@@ -94,7 +95,7 @@ class Panels:
             heading = joined(heading, text(f"  ({len(rows) - most} more lines in `table`)", DIM))
             ranked = sorted(range(len(rows)), key=lambda n: not self._is_wanted(rows[n]))
             rows = [rows[number] for number in sorted(ranked[:most])]
-        return [heading, *(text(f"  {row}") for row in rows)]
+        return [heading, *(text(_INDENT + row) for row in rows)]
 
     def _is_wanted(self, row: str) -> bool:
         return any(name in row for name in self._wanted)
@@ -102,7 +103,8 @@ class Panels:
     def _column(self, lists: Sequence[Lines], width: int) -> Lines:
         for row in chain(*lists):
             if (row.plain, width) not in self._wrapped:
-                self._wrapped[row.plain, width] = self._screen.wrapped(row, width=width)
+                hang = None if row.plain.startswith(" ") else len(_INDENT)
+                self._wrapped[row.plain, width] = self._screen.wrapped(row, hang, width)
         return [line for row in chain(*lists) for line in self._wrapped[row.plain, width]]
 
     def _below(self, lists: Sequence[Lines]) -> Lines:
