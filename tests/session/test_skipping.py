@@ -74,3 +74,13 @@ def test_undo_takes_back_a_decline_for_the_turn(table, play):
 def test_a_window_that_plainly_has_a_choice_is_asked_every_time(table, play):
     session = table("human", BITE.replace("POWER", "9") + "action shout is Response")
     assert who_is_asked(session, play, 6) == "ABABAB"
+
+
+def test_against_bots_a_person_can_decline_the_rest_of_a_turn(table, play):
+    session = table("human,random", 'action shout is Response\nrestrict shout "no": me.seat == 0')
+    play(session, "score 1", "score 1", "score 1")
+    session.decline_turn(0)
+    play(session)
+    assert (session.state.prompt, session.recap(0).played_for_you) == ("", ("decline ×2",))
+    play(session, "score 1", "score 1", "score 1")
+    assert session.state.prompt == "Respond?"

@@ -15,8 +15,8 @@ from ruledeck.ui.terminal import choices
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.layout.screen import Screen
 
-LONGEST_GAME = 240  # moves
-EVERY = 11  # moves between the positions that are drawn
+LONGEST_GAME = 180  # moves
+EVERY = 15  # moves between the positions that are drawn
 
 
 def tables():

@@ -21,6 +21,9 @@ each player:
     zone down: Card hidden
     var ready = false
     var score = 0
+    var out = false
+    var has_lead = false
+    var until = "dawn"
 action lay(card in me.hand):
     move card to table
 action hide(card in me.hand):
@@ -53,6 +56,9 @@ def story(folder, lines, moves=(), seat=1):
         (["repeat 3 times: a.score += 1"], ["A's score rises from 0 to 3"]),
         (["points = -1"], ["The points drop from 0 to -1"]),
         (["a.ready = true"], ["A is now marked ready"]),
+        (["a.out = true", "a.out = false"], ["A is now out", "A is no longer out"]),
+        (["a.has_lead = true"], ["A now has lead"]),
+        (['a.until = "dusk"'], ["A lasts until dusk"]),
         (["reveal deck.top to a"], []),
         (["reveal deck.top to b"], ["King, in the deck, is revealed to B"]),
     ],

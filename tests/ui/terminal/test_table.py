@@ -90,3 +90,25 @@ def test_boards_are_grids_with_coordinates(name, corner, run):
     rows = [line.split() for line in run("play", name, "--seats", "human").split("\n")]
     top = next(n for n, row in enumerate(rows) if row[:3] == ["a", "b", "c"])
     assert rows[top + 1][:2] == [corner, "."]
+
+
+def test_a_move_says_whose_piece_it_names(play, folder):
+    (folder / "spy.rules").write_text(
+        'variant "Spy" of "market.rules"\n'
+        "action spy(card in [p.hand[0] for p in players]) is Main: reveal card\n"
+    )
+    listed = play("moves spy", flags=["spy.rules"])
+    assert "spy Apple (yours)" in listed and "spy B.hand[1] (B's)" in listed
+
+
+def test_a_bots_long_turn_is_told_in_a_few_lines(run):
+    flags = ["--seed", "3", "--seats", "human,random", "--auto", "all"]
+    told = run("play", "cpu", *flags, typed=["idle 10"]).rpartition("\n  B: ")[2]
+    assert 0 < len(told.partition("── A")[0].splitlines()) <= 6
+    assert "B's free drops" not in told
+    assert "B's free drops" in run("play", "cpu", *flags, typed=["idle 10", "log"])
+
+
+def test_a_card_within_a_unit_is_said_to_be_on_its_cell(run):
+    flags = ["--debug", "--from", "the board shows current numbers"]
+    assert "In cell e6: Great Wyrm" in run("play", "netwar", *flags, typed=["card great wyrm"])

@@ -140,3 +140,15 @@ def test_a_game_is_played_to_its_end(spawn):
     child.expect(pexpect.EOF)
     child.close()
     assert child.exitstatus == 0 and "saved" not in child.before
+
+
+def test_a_question_with_one_answer_is_played_unless_auto_is_off(spawn):
+    child = spawn(*KNOWN, "--seats", "human,random", NO_COLOR="1")
+    prompted(child, "A>")
+    child.send("walk a 1\r")
+    printed = prompted(child, "A>")
+    assert "Played for you: decline" in printed and "Respond?" not in printed
+    child = spawn(*KNOWN, "--seats", "human,random", "--auto", "off")
+    prompted(child, "A>")
+    child.send("walk a 1\r")
+    assert "Respond?" in prompted(child, "A>")

@@ -11,7 +11,15 @@ from typing import Literal, assert_never
 from attrs import evolve, frozen
 
 from ruledeck.engine.knowledge import hindsight
-from ruledeck.engine.knowledge.english import UNKNOWN, is_plural, listed, opened
+from ruledeck.engine.knowledge.english import (
+    UNKNOWN,
+    flag_sentence,
+    is_plural,
+    listed,
+    opened,
+    subject,
+    value_sentence,
+)
 from ruledeck.engine.runtime import events
 from ruledeck.engine.runtime.events import GameEvent, Log, Word
 
@@ -154,20 +162,12 @@ def _revelation(event: events.Revealed, seats: Sequence[str]) -> _Note | None:
 
 def _change(event: events.Changed) -> _Note:
     name, holder, new = event.variable.replace("_", " "), event.holder, event.new
-    subject = f"the {name}" if holder is None else f"{holder}'s {name}"
     if type(event.old) is int and type(new) is int:
-        return _Count(subject, event.old, new)
-    now = "now" if new else "no longer"
-    if type(new) is bool and holder is not None:
-        text = f"{holder} is {now} marked {name}"
-    elif type(new) is bool:
-        text = f'the game is {now} marked "{name}"'
-    elif name == "until" and holder is not None:  # the library's timed effects
-        text = f"{holder} lasts until {new}"
-    else:
-        news = listed([f"{value} for {key}" for key, value in event.entries]) or new
-        text = f"{subject} {'are' if is_plural(name) else 'is'} now {news}"
-    return Event("value", opened(text))
+        return _Count(subject(holder, name), event.old, new)
+    if type(new) is bool:
+        return Event("value", opened(flag_sentence(holder, name, new)))
+    news = listed([f"{value} for {key}" for key, value in event.entries]) or str(new)
+    return Event("value", opened(value_sentence(holder, name, news)))
 
 
 def _all_joined(notes: Iterable[_Note]) -> list[_Note]:

@@ -278,7 +278,7 @@ def _hint(context: Context, _: str) -> None:
 
 @command("auto [all|turn|off]")
 def _auto(context: Context, rest: str) -> None:
-    """Decline response windows unasked: those with no other move, all, or the rest of this turn's."""
+    """Decline response windows unasked: those with no other move, all, or this turn's."""
     word = rest.casefold()
     viewer = context.viewer
     if word == "turn" and viewer is not None:
