@@ -172,7 +172,7 @@ play:
 
 def test_a_trigger_is_rearmed_and_a_callee_speaks_before_all_its_locals_are_set(tmp_path):
     (tmp_path / "alarms.rules").write_text(ALARMS)
-    with warming_up(0):
+    with warming_up(5):  # a rule is written out in its caller only once it has been called
         state = ruledeck.load(tmp_path / "alarms.rules").start(1, invariants=True)
         while not state.over:
             state.apply_index(0)
