@@ -80,7 +80,7 @@ def settle(context: Context, span: Span, following: Op) -> Op:
     if not _has_triggers(program):
         return verify
     table = program.layout.hook_tables[None, "whenever"]
-    firings = program.evaluator.firings
+    firings, offsets = program.evaluator.firings, program.layout.offsets
     in_force: Callable[[Heap], Entries] = itemgetter(table.slot)
     is_plain = not (hook_order.amended_def(program.rules) or any(h.fired for h in table.hooks))
     if not is_plain:
@@ -91,10 +91,7 @@ def settle(context: Context, span: Span, following: Op) -> Op:
             is_any_waiting = False
             for hook, this in in_force(heap):
                 for values in firings[hook](heap, this):
-                    if (
-                        hook.fired
-                        and _key(hook, values) in heap[program.layout.offsets[hook.fired]]
-                    ):
+                    if hook.fired and _key(hook, values) in heap[offsets[hook.fired]]:
                         continue
                     if _start(machine, hook, values, span):
                         frame[RESUME] = fire

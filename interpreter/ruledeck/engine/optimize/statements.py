@@ -304,11 +304,6 @@ class _Writer(CallWriter):
         emitter = self.emitter
         bit = emitter.constant(state_triggers.NO_TRIGGER_DUE)
         with emitter.only_if(py("not m.up_to_date & bit", bit=bit)):
-            for hook in emitter.program.rules.hooks:
-                if hook.fired:  # it may have to be made ready to fire again
-                    address = emitter.constant(emitter.program.layout.offsets[hook.fired])
-                    with emitter.only_if(py("h[i]", i=address)):
-                        self.hand_over(op)
             with hooks.if_any_is_due(emitter):
                 self.hand_over(op)
             emitter.do("m.up_to_date |= bit", bit=bit)
