@@ -30,7 +30,7 @@ class Watcher:
 
     def changed(self) -> list[str]:
         """The files that have changed since the last answer. It does not wait."""
-        names = [name for name, stamp in self._stamps.items() if _stamp(name) != stamp]
+        names = [name for name, known in self._stamps.items() if stamp(name) != known]
         if names:
             self._find_files()
         return names
@@ -43,10 +43,11 @@ class Watcher:
         return list(dict.fromkeys([*names, *self.changed()]))
 
     def _find_files(self) -> None:
-        self._stamps = {name: _stamp(name) for name in analyze(self._roots).files}
+        self._stamps = {name: stamp(name) for name in analyze(self._roots).files}
 
 
-def _stamp(name: str) -> _Stamp:
+def stamp(name: str) -> _Stamp:
+    """What changes whenever the file does."""
     try:
         status = os.stat(location(name))
     except (OSError, ValueError):

@@ -13,7 +13,7 @@ import typer
 
 COMMANDS = (
     "games", "rules", "new", "check", "test", "fuzz", "validate", "simulate", "train", "play",
-    "replay", "serve", "print", "format",
+    "replay", "serve", "print", "format", "lsp",
 )  # fmt: skip
 # Loading and playing make many small objects and few cycles, so collect seldom.
 _GC_THRESHOLD = 100_000

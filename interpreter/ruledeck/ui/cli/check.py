@@ -8,12 +8,12 @@ from functools import partial
 import typer
 
 from ruledeck.check import check_files, game_file
-from ruledeck.engine import Game
-from ruledeck.errors import CheckError, RuleError, SetupError
+from ruledeck.errors import CheckError
 from ruledeck.source import Diagnostic
 from ruledeck.ui.cli import common
 from ruledeck.ui.cli.watch import Watch, rerun
 from ruledeck.ui.console import say
+from ruledeck.ui.diagnosis import diagnose
 
 
 def check(
@@ -31,7 +31,7 @@ def check(
         rerun(once, [game, *(variants or [])])
         return
     with common.reporting(as_json):
-        title, diagnostics = diagnose([game, *(variants or [])], players, common.settings(pairs))
+        title, diagnostics = _findings([game, *(variants or [])], players, common.settings(pairs))
     if as_json:
         common.print_json({"diagnostics": list(map(common.diagnostic_fields, diagnostics))})
     else:
@@ -41,7 +41,7 @@ def check(
         raise typer.Exit(common.RULES_PROBLEM)
 
 
-def diagnose(
+def _findings(
     files: list[str], players: int | None, options: dict[str, str]
 ) -> tuple[str, Sequence[Diagnostic]]:
     """The game's title and diagnostics, with a set-up that fails or is refused among them."""
@@ -49,12 +49,5 @@ def diagnose(
         checked = check_files([game_file(file) for file in files])
     except CheckError as error:
         return files[-1], error.diagnostics
-    game, found = Game(checked, players, options, optimize=False), checked.warnings
-    try:
-        game.prepare()
-    except SetupError as error:
-        found += error.diagnostics
-    except RuleError as error:
-        assert checked.rules.play
-        found.append(Diagnostic("bad-setup", error.message, error.span or checked.rules.play.span))
+    game, found = diagnose(checked, players, options)
     return game.title, found

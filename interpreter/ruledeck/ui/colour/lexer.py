@@ -68,7 +68,7 @@ class RulesLexer(RegexLexer):
     }
 
 
-def _runs(line: str) -> Iterator[tuple[str | None, str]]:
+def runs(line: str) -> Iterator[tuple[str | None, str]]:
     """The line in pieces, each with its class in the palette."""
     pieces = RulesLexer().get_tokens_unprocessed(harmless(line))
     for name, run in groupby(pieces, lambda piece: _class_of(piece[1])):
@@ -82,7 +82,7 @@ def _class_of(type: _TokenType) -> str | None:
 
 def for_terminal(line: str, margin: str = "") -> RichText:
     return RichText.assemble(
-        margin, *((text, _TERMINAL_STYLES[name]) if name else text for name, text in _runs(line))
+        margin, *((text, _TERMINAL_STYLES[name]) if name else text for name, text in runs(line))
     )
 
 
@@ -90,5 +90,5 @@ def for_html(line: str) -> str:
     """Escaped, and with the classes that `CSS` styles."""
     return "".join(
         f'<span class="{name}">{html.escape(text)}</span>' if name else html.escape(text)
-        for name, text in _runs(line)
+        for name, text in runs(line)
     )

@@ -206,13 +206,13 @@ def _own_labels(routine: model.Routine) -> list[str]:
     return list(dict.fromkeys(line.label for line in lines if line.label))
 
 
-def _labels(routine: model.Routine) -> list[str]:
+def waivable_labels(routine: model.Routine) -> list[str]:
     restrictions = (hook.name for hook in routine.hooked("restrict") if hook.name)
     return list(dict.fromkeys([*_own_labels(routine), *restrictions]))
 
 
 def _has_label(name: Name, label: str) -> bool:
-    return isinstance(name.rule, model.Routine) and label in _labels(name.rule)
+    return isinstance(name.rule, model.Routine) and label in waivable_labels(name.rule)
 
 
 def listing(found: list[Name]) -> Iterator[Block]:
@@ -240,12 +240,16 @@ def matching(game: Game, wanted: str) -> list[Name]:
     raise UsageError(f"{game.title} has no rule called `{wanted}`; {hint}")
 
 
+def hooks_in_order(rule: model.Callable) -> list[model.Hook]:
+    found = [hook for hook in rule.hooks if hook.word != "offer"]
+    return sorted(found, key=lambda hook: (_RUNNING_ORDER.index(hook.word), hook.order))
+
+
 def _hooks(game: Game, name: Name) -> list[model.Hook]:
     """Those on a rule in the order they run, or those that a card or kind bears."""
     rule, hooks = name.rule, game.rules.hooks
     if isinstance(rule, model.Callable):
-        found = [hook for hook in rule.hooks if hook.word != "offer"]
-        return sorted(found, key=lambda hook: (_RUNNING_ORDER.index(hook.word), hook.order))
+        return hooks_in_order(rule)
     if name.sort is Sort.KIND:
         hooks = [h for h in hooks if isinstance(h.bearer, t.Kind) and h.bearer.name == name.name]
     elif isinstance(rule, model.Card):
@@ -289,8 +293,8 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
     for amendment in (amendment for amendment in amended if amendment.verb != "replace"):
         yield Paragraph(f"Amended at {amendment.span}:")
         yield _source(amendment.span)
-    if isinstance(rule, model.Routine) and _labels(rule):
-        yield Paragraph(f"Can be waived: {', '.join(_labels(rule))}.")
+    if isinstance(rule, model.Routine) and waivable_labels(rule):
+        yield Paragraph(f"Can be waived: {', '.join(waivable_labels(rule))}.")
     hooks = _hooks(game, name)
     if hooks:
         yield Heading(

@@ -80,7 +80,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     if name in ("top", "bottom") and t.listed(target.type):
         items = as_list(scope, target)
         return primitive(span, item_type(items), f".{name}", items)
-    built_in = _built_in_fields(scope, target.type)
+    built_in = built_in_fields(scope.checker.rules, target.type)
     if name in built_in:
         if name != "name":  # players and moves have one too
             scope.body.pieces.add(target.type)
@@ -112,8 +112,8 @@ def _declared_fields(type: t.Type) -> dict[str, model.Field | model.Var | model.
     return {}
 
 
-def _built_in_fields(scope: Scope, type: t.Type) -> dict[str, t.Type]:
-    piece = scope.checker.rules.piece
+def built_in_fields(rules: model.Rules, type: t.Type) -> dict[str, t.Type]:
+    piece = rules.piece
     match type:
         case t.Kind() | t.Variable():
             return {
@@ -138,7 +138,7 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     name, type, text = node.name.text, target.type, quoted(target.span)[1:-1]
     if scope.checker.incomplete or scope.lookup(player_key(name)) is BROKEN:
         return unknown(node.span)
-    known = [*_declared_fields(type), *_built_in_fields(scope, type)]
+    known = [*_declared_fields(type), *built_in_fields(scope.checker.rules, type)]
     if type is t.PLAYER:
         known += player_names(scope.declared())
     if isinstance(type, t.EnumType):
@@ -168,4 +168,8 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
 
 def _has_field(scope: Scope, type: t.Type, name: str) -> bool:
     is_players = type is t.PLAYER and scope.lookup(player_key(name)) is not None
-    return is_players or name in _declared_fields(type) or name in _built_in_fields(scope, type)
+    return (
+        is_players
+        or name in _declared_fields(type)
+        or name in built_in_fields(scope.checker.rules, type)
+    )
