@@ -16,7 +16,7 @@ def diagnose(
     """The game and its warnings, with a set-up that fails or is refused as an error among them."""
     game, found = (
         Game(checked, players, options or {}, optimize=False),
-        list(checked.rules.warnings),
+        checked.warnings,
     )
     try:
         game.prepare()

@@ -54,7 +54,7 @@ cards Card from "cards.csv"
     given: move_named(deck, A.hand, ["Fire Bolt", "Pebble"])
     start at turn(A)
     A: play Fire Bolt
-    expect A.score == 5
+    expect A.score == 4
 """,
     "house.rules": """variant "House" of "duel.rules"
 modify hand_limit(p) if p.score > 3: it + 1

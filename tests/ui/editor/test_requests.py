@@ -46,6 +46,8 @@ def editing(path, marked):
         ("replace to ^", ["draw(p, n)"], ["turn(p)"]),
         ('remove card "Pebble"\nextend card ^', ['"Fire Bolt"'], ['"Pebble"']),
         ('remove invariant "^', ["scores grow"], ["Pebble"]),
+        ("bot b:\n    pre^", ["prefer"], ["shuffle"]),
+        ("bot b: prefer pass\nextend bot ^", ["b"], []),
         ("set ^", ["hand_size", "ties"], ["deck"]),
         ("set ties = ^", ["shared", "nobody"], ["deck"]),
         ("use ^", ["tricks"], ["prelude"]),

@@ -68,7 +68,9 @@ async def published(client, uri, count, code=None):
 
     def has_come():
         found = client.diagnostics.get(uri)
-        return found is not None and len(found) == count and code in (None, *(d.code for d in found))
+        return (
+            found is not None and len(found) == count and code in (None, *(d.code for d in found))
+        )
 
     async with asyncio.timeout(PATIENCE):
         while not has_come():
@@ -114,7 +116,7 @@ async def test_diagnostics_cross_files_and_follow_a_table_on_the_disk(client, op
     assert (found.code, found.range.start.line) == ("bad-cell", 2)
     cards.change("green", "gren")
     await published(client, table.as_uri(), 0)
-    cards.change("cards Card from", "def bonus = 1\ncards Card from")
+    cards.change("cards Card from", "tag Main\ncards Card from")
     await published(client, (duel / "duel.rules").as_uri(), 1, "duplicate")
 
 
@@ -183,7 +185,7 @@ async def test_the_test_under_the_cursor_runs_unsaved(client, opened):
     assert action == lens.command
     run = lsp.ExecuteCommandParams(lens.command.command, lens.command.arguments)
     assert (await client.workspace_execute_command_async(run))["passed"]
-    turns.change("== 5", "== 6")
+    turns.change("== 4", "== 6")
     assert "A.score" in (await client.workspace_execute_command_async(run))["failure"]
     assert client.messages[-1].message.startswith("Failed: a bolt scores")
 

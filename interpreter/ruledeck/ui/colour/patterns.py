@@ -54,6 +54,7 @@ _AMEND = _any(("replace", "extend", "remove"))
 _DECLARE = _any(words.DECLARATIONS) + _NOT_AS_NAME + _NOT_A_FIELD
 _DECLARE_RULE = _any(("def", "to", "phase", "action", "before", "after", "modify", "restrict"))
 _STATEMENT = _any(words.STATEMENTS) + _NOT_AS_NAME + _NOT_A_FIELD
+_STEP = _any(words.STEPS + words.PREFERENCES)
 _FIRST_WORD = _any(("start", "expect", "while", "each", "changes", "pick"))
 _SECOND_WORD = _any(words.SECOND_WORDS) + _NOT_AS_NAME
 _AFTER_VALUE = r'(?<=[\w)\]}"”?])'
@@ -77,11 +78,11 @@ PATTERNS = (
         (_KEYWORD, _PLAIN, _KEYWORD),
     ),
     Pattern(
-        rf"({_INDENT})((?:{_AMEND}{_GAP})?{_DECLARE_RULE})({_GAP})({_NAME})",
+        rf"({_INDENT})((?:{_AMEND}{_GAP})?{_DECLARE_RULE})({_GAP})(?!your )({_NAME})",
         (_PLAIN, _KEYWORD, _PLAIN, Style.FUNCTION),
     ),
     Pattern(rf"({_INDENT})((?:{_AMEND}{_GAP})?{_DECLARE})", (_PLAIN, _KEYWORD)),
-    Pattern(rf"(^{_GAP})({_any(words.STEPS)}){_NOT_AS_NAME}{_NOT_A_FIELD}", (_PLAIN, _KEYWORD)),
+    Pattern(rf"(^{_GAP})({_STEP}){_NOT_AS_NAME}{_NOT_A_FIELD}", (_PLAIN, _KEYWORD)),
     Pattern(rf"(^{_GAP}|(?<=[:=]){_GAP}|(?<=return){_GAP})({_STATEMENT})", (_PLAIN, _KEYWORD)),
     Pattern(
         rf"{_AFTER_VALUE}({_GAP}|,{_GAP}(?=winners|scores))"

@@ -18,21 +18,23 @@ DECLARATIONS = _words("""
 
 # First on an indented line, or after `:`, `=` or `return`.
 STATEMENTS = _words("""
-    assert avoid break conceal continue cost create destroy end finish let move nothing offer pay
-    perform pick prefer repeat require return reveal say scores settle shuffle together var while
-    winners
+    assert break conceal continue cost create destroy end finish let move nothing offer pay perform
+    pick repeat require return reveal say scores settle shuffle together var while winners
 """)
 
 # First on an indented line of a test.
 STEPS = _words("chance expect given others seed start unchecked")
 
+# First on an indented line of a bot.
+PREFERENCES = _words("avoid otherwise prefer")
+
 # Straight after another keyword, as in `expect legal`.
-SECOND_WORDS = _words("at error legal no player refused secretly test tests your")
+SECOND_WORDS = _words("at error legal no player refused secretly test tests")
 
 # After a value or a name, within a line.
 CONNECTIVES = _words("""
-    as becomes bottom by clamped copies copy from hidden leaves let named of otherwise outward
-    priority private public quiet resets times to
+    after as becomes bottom by clamped copies copy from hidden leaves let named of otherwise outward
+    priority private public quiet resets times to your
 """)
 
 # Anywhere.
@@ -42,8 +44,8 @@ CONSTANTS = _words("false none true")
 TYPES = _words("Map")
 
 KEYWORDS = frozenset(
-    DECLARATIONS + STATEMENTS + STEPS + SECOND_WORDS + CONNECTIVES + CONTROL + OPERATORS + CONSTANTS
-    + TYPES
+    DECLARATIONS + STATEMENTS + STEPS + PREFERENCES + SECOND_WORDS + CONNECTIVES + CONTROL
+    + OPERATORS + CONSTANTS + TYPES
 )  # fmt: skip
 
 # Not keywords, but names that the language provides.

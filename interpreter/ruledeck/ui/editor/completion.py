@@ -30,14 +30,16 @@ from ruledeck.ui.reports.rules import waivable_labels
 
 _ROUTINES = (Sort.ACTION, Sort.PHASE, Sort.PROCEDURE)
 _TITLED = (Sort.CARD, Sort.WHENEVER, Sort.INVARIANT, Sort.SHOW, Sort.MEASURE, Sort.TEST)
+_LABELLED = (Sort.HOOK, Sort.REQUIRE, Sort.BOT, *_TITLED)  # their names are in no scope
 # The sorts that each verb amends, by the word that follows it.
 _AMENDABLE = {
     "replace": {
         "def": Sort.DEF, "to": Sort.PROCEDURE, "phase": Sort.PHASE, "action": Sort.ACTION,
-        "var": Sort.VARIABLE, "zone": Sort.ZONE, **{str(sort): sort for sort in _TITLED},
+        "var": Sort.VARIABLE, "zone": Sort.ZONE, "bot": Sort.BOT,
+        **{str(sort): sort for sort in _TITLED},
     },
-    "extend": {str(sort): sort for sort in (Sort.KIND, Sort.ENUM, Sort.CARD, Sort.ACTION)},
-    "remove": {str(sort): sort for sort in (Sort.ACTION, Sort.HOOK, Sort.REQUIRE, *_TITLED)},
+    "extend": {str(s): s for s in (Sort.KIND, Sort.ENUM, Sort.CARD, Sort.ACTION, Sort.BOT)},
+    "remove": {str(sort): sort for sort in (Sort.ACTION, *_LABELLED)},
 }  # fmt: skip
 _BUILT_IN_TYPES = (
     "Int",
@@ -87,15 +89,14 @@ class _Cursor:
 
     def symbols(self, *sorts: Sort) -> list[Symbol]:
         """Those of these sorts that can be named here, and that no variant has removed."""
-        unscoped = (Sort.HOOK, Sort.REQUIRE, *_TITLED)
-        pool = [*self.visible, *(s for s in self.analysis.symbols if s.sort in unscoped)]
+        pool = [*self.visible, *(s for s in self.analysis.symbols if s.sort in _LABELLED)]
         return [s for s in pool if s.sort in sorts and not getattr(s.rule, "removed", False)]
 
-    @property
-    def is_in_test(self) -> bool:
+    def is_in(self, word: str) -> bool:
+        """Whether the declaration around the cursor begins with this word."""
         lines = Lines(self.source.text)
         first = lines[lines.declaration_at(self.line - 1).start]
-        return re.match(r"(?:replace )?test\b", first) is not None
+        return re.match(rf"(?:replace |extend )?{word}\b", first) is not None
 
 
 def complete(workspace: Workspace, path: str, position: Position) -> list[lsp.CompletionItem]:
@@ -152,7 +153,7 @@ def _nothing(cursor: _Cursor, found: re.Match[str]) -> _Choices:
 def _moves(cursor: _Cursor, found: re.Match[str]) -> _Choices:
     """The moves that are legal there; failing that, the words that moves are made of."""
     seat = found["seat"] or ""
-    if not cursor.is_in_test or seat in ("given", "scores", "winners"):
+    if not cursor.is_in("test") or seat in ("given", "scores", "winners"):
         return None
     legal = scenarios.legal_moves(cursor.workspace, cursor.path, cursor.line, seat)
     typed = found["typed"]
@@ -256,8 +257,10 @@ def _names(cursor: _Cursor, found: re.Match[str]) -> _Choices:
     choices += _plain(["players"], "Variable", "List of Player") + _plain(_BUILT_IN_TYPES, "Class")
     keywords = words.CONTROL + words.OPERATORS + words.CONSTANTS + words.STATEMENTS
     is_first = not cursor.before[: found.start("typed")].strip()
-    if is_first and cursor.is_in_test:
+    if is_first and cursor.is_in("test"):
         keywords += words.STEPS
+    if is_first and cursor.is_in("bot"):
+        keywords = words.PREFERENCES
     return choices + _plain(keywords if is_first else keywords + words.CONNECTIVES, "Keyword")
 
 
@@ -279,7 +282,7 @@ _CONTEXTS: list[tuple[re.Pattern[str], Callable[[_Cursor, re.Match[str]], _Choic
         (rf"(?<=[\w)\]])\.{_WORD}", _fields),
         (rf"^use {_WORD}", _modules),
         (r"^variant .* of (?P<typed>[\w-]*)$", _games),
-        (rf"^\s*{_HOOK_VERB} (?:[\w()]+, )*{_WORD}", _hook_targets),
+        (rf"^\s*{_HOOK_VERB} (?:[\w ()]+, )*(?:your )?{_WORD}", _hook_targets),
         (r"^\s*waive (?P<typed>\w*(?: o?f?| of \w*)?)$", _waivers),
         (rf"^(?P<verb>replace|extend|remove) (?:(?P<word>\w+) )?{_WORD}", _amendable),
         (rf"^\s*set {_WORD}", _options),

@@ -179,6 +179,8 @@ def amendment(name: Name, refusal: Refusal | None = None) -> str:
             return f"waive {refusal.label} of {rule.name}"
         case model.Routine() | model.Tag():
             return f'after {hook_target(rule)}:\n    say "something more happens"'
+        case model.Bot():
+            return f"replace {source_text(rule.span)}"
         case model.Hook():
             return f"remove hook {rule.name}"
         case model.Requirement():
