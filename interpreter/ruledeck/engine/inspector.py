@@ -16,6 +16,8 @@ from ruledeck.engine.explain.previews import EvidentMoves, Preview
 from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, public, story, views
+from ruledeck.engine.knowledge.sampling.redeal import redealt
+from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler
 from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.observe.scripts import Shortlist
 from ruledeck.engine.runtime import log, places
@@ -232,6 +234,16 @@ class Inspector:
         """A quick reader of the game's and the players' whole-number variables."""
         read, heap = positions.readers(self._program).numbers, self._machine.heap
         return lambda: read(heap)
+
+    def sampler(self, seat: int, seed: int) -> Callable[[], State]:
+        """A cheaper `resample` for a search. Samples may repeat, each time with new luck."""
+        sampler = Sampler(self._machine, seat, seed, QUICK)
+        return lambda: State(self.state.game, sampler.sample(), None)
+
+    def redealt(self, seat: int, seed: int) -> State | None:
+        """A state that looks the same to the seat now, though it may belie the past."""
+        machine = redealt(self._machine, seat, seed)
+        return State(self.state.game, machine, None) if machine else None
 
     def hints(self) -> Hints:
         return Hints(self.state.game)

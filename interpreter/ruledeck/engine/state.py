@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledeck.engine.explain.refusals import Refusal, refusals
-from ruledeck.engine.knowledge import resample, story, views
+from ruledeck.engine.knowledge import story, views
+from ruledeck.engine.knowledge.sampling.sampler import resampled
 from ruledeck.engine.records import pickling, saves
 from ruledeck.engine.records.steps import Origin, Record, replay
 from ruledeck.engine.runtime.chance import Outcome
@@ -131,7 +132,8 @@ class State:
         """A state that this seat cannot tell from this one, with other luck to come."""
         if seat is None or not isinstance(seed, int | None):
             raise UsageError("`resample` takes a seat, and may take a whole number as its seed")
-        return State(self.game, resample.resampled(self._machine, seat, seed), None)
+        self._machine.formatter(seat)  # it refuses a seat that is not there
+        return State(self.game, resampled(self._machine, seat, seed), None)
 
     def transcript(self) -> Transcript:
         """The game so far, found by playing it again. A move that failed is the last one in it."""

@@ -58,8 +58,8 @@ class Shown:
             return None
         refused = self._refused(deal)
         try:
-            other = self.state.resample(self.seat, deal)
-            return self._answers(other, refused) or self._table(other)
+            other = Inspector(self.state).redealt(self.seat, deal)
+            return (self._answers(other, refused) or self._table(other)) if other else None
         except RuleError:  # the rules may count on a history that this deal does not have
             return None
 

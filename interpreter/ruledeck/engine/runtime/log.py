@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from ruledeck.engine.runtime import events
+from ruledeck.engine.runtime import events, places
 from ruledeck.engine.runtime.events import GameEvent, Plain, SeenPiece, SeenZone, Word
 from ruledeck.engine.runtime.failures import FAILURES
 from ruledeck.engine.runtime.formatter import Formatter, chosen_arguments
@@ -43,6 +43,9 @@ class Observer(Protocol):
 
     def see(self, machine: Machine, event: GameEvent, pieces: Sequence[Piece]) -> None:
         """`pieces` are those that the event is about, in its order, whether known or not."""
+
+    def left(self, machine: Machine, pieces: Sequence[Piece], source: Zone) -> None:
+        """These pieces have just been seen to leave this zone."""
 
     def roll(self, sides: int) -> int: ...
 
@@ -215,6 +218,21 @@ def overheard(machine: Machine, formatter: Formatter, seat: int, answer: Value) 
     return events.Answered(seat, answer_kind(machine, answer), words)
 
 
+def pieces_in(machine: Machine, seat: int, words: Word) -> list[Piece]:
+    """All the pieces in the zones that stand in these words for pieces that were not shown."""
+    formatter, heap = machine.formatter(seat, vague=True), machine.heap
+    named, pending = set(), [words]
+    for word in pending:  # it grows by the words of each list
+        if isinstance(word, tuple):
+            pending += word
+        else:
+            named.add(word)
+    zones = (zone for zone in places.all_zones(machine.program, heap) if heap[zone.at])
+    return [
+        piece for zone in zones if _seen_zone(formatter, zone) in named for piece in heap[zone.at]
+    ]
+
+
 def _note_picks(machine: Machine, seat: int, answer: Value) -> None:
     onlookers = machine.program.everyone & ~(1 << seat)
     if answer_kind(machine, answer) == "action":
@@ -337,6 +355,8 @@ def _moved(
         )
 
     _record(machine, project, pieces)
+    if machine.observer:
+        machine.observer.left(machine, pieces, source)
 
 
 def _known_below(

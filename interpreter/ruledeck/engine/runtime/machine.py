@@ -6,7 +6,7 @@ It is private to the engine. `State` is its public face, and `Inspector` the one
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise, product
 from operator import itemgetter
@@ -49,6 +49,8 @@ TIME_OUT_INDEX = -1  # stands for "time out" where an answer's position is expec
 History: TypeAlias = "tuple[int, History] | None"
 # Each outcome of chance, likewise: a face, the position picked, or a shuffle's old positions.
 Draws: TypeAlias = "tuple[Sequence[int], Draws] | None"
+# The sets of unknown pieces that have been mixed together, oldest first.
+Mixes = tuple[frozenset[Piece], ...]
 
 
 @frozen(eq=False)
@@ -59,10 +61,11 @@ class Past:
     """
 
     base: Machine | None
-    memos: dict[Hashable, object] = Factory(dict)
+    mixes: dict[int, Mixes] = Factory(dict)  # at `base`, for each seat for which they are known
+    memos: dict[int, object] = Factory(dict)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Past, (self.base,)
+        return Past, (self.base, self.mixes)
 
 
 @frozen

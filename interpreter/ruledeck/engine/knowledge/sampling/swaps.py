@@ -1,78 +1,65 @@
-"""Deals again what one seat cannot see.
-
-Unknown pieces that were last shuffled together trade places, and every mention of a piece is
-rewritten to whichever now stands in its place. The new deal depends only on the seed and on what
-the seat knows, so a bot that searches it cannot cheat. It keeps the view, but not consistency with
-history.
-"""
+"""Makes unseen pieces trade places in a paused game, and rewrites every mention of them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine.runtime import chance, log, places
+from ruledeck.engine.runtime import log, places
+from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, PENDING_HOOKS, RESULT, parameters_of
 from ruledeck.engine.runtime.layout import Shape, with_hook
-from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.machine import Machine, Mixes, Past
 from ruledeck.engine.runtime.pieces import remove_hooks
+from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import (
     PIECE_SLOTS,
     REFERRERS,
-    SHUFFLED_IN,
-    Heap,
     Piece,
     Zone,
     is_move,
     zones_of,
 )
-from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
-from ruledeck.ir.operations import Map, Value
+from ruledeck.ir.operations import Items, Map, Value
 
-_REDEALS = 20
-
-
-def resampled(machine: Machine, seat: int, seed: int | None) -> Machine:
-    random = Random(seed)
-    for _ in range(_REDEALS):
-        other = _without_past(machine, random)
-        try:
-            _redeal(other, seat, random)
-            other.ask_again()
-        except RuleError:  # this deal leaves the player to move with no answer
-            continue
-        return other
-    return _without_past(machine, random)
+Kinds = dict[Piece, t.Kind]
 
 
-def _without_past(machine: Machine, random: Random) -> Machine:
+def without_past(machine: Machine) -> Machine:
+    """A clone that holds nothing of how it came about, or of the luck to come."""
     other = machine.clone()
     other.script = None
+    other.streams = None
     other.events = None
     other.history = None
-    other.chance_counter = chance.first_counter(random.getrandbits(64))
+    other.draws = None
+    other.past = Past(None)
+    other.chance_counter = 0
     return other
 
 
-def _redeal(machine: Machine, seat: int, random: Random) -> None:
-    """Changes the state in place. The caller must ask the pending question afresh."""
-    formatter = machine.formatter(seat)
+def by_name(piece: Piece) -> tuple[str, int]:
+    return piece.design.name, piece.at
+
+
+def groups(machine: Machine, seat: int, mixes: Mixes) -> list[list[Piece]]:
+    """The pieces of each mix that can trade places, in the order of those places."""
     needs = _kinds_needed(machine)
-    groups: dict[Value, list[Piece]] = {}
-    for piece in _unknown(formatter, places.top_zones(machine.program)):
-        if needs.get(piece, True) is not None:
-            key = machine.heap[piece.at + SHUFFLED_IN], tuple(_outward(piece.design.shape))
-            groups.setdefault(key, []).append(piece)
-    swaps: dict[Value, Value] = {}
-    for group in groups.values():
-        swaps |= _dealt(machine.heap, group, needs, random)
-    _rewrite(machine, {old: new for old, new in swaps.items() if old is not new})
-    _redraw(machine.formatter(seat), random)
+    unknown = _unknown(machine.formatter(seat), places.top_zones(machine.program))
+    movable = [piece for piece in unknown if needs.get(piece, True) is not None]
+    found: list[list[Piece]] = []
+    outward = {shape: tuple(_outward(shape)) for shape in machine.program.layout.kinds.values()}
+    for mix in mixes:
+        alike: dict[Value, list[Piece]] = {}
+        for piece in movable:
+            if piece in mix:
+                alike.setdefault(outward[piece.design.shape], []).append(piece)
+        found += alike.values()
+    return found
 
 
 def _unknown(formatter: Formatter, zones: list[Zone]) -> Iterator[Piece]:
@@ -131,32 +118,40 @@ def _kinds_needed(machine: Machine) -> dict[Piece, t.Kind | None]:
     return needs
 
 
-def _dealt(
-    heap: Heap, group: list[Piece], needs: dict[Piece, t.Kind | None], random: Random
-) -> dict[Piece, Piece]:
-    """Maps each hidden piece to the one dealt into its position.
+def kinds_wanted(machine: Machine, groups: list[list[Piece]]) -> Kinds:
+    """The kind that each position needs, where not every piece that could come there is of it."""
+    needs, wanted = _kinds_needed(machine), {}
+    pieces = dict.fromkeys(piece for group in groups for piece in group)
+    common = frozenset.intersection(*{piece.design.kinds for piece in pieces} or [frozenset()])
+    for piece in pieces:
+        kind, need = machine.heap[piece.at].kind, needs.get(piece)
+        if need and need in piece.design.kinds and kind in need.lineage():
+            kind = need
+        if kind not in common:
+            wanted[piece] = kind
+    return wanted
 
-    The positions that need the narrowest kind are filled first, so that all can be.
-    """
-    pool = sorted(group, key=lambda piece: (piece.design.name, piece.at))
-    random.shuffle(pool)
-    wanted = {}
-    for piece in group:
-        kind, need = heap[piece.at].kind, needs.get(piece)
-        wanted[piece] = (
-            need if need and need in piece.design.kinds and kind in need.lineage() else kind
-        )
+
+def fit_kinds(occupants: dict[Piece, Piece], groups: list[list[Piece]], wanted: Kinds) -> bool:
+    """Swaps occupants until each fits its position, if it can. The narrowest kinds go first."""
     depths = {kind: len(kind.lineage()) for kind in set(wanted.values())}
-    dealt = {}
-    for piece in sorted(group, key=lambda piece: -depths[wanted[piece]]):
-        index = len(pool) - 1
-        while wanted[piece] not in pool[index].design.kinds:
-            index -= 1
-        dealt[piece] = pool.pop(index)
-    return dealt
+    settled = set()
+    for position in sorted(wanted, key=lambda position: -depths[wanted[position]]):
+        settled.add(position)
+        kind = wanted[position]
+        if kind not in occupants[position].design.kinds:
+            mixed = (each for group in reversed(groups) if position in group for each in group)
+            donors = (p for p in mixed if p not in settled and kind in occupants[p].design.kinds)
+            donor = next(donors, None)
+            if donor is None:
+                return False
+            occupants[position], occupants[donor] = occupants[donor], occupants[position]
+    return True
 
 
-def _rewrite(machine: Machine, swaps: dict[Value, Value]) -> None:
+def rewrite(machine: Machine, occupants: dict[Piece, Piece]) -> None:
+    """`occupants` maps each hidden piece to the one dealt into its position."""
+    swaps: dict[Value, Value] = {old: new for old, new in occupants.items() if old is not new}
     heap, layout, moves = machine.heap, machine.program.layout, []
     pieces = list(swaps)
     for old, new in list(swaps.items()):
@@ -186,6 +181,8 @@ def _rewrite(machine: Machine, swaps: dict[Value, Value]) -> None:
     for frame in machine.frames:
         frame[:-BOOKKEEPING] = map(rewritten, frame[:-BOOKKEEPING])
         frame[RESULT] = rewritten(frame[RESULT])
+    machine.picked_unseen = rewritten(machine.picked_unseen)
+    machine.answers = ()
     _reprint(machine, rewritten)
 
 
@@ -230,27 +227,51 @@ def _reprint(machine: Machine, swapped: Callable[[Value], Value]) -> None:
             )
 
 
-def _redraw(formatter: Formatter, random: Random) -> None:
-    """Draws each variable that is hidden from the seat afresh, where its values are known."""
-    program = formatter.program
-    for holder in places.holders(program, formatter.heap):
-        for var, address in holder.variables if holder.shape.vars else ():
-            is_secret = program.levels[var] in ("private", "hidden", "outward")
-            if is_secret and not log.sees_var(formatter, var, holder.owner):
-                domain = _domain(formatter, var, formatter.heap[address])
-                if domain:
-                    formatter.heap[address] = random.choice(domain)
+def reset_unseen_marks(machine: Machine, pieces: list[Piece]) -> None:
+    """A variable that goes with a piece's face would tell where that piece has been."""
+    initials, levels = machine.program.evaluator.initials, machine.program.levels
+    with reading(machine.program, machine.heap):
+        for piece in pieces:
+            shape = piece.design.shape
+            for var in shape.vars:
+                if levels[var] is None:
+                    machine.heap[piece.at + shape.offsets[var]] = initials[var](machine.heap, piece)
 
 
-def _domain(formatter: Formatter, var: model.Var, value: Value) -> tuple[Value, ...]:
-    """A `T?` stays set or unset, since that is usually plain from whether its owner has chosen."""
+def unseen_variables(
+    machine: Machine, seat: int, only_listed: bool = False
+) -> Iterator[tuple[model.Var, int, Items]]:
+    """Each variable hidden from the seat, with its address and the values that it might have.
+
+    Where those cannot be listed it has only its starting value, or with `only_listed` is left out.
+    """
+    program, formatter = machine.program, machine.formatter(seat)
+    if not has_secret_variables(program):
+        return
+    for holder in places.holders_by_place(program, machine.heap):
+        for var, address in holder.variables:
+            if program.levels[var] is None or log.sees_var(formatter, var, holder.owner):
+                continue
+            # A `T?` stays unset: whether its owner has chosen is usually plain to see.
+            domain = (None,) if machine.heap[address] is None else _listed_values(program, var)
+            if not domain and not only_listed:
+                with reading(program, machine.heap):
+                    domain = (program.evaluator.initials[var](machine.heap, holder.owner),)
+            if domain:
+                yield var, address, domain
+
+
+def has_secret_variables(program: Program) -> bool:
+    variables = (place for place in program.rules.places if isinstance(place, model.Var))
+    return any(program.levels[var] not in ("public", None) for var in variables)
+
+
+def _listed_values(program: Program, var: model.Var) -> Items:
     type = t.present(var.type)
-    if value is None:
-        return ()
     if var.domain:
-        return tuple(item for item in formatter.program.domains[var] if item is not None)
+        return tuple(item for item in program.domains[var] if item is not None)
     if isinstance(type, t.EnumType):
         return tuple(type.members.values())
-    return (
-        (False, True) if type is t.BOOL else formatter.program.players if type is t.PLAYER else ()
-    )
+    if type is t.BOOL:
+        return False, True
+    return program.players if type is t.PLAYER else ()
