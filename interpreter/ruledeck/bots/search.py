@@ -10,7 +10,7 @@ answer a face-down card as if it were face up, and whoever moved first would pla
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from math import inf, log, sqrt
 from random import Random
 
@@ -20,7 +20,7 @@ from ruledeck.bots import outcomes
 from ruledeck.bots.advice import Advice
 from ruledeck.bots.policy import Policy
 from ruledeck.engine import Harness, Inspector, Piece, State, is_move
-from ruledeck.errors import RuleError
+from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir import nodes as ir
 
 _HORIZON = 4  # moves looked ahead before `standing` is asked, once no action is half done
@@ -55,12 +55,18 @@ class Search:
         self.advice = Advice(state.game, policy)
         self.first_moves: dict[int, Node] = {}
         self._trees = [Node() for _ in range(state.game.players)]
+        self._sample: Callable[[], State]
         self._largest_gain = _TINY
         self._least_score = inf
         self._most_score = -inf
 
     def best(self, budget: int, among: Sequence[int]) -> int:
         """The best of the moves at these positions."""
+        try:
+            seed = self.random.getrandbits(64)
+            self._sample = Inspector(self.state).sampler(self.state.player, seed)
+        except UsageError:  # with no deal to imagine, any look ahead would be in the true one
+            return self.random.choice(among)
         world = self._deal()
         count = self.state.move_count
         weights = (self.advice.weights(world) + [1.0] * count)[:count]
@@ -83,7 +89,7 @@ class Search:
         return candidates[0]
 
     def _deal(self) -> State:
-        world = self.state.resample(self.state.player, self.random.getrandbits(64))
+        world = self._sample()
         Harness(world).set_invariants(False)
         return world
 

@@ -15,7 +15,7 @@ from ruledeck.engine.explain.post_mortem import values_behind
 from ruledeck.engine.explain.previews import EvidentMoves, Preview
 from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
-from ruledeck.engine.knowledge import positions, public, story, views
+from ruledeck.engine.knowledge import positions, public, story, tells, views
 from ruledeck.engine.knowledge.sampling.redeal import redealt
 from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler
 from ruledeck.engine.observe.observer import Observation
@@ -244,6 +244,10 @@ class Inspector:
         """A state that looks the same to the seat now, though it may belie the past."""
         machine = redealt(self._machine, seat, seed)
         return State(self.state.game, machine, None) if machine else None
+
+    def tell(self, index: int | None, seat: int, seed: int, deals: int) -> tells.Tell | None:
+        """What this answer, or with None the start of play, would give away to the seat."""
+        return tells.find(self._machine, index, seat, seed, deals)
 
     def hints(self) -> Hints:
         return Hints(self.state.game)

@@ -10,6 +10,7 @@ from attrs import frozen
 from ruledeck.fuzz import scenario_file
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.reachability.summary import Coverage, Share
+from ruledeck.fuzz.tells import Tell
 from ruledeck.source import Span
 from ruledeck.source.text import counted
 from ruledeck.testing.coverage import Point
@@ -38,6 +39,7 @@ class Report:
     max_moves: int
     stalled_on: tuple[str, ...]
     findings: tuple[Finding, ...]
+    tells: tuple[Tell, ...]
     coverage: Coverage
     interrupted: bool
     too_slow: bool  # it ended early, since game after game ran into an endless loop
@@ -53,6 +55,7 @@ class Report:
             "moves": self.moves,
             "unfinished": self.unfinished,
             "findings": list(map(finding_json, self.findings)),
+            "tells": [tell.as_json() for tell in self.tells],
             "coverage": {
                 "rules": _share_json(coverage.rules),
                 "statements": _share_json(coverage.statements),
@@ -82,12 +85,17 @@ class Report:
         for finding in self.findings:
             yield from finding_lines(finding, verbose)
             yield "", None
+        for tell in self.tells:
+            yield f"tell: {tell.message}", "bold yellow"
+            yield from ((line, None) for line in (*tell.lines(), ""))
         yield from _coverage_lines(self.coverage, verbose)
         yield from ((f"warning: {warning}", "yellow") for warning in self.warnings())
         least, most = self.players[0], self.players[-1]
         players = f"{least} to {most} players" if least < most else counted(least, "player")
         played = f"{counted(self.games, 'game')}, {counted(self.moves, 'move')}"
         found = counted(len(self.findings), "finding") if self.findings else "no findings"
+        if self.tells:
+            found += f" and {counted(len(self.tells), 'tell')}"
         yield f"{self.title}: {found} in {played} ({players}, seed {self.seed})", "bold"
 
     def __str__(self) -> str:

@@ -17,7 +17,7 @@ from ruledeck.engine import (
     checked_seed,
 )
 from ruledeck.errors import RuleError, UsageError
-from ruledeck.fuzz import scenario_file
+from ruledeck.fuzz import scenario_file, tells
 from ruledeck.fuzz.common import setups
 from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
 from ruledeck.fuzz.reachability.summary import Coverage
@@ -87,6 +87,8 @@ def fuzz(
     with Workers(jobs, scheduler) as workers:
         _play(workers, game, planner, deadline, show)
         lost = tuple(batch.number for batch in workers.lost if isinstance(batch, Batch))
+        looks = tells.plan(game, points, planner.corpus, planner.total.moves)
+        told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
         failures = sorted(planner.total.failures.values(), key=_cause)
         if failures:
             on_progress(1, f"shrinking {counted(len(failures), 'finding')}")
@@ -107,6 +109,7 @@ def fuzz(
         max_moves=max_moves,
         stalled_on=tuple(name for name, _ in total.stalls.most_common(_STALLS_NAMED) if name),
         findings=tuple(findings),
+        tells=tells.distinct(told),
         coverage=Coverage(game, points, hit, counts, choices),
         interrupted=workers.interrupted,
         too_slow=planner.is_too_slow,

@@ -8,8 +8,8 @@ from random import Random
 from attrs import frozen
 
 from ruledeck import bots
-from ruledeck.engine import Hints, Move, State
-from ruledeck.errors import RuleError
+from ruledeck.engine import Hints, Inspector, Move, State
+from ruledeck.errors import RuleError, UsageError
 
 _MOST_TRIED = 20  # moves, in looking for a harmless one
 
@@ -40,7 +40,10 @@ def choose(level: Level, state: State, seed: int, newcomers: tuple[int, ...]) ->
     if len(moves) == 1:
         return moves[0]
     # Moves are weighed and tried in an imagined deal, so that the bot sees no secret.
-    imagined = state.resample(state.player, seed)
+    try:
+        imagined = Inspector(state).sampler(state.player, seed)()
+    except UsageError:  # no deal could be imagined
+        return random.choice(moves)
     likely = _likeliest_first(imagined, random)
     if random.random() >= level.slips:
         likely.insert(0, moves.index(bots.make_bot("mcts", seed, level.budget).choose(state)))

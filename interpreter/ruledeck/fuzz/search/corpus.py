@@ -64,6 +64,9 @@ class Corpus:
             if feature in self.counts and (old is None or is_better(checkpoint.moves, old.moves)):
                 self._checkpoints[feature] = checkpoint
 
+    def checkpoints(self) -> list[tuple[Feature, Checkpoint]]:
+        return list(self._checkpoints.items())
+
     def depths(self) -> dict[Feature, int]:
         return {feature: checkpoint.moves for feature, checkpoint in self._checkpoints.items()}
 

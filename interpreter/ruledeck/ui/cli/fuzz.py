@@ -68,7 +68,7 @@ def fuzz(
     else:
         for text, style in report.lines(verbose):
             say(text, style)
-    if report.findings or (strict and report.unfinished):
+    if report.findings or (strict and (report.unfinished or report.tells)):
         raise typer.Exit(common.RULES_PROBLEM)
     if report.interrupted:
         raise typer.Exit(runs.INTERRUPTED)
