@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 
 import ruledeck
 from ruledeck.engine import Inspector, Outcome
-from ruledeck.engine.knowledge.sampling import sampler
+from ruledeck.engine.knowledge.sampling import sampler, search
 from small_games import load
 
 CARDS = """
@@ -122,7 +122,7 @@ def secret(state):
 @pytest.mark.parametrize("name", GAMES)
 def test_samples_are_spread_as_the_histories_are(tmp_path, monkeypatch, name, is_exact):
     if not is_exact:
-        monkeypatch.setattr(sampler, "THOROUGH", sampler.Effort(0, 300, float("inf")))
+        monkeypatch.setattr(sampler, "THOROUGH", sampler.Effort(0, 1500, float("inf")))
     rules, chances, moves = GAMES[name]
     states = histories(load(tmp_path, rules), chances, moves)[-1]
     truth, count = Counter(map(secret, states)), 120
@@ -206,7 +206,11 @@ def test_a_sample_does_not_depend_on_what_was_sampled_before():
     assert states[0].resample(0, 3).view(None) == states[1].resample(0, 3).view(None)
 
 
-def test_where_no_position_is_found_the_true_one_is_not_given(tmp_path):
-    rules = CARDS + 'play:\n    let secret = random(1..99999)\n    say "{secret * 2}"' + TELL
+def test_where_no_position_is_found_the_secret_is_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "_MOST_WORK", 200)
+    rules = CARDS + 'play:\n    let secret = random(1..9999)\n    say "{secret * 2}"' + TELL
+    game = load(tmp_path, rules)
+    assert {secret(game.start(seed).resample(0, 1)) for seed in range(3)} == {"0"}
+    made = load(tmp_path, rules.replace("    say", "    create Card(secret) in deck\n    say"))
     with pytest.raises(ruledeck.UsageError, match="no other position"):
-        load(tmp_path, rules).start(1).resample(0, 1)
+        made.start(1).resample(0, 1)

@@ -14,7 +14,7 @@ from attrs import frozen
 
 from ruledeck.engine.knowledge import story
 from ruledeck.engine.knowledge.sampling.redeal import redealt
-from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler
+from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler, is_large
 from ruledeck.engine.runtime import chance, events, log
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.events import Entry, GameEvent
@@ -23,6 +23,7 @@ from ruledeck.engine.runtime.frames import SITE
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.values import PIECES
 from ruledeck.errors import RuleError, UsageError
+from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 
 _EARLY = 20  # moves, within which a replay is cheap enough to look for every sort of secret
@@ -51,7 +52,7 @@ def find(machine: Machine, index: int | None, seat: int, seed: int, deals: int) 
         return None
     if index is None:
         return _first(true, (_with_other_luck(machine, random) for _ in range(deals)), random)
-    if machine.moves_made > _EARLY:
+    if machine.moves_made > _EARLY or is_large(machine.program):
         # A quick deal may belie the past, so what it finds is only a reason to look properly.
         others = (redealt(machine, seat, random.getrandbits(64)) for _ in range(deals))
         if not _first(true, filter(None, others), random):
@@ -122,7 +123,7 @@ class _Step:
         lines = [line.text for line in story.story(self.after.events, seats, self.seat)]
         quiet = (e for e, _ in self.seen() if isinstance(e, events.Changed) and e.quiet)
         lines += (f"({event.variable} is now {str(event.new).lower()})" for event in quiet)
-        return (*lines, f"{seats[self.after.player]} is asked")
+        return (*lines, _asked(self.after))
 
 
 def _is_announced(event: GameEvent) -> bool:
@@ -142,12 +143,21 @@ def _compare(true: _Step, other: Machine, random: Random) -> Tell | None:
         return None
     if imagined.after.over or true.told_on_purpose() != imagined.told_on_purpose():
         return None
-    shown = _what_is_shown(true, imagined)
-    is_other_seat = true.after.player != imagined.after.player
-    is_other_depth = len(true.after.frames) != len(imagined.after.frames)
-    if is_other_seat or (is_other_depth and (shown or true.after.player == true.seat)):
+    if _asked(true.after) != _asked(imagined.after):
         return _tell(true, imagined, "who is asked", _deeper_question(true, imagined))
+    shown = _what_is_shown(true, imagined)
     return _tell(true, imagined, *shown) if shown else None
+
+
+def _asked(machine: Machine) -> str:
+    """Who is asked, and for what, which their answer will show to all."""
+    name = machine.program.players[machine.player].name
+    node = machine.question.node if machine.question else None
+    if node is None or node.secret is True:
+        return f"{name} is asked"
+    if isinstance(node, ir.Offer):
+        return f"{name} is offered {', '.join(each.action.name for each in node.selectors)}"
+    return f"{name} is asked to choose"
 
 
 def _tell(true: _Step, imagined: _Step, what: str, span: Span) -> Tell:

@@ -41,19 +41,30 @@ class SecretLocals:
         self._answers: set[tuple[Rule, int]] = set()  # those that take an offer's move
         self.branches: set[Span] = set()  # the questions and calls that a secret leads to
         self.creations: set[Span] = set()
-        self._has_grown = True
-        while self._has_grown:
-            self._has_grown = False
-            for rule in list(self._slots):
-                self._rule(rule)
+        self._has_grown = False
+        # The first pass finds what each rule gives back when its arguments hold no secret.
+        self._plain_results: dict[Rule, Taint] | None = None
+        self._settle()
+        self._plain_results = dict(self._results)
+        self._settle()
         self._secret_slots = {
             rule: [slot for slot, taint in slots.items() if taint is Taint.SECRET]
             for rule, slots in self._slots.items()
         }
 
+    def _settle(self) -> None:
+        self._has_grown = True
+        while self._has_grown:
+            self._has_grown = False
+            for rule in list(self._slots):
+                self._rule(rule)
+
+    def secret_slots(self, rule: Rule) -> Sequence[int]:
+        return self._secret_slots.get(rule, ())
+
     def holds_secret(self, rule: Rule, frame: Sequence[object]) -> bool:
         """A slot that has yet to be set holds none."""
-        slots = self._secret_slots.get(rule, ())
+        slots = self.secret_slots(rule)
         return any(frame[slot] is not None or (rule, slot) in self._optional for slot in slots)
 
     def _rule(self, rule: Rule) -> None:
@@ -112,14 +123,7 @@ class SecretLocals:
                     self._results[rule] = taint
                     self._has_grown = True
             case ir.Call() | ir.Cost():
-                most = (
-                    Taint.UNSEEN if node.routine.word == "phase" else Taint.SECRET
-                )  # all see them
-                for slot, argument in enumerate(node.arguments):
-                    taint = _kept(value(argument), argument.type)
-                    self._set(node.routine, slot, min(taint, most))
-                if isinstance(node, ir.Call):
-                    self._set(rule, node.into, self._results.get(node.routine, Taint.NONE))
+                self._routine_call(rule, node, [_kept(value(a), a.type) for a in node.arguments])
             case ir.Offer():
                 self._answers.add((rule, node.into))
                 self._set(rule, node.into, Taint.SECRET if node.secret else Taint.UNSEEN)
@@ -135,6 +139,19 @@ class SecretLocals:
             case ir.Effect(name="create", arguments=(design, _)):
                 if max(value(design), branch) is Taint.SECRET:
                     self.creations.add(node.span)
+
+    def _routine_call(self, rule: Rule, node: ir.Call | ir.Cost, arguments: list[Taint]) -> None:
+        results = self._results
+        if self._plain_results is not None:
+            most = Taint.UNSEEN if node.routine.word == "phase" else Taint.SECRET  # all see those
+            for slot, taint in enumerate(arguments):
+                self._set(node.routine, slot, min(taint, most))
+            results = results if any(arguments) else self._plain_results
+        if isinstance(node, ir.Call):
+            passed_on = (
+                max(arguments, default=Taint.NONE) if self._plain_results is None else Taint.NONE
+            )
+            self._set(rule, node.into, max(results.get(node.routine, Taint.NONE), passed_on))
 
     def _value(self, node: ir.Node, slots: Slots) -> Taint:
         match node:

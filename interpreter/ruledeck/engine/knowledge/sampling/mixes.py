@@ -28,7 +28,8 @@ def after_event(
 ) -> Mixes:
     if not pieces or (isinstance(event, events.Answered) and event.seat == seat):
         return mixes
-    if isinstance(event, events.Answered):  # the seat was not shown which one was picked
+    is_put_unseen = isinstance(event, events.Slid) and event.position is None
+    if isinstance(event, events.Answered) or is_put_unseen:  # the seat is not shown which, or where
         for zone in dict.fromkeys(machine.heap[piece.at] for piece in pieces):
             mixes = _with_mix(mixes, machine, seat, machine.heap[zone.at] if zone else ())
         return mixes

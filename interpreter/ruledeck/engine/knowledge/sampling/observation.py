@@ -12,11 +12,12 @@ from ruledeck.engine.runtime import events
 from ruledeck.engine.runtime.events import GameEvent
 from ruledeck.engine.runtime.frames import CODE, SITE, parameters_of
 from ruledeck.engine.runtime.machine import Draws, History, Machine, Mixes, unlinked
-from ruledeck.engine.runtime.values import Piece, Zone
+from ruledeck.engine.runtime.values import Design, Piece, Player, Record, Zone, is_move
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir.analysis.secret_locals import SecretLocals
 from ruledeck.ir.operations import Value
+from ruledeck.ir.types import Member
 from ruledeck.source import Span
 
 KEPT_STEPS = 120  # how far back a replay may begin, unless a secret is older than that
@@ -44,6 +45,15 @@ def open_question(machine: Machine) -> None:
         machine.ask_again()
     elif not machine.frames and not machine.over and machine.past.base is None:
         machine.begin()
+
+
+def _blank(machine: Machine, value: Value) -> Value:
+    """A value of the same sort that depends on nothing. A piece is dealt again anyway."""
+    if isinstance(value, Member):
+        return next(iter(value.enum.members.values()))
+    if isinstance(value, Player):
+        return machine.program.players[0]
+    return value if isinstance(value, Piece) else type(value)()
 
 
 class _Recording:
@@ -100,7 +110,7 @@ class Observation:
         self._history: History = None
         self._draws: Draws = None
         base = machine.past.base
-        self._machine = base.clone() if base else Machine(machine.program, 0)
+        self._machine = base.clone() if base else machine.program.new_machine(0)
         self._machine.past = machine.past
         self._machine.checks_invariants = False
         self._mixes = machine.past.mixes.get(seat, mixes.without_a_past(base, seat) if base else ())
@@ -187,6 +197,19 @@ class Observation:
                 if not mixes.knows(self._machine, self.seat, bearer):
                     return True
         return False
+
+    def with_secrets_blanked(self) -> Checkpoint | None:
+        """The present position with a blank in each secret local, if each can have one."""
+        if self._has_secret_pieces:
+            return None
+        machine = self._machine.clone()
+        secrets = _secret_locals(machine.program.rules, self._untold_draws)
+        for frame in machine.frames:
+            for slot in secrets.secret_slots(frame[CODE].rule):
+                if is_move(frame[slot]) or isinstance(frame[slot], Record | Design | Zone):
+                    return None
+                frame[slot] = _blank(machine, frame[slot])
+        return Checkpoint(len(self.steps) - 1, machine, self._mixes, False)
 
     def _add_checkpoint(self) -> None:
         step = len(self.steps) - 1

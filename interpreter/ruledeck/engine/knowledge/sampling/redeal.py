@@ -6,7 +6,6 @@ hide one. This deal is not fit for a bot: it keeps any secret that lies in a loc
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from random import Random
 
 from ruledeck.engine.knowledge.sampling import mixes, swaps
@@ -18,11 +17,10 @@ from ruledeck.errors import RuleError
 _MOST_DEALS = 20
 
 
-def redealt(machine: Machine, seat: int, seed: int, kept: Collection[Piece] = ()) -> Machine | None:
-    """The `kept` pieces stay where they are. None if each deal leaves the mover with no answer."""
+def redealt(machine: Machine, seat: int, seed: int) -> Machine | None:
+    """None if each deal leaves the mover with no answer."""
     random = Random(seed)
-    mixed = tuple(mix.difference(kept) for mix in mixes.without_a_past(machine, seat))
-    groups = swaps.groups(machine, seat, mixed)
+    groups = swaps.groups(swaps.movable(machine, seat), mixes.without_a_past(machine, seat))
     kinds = swaps.kinds_wanted(machine, groups)
     for _ in range(_MOST_DEALS):
         other = swaps.without_past(machine)

@@ -35,15 +35,15 @@ _FEWEST_POOLED = 3
 
 @frozen
 class Effort:
-    """Budgets, in steps replayed. Once `in_all` is spent, earlier samples are used again."""
+    """Budgets, in events replayed. Once `in_all` is spent, earlier samples are used again."""
 
     exact: int
     varying: int
     in_all: float
 
 
-THOROUGH = Effort(exact=6000, varying=1200, in_all=float("inf"))
-QUICK = Effort(exact=0, varying=40, in_all=60)
+THOROUGH = Effort(exact=30_000, varying=4000, in_all=float("inf"))
+QUICK = Effort(exact=0, varying=160, in_all=300)
 
 
 class _Memo:
@@ -54,10 +54,14 @@ class _Memo:
         self.searches: dict[Checkpoint | None, Search] = {}
 
 
+def is_large(program: Program) -> bool:
+    return len(program.first_heap) >= _LARGE_TABLE
+
+
 def _checkpoints(program: Program, seen: Observation) -> Iterator[Checkpoint | None]:
     """Where to try beginning, best first. None is where the past begins, which forgets nothing."""
     usable = [each for each in seen.checkpoints if not each.has_secret_pieces]
-    newest, is_small = len(seen.steps) - 1, len(program.first_heap) < _LARGE_TABLE
+    newest, is_small = len(seen.steps) - 1, not is_large(program)
     is_all_needed = not usable or usable[-1] is not seen.checkpoints[-1]
     if is_all_needed or has_secret_variables(program) or (is_small and newest <= KEPT_STEPS):
         yield None
@@ -68,6 +72,8 @@ def _checkpoints(program: Program, seen: Observation) -> Iterator[Checkpoint | N
         if earliest > 0 and (found := next((c for c in usable if c.step >= earliest), None)):
             yield found
     yield from usable[-1:]
+    if last_resort := seen.with_secrets_blanked():
+        yield last_resort
 
 
 def _solved(machine: Machine, seat: int) -> tuple[Start, Sequence[Step], Trial]:
@@ -131,7 +137,7 @@ class Sampler:
         earlier = self._random.choice(self._pool)
         machine = earlier.machine
         program = machine.program
-        if len(program.first_heap) >= _LARGE_TABLE and not has_secret_variables(program):
+        if is_large(program) and not has_secret_variables(program):
             start = Start(program, self._seat, machine, earlier.mixes)
             asked = self._replayer.steps[-1][-1:] if machine.question else ()
             replayer = Replayer(start, [asked], self._random)
@@ -164,7 +170,7 @@ class Sampler:
         parts = list(self._parts(trial))
         if self._random.random() < _ANY_ORDER_ODDS:
             self._random.shuffle(parts)
-        limit = max(limit, replayer.work + trial.steps)
+        limit = max(limit, replayer.work + trial.progress)
         for part in parts:
             if replayer.work < limit:
                 trial = self._redrawn(trial, part, limit)

@@ -16,7 +16,7 @@ from ruledeck.engine.knowledge.sampling.trials import Choice, Mismatch, Replayed
 from ruledeck.engine.runtime import events, log
 from ruledeck.engine.runtime.values import Piece, zones_of
 
-_MOST_WORK = 4000  # steps replayed for each new step, before the search gives up
+_MOST_WORK = 12_000  # events replayed for each new step, before the search gives up
 _WORSENING_ODDS = 0.03  # of keeping a change that makes things worse, to get out of a dead end
 _LOOKING_BACK_ODDS = 0.5  # of passing over a choice for an earlier one
 _SWAPPING_ODDS = 0.7  # of changing a shuffle and not a choice, where a hand is in question

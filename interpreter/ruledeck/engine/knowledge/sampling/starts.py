@@ -63,6 +63,33 @@ class Dealt(NamedTuple):
     choices: tuple[Site, ...]
 
 
+def _canonical(
+    base: Machine, seat: int, mixes: Mixes
+) -> tuple[list[list[Piece]], dict[Piece, Piece]]:
+    """Each mix as positions, and what is in each position before any, in a way that tells nothing.
+
+    A position is named by the piece that is really in it. Where the pieces of a mix lie now depends
+    on how the later mixes fell, so those are undone, newest first, by sorting.
+    """
+    order = swaps.movable(base, seat)
+    groups = [set(group) for group in swaps.groups(order, mixes)]
+    belongs = {piece: [piece in group for group in groups] for piece in order}
+    holds = {piece: piece for piece in order if any(belongs[piece])}
+    positions: list[list[Piece]] = []
+    for number in reversed(range(len(groups))):
+        here = [position for position, piece in holds.items() if piece in groups[number]]
+        pieces = sorted((holds[at] for at in here), key=lambda piece: belongs[piece][:number])
+        holds.update(zip(here, pieces, strict=True))
+        positions.insert(0, here)
+    firsts: dict[Piece, Piece] = {}
+    for here in positions:
+        fresh = [position for position in here if position not in firsts]
+        firsts.update(
+            zip(fresh, sorted((holds[at] for at in fresh), key=swaps.by_name), strict=True)
+        )
+    return positions, firsts
+
+
 class Start:
     """The declared table, or with a `base` a true position of which only what is known is kept."""
 
@@ -70,20 +97,16 @@ class Start:
         self.program = program
         self.seat = seat
         self._base = base
-        self._mixes = mixes
-        self._groups = swaps.groups(base, seat, mixes) if base else []
+        self._groups, self._firsts = _canonical(base, seat, mixes) if base else ([], {})
         self._kinds = swaps.kinds_wanted(base, self._groups) if base else {}
 
     def deal(self, guess: Guess, random: Random) -> Dealt | None:
         """None if this guess puts a piece where its kind cannot be."""
         if self._base is None:
-            return Dealt(Machine(self.program, 0), (), (), ())
-        occupants: dict[Piece, Piece] = {}  # by the piece that is really in that position
+            return Dealt(self.program.new_machine(0), (), (), ())
+        occupants = dict(self._firsts)
         shuffles = []
         for number, group in enumerate(self._groups):
-            # Sorting them forgets which is really where.
-            fresh = [piece for piece in group if piece not in occupants]
-            occupants.update(zip(fresh, sorted(fresh, key=swaps.by_name), strict=True))
             site, pieces = Site(DEAL, number), [occupants[piece] for piece in group]
             order = guess.order(site, len(group), random)
             occupants.update(zip(group, (pieces[index] for index in order), strict=True))
@@ -98,6 +121,6 @@ class Start:
         for var, address, domain in swaps.unseen_variables(machine, self.seat):
             choices.append(site := Site(DEAL, (var.name, len(choices))))
             machine.heap[address] = domain[guess.index(site, len(domain), random)]
-        mixes = tuple(frozenset([occupants.get(p, p) for p in mix]) for mix in self._mixes)
+        mixes = tuple(frozenset(shuffle.pieces) for shuffle in shuffles)
         machine.past = Past(machine.clone(), {self.seat: mixes})
         return Dealt(machine, mixes, tuple(shuffles), tuple(choices))

@@ -46,18 +46,22 @@ def by_name(piece: Piece) -> tuple[str, int]:
     return piece.design.name, piece.at
 
 
-def groups(machine: Machine, seat: int, mixes: Mixes) -> list[list[Piece]]:
-    """The pieces of each mix that can trade places, in the order of those places."""
+def movable(machine: Machine, seat: int) -> list[Piece]:
+    """The unknown pieces that can trade places, in the order of those places."""
     needs = _kinds_needed(machine)
     unknown = _unknown(machine.formatter(seat), places.top_zones(machine.program))
-    movable = [piece for piece in unknown if needs.get(piece, True) is not None]
+    return [piece for piece in unknown if needs.get(piece, True) is not None]
+
+
+def groups(pieces: list[Piece], mixes: Mixes) -> list[list[Piece]]:
+    """Those of each mix, split by what shows on their backs."""
+    backs = {shape: tuple(_outward(shape)) for shape in {piece.design.shape for piece in pieces}}
     found: list[list[Piece]] = []
-    outward = {shape: tuple(_outward(shape)) for shape in machine.program.layout.kinds.values()}
     for mix in mixes:
         alike: dict[Value, list[Piece]] = {}
-        for piece in movable:
+        for piece in pieces:
             if piece in mix:
-                alike.setdefault(outward[piece.design.shape], []).append(piece)
+                alike.setdefault(backs[piece.design.shape], []).append(piece)
         found += alike.values()
     return found
 

@@ -19,6 +19,8 @@ from ruledeck.engine.runtime.values import Piece, Zone
 from ruledeck.errors import IllegalMove, RuleError
 from ruledeck.ir.operations import Value
 
+_EVENTS_FOR_A_DEAL = 8  # about what one costs
+
 
 class Choice(NamedTuple):
     """A guess among several options. `seat` is set for an answer, and `items` for a pick."""
@@ -94,7 +96,7 @@ class _Parted(RuleError):
 
 
 class Replayer:
-    """`work` counts the steps played, which is what budgets are set in."""
+    """`work` counts the events played, which is what budgets are set in."""
 
     def __init__(self, start: Start, steps: Sequence[Step], random: Random) -> None:
         self.start = start
@@ -109,16 +111,17 @@ class Replayer:
         """It reuses the earlier trial up to the step `changed`, where the guesses first differ."""
         replayed = earlier.replayed[: changed + 1] if earlier else []
         if not replayed:
-            self.work += 1
+            self.work += _EVENTS_FOR_A_DEAL
             dealt = self.start.deal(guess, self.random)
             if dealt is None:
                 return Trial(guess, [], None)
             choices = tuple(map(Choice, dealt.choices))
             replayed = [Replayed(dealt.machine, dealt.mixes, dealt.shuffles, choices, {})]
         for step in range(len(replayed) - 1, len(self.steps)):
-            self.work += 1
             player = _StepPlayer(self, guess, replayed[-1], step)
-            if mismatch := player.play():
+            mismatch = player.play()
+            self.work += 1 + player.now.time - replayed[-1].time
+            if mismatch:
                 return Trial(guess, replayed, mismatch)
             replayed.append(player.now)
         return Trial(guess, replayed, None)
