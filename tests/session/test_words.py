@@ -1,5 +1,6 @@
 """The words that front ends are given: notes on moves, card faces, the rulebook and the recap."""
 
+import ruledeck
 from ruledeck.engine import Inspector
 from ruledeck.session import CardFace, move_notes, piece_face, rulebook
 
@@ -93,3 +94,16 @@ action tick: me.points += 1
         (1, "tick ×3, score 2", "B is done."),
     ]
     assert recap.changes == ("A's points 3 → 4", "B's points 0 → 5")
+
+
+def test_a_variant_that_replaces_an_action_drops_the_words_for_the_old_one(folder):
+    (folder / "plain.rules").write_text(
+        'variant "Plain" of terminal01\n# Does nothing.\nreplace action disrupt(_n in [1]) is Main: nothing\n'
+    )
+    state = ruledeck.load("plain.rules").start(1)
+    while "disrupt 1" not in state.moves():
+        state.apply_index(0)
+    moves = [move for move in state.moves() if move.action in ("scan", "disrupt")]
+    scan, disrupt = move_notes(state, moves)
+    assert scan.effect.startswith("Draws ")
+    assert (disrupt.about, disrupt.effect) == ("Does nothing.", "")

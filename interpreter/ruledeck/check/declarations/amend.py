@@ -109,6 +109,18 @@ def _replace(declarations: Declarations, entry: Entry, node: nodes.Declaration) 
         _swap(declarations, entry, node, targets)
     else:
         _swap(declarations, entry, node, _named(declarations, scope, node))
+        if isinstance(node, nodes.Routine) and node.word == "action":
+            _drop_effect_texts(declarations, entry, node.name.text)
+
+
+def _drop_effect_texts(declarations: Declarations, replacement: Entry, action: str) -> None:
+    """Earlier layers' words for its moves describe the old action, and read its parameters."""
+    for entry in declarations.entries:
+        match entry.node:
+            case nodes.Hook(targets=[target], condition=nodes.Is(what=nodes.Name(text=tested))):
+                is_earlier = entry.position[0] < replacement.position[0]
+                if is_earlier and (target.name.text, tested) == ("effect_text", action):
+                    entry.removed = True
 
 
 def _named(

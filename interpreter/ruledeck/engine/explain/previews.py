@@ -46,17 +46,8 @@ class Previewer:
             move = self._walker.completions[answer[0]](self._machine.heap, *answer[1:])
             with suppress(RuleError):
                 costs = tuple(filter(None, self._costs(move)))
-            if not self._is_outdated(answer[0]):
-                effect = self._asked("effect_text", move)
+            effect = self._asked("effect_text", move)
         return Preview(costs, effect)
-
-    def _is_outdated(self, action: model.Routine) -> bool:
-        """Whether a variant has replaced the action, and only the base game says what moves do."""
-        rules = self._machine.program.rules
-        words = rules.prelude.get("effect_text")
-        hooks = words.hooks if isinstance(words, model.Def) else []
-        origins = [rules.origins.get(rule.span.source.name) for rule in (action, *hooks)]
-        return origins[0] == "variant" and "variant" not in origins[1:]
 
     def _costs(self, move: Items) -> Iterator[str]:
         action, heap = move[0], self._machine.heap

@@ -30,6 +30,7 @@ _MOST_ENTRIES = 150
 _MOST_PRICED = 12  # moves of a group, to see whether they share a price
 _LINES_KEPT = {Loss.MANY_MOVES: 4, Loss.MOST_MOVES: 2}
 _LEAST_FOR_TWO_COLUMNS = 96  # of width; in less, too little of each note would show
+_MOST_IN_ONE = 5  # entries, which are not worth a second column
 _LABEL_SHARE = 0.6  # of the width
 _HEADING_INDENT = "    "
 _GAP = "  "
@@ -49,7 +50,9 @@ class MoveList:
         if self._is_described and any(self._effects):
             part = Part(self._in_full)
             part.or_else(Loss.LONG_NOTES, partial(self._in_columns, 1))
-            if self._screen.width >= _LEAST_FOR_TWO_COLUMNS:
+            if self._are_own_cards():
+                part.or_else(Loss.NOTES_ON_OWN_CARDS, self._bare)
+            elif self._screen.width >= _LEAST_FOR_TWO_COLUMNS and self._entries[_MOST_IN_ONE:]:
                 part.or_else(Loss.WIDE_NOTES, partial(self._in_columns, 2))
             part.or_else(Loss.NOTES, self._bare)
         else:
@@ -59,6 +62,12 @@ class MoveList:
         for loss, most in _LINES_KEPT.items():
             part.or_else(loss, partial(self._flowed, most))
         return part
+
+    def _are_own_cards(self) -> bool:
+        """Whether the notes only say what is on the player's own cards."""
+        own = {self._state.player}
+        told = [note for notes in self._notes for note in notes if note.effect or note.about]
+        return all(n.is_card_text and {seat for _, seat in n.owners} == own for n in told)
 
     # The forms, from the fullest down
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
@@ -47,7 +47,7 @@ class Panels:
         self.stand_ins: dict[str, Part] = {}  # by the title of the zone
         for panel in (panel for panel in shown if not panel.is_grid):
             rows = [line for row in panel.rows for line in row[0].split("\n")]
-            titles = [zone.title for zone in zones if _names_all("\n".join(rows), zone)]
+            titles = list(_zones_listed("\n".join(rows), zones))
             self._lists.append(self._list(panel.title, rows, is_stand_in=bool(titles)))
             self.stand_ins |= dict.fromkeys(titles, self._lists[-1])
         self.parts = [*self._grids, *self._lists]
@@ -131,9 +131,21 @@ def _side_by_side(left: Lines, right: Lines, margin: int) -> Lines:
     return [joined(padded(one, margin), other) if other else one for one, other in pairs]
 
 
-def _names_all(words: str, zone: ZoneView) -> bool:
-    names = [piece.name for piece in zone.pieces if piece.name]
-    return bool(names) and all(re.search(rf"(?<!\w){re.escape(n)}(?!\w)", words) for n in names)
+def _zones_listed(words: str, zones: Sequence[ZoneView]) -> Iterator[str]:
+    """The titles of the zones whose face-up pieces are all named in these words.
+
+    A name may be a copy's. So it counts for one zone only, and for none if a `quiet` zone has it.
+    """
+    claimed = {piece.name for zone in zones if zone.quiet for piece in zone.pieces}
+    for zone in zones:
+        is_open = all(piece.name for piece in zone.pieces)
+        is_deck = not any(piece.name for piece in zone.pieces[:-1])
+        names = {piece.name for piece in zone.pieces if piece.name}
+        if not names or names & claimed or not (is_open or is_deck):
+            continue
+        if all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words) for name in names):
+            claimed |= names
+            yield zone.title
 
 
 def _grid(panel: PanelView, width: int) -> Lines:

@@ -69,8 +69,7 @@ class Table:
         self._title = title
         self._whole = whole
         self._wanted = wanted
-        listable = [zone for zone in view.zones if not zone.quiet]
-        self._panels = Panels(screen, view.panels, wanted, listable)
+        self._panels = Panels(screen, view.panels, wanted, view.zones)
         self._holders = [self._holder(text("Shared", BOLD), _Side.SHARED, view.vars, view.zones)]
         own = view.seat if view.seat is not None else view.player or 0
         for offset in range(1, len(seats) + 1):
