@@ -97,13 +97,27 @@ action tick: me.points += 1
 
 
 def test_a_variant_that_replaces_an_action_drops_the_words_for_the_old_one(folder):
-    (folder / "plain.rules").write_text(
-        'variant "Plain" of terminal01\n# Does nothing.\nreplace action disrupt(_n in [1]) is Main: nothing\n'
-    )
-    state = ruledeck.load("plain.rules").start(1)
-    while "disrupt 1" not in state.moves():
-        state.apply_index(0)
-    moves = [move for move in state.moves() if move.action in ("scan", "disrupt")]
-    scan, disrupt = move_notes(state, moves)
-    assert scan.effect.startswith("Draws ")
-    assert (disrupt.about, disrupt.effect) == ("Does nothing.", "")
+    with (folder / "duel.rules").open("a") as rules:
+        rules.write('modify effect_text(m) if m is score: "Scores {m.n}."\n')
+        rules.write('modify effect_text(m) if m is gamble: "Rolls."\n')
+    replaced = "replace action score(k in [1]) is Main: me.points -= k"
+    (folder / "sour.rules").write_text(f'variant "Sour" of "duel.rules"\n{replaced}\n')
+    for name, effect in (("duel.rules", "Scores 1."), ("sour.rules", "")):
+        state = ruledeck.load(name).start(1)
+        moves = [move for move in state.moves() if move in ("score 1", "gamble")]
+        assert [note.effect for note in move_notes(state, moves)] == [effect, "Rolls."]
+
+
+def test_a_recap_does_not_show_whether_a_secret_pick_was_a_decline(duel, play):
+    secret = """
+action shout
+replace phase turn(p: Player):
+    offer p: score
+    let _m = pick secretly left_of(p): shout, decline
+    offer p: score
+"""
+    recaps = []
+    for answer in ("shout", "decline"):
+        play(session := duel(amended=secret), "score 1", answer)
+        recaps.append(session.recap(0))
+    assert recaps[0] == recaps[1]

@@ -11,7 +11,6 @@ from attrs import frozen
 
 from ruledeck.engine import Event, Inspector, VarView, View, ZoneView
 from ruledeck.session.history import PastStep
-from ruledeck.session.seats import decline_move
 
 _ASKED = re.compile(r'^, asked ".*",')  # how the log quotes a prompt
 _MOST_IN_ORDER = 6  # moves
@@ -67,10 +66,12 @@ def recap(steps: Sequence[PastStep], seat: int | None, unasked: Sequence[PastSte
 
 
 def _runs(steps: Sequence[PastStep], seat: int | None) -> Iterator[Run]:
-    """Letting a window go by does not end another player's run."""
+    """A run ends where the seat sees another player do more than let a window go by."""
     groups: list[list[PastStep]] = []
     for past in steps:
-        if groups and (groups[-1][0].step.seat == past.step.seat or _is_decline(past)):
+        if groups and (
+            groups[-1][0].step.seat == past.step.seat or not _is_seen_to_act(past, seat)
+        ):
             groups[-1].append(past)
         else:
             groups.append([past])
@@ -82,8 +83,9 @@ def _runs(steps: Sequence[PastStep], seat: int | None) -> Iterator[Run]:
         yield Run(mover, tuple(_moves(events, name)), tuple(remarks), tuple(events))
 
 
-def _is_decline(past: PastStep) -> bool:
-    return past.step.kind == "move" and decline_move(past.before) == past.step.text
+def _is_seen_to_act(past: PastStep, seat: int | None) -> bool:
+    events = Inspector(past.after).log_since(past.before, seat)
+    return any(event.kind in ("move", "choice") for event in events)
 
 
 def _is_remark(event: Event) -> bool:
