@@ -1,28 +1,30 @@
 """Ruledeck: card-game rules as text, to check, play and fuzz."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from ruledeck.errors import (
-    CheckError,
-    IllegalMove,
-    InternalError,
-    RuledeckError,
-    RuleError,
-    SetupError,
-    UsageError,
-)
-
+TYPE_CHECKING = False  # the command must reach its Ctrl-C handler before any slow import
 if TYPE_CHECKING:
-    from ruledeck.engine import Game, Move, Result, State, View, events, load, restore
+    from ruledeck.engine import Game, Move, Result, State, View, load, restore
+    from ruledeck.errors import (
+        CheckError,
+        IllegalMove,
+        InternalError,
+        RuledeckError,
+        RuleError,
+        SetupError,
+        UsageError,
+    )
 else:
 
     def __getattr__(name: str) -> object:
-        """The engine is imported on first use, so that each command loads only what it needs."""
+        """Each name is imported on first use, so that a command loads only what it needs."""
+        from importlib import import_module
+
+        if name == "errors":
+            return import_module("ruledeck.errors")
         if name not in __all__:
             raise AttributeError(f"module 'ruledeck' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module("ruledeck.engine"), name)
-        return value
+        value = getattr(import_module("ruledeck.errors"), name, None)
+        globals()[name] = value or getattr(import_module("ruledeck.engine"), name)
+        return globals()[name]
 
 
 __all__ = [

@@ -1,6 +1,9 @@
 """The budgets that make any rules file safe to open and run."""
 
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 FILE_BYTES = 1_000_000
 WORKBOOK_BYTES = 30_000_000  # unpacked, and without its pictures
@@ -15,7 +18,19 @@ PLAYERS = 26
 # By default, a tool counts a game as unfinished after this many moves.
 MAX_MOVES = 5_000
 
+_PYTHON_FRAMES = 3000  # much more could overflow a 1 MB stack
+_recursion_lock = threading.RLock()
+_earlier_limits: list[int] = []  # one for each `deep_recursion` under way, on any thread
 
-def deep_recursion() -> None:
-    """Makes room for `CALL_DEPTH` calls of a def. Much more could overflow a 1 MB stack."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Makes room for `TREE_DEPTH` levels or `CALL_DEPTH` calls, and then puts the limit back."""
+    with _recursion_lock:
+        _earlier_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_earlier_limits[-1], _PYTHON_FRAMES))
+    try:
+        yield
+    finally:
+        with _recursion_lock:
+            sys.setrecursionlimit(_earlier_limits.pop())

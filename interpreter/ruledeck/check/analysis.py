@@ -20,6 +20,7 @@ from ruledeck.check.symbols import Recorder, SymbolIndex
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.limits import deep_recursion
 from ruledeck.source import Diagnostic, Source
 from ruledeck.syntax import parse_statements
 
@@ -51,7 +52,7 @@ class Analysis:
     @cached_property
     def symbols(self) -> SymbolIndex:
         while self._recorded.skipped:
-            with suppress(RecursionError):
+            with deep_recursion(), suppress(RecursionError):
                 self._recorded.skipped.pop()()
         return SymbolIndex(self._recorded, self._layers)
 
@@ -84,6 +85,7 @@ class Checked:
         checker = self._scope.checker
         return [location(name) for name in (*checker.files.sources, *checker.setting_files)]
 
+    @deep_recursion()
     def setting(self, name: str, given: object) -> tuple[str, str, ir.Expr]:
         """An option's true name, and a value for it: as `set` would write it, and checked."""
         option = options.find_option(self.rules, name)
@@ -94,6 +96,7 @@ class Checked:
         self._setting_warnings += self._scope.checker.reported()
         return option.name, text, expr
 
+    @deep_recursion()
     def snippet(self, text: str, seats: tuple[str, ...]) -> model.Snippet:
         """Statements, an expression, or statements that end in one."""
         try:

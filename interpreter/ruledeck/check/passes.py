@@ -63,10 +63,10 @@ def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
     return tuple(Loader(Files(sources.texts)).roots([root]))
 
 
+@deep_recursion()
 def _run_passes(
     loader: Loader, roots: list[str], semantics: int = max(model.Semantics)
 ) -> Analysis:
-    deep_recursion()
     loader.load(roots)
     start = start_of(loader.source(roots[0]))
     checker = Checker(_empty_rules(model.Sources(tuple(roots), {}, semantics), start), loader.files)

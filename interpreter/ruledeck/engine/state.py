@@ -146,7 +146,7 @@ class State:
 
     def save(self, path: File) -> None:
         """Writes the game so far. A path that ends in `.gz` is compressed."""
-        saves.write(self.game.saved(self._record()), named(path))
+        saves.write(self.game.saved(self._record()), named(path), self.game.checked.inputs)
 
     def _record(self) -> Record:
         if self._origin is None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 
 from attrs import frozen
@@ -12,7 +11,7 @@ from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.reachability.summary import Coverage, Share
 from ruledeck.fuzz.tells import Tell
 from ruledeck.source import Span
-from ruledeck.source.text import counted
+from ruledeck.source.text import counted, for_shell
 from ruledeck.testing.coverage import Point
 
 Line = tuple[str, str | None]  # a text and its style
@@ -44,6 +43,7 @@ class Report:
     interrupted: bool
     too_slow: bool  # it ended early, since game after game ran into an endless loop
     lost_batches: tuple[int, ...]
+    unwritten: str | None = None  # why a finding has no file
 
     def as_json(self) -> dict[str, object]:
         coverage = self.coverage
@@ -78,6 +78,8 @@ class Report:
         if self.lost_batches:
             numbers = ", ".join(map(str, self.lost_batches))
             yield f"batches {numbers} of seed {self.seed} killed their workers, and were left out"
+        if self.unwritten:
+            yield self.unwritten
         if self.interrupted:
             yield "interrupted; this is what was found so far"
 
@@ -163,7 +165,7 @@ def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
         steps[_STORY_LINES:] = [f"({len(steps) - _STORY_LINES:,} more lines)"]
     yield from ((f"    {step}", None) for step in steps)
     if finding.test_file:
-        file = shlex.quote(finding.test_file.as_posix())
+        file = for_shell(finding.test_file.as_posix())
         yield f"\n  Fails until mended:  ruledeck test {file}", None
         yield f"  Step through it:     ruledeck replay {file}", None
 

@@ -25,7 +25,7 @@ from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.search.batches import Batch, FailureRecord, play_batch
 from ruledeck.fuzz.search.planner import Planner, RunSettings
 from ruledeck.fuzz.shrinking.tuning import EFFORT
-from ruledeck.limits import MAX_MOVES
+from ruledeck.limits import MAX_MOVES, deep_recursion
 from ruledeck.source.text import counted
 from ruledeck.testing.coverage import Points
 from ruledeck.workers import Workers
@@ -42,6 +42,7 @@ _STALLS_NAMED = 3
 Progress = Callable[[float, str], None]
 
 
+@deep_recursion()
 def fuzz(
     game: Game,
     *,
@@ -66,7 +67,7 @@ def fuzz(
     _check_arguments(game, games, seconds, seed, max_moves, out)
     if games is None and seconds is None:
         games, seconds = DEFAULT_GAMES, DEFAULT_SECONDS
-    began = time.time()
+    began = time.monotonic()
     points = Points.scored(game.rules)
     counts = tuple(setups.player_counts(game, vary_players))
     choices: dict[str, list[str]] = {}
@@ -80,12 +81,12 @@ def fuzz(
     def show() -> None:
         total = planner.total
         of_games = total.games / (games or math.inf)
-        of_time = (time.time() - began) / (seconds or math.inf)
+        of_time = (time.monotonic() - began) / (seconds or math.inf)
         note = f"{counted(total.games, 'game')}, {counted(len(total.failures), 'finding')}"
         on_progress(min(1, max(of_games, of_time)), note)
 
     with Workers(jobs, scheduler) as workers:
-        _play(workers, game, planner, deadline, show)
+        _play(workers, game, planner, deadline or math.inf, show)
         lost = tuple(batch.number for batch in workers.lost if isinstance(batch, Batch))
         looks = tells.plan(game, points, planner.corpus, planner.total.moves)
         told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
@@ -93,10 +94,7 @@ def fuzz(
         if failures:
             on_progress(1, f"shrinking {counted(len(failures), 'finding')}")
         findings = _make_findings(workers, game, settings, failures, shrink)
-    if out is not None:
-        findings = [
-            evolve(f, test_file=scenario_file.write(f, game.rules, Path(out))) for f in findings
-        ]
+    unwritten = None if out is None else scenario_file.write_all(findings, game.rules, Path(out))
     total = planner.total
     hit = {number for number in planner.corpus.counts if type(number) is int} | total.constants
     return Report(
@@ -114,6 +112,7 @@ def fuzz(
         interrupted=workers.interrupted,
         too_slow=planner.is_too_slow,
         lost_batches=lost,
+        unwritten=unwritten,
     )
 
 
@@ -148,15 +147,15 @@ def _cause(record: FailureRecord) -> str:
 
 
 def _play(
-    workers: Workers, game: Game, planner: Planner, deadline: float | None, show: Callable[[], None]
+    workers: Workers, game: Game, planner: Planner, deadline: float, show: Callable[[], None]
 ) -> None:
     def hand_out() -> None:
-        while planner.ready and workers.has_room and (deadline is None or time.time() < deadline):
-            workers.submit(play_batch, game, planner.ready.popleft())
+        while planner.ready and workers.has_room and (left := deadline - time.monotonic()) > 0:
+            workers.submit(play_batch, game, evolve(planner.ready.popleft(), seconds=left))
 
     show()
     hand_out()
-    for batch, result in workers.results():
+    for batch, result in workers.results(deadline):
         planner.add_result(batch, result)
         hand_out()
         show()

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from attrs import evolve
+
 from ruledeck.check import location
-from ruledeck.errors import CheckError
+from ruledeck.errors import CheckError, UsageError
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry
 from ruledeck.ir import model
@@ -25,6 +27,20 @@ _MAX_TITLE = 300
 _MIN_LAPS = 4
 _MAX_LAP_MOVES = 12
 _BARE_MOVE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+@.'-]*( [A-Za-z0-9+][A-Za-z0-9_+@.'-]*)*")
+
+
+def write_all(findings: list[Finding], rules: model.Rules, folder: Path) -> str | None:
+    """Sets each one's `test_file`. Gives the reason if one could not be written.
+
+    It does not raise, since a full disk must not cost the user the report.
+    """
+    problem = None
+    for index, finding in enumerate(findings):
+        try:
+            findings[index] = evolve(finding, test_file=write(finding, rules, folder))
+        except UsageError as error:
+            problem = problem or str(error)
+    return problem
 
 
 def write(finding: Finding, rules: model.Rules, folder: Path) -> Path:

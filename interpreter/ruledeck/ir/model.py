@@ -177,6 +177,7 @@ class Callable(Rule):
 class Def(Callable):
     value: ir.Expr | None = None
     stateless: bool = False  # reads no variable or zone, even through other defs and hooks
+    nests_deeply: bool = False  # it can begin a long chain of calls
     recursive: bool = False
 
 

@@ -9,7 +9,7 @@ from attrs import frozen
 from ruledeck.engine import CallLog, Game, Playthrough, checked_seed, resume, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session.clock import LONGEST_SECONDS
-from ruledeck.session.saving import MS_PER_SECOND
+from ruledeck.session.saving import MS_PER_SECOND, find_save
 from ruledeck.session.scenarios import find_test, play_test
 from ruledeck.session.seats import HUMAN, Auto, Seats
 from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session
@@ -38,7 +38,7 @@ class Setup:
         return self._session(played, (HUMAN, opponent)[: game.players])
 
     def saved(self, path: str) -> Session:
-        record = saves.read(path)
+        record = saves.read(find_save(path))
         played = resume(record, path, log=True, tracer=CallLog() if self.debug else None)
         try:
             session = self._session(played, record.host.seats or (HUMAN,))

@@ -15,6 +15,7 @@ from ruledeck.engine import (
     saves,
 )
 from ruledeck.errors import RuledeckError, UsageError
+from ruledeck.session.saving import find_save
 from ruledeck.session.scenarios import find_test, play_test
 
 
@@ -67,7 +68,7 @@ def open_replay(path: str, test: str | None = None, trace: bool = False) -> Repl
         return Replay(*play_test(game, find_test(game, test) if test else own[-1]))
     if test:
         raise UsageError("--test is for a .rules file, and this is a saved game")
-    played = resume(saves.read(path), path, log=True, optimize=False, tracer=tracer)
+    played = resume(saves.read(find_save(path)), path, log=True, optimize=False, tracer=tracer)
     if played.failed:
         try:
             played.take(played.failed, "adapted")

@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from ruledeck import paths
 from ruledeck.engine import saves
 from ruledeck.errors import UsageError
 from ruledeck.session.session import Session
+from ruledeck.source.files import try_writing
 
 MS_PER_SECOND = 1000
 _LONGEST_STEM = 40
@@ -41,10 +43,23 @@ def autosave(session: Session) -> Path:
     raise UsageError(f"the game could not be saved anywhere: {first_problem}")
 
 
+def find_save(name: str) -> str:
+    """A bare name that is not in the current folder is looked for where games save themselves."""
+    if os.path.exists(name) or os.path.dirname(name):
+        return name
+    for folder in (paths.saves_folder, paths.former_saves_folder):
+        with suppress(OSError, RuntimeError, ValueError):  # there may be no home folder
+            if (folder() / name).is_file():
+                return str(folder() / name)
+    return name
+
+
 def check_save_path(path: str) -> None:
-    """Raises UsageError if saving there would overwrite some other kind of file."""
+    """Raises UsageError if saving there would fail, or overwrite some other kind of file."""
     if os.path.isfile(path) and os.path.getsize(path) and not saves.is_saved_game(path):
         raise UsageError(f"`{path}` exists and is not a saved game; choose another name")
+    if path:
+        try_writing(path)
 
 
 def _record(session: Session) -> saves.SavedGame:

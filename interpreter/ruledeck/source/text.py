@@ -1,6 +1,8 @@
 """Small helpers for any text that is shown to a person."""
 
 import re
+import shlex
+import sys
 
 from ruledeck.source.spans import Span
 
@@ -20,6 +22,13 @@ def quoted_word(text: str) -> str:
     if len(text) > QUOTED_LENGTH:
         text = text[: QUOTED_LENGTH - len(_ELLIPSIS)] + _ELLIPSIS
     return f"`{text}`"
+
+
+def for_shell(word: str) -> str:
+    """As it must be typed in a command: for cmd and PowerShell on Windows, and otherwise for sh."""
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:/\\+-]+", word) else f'"{word}"'
 
 
 def counted(number: int, noun: str) -> str:

@@ -17,5 +17,10 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
+def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """For `warnings.showwarning`. A line of Python's source would tell a designer nothing."""
+    say(f"warning: {message}", "yellow", stderr=True)
+
+
 def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
     console(stderr).print(harmless(text), style=style)

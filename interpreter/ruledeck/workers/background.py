@@ -7,7 +7,7 @@ import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 
-from ruledeck.workers import tasks
+from ruledeck.workers import processes, tasks
 from ruledeck.workers.tasks import Item, Result
 
 
@@ -22,9 +22,8 @@ class Background:
     def submit(self, call: Callable[[Item], Result], item: Item) -> Future[Result]:
         """Raises BrokenExecutor, now or from the future, if a process has died."""
         if self._executor is None:
-            context = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(
-                self._size, context, tasks.init_worker, (self._flag, {})
+                self._size, processes.Spawning(), tasks.init_worker, (self._flag, {})
             )
         return self._executor.submit(call, item)
 
@@ -32,6 +31,4 @@ class Background:
         """Abandons the calls under way. The next `submit` starts new processes."""
         executor, self._executor = self._executor, None
         if executor:
-            for process in list(executor._processes.values()):
-                process.kill()
-            executor.shutdown(cancel_futures=True)
+            processes.kill(executor)

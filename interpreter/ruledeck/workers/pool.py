@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import pickle
-import signal
-import threading
+import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Self
 
@@ -17,9 +19,12 @@ from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.workers import tasks
 from ruledeck.workers.executors import Cluster, ProcessPool, cores
+from ruledeck.workers.interrupts import GRACE_SECONDS, Abandoned, Interrupts
 from ruledeck.workers.tasks import Item, Result
 
 _POLL_SECONDS = 0.1
+_OVERTIME_SECONDS = 10  # past a deadline, for tasks to return what they have
+_HOPELESS_LOSSES = 5  # with no task done
 _QUEUED_PER_WORKER = 2  # so that a worker need not wait for its next task
 
 
@@ -42,8 +47,9 @@ class Workers:
     """A context manager. A task is a module-level `task(game, item)`; items and results pickle.
 
     `jobs` is the number of processes: 1 is this one, and None is one a core. The first Ctrl-C sets
-    `interrupted`: no more tasks start, and those under way see `stopping()`. The second is a
-    KeyboardInterrupt. `lost` lists the items that killed a worker even when run alone.
+    `interrupted`: no more tasks start, and those under way see `stopping()` and are dropped if they
+    do not soon return. The loss of a whole cluster does the same, with a warning. `lost` lists the
+    items that killed a worker even when run alone.
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -55,7 +61,9 @@ class Workers:
         self._loaded: dict[bytes, Game] = {}
         self._waiting: deque[_Job] = deque()
         self._running: dict[Future[Any], _Job] = {}
-        self._handles_interrupts = False
+        self._interrupts = Interrupts(self.interrupt)
+        self._give_up_at = math.inf  # on the tasks under way
+        self._has_worked = False
         self._stop_flag: tasks.StopFlag = _LocalFlag()
         self._remote: ProcessPool | Cluster | None = None
         if scheduler is not None:
@@ -66,10 +74,7 @@ class Workers:
         self.size = self._remote.size if self._remote else 1
 
     def __enter__(self) -> Self:
-        is_main = threading.current_thread() is threading.main_thread()
-        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            signal.signal(signal.SIGINT, self._on_interrupt)
-            self._handles_interrupts = True
+        self._interrupts.install()
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
@@ -78,18 +83,13 @@ class Workers:
             if self._remote:
                 self._remote.close(at_once=failure is not None or bool(self._running))
         finally:
-            if self._handles_interrupts:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    def _on_interrupt(self, *_: object) -> None:
-        if self.interrupted:
-            raise KeyboardInterrupt
-        self.interrupt()
+            self._interrupts.remove()
 
     def interrupt(self) -> None:
         """What the first Ctrl-C does."""
         self.interrupted = True
         self._stop_flag.value = True
+        self._give_up_at = min(self._give_up_at, time.monotonic() + GRACE_SECONDS)
 
     def map(
         self, task: Callable[[Game, Item], Result], game: Game, items: Iterable[Item]
@@ -121,39 +121,81 @@ class Workers:
     def submit(self, task: Callable[[Game, Item], object], game: Game, item: Item) -> None:
         self._waiting.append(_Job(task, game, item))
 
-    def results(self) -> Iterator[tuple[Any, Any]]:
-        """Each submitted item and its result, None if lost, as they end. Submit more meanwhile."""
-        while done := self._next_finished():
-            yield done[0].item, done[1]
+    def results(self, deadline: float = math.inf) -> Iterator[tuple[Any, Any]]:
+        """Each submitted item and its result, None if lost, as they end. Submit more meanwhile.
 
-    def _next_finished(self) -> tuple[_Job, Any] | None:
-        remote = self._remote
+        At `deadline`, by this process's `time.monotonic`, the tasks elsewhere are stopped.
+        """
+        while done := self._next_finished(deadline):
+            yield done[0].item, done[1]
+        self._stop_flag.value = self.interrupted
+
+    def _next_finished(self, deadline: float = math.inf) -> tuple[_Job, Any] | None:
         while True:
             if self.interrupted:
                 self._drop_unstarted()
+            elif time.monotonic() > deadline:
+                self._stop_flag.value = True
             if not (self._waiting or self._running):
+                self._check_some_worked(1)
                 return None
-            if remote is None:
+            if self._remote is None:
                 job = self._waiting.popleft()
-                return job, tasks.run_locally(self._stop_flag, job.task, job.game, job.item)
-            self._start(remote)
-            done = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done
-            if future := next((future for future in self._running if future in done), None):
-                job = self._running.pop(future)
-                if future.cancelled():  # the scheduler has gone, so keep what there is
-                    self.interrupt()
-                    continue
-                error = future.exception()
-                if isinstance(remote, Cluster) and isinstance(error, ImportError):
-                    problem = f"the cluster cannot run this ({error})"
-                    raise UsageError(f"{problem}; install the same Ruledeck on its workers")
-                if error is None or not remote.is_death(error):
-                    return job, future.result()
-                if job.is_suspect or isinstance(remote, Cluster):
-                    self.lost.append(job.item)
-                    self._recover(remote, [])
-                    return job, None
-                self._recover(remote, [job])
+                with suppress(Abandoned), self._interrupts.in_task():
+                    return job, tasks.run_locally(self._stop_flag, job.task, job.game, job.item)
+            elif finished := self._poll(self._remote, deadline):
+                return finished
+
+    def _poll(self, remote: ProcessPool | Cluster, deadline: float) -> tuple[_Job, Any] | None:
+        self._start(remote)
+        done = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done
+        if future := next((future for future in self._running if future in done), None):
+            return self._outcome(remote, future)
+        if time.monotonic() > min(self._give_up_at, deadline + _OVERTIME_SECONDS):
+            self._abandon(remote)
+        elif isinstance(remote, Cluster) and remote.is_gone():
+            self._lose_cluster("the cluster has no workers left")
+        return None
+
+    def _outcome(
+        self, remote: ProcessPool | Cluster, future: Future[Any]
+    ) -> tuple[_Job, Any] | None:
+        """None if the job is to be run again, or cannot be."""
+        job = self._running.pop(future)
+        if future.cancelled():
+            self._lose_cluster("the cluster's scheduler has gone")
+            return None
+        error = future.exception()
+        if isinstance(remote, Cluster) and isinstance(error, ImportError):
+            problem = f"the cluster cannot run this ({error})"
+            raise UsageError(f"{problem}; install the same Ruledeck on its workers")
+        if error is None or not remote.is_death(error):
+            self._has_worked = True
+            return job, future.result()
+        if job.is_suspect or isinstance(remote, Cluster):
+            self.lost.append(job.item)
+            self._check_some_worked(_HOPELESS_LOSSES)
+            self._recover(remote, [])
+            return job, None
+        self._recover(remote, [job])
+        return None
+
+    def _check_some_worked(self, losses: int) -> None:
+        """A report of no games would look like any other."""
+        if len(self.lost) >= losses and not self._has_worked:
+            raise UsageError("every worker process has died; run with one job to see why")
+
+    def _lose_cluster(self, cause: str) -> None:
+        if not self.interrupted:
+            self.interrupt()
+            warnings.warn(f"{cause}, so the run stops here", RuntimeWarning, stacklevel=1)
+
+    def _abandon(self, remote: ProcessPool | Cluster) -> None:
+        self._waiting.clear()
+        if isinstance(remote, ProcessPool):
+            remote.close(at_once=True)
+        while self._running:
+            self._running.popitem()[0].cancel()
 
     def _start(self, remote: ProcessPool | Cluster) -> None:
         """A suspect runs alone, so that a second death can only be its fault."""

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from ruledeck.engine import Game
+from ruledeck.limits import deep_recursion
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,7 +48,8 @@ def run_locally(
     before = _local.flag
     _local.flag = flag
     try:
-        return task(game, item)
+        with deep_recursion():
+            return task(game, item)
     finally:
         _local.flag = before
 
@@ -59,7 +61,8 @@ def run_remotely(recipe: bytes, task: Callable[[Game, Item], Result], item: Item
         if len(games) == _GAMES_KEPT:
             del games[next(iter(games))]
         games[recipe] = pickle.loads(recipe).load()
-    return task(games[recipe], item)
+    with deep_recursion():
+        return task(games[recipe], item)
 
 
 def init_worker(flag: StopFlag, inherited: dict[bytes, Game]) -> None:

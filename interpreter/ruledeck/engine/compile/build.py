@@ -23,6 +23,7 @@ from ruledeck.ir.operations import Fault
 from ruledeck.source import Diagnostic
 
 
+@limits.deep_recursion()
 def build_program(
     rules: model.Rules,
     settings: Mapping[str, ir.Expr],
@@ -31,7 +32,6 @@ def build_program(
     optimize: Callable[[Program], None] | None,
 ) -> Program:
     """Raises SetupError if the rules refuse these options or seats."""
-    limits.deep_recursion()
     program = Program(rules, settings, seats, tracer)
     program.walker = Walker(program, tracer)
     program.evaluator = program.walker

@@ -16,9 +16,11 @@ from ruledeck.engine.runtime.frames import Frame
 from ruledeck.engine.runtime.primitives import charge, charge_scan, charge_steps
 from ruledeck.engine.runtime.values import Heap
 from ruledeck.errors import RuleError
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.builtins import scanned_operand
 from ruledeck.ir.operations import Absent, Fault, Value, check_size
+from ruledeck.limits import deep_recursion
 from ruledeck.source.text import quoted
 
 # Runs the rest of a comprehension, adding to the list; true once its answer is settled.
@@ -37,6 +39,11 @@ class Walker(RuleFunctions, ReferenceEvaluator):
                 raise self.diagnose(error, [expr], heap, [*arguments, *unset_locals]) from None
 
         return function
+
+    def _definition(self, definition: model.Def) -> Function:
+        """A walk takes several of Python's frames for each call."""
+        function = super()._definition(definition)
+        return deep_recursion()(function) if definition.nests_deeply else function
 
     def evaluate(self, expr: ir.Expr, heap: Heap, frame: Frame) -> Value:
         try:

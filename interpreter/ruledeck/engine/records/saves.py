@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from types import GenericAlias
@@ -77,12 +77,12 @@ def encode(record: SavedGame) -> str:
     return "{\n" + ",\n".join(f"  {line(name)}: {field(name, v)}" for name, v in fields) + "\n}\n"
 
 
-def write(record: SavedGame, path: File) -> None:
+def write(record: SavedGame, path: File, inputs: Iterable[File] = ()) -> None:
     # Half a surrogate pair, from an odd file name, becomes the JSON escape for it.
     data = encode(record).encode(errors="backslashreplace")
     if os.fspath(path).endswith(".gz"):
         data = zlib.compress(data, zlib.Z_BEST_COMPRESSION, _GZIP)
-    write_whole(data, path)
+    write_whole(data, path, inputs)
 
 
 def read(path: File) -> SavedGame:

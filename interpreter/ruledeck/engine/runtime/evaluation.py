@@ -14,6 +14,7 @@ from ruledeck.engine.runtime.values import Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
+from ruledeck.limits import deep_recursion
 
 Function = Callable[..., Value]  # called as `function(heap, *arguments)`
 Eval = Callable[[Heap, Frame], Value]
@@ -29,7 +30,8 @@ class Lazy(dict[Key, Made]):
         self._make = make
 
     def __missing__(self, key: Key) -> Made:
-        value = self[key] = self._make(key)
+        with deep_recursion():
+            value = self[key] = self._make(key)
         return value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -96,7 +97,8 @@ class Formatter:
         evaluator = self.program.walker if depth else self.program.evaluator
         heap[DEPTH] = depth + 1
         try:
-            return self.text(evaluator.defs[shown](heap, value))
+            with limits.deep_recursion() if depth else nullcontext():
+                return self.text(evaluator.defs[shown](heap, value))
         finally:
             heap[DEPTH] = depth
 

@@ -6,6 +6,7 @@ are checked at every move. The checks that cost as much as many moves are made n
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -71,7 +72,7 @@ class Batch:
     known: dict[str, int]
     moves_before: int
     max_moves: int
-    deadline: float | None
+    seconds: float = math.inf  # a length of time, since a worker's clock may say anything
 
 
 @define
@@ -123,6 +124,7 @@ class _BatchRunner:
     def __init__(self, target: Target, batch: Batch) -> None:
         self.target = target
         self.batch = batch
+        self.deadline = time.monotonic() + batch.seconds
         self.rules = target.rules
         self.recorder = target.recorder
         self.result = BatchResult()
@@ -157,8 +159,7 @@ class _BatchRunner:
         return self.result
 
     def _stop_if_due(self) -> None:
-        deadline = self.batch.deadline
-        is_late = deadline is not None and time.time() > deadline
+        is_late = time.monotonic() > self.deadline
         if is_late or stopping() or self.result.full_loops > 1:
             raise _Stop
 

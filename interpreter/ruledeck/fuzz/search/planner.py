@@ -135,5 +135,4 @@ class Planner:
             known={cause: len(record.path.indexes) for cause, record in failures.items()},
             moves_before=self.total.moves + moves * (self._planned - self._merged),
             max_moves=settings.max_moves,
-            deadline=settings.deadline,
         )

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from ruledeck.ir import builtins, model
 from ruledeck.ir import nodes as ir
 
+_LONG_CHAIN = 8  # calls within calls
 _STATEFUL_NODES = (ir.Read, ir.Every, ir.Bearers, ir.MovesOf, ir.Legal, ir.Allowed)
 
 
@@ -69,6 +70,11 @@ def classify(rules: model.Rules) -> None:
             pending += callers[definition]
     for definition in defs:
         definition.recursive = definition in _ancestors(definition, callers)
+    above = set(defs)
+    for _ in range(_LONG_CHAIN):
+        above = {caller for definition in above for caller in callers[definition]}
+    for definition in above:
+        definition.nests_deeply = True
 
 
 def _ancestors(start: model.Def, callers: dict[model.Def, set[model.Def]]) -> set[model.Def]:

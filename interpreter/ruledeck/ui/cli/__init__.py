@@ -1,25 +1,40 @@
-"""The `ruledeck` command. Each command is the function of its name in the module of its name."""
+"""The `ruledeck` command. Each command is the function of its name in the module of its name.
+
+Next to nothing is imported until `main` has made Ctrl-C safe.
+"""
 
 from __future__ import annotations
 
-import gc
-import io
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
 
-import typer
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    import typer
 
 COMMANDS = (
     "games", "rules", "new", "check", "test", "fuzz", "validate", "simulate", "train", "play",
     "replay", "serve", "print", "format", "lsp",
 )  # fmt: skip
+
+# Exit statuses
+RULES_PROBLEM = 1
+WRONG_CALL = 2
+OUR_BUG = 70  # `EX_SOFTWARE` in sysexits.h
+INTERRUPTED = 130  # as a shell reports death by SIGINT
+CLOSED_PIPE = 141  # and by SIGPIPE
+
 # Loading and playing make many small objects and few cycles, so collect seldom.
 _GC_THRESHOLD = 100_000
 
 
 def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    from importlib import import_module
+
+    import typer
+
     app = typer.Typer(
         help="Check, play and fuzz card-game rules written as text.",
         no_args_is_help=True,
@@ -35,14 +50,59 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    gc.set_threshold(_GC_THRESHOLD)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    called = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build_app(called or COMMANDS)(prog_name="ruledeck")
-    except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except RuntimeError as error:
+        # Python 3.11 wraps a Ctrl-C that lands while a class is being made.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            sys.exit(INTERRUPTED)
+        raise
+
+
+def _run() -> None:
+    import signal
+
+    # While importing and while exiting there is nothing to lose, and nothing to catch an exception.
+    def exit_at_once(*_: object) -> None:
+        os._exit(INTERRUPTED)
+
+    usual = signal.getsignal(signal.SIGINT)
+    at_once = exit_at_once if usual is signal.default_int_handler else usual
+    signal.signal(signal.SIGINT, at_once)
+
+    import gc
+
+    from ruledeck import limits
+    from ruledeck.ui import streams
+
+    gc.set_threshold(_GC_THRESHOLD)
+    streams.prepare()
+    app = build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
+    try:
+        signal.signal(signal.SIGINT, usual)
+        with limits.deep_recursion():
+            _call(app)
     finally:
+        signal.signal(signal.SIGINT, at_once)
         gc.freeze()  # skips the garbage collection at exit
+
+
+def _call(app: typer.Typer) -> None:
+    import warnings
+
+    from ruledeck.source.files import cause_of
+    from ruledeck.ui import console, streams, windows
+
+    warnings.showwarning = console.show_warning
+    try:
+        try:
+            app(windows.expanded(sys.argv[1:]), prog_name="ruledeck")
+        finally:
+            sys.stdout.flush()
+    except streams.OutputLost as lost:
+        if lost.is_closed_pipe:  # the reader, such as `head`, has had enough
+            sys.exit(CLOSED_PIPE)
+        console.say(f"error: the output cannot be written: {cause_of(lost.cause)}", stderr=True)
+        sys.exit(WRONG_CALL)

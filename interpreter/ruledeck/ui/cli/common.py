@@ -15,6 +15,8 @@ import ruledeck
 from ruledeck.errors import CheckError, InternalError, RuledeckError, UsageError
 from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted
+from ruledeck.ui.cli import OUR_BUG, WRONG_CALL
+from ruledeck.ui.cli import RULES_PROBLEM as RULES_PROBLEM
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
@@ -47,11 +49,6 @@ Scheduler = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings and changed tests too.")]
-
-# Exit statuses
-RULES_PROBLEM = 1
-WRONG_CALL = 2
-OUR_BUG = 70  # `EX_SOFTWARE` in sysexits.h
 
 
 def settings(pairs: list[str] | None) -> dict[str, str]:

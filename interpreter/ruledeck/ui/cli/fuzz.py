@@ -49,6 +49,7 @@ def fuzz(
     with common.reporting(as_json):
         # Not `load`: the rules may refuse the fewest players and still accept more.
         loaded = common.configured(common.checked(game, variants), players, pairs)
+        runs.check_findings_folder(out)
         with progress("Fuzzing", 1) as show:
             report = run_fuzzer(
                 loaded,

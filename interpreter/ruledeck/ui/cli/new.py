@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +18,7 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.source.files import relative_name, write_whole
-from ruledeck.source.text import harmless
+from ruledeck.source.text import for_shell, harmless
 from ruledeck.syntax import quote
 from ruledeck.ui.cli import common
 from ruledeck.ui.console import say
@@ -112,7 +111,7 @@ def new(file: NewFile, of: Of = None, as_json: common.Json = False) -> None:
     if as_json:
         common.print_json({"file": str(path)})
         return
-    shown = shlex.quote(str(path))
+    shown = for_shell(str(path))
     say(f"Wrote {path}. Next:")
     say(f"  ruledeck rules {shown}" if of else f"  ruledeck play {shown}")
     say(f"  ruledeck validate {shown}")

@@ -11,13 +11,12 @@ import typer
 from ruledeck.errors import UsageError
 from ruledeck.source.files import File, try_writing, write_or_rescue
 from ruledeck.source.text import counted
+from ruledeck.ui.cli import INTERRUPTED as INTERRUPTED
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
     from ruledeck.stats import Lineup
     from ruledeck.workers import Workers
-
-INTERRUPTED = 130
 
 Seats = Annotated[
     str,
@@ -66,6 +65,14 @@ def check_output(flag: str, path: str | None, *suffixes: str, inputs: Sequence[F
     if not path.lower().endswith(suffixes):
         raise UsageError(f"{flag} needs a name that ends in {suffixes[0]}, not `{path}`")
     try_writing(path, inputs)
+
+
+def check_findings_folder(folder: str) -> None:
+    """Only warns, since there may be no findings, and the report shows each in full."""
+    try:
+        try_writing(os.path.join(folder, "finding.rules"), make_folder=True)
+    except UsageError as error:
+        say(f"warning: {error}", "yellow", stderr=True)
 
 
 def write(data: bytes, path: str, inputs: Sequence[File] = ()) -> None:

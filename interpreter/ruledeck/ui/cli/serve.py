@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import socket
 import sys
 import threading
@@ -15,6 +14,7 @@ import typer
 
 from ruledeck.errors import UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Session, Setup, check_save_path, open_replay
+from ruledeck.source.text import for_shell
 from ruledeck.ui.cli import common, play
 from ruledeck.ui.cli.watch import Watch
 from ruledeck.ui.console import say
@@ -180,4 +180,4 @@ def _print_links(
 
 
 def _command(path: Path) -> str:
-    return f"ruledeck serve {shlex.quote(str(path))}"
+    return f"ruledeck serve {for_shell(str(path))}"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator, Sequence
 
 from ruledeck.fuzz import Finding
 from ruledeck.fuzz.report import value_lines
 from ruledeck.source import Span
-from ruledeck.source.text import counted
+from ruledeck.source.text import counted, for_shell
 from ruledeck.testing import TestResult
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import (
@@ -223,7 +222,7 @@ def _finding(finding: Finding, is_brief: bool, has_story: bool) -> Iterator[Bloc
         yield Lines("\n".join(story))
     if finding.test_file:
         yield Paragraph(
-            f"Step through it: `ruledeck replay {shlex.quote(finding.test_file.as_posix())}`",
+            f"Step through it: `ruledeck replay {for_shell(finding.test_file.as_posix())}`",
             "aside",
         )
 

@@ -25,9 +25,9 @@ from ruledeck.session import (
     save_test,
 )
 from ruledeck.source import did_you_mean, nearest
-from ruledeck.source.text import counted
+from ruledeck.source.text import counted, for_shell
 from ruledeck.ui.terminal import choices, explaining, guidance, reference
-from ruledeck.ui.terminal.context import Context, for_shell
+from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.display import Trace, TraceFilter
 from ruledeck.ui.terminal.layout.fitting import Lines
 from ruledeck.ui.terminal.layout.panels import Panels

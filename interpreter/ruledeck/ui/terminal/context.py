@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shlex
 from contextlib import suppress
 
 from ruledeck.engine import Inspector, Move, State, View, folded
 from ruledeck.errors import RuleError
 from ruledeck.session import HUMAN, HotSeat, Recap, Session, Setup, autosave, redacted_failure
+from ruledeck.source.text import for_shell
 from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
 from ruledeck.ui.terminal.guidance import FOR_THE_TURN, Guide
@@ -172,7 +171,3 @@ class Context:
     def save_if_unfinished(self) -> None:
         if not (self.session.history.is_saved or self.state.over):
             self.autosave("The game is saved")
-
-
-def for_shell(path: str) -> str:
-    return path if os.name == "nt" else shlex.quote(path)

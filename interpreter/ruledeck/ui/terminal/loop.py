@@ -18,6 +18,7 @@ from ruledeck.ui.terminal import choices, dispatch
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.keyboard import Keyboard, TimeUp
 from ruledeck.ui.terminal.layout.screen import DIM, TROUBLE, Screen
+from ruledeck.ui.windows import on_closing
 
 
 class Repl:
@@ -46,7 +47,7 @@ class Repl:
     def run(self) -> int:
         """Gives the exit status. However it ends, an unfinished game is saved."""
         try:
-            with _hang_ups_interrupt():
+            with _hang_ups_interrupt(), on_closing(self._save_on_leaving):
                 while not self.context.is_leaving:
                     self._turn()
         except (EOFError, KeyboardInterrupt):
@@ -196,7 +197,8 @@ class Repl:
 @contextmanager
 def _hang_ups_interrupt() -> Iterator[None]:
     """A closed window or a `kill` is handled as Ctrl-C is."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    is_main = threading.current_thread() is threading.main_thread()
+    names = ("SIGTERM", "SIGHUP", "SIGBREAK") if is_main else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = [signal.signal(number, signal.default_int_handler) for number in numbers]
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, TextIO
@@ -26,6 +27,7 @@ FAILURE = "bold red"
 _NARROWEST = 30
 _WIDEST = 110
 _DEFAULT_WIDTH = 80
+_SCROLLED_AWAY = 200  # blank lines, where a terminal cannot be cleared
 _GAP = 2  # between columns
 _HANG = 2  # how much further in a wrapped line goes on
 _ITEM_HANG = 6  # the same for a numbered item, clear of its number
@@ -90,11 +92,20 @@ class Screen:
 
     def clear(self) -> None:
         """The lines that have scrolled off go too."""
-        self._control("\x1b[H\x1b[2J\x1b[3J")
+        console = self.console
+        if console.legacy_windows and console.file.isatty():  # it would print escape codes
+            console.file.flush()
+            subprocess.run("cls", shell=True, check=False)
+        elif console.is_dumb_terminal:
+            self._control("\n" * _SCROLLED_AWAY)
+        else:
+            self._control("\x1b[H\x1b[2J\x1b[3J")
 
     def status(self, words: str = "") -> None:
         """A status line, which the next one replaces."""
-        if not self.console.is_dumb_terminal:
+        if self.console.legacy_windows:
+            self._control(f"\r{' ' * (self.width - 1)}\r{harmless(words)}")
+        elif not self.console.is_dumb_terminal:
             self._control(f"\r\x1b[K{harmless(words)}")
 
     def _control(self, codes: str) -> None:
