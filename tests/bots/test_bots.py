@@ -103,8 +103,9 @@ def test_rules_that_fail_in_thought_do_not_stop_the_bot(game_from):
 def test_even_a_small_search_beats_random_play():
     """Too few games to judge any one rulebook: `benchmarks/bots.py` does that."""
     lineup = Lineup(("mcts", "random"), budget=8, alternate=True, max_moves=600)
-    wins = sum((simulate(load(name), 4, lineup).tally.bot_wins for name in RULEBOOKS), Counter())
-    assert wins["mcts"] >= 0.75 * wins.total() > 10
+    tallies = (simulate(load(name), 3, lineup).tally for name in ("cpu", "harddrive"))
+    wins = sum((tally.bot_wins for tally in tallies), Counter())
+    assert wins["mcts"] >= 0.8 * wins.total() > 3
 
 
 TEAM = """

@@ -47,6 +47,10 @@ def _totals(groups: Indexes, values: Vector, count: int) -> Vector:
     return np.asarray(np.bincount(groups, values, count), np.float64)
 
 
+def dot(a: Vector, b: Vector) -> float:
+    return float((a * b).sum())
+
+
 def starts(lengths: Indexes) -> Indexes:
     return np.cumsum(lengths) - lengths
 
@@ -111,6 +115,10 @@ class Batch:
             (subject_names[key // len(features)], feature_names[key % len(features)])
             for key in used.tolist()
         ]
+        # For each weight, the mean size of the traits that it belongs to.
+        sizes = self._weights.times(np.ones(len(used)))
+        uses = self._weights.transposed_times(np.ones(len(sizes)))
+        self.company = self._weights.transposed_times(sizes) / uses
         self.is_of_fact = np.zeros(len(used), bool)
         self.is_of_fact[columns[rows >= len(traits)]] = True
 

@@ -15,8 +15,10 @@ from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.source.files import write_whole
 
-_METHOD = 2  # goes up whenever a change to features or to training outdates stored policies
+_METHOD = 3  # goes up whenever a change to features or to training outdates stored policies
 _MOST_FILES = 200
+
+_unwritten: dict[Path, Policy] = {}
 
 
 def path_for(games: Sequence[Game], moves: int) -> Path:
@@ -49,6 +51,8 @@ def _is_idle(line: str) -> bool:
 
 def read(path: Path) -> Policy | None:
     """A damaged file counts as none, and is replaced after training."""
+    if path in _unwritten:
+        return _unwritten[path]
     try:
         return from_text(path.read_text(encoding="utf-8"))
     except (OSError, ValueError, RecursionError):
@@ -56,10 +60,12 @@ def read(path: Path) -> Policy | None:
 
 
 def write(path: Path, policy: Policy) -> None:
-    """Drops the oldest files to make room. A folder that cannot be written only costs time."""
+    """Drops the oldest files to make room. If it cannot be written, it lasts for this run."""
+    _unwritten[path] = policy
     with suppress(OSError, UsageError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(policy.text.encode(), path)
+        del _unwritten[path]
         files = sorted(path.parent.glob("*.json"), key=lambda each: each.stat().st_mtime)
         for old in files[:-_MOST_FILES]:
             old.unlink()

@@ -6,17 +6,21 @@ from array import array
 from collections.abc import Iterable
 from contextlib import suppress
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from attrs import Factory, define, frozen
 
 from ruledeck.bots import outcomes
+from ruledeck.bots.advice import Advice
 from ruledeck.bots.policy import Policy, chances, drawn
-from ruledeck.engine import Game, Harness, Hints, Inspector, Observation, State, Trait
+from ruledeck.engine import Game, Harness, Inspector, Observation, State, Trait
 from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
 
 LONGEST_GAME = 1500  # moves, after which a game counts as lost by all
+_ANSWERS_PER_MOVE = 12  # a wider choice takes longer, and so counts as more than one move
+_STRANGER_SHARE = 0.25  # of games
+
 Key = TypeVar("Key")
 
 
@@ -41,12 +45,18 @@ class Lists:
         self.lengths.append(len(self.items) - before)
 
 
+class Decision(NamedTuple):
+    seat: int
+    leads: list[float]  # by `standing`
+    is_at_rest: bool  # no action is half done
+
+
 @define
 class Episode:
-    """One game. Each decision has its seat and the leads by `standing`; the end has leads too."""
+    """One game. The lists of numbers have one for each seat."""
 
-    seats: list[int] = Factory(list)
-    leads: list[list[float]] = Factory(list)
+    decisions: list[Decision] = Factory(list)
+    last_leads: list[float] = Factory(list)
     ending: str | None = None
     wins: list[float] = Factory(list)
     scores: list[float] = Factory(list)  # the leads in score; empty if the game did not end
@@ -87,7 +97,7 @@ class _Recorder:
         self.traits = Numbering[Trait]()
         self.subjects = Numbering[str]()
         self._game = game
-        self._hints = Hints(game)
+        self._advice = Advice(game)
         self._policy = task.policy
         self._random = Random(task.seed)
 
@@ -95,16 +105,19 @@ class _Recorder:
         episode = Episode()
         state = self._game.lay_table(self._random.getrandbits(64))
         inspector = Inspector(state)
+        stranger = self._stranger()
         with suppress(RuleError):  # the game then counts as unfinished
             Harness(state).begin()
             while state.move_count and state.moves_made < LONGEST_GAME:
                 if state.move_count == 1:
                     state.apply_index(0)
+                elif state.player == stranger:
+                    state.apply_index(self._random.randrange(state.move_count))
                 else:
-                    episode.seats.append(state.player)
-                    self._judge(state, episode)
+                    leads, is_at_rest = self._leads(state, episode), not inspector.is_mid_action
+                    episode.decisions.append(Decision(state.player, leads, is_at_rest))
                     state.apply_index(self._decide(inspector.observation()))
-        self._judge(state, episode)
+        episode.last_leads = self._leads(state, episode)
         if state.result:
             episode.wins = outcomes.wins(state.result)
             episode.scores = outcomes.leads(self._game, state.result.scores)
@@ -114,13 +127,16 @@ class _Recorder:
         self.experience.episodes.append(episode)
         self.experience.moves += state.moves_made
 
-    def _judge(self, state: State, episode: Episode) -> None:
-        """A `standing` that fails counts as unchanged."""
-        try:
-            now = outcomes.leads(self._game, self._hints.standings(state))
-        except RuleError:
-            now = episode.leads[-1] if episode.leads else [0.0] * self._game.players
-        episode.leads.append(now)
+    def _stranger(self) -> int | None:
+        """A seat to play at random, so that the policy meets more than its own style."""
+        if self._game.is_cooperative or self._random.random() >= _STRANGER_SHARE:
+            return None
+        return self._random.randrange(self._game.players)
+
+    def _leads(self, state: State, episode: Episode) -> list[float]:
+        """A `standing` that is missing or fails counts as unchanged."""
+        before = episode.decisions[-1].leads if episode.decisions else [0.0] * self._game.players
+        return self._advice.leads(state) or before
 
     def _decide(self, seen: Observation) -> int:
         weights = chances(self._policy.scores(seen))
@@ -128,6 +144,7 @@ class _Recorder:
         record, trait_number = self.experience, self.traits.__getitem__
         record.facts.append(map(trait_number, seen.facts))
         record.widths.append(len(weights))
+        record.moves += (len(weights) - 1) // _ANSWERS_PER_MOVE
         record.picks.append(index)
         record.chances.extend(weights)
         for subjects, traits in zip(seen.subjects, seen.traits, strict=True):

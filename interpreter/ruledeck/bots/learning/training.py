@@ -6,9 +6,11 @@ there are. So the same rules give the same policy on any machine.
 
 from __future__ import annotations
 
+import multiprocessing
 import os
+import sys
+import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from ruledeck.bots.learning import cache, selfplay
 from ruledeck.bots.policy import Policy
@@ -19,17 +21,16 @@ from ruledeck.ir import model
 from ruledeck.workers import Workers
 
 MOVES_VARIABLE = "RULEDECK_TRAINING_MOVES"
-DEFAULT_MOVES = 120_000
+DEFAULT_MOVES = 180_000
 
 _ROUND_MOVES = 4000
-_LEAST_ROUNDS = 4
-_TASKS_PER_ROUND = 4
+_LEAST_ROUNDS = 10
+_TASKS_PER_ROUND = 8
 _SHORT_GAME = 30  # a game of fewer moves counts as this many, so that small games train quickly
 _VARIANT_SHARE = 4  # a variant gets one part in this many of its base's training
+_WORTH_SHARING = 50_000  # moves, for which it pays to start processes
 
 Progress = Callable[[int, int], None]  # the moves played so far, and the moves in all
-
-_trained: dict[Path, Policy] = {}  # in case the cache cannot be written
 
 
 def policy_for(
@@ -46,11 +47,14 @@ def policy_for(
     """
     moves = _checked_moves(moves)
     path = cache.path_for(games, moves)
-    if found := _trained.get(path) or cache.read(path):
+    if found := cache.read(path):
         return found
     if workers is None:
-        with Workers(1) as own:
-            return policy_for(*games, workers=own, progress=progress, moves=moves)
+        with Workers(None if moves >= _WORTH_SHARING and _can_fork() else 1) as own:
+            policy = policy_for(*games, workers=own, progress=progress, moves=moves)
+        if own.interrupted:
+            raise KeyboardInterrupt
+        return policy
     base = _plain(games[0])
     if base and cache.path_for([base], moves) != path:
         start = policy_for(base, workers=workers, progress=progress, moves=moves)
@@ -58,7 +62,6 @@ def policy_for(
     else:
         policy = train(games, Policy(), moves, workers, progress)
     if not workers.interrupted:
-        _trained[path] = policy
         cache.write(path, policy)
     return policy
 
@@ -66,7 +69,7 @@ def policy_for(
 def cached_policy(game: Game) -> Policy | None:
     """What `policy_for` would give without training."""
     path = cache.path_for([game], _checked_moves(None))
-    return _trained.get(path) or cache.read(path)
+    return cache.read(path)
 
 
 def train(
@@ -81,7 +84,6 @@ def train(
 
     task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
     task_games = max(1, task_moves // _SHORT_GAME)
-    is_fresh = not policy.moves
     played = 0
     while played < moves and not workers.interrupted:
         if progress:
@@ -95,11 +97,17 @@ def train(
         results = {task.seed: experience for task, experience in workers.results()}
         parts = [part for task in tasks if (part := results.get(task.seed))]
         if not workers.interrupted:
-            policy = improved(policy, parts, played / moves if is_fresh else 1.0)
+            policy = improved(policy, parts, played / moves)
         played += max(sum(part.moves for part in parts), task_moves * len(tasks))
     if progress and not workers.interrupted:
         progress(moves, moves)
     return policy
+
+
+def _can_fork() -> bool:
+    """Processes that are started in any other way would run the caller's script again."""
+    is_alone = threading.active_count() == 1 and multiprocessing.parent_process() is None
+    return sys.platform == "linux" and is_alone
 
 
 def _checked_moves(moves: int | None) -> int:

@@ -1,10 +1,9 @@
 """Improves a policy by one step of natural policy gradient.
 
-Each decision is credited with what followed it: the change in its seat's `standing` over the next
-few decisions, and the ending. What the table's facts alone predict is taken off. The step is the
-ridge regression of that credit on the features of the move made, which gives features that go
-together no more pull than one, and rare ones little. Its length is set by how far it moves the
-policy, so nothing depends on a game's units.
+A decision's advantage is its credit, less what the table's facts alone predict. The step is the
+ridge regression of the advantages on the features of the moves made. That gives features that go
+together no more pull than one, and rare ones little. The step's length is set by how far it moves
+the policy, so there is no learning rate to fit to a game.
 """
 
 from __future__ import annotations
@@ -14,31 +13,33 @@ from math import sqrt
 
 import numpy as np
 
-from ruledeck.bots.learning.batch import Batch, Vector
-from ruledeck.bots.learning.selfplay import Episode, Experience
+from ruledeck.bots.learning.batch import Batch, Vector, dot
+from ruledeck.bots.learning.credit import credit
+from ruledeck.bots.learning.selfplay import Experience
 from ruledeck.bots.policy import SCALE, Policy
 
-_STANDING_DISCOUNT = 0.8
-_ENDING_DISCOUNT = 0.995
-_ENDING_WORTH = 1.0
-_DIVERGENCE = 0.04
-_RIDGE = 10
-_FACT_SCALE = 0.3
+# How far a step moves the policy, as the mean Kullback-Leibler divergence over its decisions.
+_FIRST_DIVERGENCE = 0.15
+_LAST_DIVERGENCE = 0.02
+
+# A ridge is about how many decisions a feature needs before it is half believed.
+_RIDGE = 0.01  # for each decision of the round
 _BASELINE_RIDGE = 100
+_FACT_SCALE = 0.35  # a decision has many facts, so each is trusted less than a trait
+_DECAY = 0.01  # of each weight in use, each round, which keeps play varied
 _ITERATIONS = 10
-_DECAY = 0.01
-_SLOWING = 0.7
 _TINY = 1e-12
 
 
 def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Policy:
-    """`progress` is the share of the training that is done."""
+    """`progress` runs from 0 to 1 over a training, whose steps grow shorter."""
     moves = policy.moves + sum(part.moves for part in parts)
     if not any(part.picks for part in parts):
         return Policy(policy.table, moves)
     batch = Batch(parts)
-    credit = _credit([episode for part in parts for episode in part.episodes], progress)
-    step = _step(batch, credit - _baseline(batch, credit), progress)
+    credits = credit([episode for part in parts for episode in part.episodes])
+    divergence = _FIRST_DIVERGENCE + progress * (_LAST_DIVERGENCE - _FIRST_DIVERGENCE)
+    step = _step(batch, credits - _baseline(batch, credits), divergence)
     table = {subject: dict(row) for subject, row in policy.table.items()}
     for (subject, feature), change in zip(batch.names, (SCALE * step).tolist(), strict=True):
         row = table.setdefault(subject, {})
@@ -47,40 +48,8 @@ def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Po
     return Policy(table, moves)
 
 
-def _credit(episodes: Sequence[Episode], progress: float) -> Vector:
-    """Wins, scores and standings are each put on the scale of this round's spread."""
-    rows = [row for episode in episodes for row in _returns(episode)]
-    gains, wins, scores = (np.array(column) for column in zip(*rows, strict=True))
-    endings = (wins + _standardized(scores)) / 2
-    return np.asarray(_standardized(gains) + _ENDING_WORTH * endings)
-
-
-def _returns(episode: Episode) -> list[tuple[float, float, float]]:
-    """For each decision, what followed for its seat: gains in standing, the win and the score."""
-    *leads, last = episode.leads
-    later = list(last)
-    gains = [0.0] * len(last)
-    nearness = [1.0] * len(last)  # of the ending
-    scores = episode.scores or [0.0] * len(last)
-    rows = []
-    for seat, lead in zip(reversed(episode.seats), reversed(leads), strict=True):
-        gains[seat] = later[seat] - lead[seat] + _STANDING_DISCOUNT * gains[seat]
-        later[seat] = lead[seat]
-        rows.append(
-            (gains[seat], nearness[seat] * episode.wins[seat], nearness[seat] * scores[seat])
-        )
-        nearness[seat] *= _ENDING_DISCOUNT
-    return rows[::-1]
-
-
-def _standardized(values: Vector) -> Vector:
-    centred = values - values.sum() / len(values)
-    return np.asarray(centred / sqrt(_dot(centred, centred) / len(values) + _TINY))
-
-
-def _baseline(batch: Batch, credit: Vector) -> Vector:
+def _baseline(batch: Batch, credits: Vector) -> Vector:
     """The credit that the table's facts predict, whatever the move."""
-    mean = credit.sum() / len(credit)
 
     def predict(weights: Vector) -> Vector:
         return batch.facts.times(batch.features.times(weights))
@@ -88,41 +57,37 @@ def _baseline(batch: Batch, credit: Vector) -> Vector:
     def gather(amounts: Vector) -> Vector:
         return batch.features.transposed_times(batch.facts.transposed_times(amounts))
 
-    weights = _solved(lambda w: gather(predict(w)) + _BASELINE_RIDGE * w, gather(credit - mean))
-    return np.asarray(mean + predict(weights))
+    return predict(_solved(lambda w: gather(predict(w)) + _BASELINE_RIDGE * w, gather(credits)))
 
 
-def _step(batch: Batch, advantages: Vector, progress: float) -> Vector:
-    scale = np.where(batch.is_of_fact, _FACT_SCALE, 1.0)
+def _step(batch: Batch, advantages: Vector, divergence: float) -> Vector:
+    # Features that come in a crowd, such as a card's fields, would otherwise outvote the rest.
+    scale = np.where(batch.is_of_fact, _FACT_SCALE, 1.0) / np.sqrt(np.sqrt(batch.company))
+    ridge = _RIDGE * batch.decisions
     amounts = -batch.chances * advantages[batch.decision_of]
     amounts[batch.picks] += advantages
+    gradient = scale * batch.gradient(amounts)
 
     def curvature(step: Vector) -> Vector:
-        return scale * batch.gradient(batch.chances * batch.scores(scale * step)) + _RIDGE * step
+        return scale * batch.gradient(batch.chances * batch.scores(scale * step)) + ridge * step
 
-    gradient = scale * batch.gradient(amounts)
     step = _solved(curvature, gradient)
-    divergence = _dot(step, gradient) / (2 * batch.decisions)
-    wanted = _DIVERGENCE * (1 - _SLOWING * progress)
-    return scale * step * sqrt(wanted / (divergence + _TINY))
+    own_divergence = dot(step, gradient) / (2 * batch.decisions)
+    return scale * step * sqrt(divergence / (own_divergence + _TINY))
 
 
 def _solved(times: Callable[[Vector], Vector], target: Vector) -> Vector:
     """Nearly solves `times(x) == target`, by conjugate gradients."""
     solution = np.zeros(len(target))
     residual = direction = target
-    error = _dot(residual, residual)
+    error = dot(residual, residual)
     for _ in range(_ITERATIONS):
         if error < _TINY:
             break
         image = times(direction)
-        length = error / _dot(direction, image)
+        length = error / dot(direction, image)
         solution = solution + length * direction
         residual = residual - length * image
-        error, before = _dot(residual, residual), error
+        error, before = dot(residual, residual), error
         direction = residual + error / before * direction
     return solution
-
-
-def _dot(a: Vector, b: Vector) -> float:
-    return float((a * b).sum())

@@ -21,7 +21,6 @@ class Advice:
     """Each list has None for an answer whose advice fails or needs a secret."""
 
     def __init__(self, program: Program, seat: int) -> None:
-        self._program = program
         self._player = program.players[seat]
         self._mask = Mask(program, seat)
         self._is_open = Lazy(_is_open)
@@ -35,19 +34,20 @@ class Advice:
 
     def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[int | None]:
         assert self.interest
-        interest, completions = self.interest, self._program.evaluator.completions
+        interest, is_open = self.interest, self._is_open
         known = self._known(heap)
         found: list[int | None] = []
         for move in moves:
             action = move[0]
-            if not self._is_open[action]:
+            if not is_open[action]:
                 # What the offer filled in is no part of a move's text, so it may be a secret.
                 chosen = map(known.masked, move[action.given + 1 :])
                 move = (*move[:2], *[BLANK] * (action.given - 1), *chosen)
             try:
-                found.append(interest(known, completions[action](known, *move[1:])))
+                value = interest(known, move)
             except Exception:  # using a blank can raise anything
-                found.append(None)
+                value = None
+            found.append(None if value is BLANK else value)
         return found
 
     def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> list[int | None]:
@@ -57,9 +57,10 @@ class Advice:
         for answer in answers:
             is_known = type(known.masked(answer)) is Piece
             try:
-                found.append(self.appeal(known, self._player, answer) if is_known else None)
+                value = self.appeal(known, self._player, answer) if is_known else None
             except Exception:
-                found.append(None)
+                value = None
+            found.append(None if value is BLANK else value)
         return found
 
 

@@ -2,118 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from operator import itemgetter
-from typing import NamedTuple
-
 from ruledeck.engine.observe import traits
+from ruledeck.engine.observe.pieces import MOST_INSIDE, PieceTraits
 from ruledeck.engine.observe.traits import Trait, Traits
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.evaluation import Lazy
-from ruledeck.engine.runtime.layout import Shape
 from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece, Player, Record, Skip, Zone
-from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
-_MOST_INSIDE = 6  # pieces of one zone or list that are described
 _MOST_FIXED = 5_000
 _LARGEST_WORD = 30  # a larger number is too rare to be a subject
 
 # An argument's traits, and its name if it is common enough to be a subject.
 Description = tuple[tuple[Trait, ...], str | None]
-
-
-class PieceTraits:
-    """What is printed on a piece, its variables, and the pieces that it holds or names.
-
-    Those pieces are described in turn, down to `depth`.
-    """
-
-    def __init__(
-        self, program: Program, seat: int, subject: str, name: str, depth: int = 2
-    ) -> None:
-        self._program = program
-        self._seat = seat
-        self._bit = 1 << seat
-        self._subject = subject
-        self._name = name
-        self._depth = depth
-        self._unknown = traits.trait(subject, [f"{name} is unknown"])
-        self._designs = Traits(subject, lambda design: traits.of_design(name, design, seat))
-        self._known = Lazy(self._slots_of_known)
-        self._face_down = Lazy(self._slots_of_unknown)
-
-    def add(self, found: list[Trait], heap: Heap, piece: Piece) -> None:
-        at = piece.at
-        if heap[at + KNOWN] & self._bit:
-            found.append(self._designs[piece.design])
-            read, variables, lists, references = self._known[piece.design.shape]
-        else:
-            # Its own kind may be a secret, so it is described as whatever its zone holds.
-            found.append(self._unknown)
-            read, variables, lists, references = self._face_down[heap[at] and heap[at].kind]
-        if read:
-            found.append(variables[read(heap[at : at + piece.design.shape.width])])
-        for offset, inner in lists:
-            for held in heap[at + offset][:_MOST_INSIDE]:
-                inner.add(found, heap, held)
-        for offset, inner in references:
-            if named := heap[at + offset]:
-                inner.add(found, heap, named)
-
-    def _slots_of_known(self, shape: Shape) -> _Slots:
-        return self._slots(shape, (None, "public"))
-
-    def _slots_of_unknown(self, kind: t.Kind | None) -> _Slots:
-        return self._slots(
-            self._program.layout.kinds[kind or self._program.rules.piece], ("public",)
-        )
-
-    def _slots(self, shape: Shape, levels: tuple[model.Level | None, ...]) -> _Slots:
-        seen = [var for var in shape.vars if self._program.levels[var] in levels]
-        simple = [var for var in seen if traits.is_simple(var.type)]
-        read = itemgetter(*[shape.offsets[var] for var in simple]) if simple else None
-        slots = _Slots(read, Traits(self._subject, partial(self._of_variables, simple)), [], [])
-        if not self._depth:
-            return slots
-        zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
-        for place in (*zones, *seen):
-            name, offset = f"{self._name}'s {traits.spoken(place.name)}", shape.offsets[place]
-            match place.type:
-                case t.ZoneType():
-                    slots.lists.append((offset, self._inner(f"one of {name}", self._depth - 1)))
-                case t.ListType(item=t.Kind()):
-                    slots.lists.append((offset, self._inner(f"one of {name}", 0)))
-                case t.Kind() | t.Optional(item=t.Kind()):
-                    slots.references.append((offset, self._inner(name, 0)))
-        return slots
-
-    def _of_variables(self, variables: list[model.Var], values: Value) -> list[str]:
-        return [
-            feature
-            for var, value in zip(
-                variables, values if len(variables) > 1 else [values], strict=True
-            )
-            for feature in traits.of_value(
-                f"{self._name}'s {traits.spoken(var.name)}", value, self._seat
-            )
-        ]
-
-    def _inner(self, name: str, depth: int) -> PieceTraits:
-        return PieceTraits(self._program, self._seat, self._subject, name, depth)
-
-
-class _Slots(NamedTuple):
-    """What can be seen of one kind of piece. Offsets are from the piece's address."""
-
-    read: Callable[[Heap], Value] | None  # the values of its simple variables
-    variables: Traits  # by those values
-    lists: list[tuple[int, PieceTraits]]
-    references: list[tuple[int, PieceTraits]]
 
 
 class ArgumentTraits:
@@ -162,7 +66,7 @@ class ArgumentTraits:
         if type(value) is not tuple:
             return ()
         found = [self._sizes[len(value)]]
-        for item in value[:_MOST_INSIDE]:
+        for item in value[:MOST_INSIDE]:
             if type(item) is Piece:
                 self._piece.add(found, heap, item)
         return tuple(found)
@@ -179,13 +83,10 @@ class ArgumentTraits:
                     top.add(found, heap, pieces[-1])
 
     def _of_value(self, value: Value) -> list[str]:
-        exact = [f"{self._name} is {value}"] if type(value) is int else []
-        # A board is turned another way for each seat.
-        name = (
-            f"for {self._program.players[self._seat]}, {self._name}"
-            if isinstance(value, Record)
-            else self._name
-        )
+        name = self._name
+        exact = [f"{name} is {value}"] if type(value) is int else []
+        if isinstance(value, Record):  # often a square, and each seat faces a board its own way
+            name = f"for {self._program.players[self._seat].name}, {name}"
         return exact + traits.of_value(name, value, self._seat)
 
     def _of_place(self, zone: Zone | None) -> list[str]:

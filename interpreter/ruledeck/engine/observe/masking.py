@@ -16,6 +16,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 BLANK = object()  # stands for a value that the seat does not know
+_MAY_HIDE = (tuple, Piece, Zone, dict)
 _OPEN_LEVELS = (None, "public")  # seen by whoever knows the holder
 
 
@@ -42,6 +43,7 @@ class Mask:
                     self.secrets.add(at)
                 elif not may_hide(var.type):
                     self.without_pieces.add(at)
+        self.has_printed_references = any(s.printed_references for s in layout.kinds.values())
         self.secret_members = {
             shape: secret
             for shape in layout.kinds.values()
@@ -69,25 +71,28 @@ class MaskedHeap(dict[int, Value]):
         mask, value = self._mask, self._heap[at]
         if at in mask.secrets or at in self._secret_members:
             raise Secret
-        if type(value) is int or not value or at in mask.without_pieces:
+        if not value or not isinstance(value, _MAY_HIDE) or at in mask.without_pieces:
             pass
         elif at in mask.hook_tables:
             value = tuple([entry for entry in value if self.masked(entry[1]) is not BLANK])
         elif at in mask.piece_lists:
-            value = tuple([piece for piece in value if self.masked(piece) is not BLANK])
+            value = tuple([piece for piece in self.masked(value) if piece is not BLANK])
         else:
             value = self.masked(value)
         self[at] = value
         return value
 
     def masked(self, value: Value) -> Value:
+        heap, bit = self._heap, self._bit
         if type(value) is Piece:
-            if not self._heap[value.at + KNOWN] & self._bit:
+            if not heap[value.at + KNOWN] & bit:
                 return BLANK
             for index in value.design.shape.printed_references:
                 if self.masked(value.printed[index]) != value.printed[index]:
                     return BLANK
         elif isinstance(value, tuple):
+            if not self._mask.has_printed_references and {Piece}.issuperset(map(type, value)):
+                return type(value)([p if heap[p.at + KNOWN] & bit else BLANK for p in value])
             return type(value)(map(self.masked, value))
         elif type(value) is dict:
             return {self.masked(key): self.masked(item) for key, item in value.items()}

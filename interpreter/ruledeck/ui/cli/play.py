@@ -76,8 +76,20 @@ def play(
         session, failure = opened(setup, game, variants, players, pairs, seed, test)
         if failure:
             screen.verbatim(f"The test fails, so play starts there: {failure}", TROUBLE)
+        train_seats(session)
         status = Repl(session, setup, screen, keys, save).run()
     raise typer.Exit(status)
+
+
+def train_seats(session: Session) -> None:
+    """Trains `learned` now, if it is seated, so that the game does not stop for it later."""
+    from ruledeck import bots
+    from ruledeck.ui.cli.progress import training_progress
+
+    game = session.state.game
+    if any(bots.needs_policy(kind, game) for kind in session.seats.kinds):
+        with training_progress() as show:
+            bots.policy_for(game, progress=show)
 
 
 def opened(

@@ -83,6 +83,7 @@ def serve(
         if failure:
             say(f"The test fails, so play starts there: {failure}")
         session, store = _kept(session, setup, game, save)
+        play.train_seats(session)
         _serve_game(session, setup, store, site, port, not no_browser, pace, watch)
 
 

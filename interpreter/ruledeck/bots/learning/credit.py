@@ -1,0 +1,74 @@
+"""Credits each decision of a round with what followed it, for its seat.
+
+The ending is what matters, but one game's ending says little about one of its hundreds of moves.
+So the change in `standing` counts too: what the move did at once, and what came soon after.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import copysign, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledeck.bots.learning.batch import Vector, dot
+from ruledeck.bots.learning.selfplay import Episode
+
+# How much is kept of what lies one more of the seat's actions ahead.
+_STANDING_DISCOUNT = 0.85
+_ENDING_DISCOUNT = 0.99
+
+# Each part is first scaled to the same spread, so nothing depends on a game's units.
+_AT_ONCE_WORTH = 0.5
+_SOON_WORTH = 1.0
+_WIN_WORTH = 0.5
+_SCORE_WORTH = 0.5
+
+_TINY = 1e-12
+
+
+class _Outcome(NamedTuple):
+    at_once: float
+    soon: float
+    win: float
+    score: float
+
+
+def credit(episodes: Sequence[Episode]) -> Vector:
+    """A number for each decision, in order."""
+    rows = np.array([row for episode in episodes for row in _outcomes(episode)])
+    worths = _Outcome(_AT_ONCE_WORTH, _SOON_WORTH, _WIN_WORTH, _SCORE_WORTH)
+    total = np.zeros(len(rows))
+    for worth, column in zip(worths, rows.T, strict=True):
+        total += worth * _standardized(column)
+    return total
+
+
+def _outcomes(episode: Episode) -> list[_Outcome]:
+    """Time passes only between whole actions, or one that asks more questions would seem slower."""
+    players = len(episode.wins)
+    scores = episode.scores or [0.0] * players
+    settled = episode.last_leads  # when the action under way was done
+    later = list(settled)  # each seat's lead as its next action began
+    afterwards = [0.0] * players  # each seat's discounted gains from then on
+    nearness = [1.0] * players  # of the ending
+    rows = []
+    for seat, leads, is_at_rest in reversed(episode.decisions):
+        # A root keeps a few large swings from drowning many small gains.
+        change = settled[seat] - leads[seat]
+        at_once = copysign(sqrt(abs(change)), change)
+        soon = later[seat] - leads[seat] + _STANDING_DISCOUNT * afterwards[seat]
+        near = nearness[seat]
+        rows.append(_Outcome(at_once, soon, near * episode.wins[seat], near * scores[seat]))
+        if is_at_rest:
+            settled = leads
+            later[seat] = leads[seat]
+            afterwards[seat] = soon
+            nearness[seat] *= _ENDING_DISCOUNT
+    return rows[::-1]
+
+
+def _standardized(values: Vector) -> Vector:
+    centred: Vector = values - values.sum() / len(values)
+    return centred / sqrt(dot(centred, centred) / len(values) + _TINY)
