@@ -2,6 +2,8 @@
 
 The ending is what matters, but one game's ending says little about one of its hundreds of moves.
 So the change in `standing` counts too: what the move did at once, and what came soon after.
+That is quick to learn from but short-sighted, as in buying points before the money to buy more,
+so it fades as training goes on.
 """
 
 from __future__ import annotations
@@ -15,16 +17,17 @@ import numpy as np
 from ruledeck.bots.learning.batch import Vector, dot
 from ruledeck.bots.learning.selfplay import Episode
 
+# Each pair is a value at the start of training, and at its end.
+# The parts are first scaled to the same spread, so their worths do not depend on a game's units.
+_AT_ONCE_WORTH = (0.5, 0.0)
+_SOON_WORTH = (1.0, 0.4)
+_WIN_WORTH = (0.5, 0.5)
+_SCORE_WORTH = (0.5, 0.5)
 # How much is kept of what lies one more of the seat's actions ahead.
-_STANDING_DISCOUNT = 0.85
-_ENDING_DISCOUNT = 0.99
+_STANDING_DISCOUNT = (0.85, 0.98)
+_ENDING_DISCOUNT = 0.995
 
-# Each part is first scaled to the same spread, so nothing depends on a game's units.
-_AT_ONCE_WORTH = 0.5
-_SOON_WORTH = 1.0
-_WIN_WORTH = 0.5
-_SCORE_WORTH = 0.5
-
+_SHORT_SIGHTED_SHARE = 0.4  # of a training, by the end of which the second values hold
 _TINY = 1e-12
 
 
@@ -35,17 +38,26 @@ class _Outcome(NamedTuple):
     score: float
 
 
-def credit(episodes: Sequence[Episode]) -> Vector:
-    """A number for each decision, in order."""
-    rows = np.array([row for episode in episodes for row in _outcomes(episode)])
-    worths = _Outcome(_AT_ONCE_WORTH, _SOON_WORTH, _WIN_WORTH, _SCORE_WORTH)
+def between(values: tuple[float, float], progress: float) -> float:
+    first, last = values
+    return first + min(progress, 1) * (last - first)
+
+
+def credit(episodes: Sequence[Episode], progress: float) -> Vector:
+    """A number for each decision, in order. `progress` runs from 0 to 1 over a training."""
+    progress /= _SHORT_SIGHTED_SHARE
+    discount = between(_STANDING_DISCOUNT, progress)
+    rows = np.array([row for episode in episodes for row in _outcomes(episode, discount)])
+    worths = _AT_ONCE_WORTH, _SOON_WORTH, _WIN_WORTH, _SCORE_WORTH
     total = np.zeros(len(rows))
     for worth, column in zip(worths, rows.T, strict=True):
-        total += worth * _standardized(column)
-    return total
+        total += between(worth, progress) * _standardized(column)
+    # A move gets no credit for a lead that was there before it.
+    leads = _standardized(np.array([d.leads[d.seat] for each in episodes for d in each.decisions]))
+    return total - leads * dot(total, leads) / len(total)
 
 
-def _outcomes(episode: Episode) -> list[_Outcome]:
+def _outcomes(episode: Episode, discount: float) -> list[_Outcome]:
     """Time passes only between whole actions, or one that asks more questions would seem slower."""
     players = len(episode.wins)
     scores = episode.scores or [0.0] * players
@@ -58,7 +70,7 @@ def _outcomes(episode: Episode) -> list[_Outcome]:
         # A root keeps a few large swings from drowning many small gains.
         change = settled[seat] - leads[seat]
         at_once = copysign(sqrt(abs(change)), change)
-        soon = later[seat] - leads[seat] + _STANDING_DISCOUNT * afterwards[seat]
+        soon = later[seat] - leads[seat] + discount * afterwards[seat]
         near = nearness[seat]
         rows.append(_Outcome(at_once, soon, near * episode.wins[seat], near * scores[seat]))
         if is_at_rest:

@@ -28,6 +28,7 @@ _LEAST_ROUNDS = 10
 _TASKS_PER_ROUND = 8
 _SHORT_GAME = 30  # a game of fewer moves counts as this many, so that small games train quickly
 _VARIANT_SHARE = 4  # a variant gets one part in this many of its base's training
+_RESUMED_AT = 0.3  # a variant's training goes as its base's did from this share on
 _WORTH_SHARING = 50_000  # moves, for which it pays to start processes
 
 Progress = Callable[[int, int], None]  # the moves played so far, and the moves in all
@@ -84,6 +85,7 @@ def train(
 
     task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
     task_games = max(1, task_moves // _SHORT_GAME)
+    start = _RESUMED_AT if policy.moves else 0
     played = 0
     while played < moves and not workers.interrupted:
         if progress:
@@ -97,7 +99,7 @@ def train(
         results = {task.seed: experience for task, experience in workers.results()}
         parts = [part for task in tasks if (part := results.get(task.seed))]
         if not workers.interrupted:
-            policy = improved(policy, parts, played / moves)
+            policy = improved(policy, parts, start + (1 - start) * played / moves)
         played += max(sum(part.moves for part in parts), task_moves * len(tasks))
     if progress and not workers.interrupted:
         progress(moves, moves)

@@ -14,13 +14,12 @@ from math import sqrt
 import numpy as np
 
 from ruledeck.bots.learning.batch import Batch, Vector, dot
-from ruledeck.bots.learning.credit import credit
+from ruledeck.bots.learning.credit import between, credit
 from ruledeck.bots.learning.selfplay import Experience
 from ruledeck.bots.policy import SCALE, Policy
 
 # How far a step moves the policy, as the mean Kullback-Leibler divergence over its decisions.
-_FIRST_DIVERGENCE = 0.15
-_LAST_DIVERGENCE = 0.02
+_DIVERGENCE = (0.15, 0.02)  # at the start of training, and at its end
 
 # A ridge is about how many decisions a feature needs before it is half believed.
 _RIDGE = 0.01  # for each decision of the round
@@ -37,8 +36,8 @@ def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Po
     if not any(part.picks for part in parts):
         return Policy(policy.table, moves)
     batch = Batch(parts)
-    credits = credit([episode for part in parts for episode in part.episodes])
-    divergence = _FIRST_DIVERGENCE + progress * (_LAST_DIVERGENCE - _FIRST_DIVERGENCE)
+    credits = credit([episode for part in parts for episode in part.episodes], progress)
+    divergence = between(_DIVERGENCE, progress)
     step = _step(batch, credits - _baseline(batch, credits), divergence)
     table = {subject: dict(row) for subject, row in policy.table.items()}
     for (subject, feature), change in zip(batch.names, (SCALE * step).tolist(), strict=True):

@@ -16,7 +16,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 BLANK = object()  # stands for a value that the seat does not know
-_MAY_HIDE = (tuple, Piece, Zone, dict)
+_MAY_HIDE: tuple[type, ...] = (tuple, Piece, Zone, dict)
 _OPEN_LEVELS = (None, "public")  # seen by whoever knows the holder
 
 
