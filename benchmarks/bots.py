@@ -61,7 +61,9 @@ def results(game: Game, kinds: Match, points: float, workers: Workers) -> Counte
         tasks = [(kinds, policy, start + number) for number in range(GAMES_AT_A_TIME)]
         found.update(workers.map(play, game, tasks))
         rate = win_rate(found)
-        if rate and all(abs(end - rate.value) <= points / 100 for end in (rate.low or 0, rate.high or 1)):
+        if rate and all(
+            abs(end - rate.value) <= points / 100 for end in (rate.low or 0, rate.high or 1)
+        ):
             break
     return found
 

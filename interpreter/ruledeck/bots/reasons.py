@@ -48,6 +48,8 @@ def _parts(policy: Policy, seen: Observation, index: int) -> Counter[str]:
 
 def of_search(search: Search, index: int) -> str:
     """Compares the move with the runner-up, which is the other move that was tried most."""
+    if not search.first_moves:
+        return "it was picked by lot, as no deal could be imagined"
     best = search.first_moves[index]
     rival = max(
         (other for other in search.first_moves if other != index),

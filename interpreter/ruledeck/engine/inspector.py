@@ -127,9 +127,9 @@ class Inspector:
 
     def shortlist(self, bot: model.Bot, seed: int) -> Shortlist:
         """The moves that a scripted bot would pick among. `seed` deals what it cannot see."""
-        state, seat = self.state, self._machine.player
-        scripts = state.game._scripts[seat]
-        return scripts.shortlist(bot, self._machine, lambda: state.resample(seat, seed)._machine)
+        machine, seat = self._machine, self._machine.player
+        scripts = self.state.game._scripts[seat]
+        return scripts.shortlist(bot, machine, lambda: Sampler(machine, seat, seed, QUICK).sample())
 
     @property
     def is_secret(self) -> bool:

@@ -16,7 +16,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 BLANK = object()  # stands for a value that the seat does not know
-_MAY_HIDE: tuple[type, ...] = (tuple, Piece, Zone, dict)
+_MAY_HIDE = (tuple, Piece, Zone, dict)
 _OPEN_LEVELS = (None, "public")  # seen by whoever knows the holder
 
 
@@ -71,13 +71,11 @@ class MaskedHeap(dict[int, Value]):
         mask, value = self._mask, self._heap[at]
         if at in mask.secrets or at in self._secret_members:
             raise Secret
-        if not value or not isinstance(value, _MAY_HIDE) or at in mask.without_pieces:
-            pass
-        elif at in mask.hook_tables:
+        if at in mask.hook_tables:
             value = tuple([entry for entry in value if self.masked(entry[1]) is not BLANK])
         elif at in mask.piece_lists:
             value = tuple([piece for piece in self.masked(value) if piece is not BLANK])
-        else:
+        elif value and isinstance(value, _MAY_HIDE) and at not in mask.without_pieces:
             value = self.masked(value)
         self[at] = value
         return value

@@ -21,6 +21,7 @@ from ruledeck.engine.runtime.menu import folded
 from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, Piece, Player, Record, is_move
+from ruledeck.errors import UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -91,22 +92,27 @@ class _Decision:
         return _Reader(redacted(self._machine, self._machine.player), self._scripts.redacting)
 
     @cached_property
-    def _imagined(self) -> _Reader:
-        return _Reader(self._imagine(), self._scripts.unrestricted)
+    def _imagined(self) -> _Reader | None:
+        try:
+            return _Reader(self._imagine(), self._scripts.unrestricted)
+        except UsageError:  # no deal was found
+            return None
+
+    @cached_property
+    def _prompt(self) -> str:
+        return folded(self._machine.prompt)
 
     def matching(self, preference: model.Preference, indexes: Sequence[int]) -> list[int]:
         found = [index for index in indexes if self._is_about(preference.subject, index)]
-        if found and folded(preference.prompt) not in self._prompt(preference):
+        if found and preference.prompt and folded(preference.prompt) not in self._prompt:
             return []
         for test in preference.tests:
             found = [index for index in found if self._value(preference, test, index)]
         if preference.rank is None or len(found) < 2:
             return found
         ranks = [self._value(preference, preference.rank, index) or 0 for index in found]
-        return [index for index, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
-
-    def _prompt(self, preference: model.Preference) -> str:
-        return folded(self._machine.prompt) if preference.prompt else ""
+        highest = max(ranks)
+        return [index for index, rank in zip(found, ranks, strict=True) if rank == highest]
 
     def _is_about(self, subject: model.Subject, index: int) -> bool:
         machine = self._machine
@@ -127,7 +133,7 @@ class _Decision:
             return self._evaluate(self._known, preference, expr, index)
         except Hidden:
             # A deal can have fewer moves than the real game only if the rules leak.
-            if index >= len(self._imagined.machine.answers):
+            if not self._imagined or index >= len(self._imagined.machine.answers):
                 return None
             return self._evaluate(self._imagined, preference, expr, index)
 
