@@ -14,7 +14,7 @@ from ruledeck.check import analyze, game_file, location
 
 POLL_SECONDS = 0.2
 
-_Stamp = tuple[int, int, int] | None  # None for a file that is not there
+_Stamp = tuple[int, int, int] | None  # time of change, size and inode; None for a missing file
 
 
 class Watcher:

@@ -70,3 +70,12 @@ def test_any_line_keeps_its_text(line):
 )
 def test_a_keyword_is_coloured_only_where_it_is_one(line, coloured):
     assert re.findall('"keyword">(.*?)<', for_html(line)) == coloured.split()
+
+
+@pytest.mark.parametrize("command", [("check", "house.rules"), ("rules", "race.rules", "--name", "advance")])  # fmt: skip
+def test_the_terminal_colours_rules(shell, monkeypatch, command):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    shell.variant("to unused: nothing")
+    assert "\x1b[35mto\x1b[0m" in shell(*command).stdout

@@ -1,9 +1,10 @@
 """`rules --find` finds rules by their words, and its amendments can be pasted as they are."""
 
+from collections import defaultdict
+
 import pytest
 
 import ruledeck
-from ruledeck import paths
 from ruledeck.check import analyze
 from ruledeck.ui.reports import amending, rules
 
@@ -36,16 +37,14 @@ def test_the_list_opens_with_a_few_names(shell):
     assert opening.count("\n") < 24
 
 
-@pytest.mark.parametrize("game", paths.bundled_games())
+@pytest.mark.parametrize("game", ["hearts", "harddrive", "duel", "deck-builder"])
 def test_every_amendment_passes_the_checker(game):
-    by_verb, any_card = {}, next(iter(ruledeck.load(game).rules.cards), "")
-    for name in rules.names(ruledeck.load(game)):
-        lines = amending.amendment(name)
-        is_addition = lines.startswith(("extend kind", "extend enum"))
-        lines = lines.replace("is_special", f"is_{name.name}_{name.sort}") if is_addition else lines
-        by_verb.setdefault(lines.split()[0], {})[lines.partition("\n")[0] if is_addition else lines] = lines  # fmt: skip
+    """They are pasted together by their first word, since one may remove what another replaces."""
+    by_verb = defaultdict(list)
+    for number, name in enumerate(rules.names(ruledeck.load(game))):
+        lines = amending.amendment(name).replace("is_special", f"is_special_{number}")
+        by_verb[lines.split()[0]].append(lines)
     for amendments in by_verb.values():
-        text = "\n".join([f'variant "All" of {game}', *amendments.values()])
-        buffers = {"all.rules": text, "my-deck.txt": f"1 {any_card}"}
-        diagnostics = analyze(["all.rules"], buffers).diagnostics
+        text = "\n".join([f'variant "All" of {game}', *amendments])
+        diagnostics = analyze(["all.rules"], {"all.rules": text}).diagnostics
         assert [str(each) for each in diagnostics if each.severity == "error"] == []

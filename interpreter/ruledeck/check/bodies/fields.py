@@ -53,6 +53,9 @@ def check_enum(declarations: Declarations, entry: Entry, node: nodes.Enum) -> No
         default = expressions.closed(entry.scope, written, field.returns) if written else None
         parameters.append(model.Parameter(name, field.span, field.returns, default))
     members = declarations.enum_members[enum]
+    for scope, member in members:
+        for named in (argument.name for argument in member.arguments if argument.name):
+            scope.note_use(enum.fields.get(named.text), named)
     rows = [_member_values(scope, member, parameters) for scope, member in members]
     for field, column in zip(enum.fields.values(), zip(*rows, strict=True), strict=True):
         values = ir.MakeList(field.span, t.ListType(field.returns), column)

@@ -21,7 +21,9 @@ from ruledeck.source import Diagnostic, Span
 _TYPE_CODES = ("wrong-type", "unknown-field", "bad-option", "bad-cell")
 _FORM_CODES = ("wrong-arguments", "wrong-sort", "read-only", "impure", "no-value", "no-effect")
 # How an error in a rule's body says that the body disagrees with the rule's first line.
-_BODY_AGAINST_HEADER = re.compile(r"the result needs|`return` needs|only works out|not declared to")
+_BODY_AGAINST_HEADER = re.compile(
+    "the result needs|`return` needs|only works out|not declared to|called `me`|only an action"
+)
 _FEWEST_BAD_CELLS = 3
 _TYPED_SORTS = (
     Sort.OPTION, Sort.FIELD, Sort.VARIABLE, Sort.ZONE, Sort.DEF, Sort.PROCEDURE, Sort.PHASE,
@@ -35,7 +37,10 @@ _Line = tuple[str, int]  # a file's name and a line's number
 
 
 def is_disagreement(found: Diagnostic) -> bool:
-    return found.severity == "error" and found.code in (*_TYPE_CODES, *_FORM_CODES)
+    is_in_use = found.code in (*_TYPE_CODES, *_FORM_CODES)
+    return found.severity == "error" and (
+        is_in_use or bool(_BODY_AGAINST_HEADER.search(found.message))
+    )
 
 
 def merged(
@@ -92,7 +97,9 @@ class _Suspects:
             if error.code in _FORM_CODES:
                 if symbol.name in named:
                     yield symbol
-            elif symbol.type and re.search(rf"\b{re.escape(str(symbol.type))}", error.message):
+            elif symbol.type and re.search(
+                rf"\b{re.escape(str(symbol.type))}", error.message, re.I
+            ):
                 yield symbol
             for parameter in self._index.parameters_of(symbol):
                 if f"`{parameter.name}` of `{symbol.name}`" in error.message:
@@ -140,10 +147,12 @@ def _first_line(span: Span) -> Span:
 def _at_declaration(symbol: Symbol, errors: Sequence[Diagnostic]) -> Diagnostic:
     place = _declaration(symbol)
     own = next((found for found in errors if _line(found.span) == _line(place)), None)
-    others = tuple(found.span for found in errors if found is not own)
+    others = tuple(
+        s for found in errors for s in (found.span, *found.related) if not own or s != own.span
+    )
     if own:
         return evolve(own, related=others)
-    first = errors[0]
+    first = next((found for found in errors if found.code == "wrong-sort"), errors[0])
     has_type = first.code in _TYPE_CODES and not isinstance(symbol.rule, model.Callable)
     declared = f"as {article(symbol.type)}" if has_type else "in a way"
     message = f"`{symbol.name}` is declared {declared} that does not fit its uses: {first.message}"

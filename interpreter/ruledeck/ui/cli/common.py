@@ -17,7 +17,7 @@ from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted
 from ruledeck.ui.cli import OUR_BUG, WRONG_CALL
 from ruledeck.ui.cli import RULES_PROBLEM as RULES_PROBLEM
-from ruledeck.ui.console import say
+from ruledeck.ui.console import console, say
 
 if TYPE_CHECKING:
     from ruledeck.check import Checked
@@ -109,9 +109,17 @@ def diagnostic_fields(found: Diagnostic) -> dict[str, object]:
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic], stderr: bool = False) -> None:
     for found in diagnostics:
+        from ruledeck.ui.colour.lexer import for_terminal  # most runs have no need of Pygments
+
         headline, _, rest = str(found).partition("\n")
         say(headline, "bold red" if found.severity == "error" else "bold yellow", stderr)
-        say(rest + "\n", stderr=stderr)
+        for line in rest.split("\n"):
+            gutter, bar, code = line.partition(" | ")
+            if gutter.isdigit() and found.span.source.name.endswith(".rules"):
+                console(stderr).print(for_terminal(code, gutter + bar))
+            else:
+                say(line, stderr=stderr)
+        say(stderr=stderr)
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:

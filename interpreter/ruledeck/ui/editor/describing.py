@@ -32,7 +32,7 @@ def signature(symbol: Symbol, type: t.Type | None = None) -> str:
     if isinstance(rule, model.Card):
         return f'card "{rule.name}": {rule.kind}'
     if isinstance(type, t.Kind) and symbol.sort is Sort.KIND:
-        return "kind " + " is ".join(kind.name for kind in type.lineage()[:0:-1])
+        return "kind " + " is ".join(kind.name for kind in type.lineage()[:0:-1][:2])
     if isinstance(type, t.EnumType) and symbol.sort is Sort.ENUM:
         return f"enum {type}: {', '.join(type.members)}"
     sort = "var" if symbol.sort is Sort.VARIABLE else symbol.sort

@@ -6,6 +6,7 @@ An analysis is kept until the text of a file that it read changes, in the editor
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
@@ -29,9 +30,13 @@ class Check:
 
     def __init__(self, root: str, buffers: Mapping[str, str]) -> None:
         self.root = root
+        started = time.time_ns()
         self.analysis: Analysis = analyze([root], buffers)
         self.files = [identity(name) for name in self.analysis.files]
         self._versions = self._versions_in(buffers)
+        saves = (found[0] for found in map(stamp, self.files) if found)
+        if any(started <= saved <= time.time_ns() for saved in saves):
+            self._versions = []  # a file was saved meanwhile, perhaps after it was read
 
     def is_current(self, buffers: Mapping[str, str]) -> bool:
         return self._versions == self._versions_in(buffers)

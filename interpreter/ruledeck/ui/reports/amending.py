@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import frozen
@@ -212,6 +213,8 @@ def _other_value(option: model.Option) -> str:
     assert option.default
     default = option.default.span.text
     listed = [str(value).lower() if type(value) is bool else str(value) for value in option.listed]
-    if default.startswith("from "):
-        return 'from "my-deck.txt"'
+    if default.startswith("from "):  # the deck list is beside the game, so its cards are spelt out
+        designs = (node for node in ir.walk(option.default) if isinstance(node, ir.CardDesign))
+        copies = Counter(design.card.name for design in designs)
+        return " + ".join(f"[{quote(name)}] * {count}" for name, count in copies.items())
     return next((value for value in listed if value != default), default)
