@@ -46,6 +46,7 @@ from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
 from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
 from ruledeck.engine.state import State, Transcript
+from ruledeck.engine.tree import Branch, Node
 from ruledeck.ir.analysis.usage import answers_hint
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "ORDINARY_INTEREST",
     "TIME_OUT",
     "TIME_OUT_INDEX",
+    "Branch",
     "Call",
     "CallLog",
     "Clock",
@@ -70,6 +72,7 @@ __all__ = [
     "HitCounter",
     "Inspector",
     "Move",
+    "Node",
     "Observation",
     "Outcome",
     "PanelView",

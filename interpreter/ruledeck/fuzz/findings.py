@@ -28,6 +28,10 @@ _LOOP_LINES = 9  # of the story, after the last move
 _CHANCE_EFFORT_DIVISOR = 3  # shortening the chance gets less effort than shrinking the moves
 
 
+# The lines of a test that a finding goes on from: those before its chance, and those after.
+Opening = tuple[list[str], list[str]]
+
+
 @frozen
 class Finding:
     """One cause of failure, with the simplest game found that shows it.
@@ -52,6 +56,7 @@ class Finding:
     count: int  # how often the run met it
     shrunk_from: int  # moves
     test_file: Path | None = None
+    opening: Opening | None = None
 
     @property
     def moves(self) -> list[str]:

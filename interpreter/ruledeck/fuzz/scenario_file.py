@@ -77,16 +77,27 @@ def _relative(name: str, folder: Path) -> str:
 
 
 def steps(finding: Finding) -> Iterator[str]:
+    moves = [f"{seat}: {_move(text)}" for seat, text in finding.turns]
+    if finding.opening:
+        yield "while legal"
+        yield from finding.opening[0]
+        yield from _chance(finding.chance)
+        yield from finding.opening[1]
+        yield from _folded(moves)
+    else:
+        yield from _set_up(finding)
+        yield from _folded(moves) if moves else ["start"]
+    if finding.check in ("leak", "repeat"):
+        yield f"expect no {finding.check}"
+
+
+def _set_up(finding: Finding) -> Iterator[str]:
     yield f"players {', '.join(finding.seats)}"
     yield from (f"set {name} = {value}" for name, value in finding.options.items())
     if finding.seed:
         yield f"seed {finding.seed}"
     yield "while legal"
     yield from _chance(finding.chance)
-    moves = [f"{seat}: {_move(text)}" for seat, text in finding.turns]
-    yield from _folded(moves) if moves else ["start"]
-    if finding.check in ("leak", "repeat"):
-        yield f"expect no {finding.check}"
 
 
 def _move(text: str) -> str:

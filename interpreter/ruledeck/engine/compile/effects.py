@@ -140,6 +140,7 @@ def finish(
         log.ended(machine)
 
 
+DRAWS = ("shuffle", "roll", "random")
 EFFECTS: dict[str, Callable[..., Value]] = {
     "place": _place,
     "show_move": _show_move,

@@ -9,7 +9,7 @@ from attrs import evolve
 from ruledeck.engine.compile import effects, hooks, questions, state_triggers, together
 from ruledeck.engine.compile.causes import deciding_values
 from ruledeck.engine.compile.context import Context
-from ruledeck.engine.runtime import flow, log
+from ruledeck.engine.runtime import chance, flow, log
 from ruledeck.engine.runtime.frames import CODE, RESULT, RESUME, SITE, Frame, Op, end_frame
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.primitives import out_of_steps
@@ -328,4 +328,14 @@ def _effect(context: Context, node: ir.Effect, following: Op) -> Op:
         machine.up_to_date = 0
         return following
 
-    return context.described(effect, flow.Change(following, node))
+    def draw(machine: Machine, heap: Heap, frame: Frame) -> Op | None:
+        if machine.script:
+            machine.pending_draw = chance.pending(machine, node.name, values(heap, frame)[0])
+            if machine.pending_draw:
+                frame[RESUME] = draw
+                machine.running = False
+                return None
+        return effect(machine, heap, frame)
+
+    op = context.resume_point(draw) if node.name in effects.DRAWS else effect
+    return context.described(op, flow.Change(following, node))

@@ -11,11 +11,13 @@ from functools import lru_cache
 from operator import itemgetter
 
 from ruledeck.engine.runtime import places
-from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESUME, SITE
+from ruledeck.engine.runtime.chance import Draw
+from ruledeck.engine.runtime.frames import BOOKKEEPING, CLOCK, CODE, RESULT, RESUME, SITE
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.menu import Menu
+from ruledeck.engine.runtime.merging import pieces_in
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import PIECES, Design, Heap, Piece, Zone
+from ruledeck.engine.runtime.values import KNOWN, PIECES, Design, Heap, Piece, Zone
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Map, Value
 from ruledeck.source import Span
@@ -71,6 +73,44 @@ def locals_key(machine: Machine) -> Hashable:
         (frame[CODE], frame[RESUME], canonical.of(tuple(frame[:-BOOKKEEPING])))
         for frame in machine.frames
     )
+
+
+def exact_key(machine: Machine) -> list[Hashable]:
+    """In parts: all that decides how play goes on, and who knows each piece."""
+    program, heap = machine.program, machine.heap
+    canonical = _Canonical(program, heap)
+    in_place = (piece for zone in places.all_zones(program, heap) for piece in heap[zone.at])
+    hooks = tuple([heap[table.slot] for table in program.layout.hook_tables.values()])
+    listed = tuple([heap[slot] for slot in program.layout.kind_indexes.values()])
+    frames = () if machine.over else machine.frames
+    return [
+        *canonical.key,
+        tuple([heap[piece.at + KNOWN] for piece in in_place]),
+        canonical.of(hooks),
+        canonical.of(listed),
+        *[(canonical.of((*f[:CLOCK], *f[RESULT:SITE])), bool(f[CLOCK]), f[RESUME]) for f in frames],
+        (machine.player if machine.question else None, machine.result),
+    ]
+
+
+def interchangeable(machine: Machine, draw: Draw) -> list[Hashable]:
+    """A key for each option of a draw, equal for those that nothing could tell apart."""
+    program, heap = machine.program, machine.heap
+    if draw.kind != "shuffle":  # where a picked piece lay may matter afterwards
+        return list(draw.options)
+    variables = (heap[at] for holder in places.holders(program, heap) for _, at in holder.variables)
+    printed = (piece.printed for piece in heap[PIECES])
+    named = pieces_in(
+        [*variables, *printed, *(v for f in machine.frames for v in f[:-BOOKKEEPING])]
+    )
+
+    def key(option: Piece) -> Hashable:
+        if option in named or option.zones:
+            return option
+        own = tuple([heap[at] for _, at in places.Holder.of(option).variables])
+        return option.design, own
+
+    return list(map(key, draw.options))
 
 
 def agree(one: Machine, other: Machine) -> bool:

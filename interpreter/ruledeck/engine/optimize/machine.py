@@ -111,7 +111,7 @@ class OptimizedMachine(Machine):
             and self.streams is self._checkpoint.streams
         ):
             self._next_move = moves + 1
-        elif self._is_walking or self.events is not None or self.observer:
+        elif self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
         else:
             self._checkpoint = _Checkpoint(self)
@@ -134,12 +134,17 @@ class OptimizedMachine(Machine):
             self._walk_again(failure)
         return None
 
+    @property
+    def _is_watched(self) -> bool:
+        """Whether something outside follows each event or decides each draw."""
+        return bool(self.observer or (self.script and self.script.pauses))
+
     def _run_ops(self) -> None:
         """Only ops write the log. Their expressions can still be optimised."""
         self._next_move = _NO_MOVE
         if self._is_walking:
             return self._run_in_mode(WALK)
-        if self.observer:  # what it is told cannot be taken back
+        if self._is_watched:  # what it is told cannot be taken back
             return self._run_in_mode(CAUTIOUS)
         self._checkpoint = _Checkpoint(self)
         failure = None

@@ -25,7 +25,7 @@ from ruledeck.ir.operations import Value
 
 _COPIED = (
     "heap", "chance_counter", "script", "player", "answers", "moves_made", "phase_changes", "over",
-    "result", "failure", "checks_invariants", "up_to_date", "picked_unseen", "past",
+    "result", "failure", "checks_invariants", "up_to_date", "picked_unseen", "pending_draw", "past",
 )  # fmt: skip
 
 
@@ -99,9 +99,11 @@ def loads(program: Program, data: bytes) -> Value:
 def _flattened(machine: Machine) -> dict[str, Value]:
     """The linked lists become plain ones, since `pickle` would recurse along them."""
     fields = {name: getattr(machine, name) for name in _COPIED}
-    is_paused = machine.question is not None
+    is_paused = bool(machine.question or machine.pending_draw)
     fields["frames"] = [_flat_frame(machine.program, each, is_paused) for each in machine.frames]
-    fields["question"] = _number(machine.frames[-1][CODE], machine.question) if is_paused else None
+    fields["question"] = (
+        _number(machine.frames[-1][CODE], machine.question) if machine.question else None
+    )
     fields["history"] = machine.past_answers()
     fields["draws"] = machine.past_draws()
     fields["events"] = None if machine.events is None else events.entries(machine.events)

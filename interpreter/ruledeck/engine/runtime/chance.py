@@ -16,7 +16,7 @@ from attrs import evolve, frozen
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import CODE
 from ruledeck.engine.runtime.values import Piece, Zone
-from ruledeck.ir.operations import Fault, Value
+from ruledeck.ir.operations import Fault, Value, check_size
 
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.machine import Machine
@@ -42,19 +42,43 @@ class Outcome:
 class Script:
     """What is still to be drawn: `Outcome`s, or values as a test gives them.
 
-    An entry that does not fit the draw is an error, or if `lenient` is left to chance.
+    An entry that does not fit the draw is an error, or if `lenient` is left to chance. With
+    `pauses`, a draw that has no entry stops the machine, as its `pending_draw`.
     """
 
     picks: tuple[Value, ...] = ()
     shuffles: tuple[Value, ...] = ()
     lenient: bool = False
+    pauses: bool = False
 
     def followed_by(self, entries: Iterable[Value]) -> Script:
         picks, shuffles = list(self.picks), list(self.shuffles)
         for entry in entries:
             is_shuffle = entry.kind == "shuffle" if type(entry) is Outcome else type(entry) is tuple
             (shuffles if is_shuffle else picks).append(entry)
-        return Script(tuple(picks), tuple(shuffles), self.lenient)
+        return Script(tuple(picks), tuple(shuffles), self.lenient, self.pauses)
+
+
+@frozen
+class Draw:
+    """Chance that is waiting for its outcome. `options` are the faces, items or pieces."""
+
+    kind: Literal["roll", "pick", "shuffle"]
+    options: Sequence[Value]
+
+
+def pending(machine: Machine, effect: str, subject: Value) -> Draw | None:
+    """The draw that this effect is about to make, if the script wants to be asked for it."""
+    script = machine.script
+    if not (script and script.pauses):
+        return None
+    if effect == "shuffle":
+        return None if script.shuffles else Draw("shuffle", machine.heap[subject.at])
+    options = range(1, subject + 1) if effect == "roll" else subject
+    if script.picks or not options:
+        return None
+    check_size(len(options) if effect == "random" else subject)
+    return Draw("roll" if effect == "roll" else "pick", options)
 
 
 def first_counter(seed: int) -> int:
@@ -120,7 +144,7 @@ def _pick(machine: Machine, items: Sequence[Value]) -> int:
         elif not script.lenient:
             raise Fault("the scripted outcome ", _shown(entry), " is not one of ", tuple(items))
     if machine.drawn_chance is not None:
-        machine.drawn_chance.append(Outcome("pick", (index,), (_name(machine, items[index]),)))
+        machine.drawn_chance.append(Outcome("pick", (index,), (name_of(machine, items[index]),)))
     return index
 
 
@@ -173,12 +197,12 @@ def _position(machine: Machine, items: Sequence[Value], wanted: Value) -> int | 
     for index, item in enumerate(items):
         if item == wanted or (type(item) is Piece and item.design is wanted):
             return index
-        if type(wanted) is str and _name(machine, item) == wanted:
+        if type(wanted) is str and name_of(machine, item) == wanted:
             return index
     return None
 
 
-def _name(machine: Machine, item: Value) -> str:
+def name_of(machine: Machine, item: Value) -> str:
     if type(item) is Piece:
         return item.design.name
     return Formatter(machine.program, machine.heap, None).argument(item)

@@ -16,7 +16,7 @@ from attrs import Factory, field, frozen
 
 from ruledeck import limits
 from ruledeck.engine.runtime import chance, log, typed_numbers
-from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.chance import Draw, Outcome, Script
 from ruledeck.engine.runtime.events import Log
 from ruledeck.engine.runtime.failures import MISMATCHES, located, reading
 from ruledeck.engine.runtime.formatter import Formatter
@@ -117,6 +117,7 @@ class Machine:
         "observer",
         "over",
         "past",
+        "pending_draw",
         "phase_changes",
         "picked_unseen",
         "player",
@@ -140,6 +141,7 @@ class Machine:
         self.script: Script | None = None  # outcomes to use in place of random ones
         self.streams: Streams | None = None  # if set, they draw in place of the counter
         self.drawn_chance: list[Outcome] | None = None  # if set, it gains each outcome
+        self.pending_draw: Draw | None = None
         # The pending question
         self.question: Question | None = None
         self.player = 0
@@ -177,6 +179,7 @@ class Machine:
         other.script = self.script
         other.streams = None
         other.drawn_chance = None
+        other.pending_draw = self.pending_draw
         other.question = self.question
         other.player = self.player
         other.answers = self.answers

@@ -46,7 +46,7 @@ class Equivalence:
                 values.append(piece.printed[index])
             for offset in shape.references:
                 values.append(heap[piece.at + offset])
-        self.referenced = _pieces_in([value for value in values if value])
+        self.referenced = pieces_in([value for value in values if value])
 
     def of(self, value: Value) -> Value:
         if type(value) is tuple:
@@ -93,7 +93,7 @@ def kinds_with_secrets(program: Program) -> set[tuple[Kind, model.Level]]:
     return found
 
 
-def _pieces_in(values: list[Value]) -> set[Piece]:
+def pieces_in(values: list[Value]) -> set[Piece]:
     found: set[Piece] = set()
     while values:
         value = values.pop()
@@ -110,7 +110,7 @@ def merged(
     program: Program, heap: Heap, bit: int, rows: Sequence[Row], slots: Sequence[int]
 ) -> Sequence[Row]:
     """`slots` are the positions in each row that may hold pieces."""
-    pieces = _pieces_in([row[slot] for row in rows for slot in slots])
+    pieces = pieces_in([row[slot] for row in rows for slot in slots])
     known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
     if len(known) < len(pieces):
         rows = by_place(heap, bit, rows)
