@@ -166,3 +166,13 @@ def test_the_past_is_shown_as_the_seat_then_saw_it(serve):
     table[0].play("plant Apple a0")
     own, other = table[0].get("past", move=0)["table"]["players"]
     assert (cards(own, "hand"), cards(other, "hand")) == (["Apple", "Pear", "Quince"], [None] * 3)
+
+
+def test_the_past_does_not_show_what_has_been_concealed(serve, variant):
+    house = variant("after plant:\n    reveal deck.top\nafter rest: conceal deck.top")
+    table = serve(orchard(variants=(house,)))
+    table[0].play("plant Apple a0")
+    assert table[1].send("GET", "past?move=1").status == 200
+    table[1].play("rest")
+    assert [table[1].send("GET", f"{name}?move=1").status for name in ("past", "log")] == [409] * 2
+    assert table[1].send("GET", "past?move=2").status == 200

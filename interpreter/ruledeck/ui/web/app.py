@@ -16,11 +16,12 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from ruledeck.errors import IllegalMove, RuleError, UsageError
+from ruledeck.errors import IllegalMove, InternalError, RuleError, UsageError
+from ruledeck.ui.console import say
 from ruledeck.ui.web import assets
 from ruledeck.ui.web.consent import Change
 from ruledeck.ui.web.drawing import scenes
-from ruledeck.ui.web.drawing.sight import Onlooker, Sight, Viewer
+from ruledeck.ui.web.drawing.sight import Onlooker, Viewer
 from ruledeck.ui.web.guard import Guard, RateLimit, Site, refusal
 from ruledeck.ui.web.live import LiveTable
 from ruledeck.ui.web.replays import ReplayTable
@@ -63,7 +64,7 @@ def build_app(
             seat.save,
         ):
             routes.append(Route(f"/t/{{token}}/{act.__name__}", api.acting(act), methods=["POST"]))
-    errors = (HTTPException, IllegalMove, UsageError, RuleError)
+    errors = (HTTPException, IllegalMove, UsageError, RuleError, InternalError)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _refuse))
     return Guard(app, site, api.link_of, limit or RateLimit())
 
@@ -71,6 +72,9 @@ def build_app(
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)
+    if isinstance(error, InternalError):
+        say(f"error: {error}", stderr=True)
+        return refusal(500, "Ruledeck has failed; the host's terminal says how")
     return refusal(409, "the rules have failed" if isinstance(error, RuleError) else str(error))
 
 
@@ -154,7 +158,7 @@ class _Api:
         return asdict(self._table.past(viewer, self._move_number(request)))
 
     async def log(self, viewer: Viewer, request: Request) -> Answer:
-        return asdict(scenes.log(Sight(self._table.states[self._move_number(request)], viewer)))
+        return asdict(self._table.log(viewer, self._move_number(request)))
 
     async def rules(self, viewer: Viewer, _: Request) -> Answer:
         return scenes.rules_page(self._table.states[-1], viewer)

@@ -15,13 +15,13 @@ from pathlib import Path
 from attrs import evolve
 
 from ruledeck.engine import State
-from ruledeck.errors import IllegalMove, RuledeckError, RuleError, UsageError
+from ruledeck.errors import IllegalMove, InternalError, RuledeckError, RuleError, UsageError
 from ruledeck.session import BotTurn, Decision, Session, Setup, StaleMove, Stop, decline_move
 from ruledeck.ui.web.consent import Change, Request
 from ruledeck.ui.web.drawing import questions, scenes
 from ruledeck.ui.web.drawing.layout import Layout
 from ruledeck.ui.web.drawing.scenes import Scene
-from ruledeck.ui.web.drawing.sight import Viewer, seat_of
+from ruledeck.ui.web.drawing.sight import Sight, Viewer, seat_of
 from ruledeck.ui.web.store import Store
 from ruledeck.ui.web.thinker import Thinker
 
@@ -121,9 +121,20 @@ class LiveTable:
             seconds_left=session.seconds_left if scene.question else None,
         )
 
+    def log(self, viewer: Viewer, move: int) -> scenes.Log:
+        self._require_nothing_concealed_since(move, viewer)
+        return scenes.log(Sight(self.states[move], viewer))
+
     def past(self, viewer: Viewer, move: int) -> Scene:
+        self._require_nothing_concealed_since(move, viewer)
         scene, _ = scenes.scene_at(self.states, move, viewer)
         return evolve(scene, position=f"move {move}", sitters=self._sitters(viewer))
+
+    def _require_nothing_concealed_since(self, move: int, viewer: Viewer) -> None:
+        """Looking back would spoil a game of memory."""
+        state = self.session.state
+        if not state.over and Sight(state, viewer).has_lost_sight_since(self.states[move]):
+            raise UsageError("cards have since been hidden, so that part waits for the game's end")
 
     def _drawn(self, viewer: Viewer) -> tuple[Scene, Layout]:
         if viewer not in self._scenes:
@@ -278,6 +289,8 @@ class LiveTable:
         except RuleError as error:
             self._failure = error
             self._report_failure()
+        except InternalError as error:
+            self._halt(error)
         if outcome is Stop.MOVE_LIMIT:
             self._notice = f"Unfinished after {self.session.max_moves:,} moves in a row by bots."
         self._save()
@@ -303,10 +316,9 @@ class LiveTable:
         started = time.monotonic()
         try:
             decision = await self._thinker.think(turn)
-        except RuledeckError as error:
-            self.session.is_halted = True
-            self.tell(f"error: {error}")
-            self.announce("The bot cannot move. The host's terminal says why.")
+        except (RuledeckError, InternalError) as error:
+            self._halt(error)
+            self._publish()
             return
         await asyncio.sleep(started + self._pace - time.monotonic())
         self._turn = None
@@ -323,6 +335,11 @@ class LiveTable:
                 session.spend(time.monotonic() - started)
         self._turn = None
         self._go_on("Time is up.", session.time_out)
+
+    def _halt(self, error: Exception) -> None:
+        self.session.is_halted = True
+        self.tell(f"error: {error}")
+        self._notice = "The game cannot go on from here. The host's terminal says why."
 
     def _stop_thinking(self) -> None:
         for task in filter(None, (self._turn, self._hint)):

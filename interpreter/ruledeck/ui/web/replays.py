@@ -9,7 +9,7 @@ from ruledeck.errors import RuleError
 from ruledeck.session import Replay
 from ruledeck.ui.web.drawing import scenes
 from ruledeck.ui.web.drawing.scenes import Scene, ViewerOption
-from ruledeck.ui.web.drawing.sight import Onlooker, Viewer
+from ruledeck.ui.web.drawing.sight import Onlooker, Sight, Viewer
 
 
 class ReplayTable:
@@ -33,6 +33,9 @@ class ReplayTable:
             is_replay=True,
             viewers=tuple(ViewerOption(name, name) for name in self.viewers),
         )
+
+    def log(self, viewer: Viewer, move: int) -> scenes.Log:
+        return scenes.log(Sight(self.states[move], viewer))
 
     def _failure(self, viewer: Viewer) -> str:
         failure, step = self._replay.failure, self._replay.failed_step

@@ -6,8 +6,9 @@ and its first variable of a square's type names it. A panel gives each square's 
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from attrs import Factory, define, frozen
 
@@ -19,6 +20,7 @@ from ruledeck.ui.web.drawing.zones import Card, Seen, ZoneDrawer
 _LONGEST_MARK = 8  # characters; a grid with longer cells is a table of text, and no board
 _MOST_SQUARES = 4096
 _BLANK_MARKS = (".", "·")
+_SQUARE_NAME = re.compile("([a-z])([0-9]{1,2})")  # as `grids` writes them
 _FACINGS = {"N": "north", "E": "east", "S": "south", "W": "west"}  # as `grids` labels them
 
 Square = tuple[int, int]
@@ -83,6 +85,22 @@ def grid_of_panel(panel: PanelView) -> Grid | None:
     return Grid(panel.title, header[1:], [row[0] for row in rows], names, marks)
 
 
+def widened(grid: Grid, wanted: Collection[str]) -> Grid:
+    """A panel may draw only the part of a board that is in use. This adds the squares wanted."""
+    drawn = {name for row in grid.names for name in row}
+    parts = [found for name in {*drawn, *wanted} if (found := _SQUARE_NAME.fullmatch(name))]
+    if len(parts) == len(drawn) or not all(map(_SQUARE_NAME.fullmatch, drawn)):
+        return grid
+    letters = [ord(found[1]) for found in parts]
+    numbers = [int(found[2]) for found in parts]
+    columns = [chr(letter) for letter in range(min(letters), max(letters) + 1)]
+    rows = [str(number) for number in range(max(numbers), min(numbers) - 1, -1)]
+    if int(grid.rows[0]) < int(grid.rows[-1]):
+        rows.reverse()
+    names = [[column + row for column in columns] for row in rows]
+    return Grid(grid.title, columns, rows, names, grid.marks)
+
+
 def is_square_type(type: t.Type) -> bool:
     """A record of two whole numbers, as `Square` is."""
     type = type.item if isinstance(type, t.Optional) else type
@@ -108,7 +126,9 @@ def grid_of_zones(title: str, squares: dict[Square, str]) -> Grid | None:
 
 
 class BoardDrawer:
-    def __init__(self, drawer: ZoneDrawer) -> None:
+    """`squares` names those that some move names."""
+
+    def __init__(self, drawer: ZoneDrawer, squares: Collection[str]) -> None:
         self._drawer = drawer
         self._game = drawer.sight.state.game
         self.grids: list[Grid] = []
@@ -118,6 +138,8 @@ class BoardDrawer:
                 self.grids.append(grid)
             else:
                 self.panels.append(panel)
+        if len(self.grids) == 1:
+            self.grids = [widened(self.grids[0], squares)]
 
     def add_zones(self, title: str, zones: Sequence[Zone], views: dict[Zone, ZoneView]) -> bool:
         """Puts zones that are indexed by squares on a board. Gives False if none can hold them."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import groupby
 
 from attrs import frozen
@@ -60,11 +60,14 @@ class Layout:
                 yield from ((cell.id, cell.name) for cell in row.cells if cell.name)
 
 
-def lay_out(sight: Sight, named: Container[Piece] = ()) -> Layout:
-    """A quiet zone is drawn only where a move names its pieces. Raises RuleError as views do."""
+def lay_out(sight: Sight, pieces: Container[Piece], squares: Collection[str]) -> Layout:
+    """The pieces and squares that the viewer's moves name are drawn, even if they are quiet.
+
+    Raises RuleError as views do.
+    """
     view, inspector = sight.view, sight.inspector
-    drawer = ZoneDrawer(sight, named)
-    boards = BoardDrawer(drawer)
+    drawer = ZoneDrawer(sight, pieces)
+    boards = BoardDrawer(drawer, squares)
     own_zones = [zone for zone in inspector.zones() if zone.holder is None]
     zones = _zones(drawer, boards, "shared", own_zones, view.zones)
     shared = Mat("shared", "", None, _counters(view.vars), zones)

@@ -69,6 +69,12 @@ def named_pieces(moves: Sequence[Move]) -> set[Piece]:
     return {item for move in moves for item in _items(_values(move)) if isinstance(item, Piece)}
 
 
+def named_squares(moves: Sequence[Move]) -> set[str]:
+    """The words of all records, which squares are."""
+    pairs = (pair for move in moves for pair in zip(move.words, _values(move), strict=False))
+    return {word for word, value in pairs if isinstance(value, tuple) and type(value) is not tuple}
+
+
 def question(state: State, layout: Layout, declines_for_turn: bool) -> Question:
     moves = state.moves()
     targets = _Targets(state, layout)

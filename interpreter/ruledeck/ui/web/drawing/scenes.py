@@ -10,7 +10,7 @@ from ruledeck.engine import Event, State, number_text, opened
 from ruledeck.errors import RuleError
 from ruledeck.session import redacted_failure, rulebook
 from ruledeck.ui.web.drawing.layout import Counter, Layout, Table, lay_out
-from ruledeck.ui.web.drawing.questions import Question, named_pieces
+from ruledeck.ui.web.drawing.questions import Question, named_pieces, named_squares
 from ruledeck.ui.web.drawing.sight import Onlooker, Sight, Viewer, seat_of
 
 RECENT_MOVES = 60  # those whose log is in a scene; the rest is sent on request
@@ -94,7 +94,8 @@ def scene_at(
     sight = Sight(state, viewer)
     failure = ""
     try:
-        layout = lay_out(sight, named_pieces(state.moves()) if is_asked else ())
+        moves = state.moves() if is_asked else []
+        layout = lay_out(sight, named_pieces(moves), named_squares(moves))
     except RuleError as error:
         layout = Layout(Table(), {})
         failure = f"The table cannot be drawn. {failure_text(state, viewer, error)}"

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from attrs import evolve
 
-from ruledeck.engine import Design, Event, Inspector, State, View
+from ruledeck.engine import Design, Event, Inspector, State, View, events
 from ruledeck.session import CardFace, design_face
 
 
@@ -39,6 +39,16 @@ class Sight:
         if self.viewer is Onlooker.SPECTATOR:
             return self.inspector.public_log_since(earlier)
         return self.inspector.log_since(earlier, seat_of(self.viewer))
+
+    def has_lost_sight_since(self, earlier: State) -> bool:
+        """Whether a piece has been concealed from the viewer: for an onlooker, from every seat."""
+
+        def concealments(state: State, seat: int) -> int:
+            return sum(isinstance(event, events.Concealed) for event in state.events(seat))
+
+        own = seat_of(self.viewer)
+        seats = range(len(self.state.game.seats)) if own is None else [own]
+        return all(concealments(earlier, s) < concealments(self.state, s) for s in seats)
 
     def face(self, design: Design) -> CardFace:
         """Only for a piece that the view names. A printed field can name another, unknown piece."""

@@ -19,6 +19,10 @@ from ruledeck.ui.web.drawing.sight import Sight
 
 _MOST_IN_A_ROW = 6  # different cards, beyond which those that are not in play form a pile
 _MOST_IN_A_FAN = 20
+# A zone with one of these words in its name is a pile, however few cards it has.
+_PILE_WORDS = {"discard", "discards", "trash", "bin", "graveyard", "heap", "pile", "taken"}
+
+Arrangement = Literal["row", "pile", "fan"]
 
 
 @frozen
@@ -49,7 +53,7 @@ class ShownZone:
 
     id: str
     title: str
-    layout: Literal["row", "pile", "fan"]
+    layout: Arrangement
     size: int
     pieces: tuple[Card, ...]
 
@@ -87,20 +91,10 @@ class ZoneDrawer:
 
     def zone(self, id: str, zone: Zone, view: ZoneView, pieces: list[Seen]) -> ShownZone:
         self.ids[zone] = id
-        is_held = view.visibility in ("private", "outward")
-        is_hand = is_held and view.key is None
-        if is_hand and view.visibility == "private":
+        if view.visibility == "private" and view.key is None:  # a hand
             pieces = sorted(pieces, key=lambda seen: (seen.view.name is None, seen.view.order))
         cards = self.cards(id, pieces)
-        is_known = any(card.face for card in cards)
-        layout: Literal["row", "pile", "fan"] = "pile"
-        if any(map(_is_in_play, cards)) or (is_held and is_known):
-            layout = "row"
-        elif is_hand and len(pieces) <= _MOST_IN_A_FAN:
-            layout = "fan"
-        elif len(cards) <= _MOST_IN_A_ROW and all(card.face for card in cards):
-            layout = "row"
-        return ShownZone(id, view.title, layout, len(pieces), cards)
+        return ShownZone(id, view.title, _arrangement(view, cards), len(pieces), cards)
 
     def cards(self, id: str, pieces: Sequence[Seen], within: str = "") -> tuple[Card, ...]:
         """Pieces that lie `within` another thing, such as a square, are clicked as that thing."""
@@ -135,6 +129,16 @@ class ZoneDrawer:
         marks = tuple(_mark(var) for var in view.vars if not (var.quiet or var.is_initial))
         name = (view.name or face.name) if face else None
         return Card(id, name, face, view.caption, marks, held)
+
+
+def _arrangement(view: ZoneView, cards: Sequence[Card]) -> Arrangement:
+    is_held = view.visibility in ("private", "outward")
+    if any(map(_is_in_play, cards)) or (is_held and any(card.face for card in cards)):
+        return "row"
+    if is_held and view.key is None and len(view.pieces) <= _MOST_IN_A_FAN:
+        return "fan"
+    is_few = len(cards) <= _MOST_IN_A_ROW and all(card.face for card in cards)
+    return "row" if is_few and _PILE_WORDS.isdisjoint(view.name.split("_")) else "pile"
 
 
 def _is_in_play(card: Card) -> bool:

@@ -3,28 +3,23 @@
 const RETRY_MS = 1500;
 const HIDDEN_POLL_MS = 3000;
 const POLL_TIMEOUT_MS = 40000; // longer than the server holds a poll
-const NOT_FOUND = 404;
+const UNREACHABLE = "The connection is lost, but the game is safe. Trying again…";
 const NO_CONTENT = 204;
 
 /** The server's reason for refusing a request, or word that it cannot be reached. */
-export class Refusal extends Error {
-  constructor(reason, status) {
-    super(reason);
-    this.status = status;
-  }
-}
+export class Refusal extends Error {}
 
 async function request(address, options) {
   let response;
   try {
     response = await fetch(address, options);
   } catch {
-    throw new Refusal("The table cannot be reached.");
+    throw new Refusal(UNREACHABLE);
   }
   if (response.status === NO_CONTENT) return null;
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
-  throw new Refusal(body?.error ?? "The table cannot be reached.", response.status);
+  throw new Refusal(body?.error ?? UNREACHABLE);
 }
 
 export function get(name, query = {}, signal = undefined) {
@@ -50,10 +45,7 @@ export async function follow(onScene, onTrouble) {
     try {
       scene = await get("scene", { after, wait }, AbortSignal.timeout(POLL_TIMEOUT_MS));
     } catch (refusal) {
-      const isGone = refusal.status === NOT_FOUND;
-      onTrouble(
-        isGone ? refusal.message : "The connection is lost. Nothing else is: trying again…",
-      );
+      onTrouble(refusal.message);
       after = "";
       await pause(RETRY_MS);
       continue;
