@@ -58,7 +58,9 @@ def browser():
             missing = "no Chromium was found: install it, or name one in RULEDECK_CHROMIUM"
             (pytest.fail if os.environ.get("RULEDECK_ALL_TESTS") else pytest.skip)(missing)
         expect.set_options(timeout=PATIENCE * 1000)
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture

@@ -99,6 +99,18 @@ def test_each_books_table_passes_axe(serve, visit, name):
     assert is_within_window(page)
 
 
+def test_a_card_that_is_not_lit_is_picked_and_not_played(serve, visit, variant):
+    house = variant('replace action rest(seed in me.hand if seed is "Quince"): move seed to deck')
+    table = serve(orchard(variants=(house,)))
+    page = visit(table[0].url)
+    piece(page, "Apple").click()
+    piece(page, "Quince").click()
+    expect(page.locator("[data-picked]")).to_contain_text("Quince")
+    assert table[0].scene()["moves_made"] == 0
+    piece(page, "Quince").click()
+    expect(page.locator("#log [aria-current]")).to_contain_text("A: rest Quince.")
+
+
 def test_a_number_can_be_typed(serve, visit, variant):
     house = variant("replace action rest(n in typed(1..5000)): me.coins += n")
     page = visit(serve(orchard(variants=(house,)))[0].url)

@@ -59,6 +59,12 @@ def test_no_books_text_is_cut_off(printed, visit, book):
     assert faces.count() > 15 and faces.evaluate_all(OVERFLOWING) == []
 
 
+def test_nine_hundred_characters_fit_a_card(printed, visit, variant):
+    text = ("Whenever a rival draws, you may look at it. " * 21)[:900]
+    page = visit(printed(variant(f'extend card "Pear":\n    text = "{text}"')).as_uri())
+    assert page.locator(".face").evaluate_all(OVERFLOWING) == []
+
+
 def test_a_variant_prints_what_it_changes(printed, variant):
     house = variant(
         '# Pears cost more.\nextend card "Pear":\n    price = 2\n\ncard "Fig": Seed, 2 copies\n    price = 1\n\n'

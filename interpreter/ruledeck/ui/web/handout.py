@@ -104,9 +104,18 @@ def _changes(base: Game, game: Game) -> list[_Change]:
         if isinstance(first, model.Option):
             found.append(_setting(first.name, base, game))
         elif not isinstance(first, model.Card):
-            words = description(model.Rule("", amendment.span)) or _refusal(first)
-            found.append(_Change(_cut(words or amendment.text), code=_code(amendment.span)))
+            found.append(_rule_change(first, amendment.span, amendment.text))
     return found
+
+
+def _rule_change(rule: model.Rule | None, span: Span, title: str) -> _Change:
+    """Failing any words of its own, a hook is described by the rule that it amends."""
+    if words := description(model.Rule("", span)) or _refusal(rule):
+        return _Change(_cut(words), code=_code(span))
+    if isinstance(rule, model.Hook) and rule.target:
+        words = f"A change to “{rule.target.name.replace('_', ' ')}”."
+        return _Change(_cut(words), _cut(description(rule.target)), _code(span))
+    return _Change(_cut(title), code=_code(span))
 
 
 def _setting(name: str, base: Game, game: Game) -> _Change:

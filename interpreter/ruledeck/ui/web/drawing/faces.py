@@ -63,14 +63,14 @@ class Face:
 
 
 def styled(face: CardFace, design: Design, rules: model.Rules) -> Face:
-    """Flags become traits. Fields that are zero are left out, except the price."""
+    """Flags become traits, and the other fields stats."""
     name = face.name or face.kind
     suit = _suit(design)
     price = next((value for label, value in face.fields if label in _PRICE_FIELDS), "")
     stats = tuple(
         Stat(label, value)
         for label, value in face.fields
-        if value not in ("", "0") and not (label in _PRICE_FIELDS and value == price)
+        if value and not (label in _PRICE_FIELDS and value == price)
     )
     size = len(face.text) + sum(len(s.label) + len(s.value) + _STAT_PADDING for s in stats)
     return Face(

@@ -20,7 +20,7 @@ from ruledeck.ui.web.drawing.sight import Sight
 _MOST_IN_A_ROW = 6  # different cards, beyond which those that are not in play form a pile
 _MOST_IN_A_FAN = 20
 # A zone with one of these words in its name is a pile, however few cards it has.
-_PILE_WORDS = {"discard", "discards", "trash", "bin", "graveyard", "heap", "pile", "taken"}
+_PILE_WORDS = {"discard", "discards", "trash", "bin", "graveyard", "heap", "pile", "spent", "taken"}
 
 Arrangement = Literal["row", "pile", "fan"]
 
@@ -133,12 +133,14 @@ class ZoneDrawer:
 
 def _arrangement(view: ZoneView, cards: Sequence[Card]) -> Arrangement:
     is_held = view.visibility in ("private", "outward")
+    if not (is_held or _PILE_WORDS.isdisjoint(view.name.split("_"))):
+        return "pile"
     if any(map(_is_in_play, cards)) or (is_held and any(card.face for card in cards)):
         return "row"
     if is_held and view.key is None and len(view.pieces) <= _MOST_IN_A_FAN:
         return "fan"
     is_few = len(cards) <= _MOST_IN_A_ROW and all(card.face for card in cards)
-    return "row" if is_few and _PILE_WORDS.isdisjoint(view.name.split("_")) else "pile"
+    return "row" if is_few else "pile"
 
 
 def _is_in_play(card: Card) -> bool:

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 
 const PRICE_LETTERS = 3; // the room that a price takes beside a name
-const LONG_CAPTION = 24; // characters
+const LONG_CAPTION = 34; // characters
 
 /** A whole card, with all that is printed on it. */
 export function wholeFace(face) {

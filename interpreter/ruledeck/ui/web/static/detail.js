@@ -55,18 +55,24 @@ function show(anchor, content) {
   const detail = fill(byId("detail"), content);
   detail.hidden = !detail.children.length;
   detail.toggleAttribute("data-pinned", isPinned);
-  const [left, top] = placeNear(anchor.getBoundingClientRect(), detail.getBoundingClientRect());
+  const board = anchor.closest(".grid")?.getBoundingClientRect();
+  const [left, top] = placeNear(
+    anchor.getBoundingClientRect(),
+    detail.getBoundingClientRect(),
+    board,
+  );
   detail.style.left = `${left}px`;
   detail.style.top = `${top}px`;
 }
 
-/** Above or below if there is room, which leaves the rest of a row of cards free; else beside. */
-function placeNear(near, { width, height }) {
+/** The first place with room, of those that leave a board, or the rest of a row of cards, free. */
+function placeNear(near, { width, height }, board) {
   const floor = byId("dock").getBoundingClientRect().top;
   const within = (start, size, room) => Math.max(MARGIN, Math.min(start, room - size - MARGIN));
   const centred = within(near.left + (near.width - width) / 2, width, innerWidth);
   const level = within(near.top + (near.height - height) / 2, height, floor);
   const places = [
+    ...(board ? [[board.right + MARGIN, level]] : []),
     [centred, near.top - MARGIN - height],
     [centred, near.bottom + MARGIN],
     [near.right + MARGIN, level],

@@ -29,7 +29,7 @@ export function question(scene, selection, actions) {
       el("span.tip", {}, sharedEffect, lit.size > 0 && " Pick what is lit, or a move below."),
       picks.length
         ? button("Cancel", actions.cancel)
-        : barred.length > 0 && button("Why not…?", actions.listBarred),
+        : barred.length > 0 && button("Why not…?", () => actions.listBarred()),
     ),
     isFolded ? el("details", {}, el("summary", {}, `List all ${groups.length}`), list) : list,
   ];

@@ -42,7 +42,7 @@ function show(scene) {
   const before = survey(table);
   const hasMoved = old?.position !== scene.position || old.moves_made !== scene.moves_made;
   page.scene = scene;
-  if (hasMoved || !old.question !== !scene.question) {
+  if (hasMoved || old.is_auto !== scene.is_auto) {
     page.selection = new Selection(scene.question?.moves ?? []);
     document.body.removeAttribute("data-sending");
     page.hinted = new Set();
@@ -203,7 +203,8 @@ function choose(element, thing, isTouch) {
   const next = continued.with(pick);
   // A finger cannot hover, so its first tap on a card shows the card, and the second plays it.
   const isReading = isTouch && element.matches(".card") && !continued.picks.length;
-  if (next.decided && !isReading) return play(next.decided);
+  // A click on what was not lit only changes the player's mind; it does not play.
+  if (next.decided && !isReading && continued === selection) return play(next.decided);
   select(next);
   if (isReading) detail.preview(table.querySelector("[data-picked]"), thing);
 }
@@ -268,18 +269,15 @@ function askWhyNot(element, thing) {
   });
 }
 
-function listBarred() {
-  say(dock.barredActions(page.scene.question.barred, explain));
+function listBarred(reasons = null) {
+  const why = reasons && el("div.note", {}, detail.whyNot(reasons));
+  say([dock.barredActions(page.scene.question.barred, explain), why]);
 }
 
 function explain(action) {
   attempt(async () => {
     const answer = await ask("why", { target: "", beginnings: [action] });
-    if (answer)
-      say([
-        dock.barredActions(page.scene.question.barred, explain),
-        el("div.note", {}, detail.whyNot(answer.reasons)),
-      ]);
+    if (answer) listBarred(answer.reasons);
   });
 }
 
@@ -290,16 +288,9 @@ function hint() {
     const move = page.selection.moves.find((each) => each.text === answer?.move);
     if (!move) return;
     page.hinted = new Set(move.steps.flatMap((step) => step.targets));
-    const advice = el("b", {}, `Try ${spaced(move.text)}. `);
-    say(
-      el(
-        "p.note",
-        {},
-        advice,
-        answer.reason,
-        button("Play it", () => play(move)),
-      ),
-    );
+    const advice = [el("b", {}, `Try ${spaced(move.text)}`), answer.reason && `: ${answer.reason}`];
+    const accept = button("Play it", () => play(move));
+    say(el("p.note", {}, advice, accept));
   });
 }
 

@@ -14,12 +14,13 @@ const FITS = [
 ];
 const NARROW_FIT = { width: 80, dense: "rivals" };
 const LEAST_GAIN = 2; // steps; cards that grew at every chance would never be still
+const LONGEST_ON_TOKEN = 6; // characters of a caption
 
 let fitted = 0; // the position in FITS of the one in use
 
 export function drawTable(root, scene, controls) {
   const { boards, shared, players } = scene.table;
-  const own = players[scene.seat];
+  const own = players[scene.seat ?? 0]; // an onlooker stands behind the first seat
   const first = own ? own.seat + 1 : 0;
   const others = [...players.slice(first), ...players.slice(0, first)].filter((p) => p !== own);
   const scrolled = [...root.querySelectorAll(".scrolls")].map((s) => [s.scrollLeft, s.scrollTop]);
@@ -234,6 +235,10 @@ function namesOnToken(piece) {
   return piece.face ? [piece.face.name] : [];
 }
 
+function shortCaption(pieces) {
+  return pieces.find(({ caption }) => caption && caption.length <= LONGEST_ON_TOKEN)?.caption;
+}
+
 function cell(shown, controls, isFirst, isDark) {
   const top = shown.pieces.at(-1);
   const all = shown.pieces.flatMap((piece) => [piece, ...heldBy(piece)]);
@@ -244,7 +249,7 @@ function cell(shown, controls, isFirst, isDark) {
       "span.token",
       { "data-seat": shown.seat, "data-facing": shown.facing, "data-unknown": !name },
       el("span.name", { "--letters": longestWord(name) }, name),
-      el("b", {}, shown.mark),
+      el("b", {}, shown.mark || shortCaption(all)),
     );
   return target(
     ".cell",
