@@ -71,9 +71,8 @@ export function fitCards(root) {
   };
   if (!mats) return;
   if (getComputedStyle(root).flexDirection === "column") return apply(NARROW_FIT);
-  const found = FITS.findIndex(fits);
-  const best = found < 0 ? FITS.length - 1 : found;
-  if (best > fitted || best <= fitted - LEAST_GAIN || !fits(FITS[fitted])) fitted = best;
+  while (fitted >= LEAST_GAIN && fits(FITS[fitted - LEAST_GAIN])) fitted -= LEAST_GAIN;
+  while (fitted < FITS.length - 1 && !fits(FITS[fitted])) fitted += 1;
   apply(FITS[fitted]);
 }
 
