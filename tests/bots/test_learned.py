@@ -5,11 +5,13 @@ import pickle
 from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
 
 import ruledeck
 from ruledeck.bots import Policy, cached_policy, habits, make_bot, policy_for
-from ruledeck.bots.learning import cache, training
+from ruledeck.bots.learning import cache, selfplay, training
+from ruledeck.bots.learning.batch import Batch
 from ruledeck.engine import Inspector
 from ruledeck.stats import Lineup, simulate
 from ruledeck.workers import Workers
@@ -261,3 +263,42 @@ def test_a_wrong_budget_is_explained(game_from, monkeypatch):
     monkeypatch.setenv("RULEDECK_TRAINING_MOVES", "many")
     with pytest.raises(ruledeck.UsageError, match="RULEDECK_TRAINING_MOVES is a whole number"):
         policy_for(game_from(LIT))
+
+
+def test_training_scores_answers_as_the_policy_does_and_has_their_gradient():
+    game = ruledeck.load("crazy-eights")
+    task = selfplay.Task(Policy(), "seed", moves=1, games=1)
+    batch = Batch([selfplay.play(game, task)])
+    random = np.random.default_rng(0)
+    weights = random.integers(-200, 200, len(batch.names))
+    table = {}
+    for (subject, feature), weight in zip(batch.names, weights.tolist(), strict=True):
+        table.setdefault(subject, {})[feature] = weight
+
+    class Watcher(Policy):
+        """Plays the same game again, noting what the other policy makes of each decision."""
+
+        def scores(self, seen):
+            own = Policy(table).scores(seen)
+            expected.extend(score - sum(own) / len(own) for score in own)
+            return super().scores(seen)
+
+    expected = []
+    selfplay.play(game, selfplay.Task(Watcher(), "seed", moves=1, games=1))
+    assert batch.scores(weights) == pytest.approx(expected, abs=0.01)
+    amounts = batch.chances * batch.scores(random.normal(size=len(weights)))
+    assert batch.gradient(amounts) @ weights == pytest.approx(amounts @ expected, rel=1e-4)
+
+
+def test_it_folds_to_save_its_stake(game_from):
+    game = game_from("""
+game "Long odds"
+players 2
+action call:
+    let die = roll(6)
+    let gain = 5 if die == 6 else -5
+    finish "shown": scores {players[0]: gain, players[1]: -gain}
+action fold: finish "folded": scores {players[0]: -2, players[1]: 2}
+play: offer players[0]: call, fold
+""")
+    assert chance_of(policy_for(game, moves=90_000), game.start(0), "fold") > 0.8

@@ -1,5 +1,9 @@
 """One round's decisions, as the linear maps that training needs.
 
+A score is a sum of weights, reached in stages so that shared parts are added up once: features
+make traits, pairs of a subject and a fact make a subject's total in a decision, and those make an
+answer's score. `scores` runs the stages forwards, and `gradient` runs them backwards.
+
 Sums go through `bincount` and `sum`, never BLAS, whose rounding differs from machine to machine.
 """
 
@@ -97,30 +101,40 @@ class Batch:
             len(features),
         )
         own_subjects = _indexes(subjects[subject] for subject, _ in traits)
+        is_fact = np.array([not subject for subject, _ in traits])
         answers = _joined([p.answer_subjects for p in parts], subject_numbers, len(subjects))
-        fact_subjects, facts = self._cross(answers)
-
-        # The weights behind each trait, and then behind each fact as it bears on a subject.
-        is_fact = np.repeat(
-            own_subjects == subjects[""], np.bincount(self.features.rows, None, len(traits))
-        )
-        crossed = self.features.selected(facts)
-        rows = np.concatenate([self.features.rows[~is_fact], crossed.rows + len(traits)])
-        columns = np.concatenate([self.features.columns[~is_fact], crossed.columns])
-        keys = np.concatenate([own_subjects, fact_subjects])[rows] * len(features) + columns
-        used, columns = _compacted(keys, len(subjects) * len(features))
-        self._weights = Sparse(rows, columns, len(traits) + len(facts), len(used))
+        keys = self._number_weights(answers, own_subjects, is_fact)
         subject_names, feature_names = list(subjects), list(features)
         self.names = [
             (subject_names[key // len(features)], feature_names[key % len(features)])
-            for key in used.tolist()
+            for key in keys.tolist()
         ]
-        # For each weight, the mean size of the traits that it belongs to.
-        sizes = self._weights.times(np.ones(len(used)))
-        uses = self._weights.transposed_times(np.ones(len(sizes)))
-        self.company = self._weights.transposed_times(sizes) / uses
-        self.is_of_fact = np.zeros(len(used), bool)
-        self.is_of_fact[columns[rows >= len(traits)]] = True
+
+    def _number_weights(
+        self, answers: Sparse, own_subjects: Indexes, is_fact: NDArray[np.bool_]
+    ) -> Indexes:
+        """Finds the weights behind each trait, and then behind each pair of subject and fact.
+
+        Gives each weight's subject and feature, as one number.
+        """
+        traits, features = self.features.height, self.features.width
+        pair_subjects, pair_facts = self._cross(answers)
+        of_pairs = self.features.selected(pair_facts)
+        of_moves = ~is_fact[self.features.rows]
+        rows = np.concatenate([self.features.rows[of_moves], traits + of_pairs.rows])
+        texts = np.concatenate([self.features.columns[of_moves], of_pairs.columns])
+        subjects = np.concatenate([own_subjects, pair_subjects])[rows]
+        keys, columns = _compacted(subjects * features + texts, answers.width * features)
+        self._weights = Sparse(rows, columns, traits + len(pair_facts), len(keys))
+        self.is_of_fact = np.zeros(len(keys), bool)
+        self.is_of_fact[columns[rows >= traits]] = True
+        return keys
+
+    def company(self) -> Vector:
+        """For each weight, the mean number of features in the traits that it belongs to."""
+        weights = self._weights
+        sizes = weights.times(np.ones(weights.width))
+        return weights.transposed_times(sizes) / weights.transposed_times(np.ones(weights.height))
 
     def _cross(self, answers: Sparse) -> tuple[Indexes, Indexes]:
         """Pairs each decision's subjects with its facts. Gives the two halves of each pair."""

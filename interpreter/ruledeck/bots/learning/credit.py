@@ -48,7 +48,10 @@ def credit(episodes: Sequence[Episode], progress: float) -> Vector:
     progress /= _SHORT_SIGHTED_SHARE
     discount = between(_STANDING_DISCOUNT, progress)
     rows = np.array([row for episode in episodes for row in _outcomes(episode, discount)])
-    worths = _AT_ONCE_WORTH, _SOON_WORTH, _WIN_WORTH, _SCORE_WORTH
+    # Scores that always add up to nothing are stakes, and folding to save them is no failure.
+    is_for_stakes = all(each.is_zero_sum for each in episodes)
+    win_worth = (0, 0) if is_for_stakes and rows[:, -1].any() else _WIN_WORTH
+    worths = _AT_ONCE_WORTH, _SOON_WORTH, win_worth, _SCORE_WORTH
     total = np.zeros(len(rows))
     for worth, column in zip(worths, rows.T, strict=True):
         total += between(worth, progress) * _standardized(column)

@@ -57,7 +57,7 @@ class Episode:
 
     decisions: list[Decision] = Factory(list)
     last_leads: list[float] = Factory(list)
-    ending: str | None = None
+    is_zero_sum: bool = False
     wins: list[float] = Factory(list)
     scores: list[float] = Factory(list)  # the leads in score; empty if the game did not end
 
@@ -121,7 +121,7 @@ class _Recorder:
         if state.result:
             episode.wins = outcomes.wins(state.result)
             episode.scores = outcomes.leads(self._game, state.result.scores)
-            episode.ending = state.result.ending
+            episode.is_zero_sum = sum(state.result.scores) == 0
         else:
             episode.wins = [-1.0] * self._game.players
         self.experience.episodes.append(episode)

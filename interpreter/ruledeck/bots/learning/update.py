@@ -61,7 +61,7 @@ def _baseline(batch: Batch, credits: Vector) -> Vector:
 
 def _step(batch: Batch, advantages: Vector, divergence: float) -> Vector:
     # Features that come in a crowd, such as a card's fields, would otherwise outvote the rest.
-    scale = np.where(batch.is_of_fact, _FACT_SCALE, 1.0) / np.sqrt(np.sqrt(batch.company))
+    scale = np.where(batch.is_of_fact, _FACT_SCALE, 1.0) / np.sqrt(np.sqrt(batch.company()))
     ridge = _RIDGE * batch.decisions
     amounts = -batch.chances * advantages[batch.decision_of]
     amounts[batch.picks] += advantages

@@ -115,10 +115,8 @@ def _endings(tally: Tally) -> str:
     counts = [*tally.endings.most_common(_BRIEF)]
     counts += [(word, n) for word in ("unfinished", "failed") if (n := tally.statuses[word])]
     shares = ", ".join(f"{name} {count / tally.games:.0%}" for name, count in counts)
-    length = figures.number(round(tally.moves / tally.games))
-    return (
-        f"Its own {counted(tally.games, 'game')} last {length} moves on average, and end: {shares}."
-    )
+    length = counted(round(tally.moves / tally.games), "move")
+    return f"Its own {counted(tally.games, 'game')} last {length} on average, and end: {shares}."
 
 
 def as_json(trained: Trained) -> dict[str, object]:
