@@ -3,6 +3,7 @@
 import datetime
 import pickle
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -137,6 +138,13 @@ def test_a_formula_gives_its_stored_value():
     with zipfile.ZipFile(name) as archive:
         empty = re.search(b"</f><v.*?</c>", archive.read("xl/worksheets/sheet1.xml"))[0]
     assert cards(load(edited(name, empty, b"</f><v>2</v></c>"))) == "Badger|2|true|"
+
+
+@pytest.mark.parametrize("name", ["beasts.xlsx", "beasts.ods"])
+def test_workbooks_that_libreoffice_saved(name):
+    shutil.copy(Path(__file__).with_name("libreoffice") / name, name)
+    assert cards(load(name)) == "Badger|0.3|false|Digs\nholes/" * 3 + "007|0.5|true|"
+    assert "cell B2, column `copies`: `#DIV/0!` is a spreadsheet's error" in refusal(f"{name}#Faulty")
 
 
 def test_a_sheet_is_a_deck_list_too():
