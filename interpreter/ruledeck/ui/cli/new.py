@@ -132,6 +132,7 @@ def _create(path: Path, text: str) -> None:
 def _variant(path: Path, title: str, of: str) -> str:
     base = game_file(of)
     checked = check_files([base])
+    common.warn_of_cards(checked.warnings)
     rules = checked.rules
     if base.startswith(BUNDLED):
         named = Path(base).stem.replace("-", "_")

@@ -34,6 +34,7 @@ def replay(
     screen = Screen()
     with common.reporting():
         opened = open_replay(file, test, trace)
+        common.warn_of_cards(opened.state.game.checked.warnings)
         told_to = None if seat is None else opened.seat_named(seat)
         viewer = ReplayViewer(screen, opened, told_to, trace)
         if step:

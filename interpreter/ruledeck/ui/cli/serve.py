@@ -150,6 +150,7 @@ def _serve_replay(
     from ruledeck.ui.web.store import new_token
 
     replay = open_replay(file, test)
+    common.warn_of_cards(replay.state.game.checked.warnings)
     listener = server.listen(site.host, port)
     token = new_token()
     app = build_app(ReplayTable(replay), {token: Onlooker.AUTHOR}, site)
