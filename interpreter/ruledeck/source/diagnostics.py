@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from attrs import frozen
 
 from ruledeck.source.spans import Span
 
+_MAX_COMPARED = 400
 _MIN_SIMILARITY = 0.65  # as `difflib` measures it, from 0 to 1
 _MAX_RELATED = 3  # places that a message lists
 
@@ -55,7 +57,11 @@ class Mistake(Exception):
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `word` is most likely a misspelling of."""
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=_MIN_SIMILARITY)
+    word, shortlist = word.casefold(), list(by_folded)
+    if len(shortlist) > _MAX_COMPARED:  # `difflib` is slow, so a rougher measure goes first
+        pairs = set(pairwise(word))
+        shortlist.sort(key=lambda other: len(pairs.symmetric_difference(pairwise(other))))
+    matches = difflib.get_close_matches(word, shortlist[:_MAX_COMPARED], n=1, cutoff=_MIN_SIMILARITY)
     return by_folded[matches[0]] if matches else None
 
 

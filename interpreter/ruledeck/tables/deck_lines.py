@@ -36,7 +36,7 @@ _OTHER_FORMS = tuple(
         rf"CARD(?:\s*(?:{_DASH}|[:,;=×*])\s*|\s+){_TIMES}?N\s?(?:{_TIMES}|cop(?:y|ies))?",  # Fox: 4
     )
 )
-_BULLET = re.compile(rf"(?:{_DASH}|[*+>])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·●○■⁃]\s*")
+_BULLETS = re.compile(rf"(?:(?:{_DASH}|[*+>])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·●○■⁃]\s*)++")
 _WRAPPED = re.compile(r"(?:\*\*?|__?|`|\[\[?|[\"“„«'‘])\s*(.+?)\s*(?:\*\*?|__?|`|\]\]?|[\"”“»'’])")
 _BRACKETED = r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}"
 _COLLECTOR_NUMBER = r"\#?(?:[A-Z0-9]{1,5}-)?[A-Z]{0,4}[0-9]{1,4}[a-z★†]?(?:/[0-9]+)?"
@@ -50,7 +50,7 @@ _TRAILING_NOTE = re.compile(
     re.VERBOSE,
 )
 _REMARK = re.compile(r"\s+(?://|--|<-|;)")
-_BETWEEN_CARDS = re.compile(r"\s*[,;]\s+(?=[0-9])")
+_BETWEEN_CARDS = re.compile(r"[,;]\s++(?=[0-9])")
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("‘’‚‛′´`ʼ", "'") | dict.fromkeys("“”„″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
@@ -151,9 +151,8 @@ def _counted(line: Cell, forms: tuple[re.Pattern[str], ...]) -> Iterator[Counted
 
 
 def _without_bullet(line: Cell) -> Cell:
-    while found := _BULLET.match(line.text[:_MAX_LINE]):
-        line = part(line, found.end(), len(line.text))
-    return line
+    found = _BULLETS.match(line.text)
+    return part(line, found.end(), len(line.text)) if found else line
 
 
 def _without_notes(name: Cell) -> Iterator[Cell]:

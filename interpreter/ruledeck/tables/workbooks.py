@@ -51,7 +51,10 @@ def read_sheet(path: Path, name: str) -> tuple[Source, list[Diagnostic]]:
 
 def _unpacked(path: Path, name: str) -> Parts:
     with opened(path, name) as file:
-        if file.read(len(_ENCRYPTED)) == _ENCRYPTED:
+        start = file.read(len(_ENCRYPTED))
+        if not start:
+            raise refusal(name, "empty-file", f"{name} is empty", "check that it was saved")
+        if start == _ENCRYPTED:
             message = f"{name} has a password, or is in Excel's old format"
             raise refusal(name, "bad-workbook", message, "save it as .xlsx, with no password")
         with zipfile.ZipFile(file) as archive:
