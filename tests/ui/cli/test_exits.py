@@ -1,6 +1,7 @@
 """The command as a process: how it ends when its output fails or Ctrl-C comes, and what it keeps."""
 
 import errno
+import io
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from ruledeck import paths
 from ruledeck.session.saving import find_save
 from ruledeck.source.text import for_shell
 from ruledeck.ui import windows
+from ruledeck.ui.terminal.layout.screen import Screen
 
 COMMAND = [sys.executable, "-m", "ruledeck"]
 STUCK = 'game "G"\nplayers 2\naction a:\n    require "no": false\nplay: offer players[0]: a\n'
@@ -130,3 +132,18 @@ def test_words_for_a_windows_shell(shell, monkeypatch):
     assert for_shell("findings\\a-1.rules") == "findings\\a-1.rules"
     given = ["*.rules", "--set", "name=*", "--set", "x=*.rules", "*"]
     assert windows.expanded(given) == ["race.rules", *given[1:]]
+
+
+def test_an_old_windows_console_is_cleared_without_escape_codes(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    commands = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    screen = Screen(Terminal())
+    screen.console.legacy_windows = True
+    screen.clear()
+    screen.status("thinking")
+    assert commands == ["cls"]
+    assert "\x1b" not in screen.console.file.getvalue()
