@@ -144,7 +144,9 @@ def test_a_formula_gives_its_stored_value():
 def test_workbooks_that_libreoffice_saved(name):
     shutil.copy(Path(__file__).with_name("libreoffice") / name, name)
     assert cards(load(name)) == "Badger|0.3|false|Digs\nholes/" * 3 + "007|0.5|true|"
-    assert "cell B2, column `copies`: `#DIV/0!` is a spreadsheet's error" in refusal(f"{name}#Faulty")
+    assert "cell B2, column `copies`: `#DIV/0!` is a spreadsheet's error" in refusal(
+        f"{name}#Faulty"
+    )
 
 
 def test_a_sheet_is_a_deck_list_too():

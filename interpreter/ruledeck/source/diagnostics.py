@@ -61,7 +61,9 @@ def nearest(word: str, candidates: Iterable[str]) -> str | None:
     if len(shortlist) > _MAX_COMPARED:  # `difflib` is slow, so a rougher measure goes first
         pairs = set(pairwise(word))
         shortlist.sort(key=lambda other: len(pairs.symmetric_difference(pairwise(other))))
-    matches = difflib.get_close_matches(word, shortlist[:_MAX_COMPARED], n=1, cutoff=_MIN_SIMILARITY)
+    matches = difflib.get_close_matches(
+        word, shortlist[:_MAX_COMPARED], n=1, cutoff=_MIN_SIMILARITY
+    )
     return by_folded[matches[0]] if matches else None
 
 

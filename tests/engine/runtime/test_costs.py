@@ -3,7 +3,7 @@
 The judge is a number that counts how often Python compares, hashes or adds it.
 """
 
-from functools import cache, total_ordering
+from functools import total_ordering
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import small_games
 from ruledeck import RuleError, limits
+from ruledeck.engine.optimize.functions import Functions
 from ruledeck.engine.runtime.values import STEPS
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.builtins import BUILTINS
@@ -37,7 +38,7 @@ OTHERS = """
     as assumed count empty item with_item .top .bottom range is_action argument .actor .seat is_kind
     is_card .name .text .design contents in_zone in_family located where usable sees .zone .owner
     .holder .exists zone.owner with_entry fraction_sum phrase join same_text in_text among_texts
-    words aims targets .has_targets is_player as_player as_piece piece_or_none belongs_to
+    typed words aims targets .has_targets is_player as_player as_piece piece_or_none belongs_to
 """
 RULES = """
 record Boxed:
@@ -77,8 +78,12 @@ class Counted:
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    loaded = small_games.load(tmp_path_factory.mktemp("costs"), RULES)
-    return cache(lambda optimize: loaded.configured(optimize=optimize))
+    return small_games.load(tmp_path_factory.mktemp("costs"), RULES)
+
+
+@pytest.fixture(scope="module", params=["walked", "optimised"])
+def evaluator(game, request):
+    return game._program.walker if request.param == "walked" else Functions(game._program)
 
 
 def rows(width, endings):
@@ -87,23 +92,22 @@ def rows(width, endings):
     return tuple(made[end] for end in endings)
 
 
-@pytest.mark.parametrize("optimize", [False, True])
 @settings(max_examples=6, phases=[Phase.generate], deadline=None, database=None, derandomize=True)
 @given(st.integers(300, 500), st.lists(st.integers(0, 9), min_size=1, max_size=8))
-def test_the_charge_keeps_up_with_the_work(game, optimize, width, endings):
-    program = game(optimize)._program
+def test_the_charge_keeps_up_with_the_work(evaluator, width, endings):
+    program = evaluator.program
     definitions = {each.name: each for each in program.rules.defs}
     operands = rows(width, endings), rows(width, endings), Map.fromkeys(rows(width, endings), 1)
     for number, expression in enumerate(EXPRESSIONS):
         heap = program.first_heap[:]
         heap[STEPS], Counted.touches = limits.STEPS, 0
-        program.evaluator.defs[definitions[f"f{number}"]](heap, *operands)
+        evaluator.defs[definitions[f"f{number}"]](heap, *operands)
         paid_for = (limits.STEPS - heap[STEPS]) * TOUCHES_IN_A_STEP * PASSES
         assert Counted.touches <= paid_for + FREE_TOUCHES, expression
 
 
 def test_no_built_in_is_left_out(game):
-    bodies = [each.value for each in game(False).rules.defs if each.name[1:].isdigit()]
+    bodies = [each.value for each in game.rules.defs if each.name[1:].isdigit()]
     tried = {node.name for node in ir.walk(*bodies) if isinstance(node, ir.Primitive)}
     assert set(BUILTINS) - tried - set(OTHERS.split()) == set()
 
