@@ -18,7 +18,16 @@ A `BotTurn` pickles, so it can also be sent to another process.
 from ruledeck.session.authoring import Reloaded, evaluate, reload
 from ruledeck.session.hot_seat import HandOver, HotSeat
 from ruledeck.session.levels import LEVELS
-from ruledeck.session.notes import (
+from ruledeck.session.openings import Setup
+from ruledeck.session.recap import Recap, Run
+from ruledeck.session.recording import save_test
+from ruledeck.session.replay import Replay, open_replay
+from ruledeck.session.saving import autosave, check_save_path, save
+from ruledeck.session.seats import HUMAN, Auto, decline_move
+from ruledeck.session.secrecy import redacted_failure
+from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session, StaleMove, Stop
+from ruledeck.session.thinking import BotTurn, Decision
+from ruledeck.session.words.notes import (
     BLANK_VALUES,
     CardFace,
     MoveNote,
@@ -27,16 +36,7 @@ from ruledeck.session.notes import (
     move_notes,
     piece_face,
 )
-from ruledeck.session.openings import Setup
-from ruledeck.session.recap import Recap, Run
-from ruledeck.session.recording import save_test
-from ruledeck.session.replay import Replay, open_replay
-from ruledeck.session.rulebook import Rulebook, Term, rulebook
-from ruledeck.session.saving import autosave, check_save_path, save
-from ruledeck.session.seats import HUMAN, Auto, decline_move
-from ruledeck.session.secrecy import redacted_failure
-from ruledeck.session.session import MAX_MOVES_IN_A_ROW, Session, StaleMove, Stop
-from ruledeck.session.thinking import BotTurn, Decision
+from ruledeck.session.words.rulebook import Rulebook, Term, rulebook
 
 __all__ = [
     "BLANK_VALUES",

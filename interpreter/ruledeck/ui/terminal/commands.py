@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from attrs import frozen
@@ -24,7 +23,7 @@ from ruledeck.session import (
     save,
     save_test,
 )
-from ruledeck.source import did_you_mean, nearest
+from ruledeck.source import nearest
 from ruledeck.source.text import counted, for_shell
 from ruledeck.ui.terminal import choices, explaining, guidance, reference
 from ruledeck.ui.terminal.context import Context
@@ -37,7 +36,6 @@ from ruledeck.ui.terminal.move_list import MoveList
 
 Run = Callable[[Context, str], None]
 _ALIASES = {"?": "help", "exit": "quit", "cards": "card", "look": "table"}
-_TOPICS = {"actions": "action", "terms": "term", "options": "option"}  # of `help`, with their sorts
 _SAVE_SUFFIXES = (".json", ".gz")
 _MOST_COMPLETIONS = 200
 _AUTO_EFFECTS = {
@@ -102,7 +100,7 @@ def completions(context: Context, typed: str) -> list[str]:
         return [lead + name for name in options if name.startswith(word.casefold())]
     sources: dict[str, Callable[[], list[str]]] = {
         "card": lambda: reference.card_names(state, context.seat),
-        "help": lambda: ["rules", *_TOPICS, *rulebook(state, context.seat).names],
+        "help": lambda: ["rules", *guidance.TOPICS, *rulebook(state, context.seat).names],
         "why": lambda: [action.name for action in reference.actions(state).values()],
         "moves": lambda: choices.completions(context.moves, rest),
         "explain": lambda: [value.name for value in reference.values(state)],
@@ -143,7 +141,8 @@ def _help(context: Context, rest: str) -> None:
     shown = [c for c in COMMANDS.values() if context.setup.debug or not c.for_authors]
     if rest:
         named = [c for c in shown if c.usage.split()[0] == rest.casefold()]
-        return screen.show(_described(context, named) + _looked_up(context, rest, bool(named)))
+        about = guidance.look_up(screen, context.state, context.seat, rest, bool(named))
+        return screen.show(_described(context, named) + about)
     screen.say(
         "Make a move by its number or its words, in any letter case. Each word may be cut "
         "short, and Tab completes it. Part of a move narrows the list, commas separate "
@@ -157,25 +156,6 @@ def _help(context: Context, rest: str) -> None:
 
 def _described(context: Context, commands: list[Command]) -> Lines:
     return context.screen.described([(text(f"  {c.usage}", LABEL), c.about) for c in commands])
-
-
-def _looked_up(context: Context, typed: str, is_command: bool) -> Lines:
-    screen, state = context.screen, context.state
-    book = rulebook(state, context.seat)
-    topic = folded(typed)
-    if topic in ("rules", "goal"):
-        return guidance.rules(screen, book)
-    if topic in _TOPICS:
-        return guidance.terms(screen, book.of_sort(_TOPICS[topic])) or [text("There are none.")]
-    if is_command:
-        return guidance.terms(screen, [t for t in book.look_up(typed) if t.sort == "action"])
-    is_card = topic in map(folded, reference.card_names(state, context.seat))
-    if not is_card and (found := book.look_up(typed)):
-        return guidance.terms(screen, found)
-    with suppress(UsageError):
-        return reference.cards(screen, state, context.seat, typed)
-    hint = did_you_mean(typed, [term.name for term in book.terms]) or "try `help rules`"
-    raise UsageError(f"there is no action, term or command called `{typed}`; {hint}")
 
 
 @command("moves [WORDS]")

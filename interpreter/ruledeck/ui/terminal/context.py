@@ -93,9 +93,9 @@ class Context:
             self.report(error)
         was_played_for = bool(recap and recap.played_for_you)
         below = [*self._news(recap), *self._question(was_played_for)]
-        self.display.show(
-            table, [*below, self.display.remark(warning, TROUBLE)] if warning else below
-        )
+        if warning:
+            below.append(self.display.remark(warning, TROUBLE))
+        self.display.show(table, below)
 
     def offer(self, listing: choices.Listing) -> None:
         """A screen keeps the table in view with the new list. A transcript has the list alone."""

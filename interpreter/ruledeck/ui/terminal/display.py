@@ -97,10 +97,15 @@ class Display:
         return self.narrated([event for event in events if event.kind != "end"])
 
     def _news(self, lines: Lines) -> Part:
-        if len(lines) >= _MOST_NEWS + _FEWEST_CUT and self.trace is Trace.OFF:
-            cut = text(f"  … {len(lines) - _MOST_NEWS} earlier lines are in the `log`", DIM)
-            lines = [cut, *lines[-_MOST_NEWS:]]
-        return Part(lambda: narration.headed(self.screen, lines))
+        """A trace is never cut, since it was asked for."""
+
+        def last(most: int) -> Lines:
+            if len(lines) < most + _FEWEST_CUT or self.trace is not Trace.OFF:
+                return narration.headed(self.screen, lines)
+            cut = text(f"  … {len(lines) - most} earlier lines are in the `log`", DIM)
+            return narration.headed(self.screen, [cut, *lines[-most:]])
+
+        return Part(lambda: last(_MOST_NEWS)).or_else(Loss.LONG_NEWS, lambda: last(_SHORT_STORY))
 
     def tips(self, tips: Sequence[str]) -> Part:
         lines = [line for tip in tips for line in self.screen.paragraphs(tip, DIM)]

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from ruledeck.engine import Inspector
+from ruledeck.engine import Inspector, State, folded
+from ruledeck.errors import UsageError
 from ruledeck.session import LEVELS, Auto, Rulebook, Session, Term, decline_move, rulebook
+from ruledeck.source import did_you_mean
+from ruledeck.ui.terminal import reference
 from ruledeck.ui.terminal.choices import Listing
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined, text
 
+TOPICS = {"actions": "action", "terms": "term", "options": "option"}  # of `help`, with their sorts
 _WELCOME = "Type a move's number, or enough of its words. `help` lists the commands."
 _RULES = "`help rules` explains the game."
 _WINDOWS = "`auto` declines for you when there is nothing else to do; `auto all`, always."
@@ -36,10 +41,9 @@ class Guide:
             return []
         screen = self._screen
         book = rulebook(session.state, seat)
-        goal = screen.wrapped(joined(text("Goal: ", BOLD), book.goal)) if book.goal else []
         advice = f"{_RULES} {_level_note(session)}\n{book.first_game}".strip()
         return [
-            Part(lambda: goal),
+            Part(lambda: _goal(screen, book)),
             Part(lambda: screen.paragraphs(advice, DIM)).or_else(Loss.ADVICE),
         ]
 
@@ -77,11 +81,34 @@ def _level_note(session: Session) -> str:
     return f"The bot is {easiest}: for more, add `--seats {seats}` or `{harder[-1]}`."
 
 
-def rules(screen: Screen, book: Rulebook) -> Lines:
+def look_up(screen: Screen, state: State, seat: int | None, typed: str, is_command: bool) -> Lines:
+    """What the game says of a topic, an action, a term or a card. Raises UsageError if nothing."""
+    book = rulebook(state, seat)
+    topic = folded(typed)
+    if topic in ("rules", "goal"):
+        return _rules(screen, book)
+    if topic in TOPICS:
+        return _terms(screen, book.of_sort(TOPICS[topic])) or [text("There are none.")]
+    found = book.look_up(typed)
+    if is_command:
+        return _terms(screen, [term for term in found if term.sort == "action"])
+    if found and topic not in map(folded, reference.card_names(state, seat)):
+        return _terms(screen, found)
+    with suppress(UsageError):
+        return reference.cards(screen, state, seat, typed)
+    hint = did_you_mean(typed, book.names) or "try `help rules`"
+    raise UsageError(f"there is no action, term or command called `{typed}`; {hint}")
+
+
+def _goal(screen: Screen, book: Rulebook) -> Lines:
+    return screen.wrapped(joined(text("Goal: ", BOLD), book.goal)) if book.goal else []
+
+
+def _rules(screen: Screen, book: Rulebook) -> Lines:
     """The goal, the course of play, and what else there is to look up."""
-    lines = screen.wrapped(joined(text("Goal: ", BOLD), book.goal)) if book.goal else []
+    lines = _goal(screen, book)
     lines += screen.paragraphs(book.outline) if book.outline else []
-    lines += terms(screen, [phase for phase in book.of_sort("phase") if phase.meaning])
+    lines += _terms(screen, [phase for phase in book.of_sort("phase") if phase.meaning])
     lines += screen.paragraphs(book.first_game) if book.first_game else []
     for title, sort in (("Actions", "action"), ("Terms", "term")):
         names = [
@@ -93,7 +120,7 @@ def rules(screen: Screen, book: Rulebook) -> Lines:
     return lines + screen.paragraphs(more, DIM)
 
 
-def terms(screen: Screen, found: Sequence[Term]) -> Lines:
+def _terms(screen: Screen, found: Sequence[Term]) -> Lines:
     styles = {"action": BOLD}
     rows = [(text(f"  {term.name}", styles.get(term.sort, LABEL)), term.meaning) for term in found]
     return screen.described(rows)

@@ -13,7 +13,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.usage import in_play, own_nodes
 from ruledeck.ir.operations import Value
-from ruledeck.session.notes import description
+from ruledeck.session.words.notes import description
 
 _FIRST_GAME = "first game"  # the glossary's entry of advice for a newcomer
 
@@ -25,6 +25,11 @@ class Term:
     name: str
     sort: str
     meaning: str
+
+    @property
+    def key(self) -> str:
+        """What it is looked up by: its name, less an action's parameters or an option's value."""
+        return folded(self.name.split()[0] if self.sort in ("action", "option") else self.name)
 
 
 @frozen
@@ -41,13 +46,13 @@ class Rulebook:
 
     @property
     def names(self) -> list[str]:
-        return sorted(set(map(_plain_name, self.terms)))
+        return sorted({term.key for term in self.terms})
 
     def look_up(self, typed: str) -> list[Term]:
         """The terms of this name, singular or plural; failing that, those whose names hold it."""
         wanted = _singular(folded(typed))
-        exact = [term for term in self.terms if _singular(_plain_name(term)) == wanted]
-        return exact or [term for term in self.terms if f" {wanted}" in f" {_plain_name(term)}"]
+        exact = [term for term in self.terms if _singular(term.key) == wanted]
+        return exact or [term for term in self.terms if f" {wanted}" in f" {term.key}"]
 
 
 def rulebook(state: State, seat: int | None) -> Rulebook:
@@ -115,11 +120,6 @@ def _is_games_own(rules: model.Rules, rule: model.Rule) -> bool:
 
 def _term(rule: model.Rule, sort: str) -> Term:
     return Term(rule.name.replace("_", " "), sort, description(rule))
-
-
-def _plain_name(term: Term) -> str:
-    """Without an action's parameters or an option's value."""
-    return folded(term.name.split()[0] if term.sort in ("action", "option") else term.name)
 
 
 def _singular(name: str) -> str:
