@@ -60,7 +60,9 @@ def test_explain_changes_nothing(play):
 
 
 def test_a_hint_is_a_legal_move_and_is_not_played(play):
-    hint = re.search(r"Hint: (.*?) The game", play("hint"))[1]
+    hint = re.search(r"Hint: (.*?) The game", play("hint"))[1].partition(
+        " It is suggested because"
+    )[0]
     assert f"A: {hint}." in play("hint", hint, "log")
 
 
