@@ -26,6 +26,12 @@ from ruledeck.fuzz import fuzz
 from ruledeck.limits import MAX_MOVES
 
 RULEBOOKS = ("cpu", "harddrive", "terminal01", "windows93", "netwar")
+# Moves a second, as a share of OpenSpiel's.
+FLOORS = {
+    "hearts": 0.65, "leduc": 0.35, "cpu": 0.17, "terminal01": 0.17, "harddrive": 0.14,
+    "windows93": 0.13, "netwar": 0.08, "deck-builder": None, "duel": None,
+}  # fmt: skip
+SHORT_GAMES = 50  # of Leduc, between readings of the clock
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
 FUZZ_SECONDS = 15.0  # as in the command's default run
 CLONES = 500  # between readings of the clock
@@ -100,20 +106,30 @@ def peer_play(name: str, batch: int = 1) -> Rate:
 
 
 def play(rounds: int) -> Iterator[Row]:
-    hearts = peer_play("hearts")
-    yield (
-        "hearts : OpenSpiel hearts",
-        ratio(our_play(ruledeck.load("hearts")), hearts, rounds),
-        ">= 0.30",
-    )
-    ours, theirs = our_play(ruledeck.load("leduc"), 50), peer_play("leduc_poker", 50)
-    yield "leduc : OpenSpiel leduc_poker", ratio(ours, theirs, rounds), ">= 0.15"
-    for name in RULEBOOKS:
-        yield (
-            f"{name} : OpenSpiel hearts",
-            ratio(our_play(ruledeck.load(name)), hearts, rounds),
-            ">= 0.03",
-        )
+    for name, floor in FLOORS.items():
+        peer, batch = ("leduc_poker", SHORT_GAMES) if name == "leduc" else ("hearts", 1)
+        ours, theirs = our_play(ruledeck.load(name), batch), peer_play(peer, batch)
+        target = f">= {floor:.2f}" if floor else "no floor"
+        yield f"{name} : OpenSpiel {peer}", ratio(ours, theirs, rounds), target
+
+
+def optimizer(rounds: int) -> Iterator[Row]:
+    for name in ("hearts", "cpu"):
+        game = ruledeck.load(name)
+        gain = ratio(our_play(game), our_play(game.configured(optimize=False)), rounds)
+        yield f"{name} : the tree walk alone", gain, "no floor"
+
+
+def short(rounds: int) -> Iterator[Row]:
+    """Compiling must repay its time even in a short run."""
+    simulate = ("--games", "200", "--jobs", "1")
+    for words in (
+        ("test", "cpu"),
+        ("simulate", "leduc", *simulate),
+        ("simulate", "hearts", *simulate),
+    ):
+        cost = ratio(cpu_time(*words), cpu_time(*words, walks=True), rounds)
+        yield f"cost of ruledeck {' '.join(words[:4])} : on the tree walk", cost, "about 1, or less"
 
 
 def fuzzing(_rounds: int) -> Iterator[Row]:
@@ -160,13 +176,18 @@ def clone(rounds: int) -> Iterator[Row]:
         )
 
 
-def command(*words: str) -> tuple[float, float, float]:
+def command(*words: str, walks: bool = False) -> tuple[float, float, float]:
     """A whole process's wall seconds, CPU seconds, and peak megabytes."""
     # As in an installed copy, Python may keep its bytecode.
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    environment["RULEDECK_TREE_WALK"] = "1" if walks else "0"
     launch = [sys.executable, "-c", LAUNCHER, sys.executable, *words]
     wall, cpu, megabytes = map(float, subprocess.check_output(launch, env=environment).split())
     return wall, cpu, megabytes
+
+
+def cpu_time(*words: str, walks: bool = False) -> Rate:
+    return lambda: command("-m", "ruledeck", *words, walks=walks)[1]
 
 
 def check(rounds: int) -> Iterator[Row]:
@@ -175,7 +196,7 @@ def check(rounds: int) -> Iterator[Row]:
 
     largest = max(RULEBOOKS, key=size)
     cost = ratio(
-        lambda: command("-m", "ruledeck", "check", largest)[1],
+        cpu_time("check", largest),
         lambda: command("-c", "import lark, attrs, cattrs, typer, rich.console")[1],
         rounds,
     )
@@ -230,7 +251,10 @@ def cards(rounds: int) -> Iterator[Row]:
         yield "time a move, 1,000 card definitions : 100", slowdown, "<= 1.5"
 
 
-MEASURES = {each.__name__: each for each in (play, fuzzing, clone, check, workers, memory, cards)}
+MEASURES = {
+    each.__name__: each
+    for each in (play, optimizer, short, fuzzing, clone, check, workers, memory, cards)
+}
 
 
 def main() -> None:
@@ -242,7 +266,7 @@ def main() -> None:
         parser.error(f"there is no measure called {unknown.pop()}")
     for name in arguments.measures or MEASURES:
         for what, value, target in MEASURES[name](arguments.rounds):
-            print(f"{what:56}{value:9.3f}   {target}", flush=True)
+            print(f"{what:64}{value:9.3f}   {target}", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from ruledeck.engine.compile import snippets
 from ruledeck.engine.runtime.chance import Outcome, Script
+from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.state import State
 from ruledeck.errors import UsageError
@@ -19,11 +20,16 @@ from ruledeck.ir.operations import Value
 class Harness:
     """Changes the state that it is given. `Inspector` is its counterpart for reading."""
 
-    __slots__ = ("_machine", "_state")
+    __slots__ = ("_state",)
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._machine = state._machine
+
+    @property
+    def _machine(self) -> Machine:
+        machine = self._state._machine
+        machine.note_edit()
+        return machine
 
     def begin(self) -> None:
         """Calls `play` on a table from `Game.lay_table`."""

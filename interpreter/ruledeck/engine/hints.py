@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from ruledeck.engine.game import Game
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.failures import located
+from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import Piece, is_move
+from ruledeck.engine.runtime.values import Heap, Piece, is_move
 from ruledeck.engine.state import State
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.usage import answers_hint
+from ruledeck.ir.operations import Value
 
 ORDINARY_INTEREST = 10  # the prelude's value for `interest` and `appeal`
 
@@ -21,7 +25,14 @@ ORDINARY_INTEREST = 10  # the prelude's value for `interest` and `appeal`
 def _hint(program: Program, name: str) -> Function | None:
     definition = program.rules.prelude[name]
     assert isinstance(definition, model.Def)
-    return program.evaluator.defs[definition] if answers_hint(program.rules, name) else None
+    is_given = answers_hint(program.rules, name)
+    return program.evaluator.mapped_defs[definition] if is_given else None
+
+
+@lru_cache(maxsize=4)
+def _opening_with_lets(rules: model.Rules) -> set[model.Routine]:
+    """Their moves must be completed before a rule can read them."""
+    return {each for each in rules.routines if ir.SetLocal in map(type, each.header)}
 
 
 class Hints:
@@ -32,34 +43,50 @@ class Hints:
         self._standing = _hint(program, "standing")
         self._interest = _hint(program, "interest")
         self._appeal = _hint(program, "appeal")
+        self._with_lets = _opening_with_lets(program.rules)
         self.has_standing = self._standing is not None
         self.has_interest = self._interest is not None or self._appeal is not None
 
     def standings(self, state: State) -> list[int | Fraction]:
         """Each seat's `standing`."""
-        heap, standing = state._machine.heap, self._standing
+        heap, players = state._machine.heap, self._program.players
         refill_steps(heap)
         try:
-            return [standing(heap, each) if standing else 0 for each in self._program.players]
+            return self._standing(heap, players) if self._standing else [0] * len(players)
         except Exception as error:
             raise located(self._program, heap, error, None) from None
 
     def interests(self, state: State, indexes: Iterable[int]) -> list[int]:
         """For the answers at these positions: a move's `interest`, or a piece's `appeal`."""
-        machine, program = state._machine, self._program
-        heap, interest, appeal = machine.heap, self._interest, self._appeal
-        found = []
+        machine = state._machine
+        answers = [*map(machine.answers.__getitem__, indexes)]
         try:
-            for index in indexes:
-                answer = machine.answers[index]
-                refill_steps(heap)
-                if appeal and type(answer) is Piece:
-                    found.append(appeal(heap, program.players[machine.player], answer))
-                elif interest and is_move(answer):
-                    move = program.evaluator.completions[answer[0]](heap, *answer[1:])
-                    found.append(interest(heap, move))
-                else:
-                    found.append(ORDINARY_INTEREST)
+            if machine.question and isinstance(machine.question.node, ir.Offer):
+                return self._of_moves(machine.heap, answers)
+            return [self._of_choice(machine, answer) for answer in answers]
         except Exception as error:
-            raise located(program, heap, error, None) from None
-        return found
+            raise located(self._program, machine.heap, error, None) from None
+
+    def _of_moves(self, heap: Heap, moves: list[Value]) -> list[int]:
+        if not self._interest:
+            return [ORDINARY_INTEREST] * len(moves)
+        if self._with_lets:
+            moves = [self._completed(heap, m) if m[0] in self._with_lets else m for m in moves]
+        refill_steps(heap)
+        interests: list[int] = self._interest(heap, moves)
+        return interests
+
+    def _completed(self, heap: Heap, move: Value) -> Value:
+        refill_steps(heap)
+        return self._program.evaluator.completions[move[0]](heap, *move[1:])
+
+    def _of_choice(self, machine: Machine, answer: Value) -> int:
+        if is_move(answer):
+            return self._of_moves(machine.heap, [answer])[0]
+        if not self._appeal or type(answer) is not Piece:
+            return ORDINARY_INTEREST
+        refill_steps(machine.heap)
+        appeal: int = self._appeal(machine.heap, [self._program.players[machine.player]], [answer])[
+            0
+        ]
+        return appeal

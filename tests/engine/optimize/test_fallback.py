@@ -67,6 +67,19 @@ def test_the_step_limit_stops_the_same_move_at_the_same_line(tmp_path, monkeypat
         assert any(outcomes[0]) == (budget < max(used))
 
 
+@pytest.mark.parametrize(
+    "test", ["all(a + b > 0 for a in xs for b in xs)", "all(dear(a) for a in xs)"]
+)
+def test_optimised_loops_stop_soon_after_the_budget_is_gone(tmp_path, monkeypatch, test):
+    """Either would take many minutes to finish."""
+    monkeypatch.setattr(limits, "STEPS", 300_000)
+    padding = " + a * b" * 30  # so that the def is not written out
+    rules = f"var xs = 1..70000\ndef dear(a: Int) = all(a{padding} > 0 for b in xs)\n"
+    game = load(tmp_path, f"{rules}action go: assert {test}\nplay: offer players[0]: go")
+    with warming_up(0), pytest.raises(ruledeck.RuleError, match="steps without"):
+        game.start(1).apply_index(0)
+
+
 def test_the_depth_limit_counts_calls_that_have_no_frame(tmp_path):
     rules = """
     var depth = 190

@@ -16,7 +16,13 @@ from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy, Tracer
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.frames import Frame, parameters_of
-from ruledeck.engine.runtime.primitives import WITH_HEAP, charge_work, pure_function, too_deep
+from ruledeck.engine.runtime.primitives import (
+    WITH_HEAP,
+    charge_work,
+    pure_function,
+    refill_steps,
+    too_deep,
+)
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import DEPTH, PIECES, Heap, Piece, Player
 from ruledeck.errors import RuleError
@@ -40,6 +46,7 @@ class RuleFunctions(Evaluator):
         self.program = program
         self.tracer = tracer
         self.defs = Lazy(self._definition)
+        self.mapped_defs = Lazy(self._mapped_def)
         self.guards = Lazy(self._guard)
         self.values = Lazy(self._hook_value)
         self.completions = Lazy(self._completion)
@@ -76,6 +83,16 @@ class RuleFunctions(Evaluator):
         if self.tracer and self.watches(definition):
             function = self.tracer.modified_def(definition, function)
         return function
+
+    def _mapped_def(self, definition: model.Def) -> Function:
+        def mapped(heap: Heap, *columns: Items) -> list[Value]:
+            values = []
+            for arguments in zip(*columns, strict=True):
+                refill_steps(heap)
+                values.append(self.defs[definition](heap, *arguments))
+            return values
+
+        return mapped
 
     def _modified(self, definition: model.Def, base: Function) -> Function:
         entries = self.program.layout.hook_tables[definition, "modify"].entries

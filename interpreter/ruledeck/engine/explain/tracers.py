@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from ruledeck import limits
 from ruledeck.engine.runtime import log
-from ruledeck.engine.runtime.evaluation import Tracer
+from ruledeck.engine.runtime.evaluation import FirstHit, Tracer
 from ruledeck.engine.runtime.frames import Frame, Op, parameters_of
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.values import STEPS, Heap, Piece
@@ -47,11 +47,9 @@ class HitCounter(Tracer):
     def rule(self, rule: model.Routine | model.Hook, op: Op) -> Op:
         return self._counted(self._numbers.get(rule), op)
 
-    def counter(
-        self, what: ir.Statement | model.Routine | model.Hook
-    ) -> tuple[list[int], int] | None:
+    def first_hit(self, what: ir.Statement | model.Routine | model.Hook) -> FirstHit | None:
         """The full counts matter only in a move that fails, and that is always walked."""
-        return self.hits, self._numbers[what]
+        return FirstHit(self.hits, self._numbers[what], self.fresh)
 
     def _counted(self, number: int | None, op: Op) -> Op:
         if number is None:

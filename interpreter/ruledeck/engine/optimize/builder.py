@@ -14,6 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 Block = list[ast.stmt]
+UNSET = object()  # in a variable whose value has yet to be worked out
 _AT: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 _Fill = Callable[[dict[str, Any]], Any]
 

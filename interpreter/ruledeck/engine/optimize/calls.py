@@ -147,13 +147,14 @@ class CallWriter:
         emitter = self.emitter
         self._has_calls = True
         values = [*arguments, *map(emitter.constant, code.padding(len(arguments), site))]
+        is_read_whole = outline.may_need_frame or outline.has_say
         names: Names = {}
         for slot, value in zip(
             [*range(code.size), *range(-BOOKKEEPING, RESUME)], values, strict=True
         ):
             if slot not in outline.written:
                 names[slot] = emitter.atom(value), 0
-            elif outline.may_need_frame or slot == RESULT or 0 <= slot < len(arguments):
+            elif is_read_whole or slot == RESULT or 0 <= slot < len(arguments):
                 names[slot] = emitter.store(value), 0
             else:
                 names[slot] = emitter.fresh(), 0

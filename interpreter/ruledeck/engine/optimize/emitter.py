@@ -10,17 +10,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.engine.optimize import inlining, operations
-from ruledeck.engine.optimize.builder import Block, py, tuple_of
-from ruledeck.engine.optimize.steps import Meter
+from ruledeck.engine.optimize import filters, inlining, operations
+from ruledeck.engine.optimize.builder import UNSET, Block, py, tuple_of
+from ruledeck.engine.optimize.steps import Meter, Tally
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.values import STEPS, Heap
 from ruledeck.ir import nodes as ir
-from ruledeck.ir.operations import Value, check_size
+from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.functions import Functions
@@ -29,8 +31,9 @@ if TYPE_CHECKING:
 Names = dict[int, tuple[ast.expr, int]]
 Visit = Callable[[Names], None]
 
-UNSET = object()
-_LONG = 1000  # only a list longer than this is held to the limit on items
+# Charged for each item of nested loops, so that a list too long to allow uses up the step budget.
+_ITEM_STEPS = limits.STEPS // limits.ITEMS
+_LAP_STEPS = 2  # for an item, and for a built-in that goes through the list made of them
 _WORTH_HOISTING = 5  # nodes
 
 
@@ -45,17 +48,20 @@ class Emitter(Meter):
         self.summaries = functions.summaries
         self.program = functions.program
         self.loops: list[Block] = []  # for each open loop, the block that it will stand in
+        self.sure_lap: Block | None = None  # the body of a loop that is sure to have an item
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: list[object] = []
         self.emitted = 0  # nodes so far in this expression or action
         # While an offer of several actions is written: what they share, and where that is set up.
         self.shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.preamble: Block | None = None
+        self.player: ast.expr | None = None
 
     @contextmanager
-    def sharing(self, is_on: bool) -> Iterator[None]:
+    def sharing(self, player: ast.expr, is_on: bool) -> Iterator[None]:
         """For expressions that are worked out with no change to the game in between."""
         self.preamble = [] if is_on else None
+        self.player = player
         with self.inside([]) as work:
             yield
         self.block += [*(self.preamble or ()), *work]
@@ -76,11 +82,16 @@ class Emitter(Meter):
 
     def value(self, node: ir.Expr, names: Names) -> ast.expr:
         self.emitted += 1
+        level = self._hoisting_level(node, names)
+        return self._translate(node, names) if level is None else self._hoisted(node, names, level)
+
+    def _hoisting_level(self, node: ir.Expr, names: Names) -> int | None:
+        """The outermost open loop that leaves its value unchanged, if it is worth keeping."""
         if len(self.loops) > self.floor and self.summaries[node].weight >= _WORTH_HOISTING:
             level = max(self.depth(node, names), self.floor)
             if level < len(self.loops):
-                return self._hoisted(node, names, level)
-        return self._translate(node, names)
+                return level
+        return None
 
     def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
         """The value, worked out once for all the loops from `level` inwards."""
@@ -92,23 +103,28 @@ class Emitter(Meter):
         if not work and self.known(value):
             return value
         kept, unset = self.fresh(), self.constant(UNSET)
+        is_plain = not work and not tally.calls
+        if self.block is self.sure_lap and level == len(self.loops) - 1 and is_plain:
+            with self.inside(self.loops[level]):
+                return self.store(value)
         is_early = not work and self._only_reads_heap(value)
         with self.inside(self.loops[level]):
             self.do("t = x", t=kept, x=value if is_early else unset)
         if is_early:
             return kept
-        if not work and not tally.charges:
+        if is_plain:
             return py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
         with self.inside(work):
             self.do("t = x", t=kept, x=value)
-        self.once(kept, work, self.fresh() if tally.charges else None)
+        self.once(kept, work, tally, self.fresh())
         return kept
 
-    def once(self, kept: ast.expr, work: Block, cost: ast.expr | None) -> None:
+    def once(self, kept: ast.expr, work: Block, tally: Tally, cost: ast.expr) -> None:
         """Does the work that sets `kept`, unless it is set. `cost` is for what that charged."""
         branch = self.do("if t is x: pass", t=kept, x=self.constant(UNSET))
-        branch.body = self.measured(work, cost) if cost else work
-        if cost:
+        branch.body = work
+        if tally.charges or tally.calls:
+            branch.body = self.measured(work, tally, cost)
             with self.inside(branch.orelse):
                 self.charge(cost)
 
@@ -257,36 +273,64 @@ class Emitter(Meter):
     def collected(self, node: ir.Loop, names: Names) -> ast.expr:
         """A comprehension's items, as a Python list."""
         found = self.store(py("[]"))
-        self.each(
-            node.clauses,
-            names,
-            lambda n: self.do("t.append(x)", t=found, x=self.value(node.item, n)),
-        )
-        if sum(clause.word == "for" for clause in node.clauses) > 1:
-            check, long = self.constant(check_size), self.constant(_LONG)
-            self.do("if len(t) > n: check(len(t))", t=found, n=long, check=check)
+        self.collect(node, names, found)
         return found
 
+    def collect(self, node: ir.Loop, names: Names, found: ast.expr) -> None:
+        self.each_item(node, names, lambda item: self.do("t.append(x)", t=found, x=item))
+
+    def each_item(self, node: ir.Loop, names: Names, visit: Callable[[ast.expr], object]) -> None:
+        """Runs `visit` for each item of a comprehension, without making the list."""
+        is_nested = sum(clause.word == "for" for clause in node.clauses) > 1
+
+        def with_item(inner: Names) -> None:
+            if is_nested:
+                self.tally.steps += _ITEM_STEPS
+            visit(self.value(node.item, inner))
+
+        self.each(node.clauses, names, with_item)
+
     def _search(self, node: ir.Loop, names: Names) -> ast.expr:
+        is_loop = any(clause.word == "for" for clause in node.clauses)
+        if node.collector == "any" and not is_loop:
+            return self._all_hold(node.clauses, node.item, names)
         starts = {"any": False, "all": True, "find": None}
         result = self.store(self.constant(starts[node.collector]))
-        is_loop = any(clause.word == "for" for clause in node.clauses)
 
-        def settle(inner: Names) -> None:
-            item, block = self.value(node.item, inner), self.block
-            if node.collector != "find" and self.known(item) != (node.collector == "any",):
-                test = item if node.collector == "any" else py("not x", x=item)
-                block = self.do("if x: pass", x=test).body
-            with self.inside(block):
-                answer = (
-                    item if node.collector == "find" else self.constant(node.collector == "any")
-                )
-                self.do("t = x", t=result, x=answer)
-                if is_loop:
-                    self.do("break")
+        def settle(answer: ast.expr) -> None:
+            self.do("t = x", t=result, x=answer)
+            if is_loop:
+                self.do("break")
 
-        self.each(node.clauses, names, settle, breaks=True)
+        def test(inner: Names) -> None:
+            if node.collector == "find":
+                settle(self.value(node.item, inner))
+            else:
+                settles = node.collector == "any"
+                self.given(node.item, inner, settles, lambda: settle(self.constant(settles)))
+
+        self.each(node.clauses, names, test, breaks=True)
         return result
+
+    def _all_hold(self, clauses: tuple[ir.Clause, ...], last: ir.Expr, names: Names) -> ast.expr:
+        """For clauses with no `for` among them."""
+        if not clauses:
+            return self.value(last, names)
+        clause, rest = clauses[0], clauses[1:]
+        if clause.word == "let":
+            return self._all_hold(
+                rest, last, names | {clause.slot: self.bound(clause.value, names)}
+            )
+        test = self.value(clause.value, names)
+        if not rest and isinstance(last, ir.Const) and last.value is True:
+            return test
+        return self.logic("and", test, lambda: self._all_hold(rest, last, names))
+
+    def given(self, node: ir.Expr, names: Names, wanted: bool, then: Callable[[], None]) -> None:
+        """Writes what is to run if the condition comes out as wanted."""
+        test = filters.Test(node, names, wanted)
+        is_kept = self._hoisting_level(node, names) is not None
+        filters.if_all(self, [test] if is_kept else filters.all_of(self, test), then)
 
     def each(
         self,
@@ -301,26 +345,67 @@ class Emitter(Meter):
             return visit(names)
         clause, rest = clauses[0], clauses[1:]
         if clause.word == "let":
-            return self.each(
-                rest, names | {clause.slot: self.bound(clause.value, names)}, visit, breaks, nested
-            )
+            inner = names | {clause.slot: self.bound(clause.value, names)}
+            return self.each(rest, inner, visit, breaks, nested)
         if clause.word == "if":
-            test = self.value(clause.value, names)
-            if self.known(test) != (False,):
-                with self.inside(self.block) if self.known(test) else self.only_if(test):
-                    self.each(rest, names, visit, breaks, nested)
-            return None
+            go_on = partial(self.each, rest, names, visit, breaks, nested)
+            return self.given(clause.value, names, True, go_on)
+        if breaks:
+            return self._search_loop(clauses, names, visit, nested)
+        # A search could not take its items as they are made, since a later one may fail.
+        if source := inlining.comprehension(self, clause.value, names):
+
+            def lap(item: ast.expr) -> None:
+                self.tally.steps += _LAP_STEPS
+                self.each(rest, names | {clause.slot: (self.atom(item), len(self.loops))}, visit)
+
+            return self.each_item(*source, lap)
+        return self._filtered_loop(clauses, names, visit)
+
+    def _start_loop(self, clause: ir.Clause, names: Names) -> tuple[ast.expr, ast.expr, Names]:
+        """The list, the variable for its item, and the names inside the loop."""
         source, item = self.atom(operations.items(self, clause.value, names)), self.fresh()
-        self.loops.append(self.block)
-        with self.inside([]) as body, self.tallied() as lap:
-            self.each(rest, names | {clause.slot: (item, len(self.loops))}, visit, breaks, True)
-        self.loops.pop()
-        lap.steps += 1  # for a built-in that goes through the list that this loop makes
-        self.charge_loop(source, lap)
-        loop = self.do("for t in x: pass", t=item, x=source)
-        loop.body = body or loop.body
-        if breaks and nested:
+        return source, item, names | {clause.slot: (item, len(self.loops) + 1)}
+
+    def _search_loop(
+        self, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit, nested: bool
+    ) -> None:
+        source, item, inner = self._start_loop(clauses[0], names)
+        with self.for_each(source):
+            loop = self.loop(source, item, lambda: self.each(clauses[1:], inner, visit, True, True))
+        if nested:
             with self.inside(loop.orelse):
                 self.do("continue")
             self.do("break")
-        return None
+
+    def _filtered_loop(self, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit) -> None:
+        source, item, inner = self._start_loop(clauses[0], names)
+        conditions = [*takewhile(lambda clause: clause.word == "if", clauses[1:])]
+        go_on = partial(self.each, clauses[1 + len(conditions) :], inner, visit)
+        with self.for_each(source):
+            whole = (filters.Test(clause.value, inner, True) for clause in conditions)
+            tests = [part for test in whole for part in filters.all_of(self, test)]
+            passes = filters.Filter(self, source, item)
+            tests = passes.narrow(tests)
+            self.loop(passes.items, item, lambda: filters.if_all(self, tests, go_on))
+
+    @contextmanager
+    def for_each(self, source: ast.expr) -> Iterator[None]:
+        """For code whose tally is to be charged for each item of the list."""
+        with self.inside([]) as work, self.tallied() as tally:
+            yield
+        tally.steps += _LAP_STEPS
+        self.charge_loop(source, tally)
+        self.block += work
+
+    def loop(
+        self, source: ast.expr, item: ast.expr, lap: Callable[[], None], has_items: bool = False
+    ) -> ast.For:
+        self.loops.append(self.block)
+        with self.inside([]) as body:
+            self.sure_lap = body if has_items else None
+            lap()
+        self.loops.pop()
+        loop: ast.For = self.do("for t in x: pass", t=item, x=source)
+        loop.body = body or loop.body
+        return loop

@@ -19,6 +19,7 @@ from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.values import Heap
 
 WARM_UP = 30  # runs from one op before it is worth the time that compiling takes
+_MOST_STALE = 100  # calls of rules that a fragment was written without, before it is written again
 
 Fragment = Callable[[Machine, Heap, Frame], bool | None]
 
@@ -44,9 +45,17 @@ class Fragments(dict[Op, Fragment]):
 
     def _compiled(self, op: Op) -> Fragment:
         outlines = Outlines(self._functions.program, self._functions.summaries)
-        if outlines.description(op) is None:
+        if op not in self._flow:
             return partial(_run_one, op)
-        fragment = compile_fragment(self._functions, outlines, self, op)
+        times_stale = 0
+
+        def note_stale() -> None:
+            nonlocal times_stale
+            times_stale += 1
+            if times_stale == _MOST_STALE:
+                self.pop(op, None)
+
+        fragment = compile_fragment(self._functions, outlines, self, op, note_stale)
         return fragment or partial(self._walk, op)
 
     def _walk(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> bool:

@@ -5,18 +5,26 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable
+from itertools import repeat
 
+from ruledeck import limits
 from ruledeck.engine.compile import legality
-from ruledeck.engine.compile.evaluator import RuleFunctions, depth_limited
+from ruledeck.engine.compile.evaluator import RuleFunctions
+from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
 from ruledeck.engine.optimize import inlining, offers
 from ruledeck.engine.optimize.builder import name
-from ruledeck.engine.optimize.caches import Cache
+from ruledeck.engine.optimize.caches import Cache, Fixed
 from ruledeck.engine.optimize.emitter import Emitter, Names, UnknownNode
 from ruledeck.engine.optimize.summaries import Summaries
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
+from ruledeck.engine.runtime.frames import CODE, parameters_of
+from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import DEPTH, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+
+_THIS_AND_IT = 2  # the arguments of a hook after its target's
 
 Emit = Callable[[Emitter], ast.expr]
 
@@ -39,6 +47,10 @@ class Functions(RuleFunctions):
         self.move_lists = Lazy(legality.listing)
         self.offers = Lazy(self.offer)
         self.caches = Lazy(self._cache)
+        self.calls = Lazy(self._call)
+        self.modifiers = Lazy(self._modifier)  # a `modify` with its guard: gives the new `it`
+        self.hook_tests = Lazy(self._hook_tests)
+        self._zone_keys = {(type(key), key): key for keys in program.keys.values() for key in keys}
 
     def compiled(self, parameters: list[str], emit: Emit) -> Function | None:
         """None for code with an unknown kind of node, or nested more deeply than Python allows."""
@@ -47,8 +59,7 @@ class Functions(RuleFunctions):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", SyntaxWarning)  # about literals, as in `None[0]`
                 emitter.do("return x", x=emit(emitter))
-                # Rules that call rules can take exponential time with no loop at all.
-                emitter.charge_first(emitter.block, emitter.tally.steps, stops=emitter.makes_calls)
+                emitter.charge_function()
                 return emitter.function(parameters)
         except (UnknownNode, RecursionError, MemoryError):
             return None
@@ -77,13 +88,58 @@ class Functions(RuleFunctions):
         if self.watches(definition):
             return super()._definition(definition)
         count = len(definition.parameters)
+
+        def emit(emitter: Emitter) -> ast.expr:
+            if not definition.recursive:
+                return inlining.def_value(emitter, definition, _names(count))
+            depth, most = emitter.constant(DEPTH), emitter.constant(limits.CALL_DEPTH)
+            emitter.do("if h[i] >= n: raise RecursionError", i=depth, n=most)
+            emitter.do("h[i] += 1", i=depth)
+            value = emitter.store(inlining.def_value(emitter, definition, _names(count)))
+            emitter.do("h[i] -= 1", i=depth)
+            return value
+
+        return self.compiled(_parameters(count), emit) or self.program.walker.defs[definition]
+
+    def _mapped_def(self, definition: model.Def) -> Function:
+        """One step budget must last for all the calls."""
+        function = self.calls[definition]
+        return lambda heap, *columns: [*map(function, repeat(heap), *columns)]
+
+    def verify(self, machine: Machine, heap: Heap) -> None:
+        """Checks the invariants, unless an action or a hook is half done."""
+        for frame in machine.frames:
+            if frame[CODE].is_action_or_hook:
+                return
+        for invariant in self.program.rules.invariants:
+            if not self.invariants[invariant](heap):
+                raise ValueError
+        machine.up_to_date |= INVARIANTS_HOLD
+
+    def _call(self, definition: model.Def) -> Function:
+        """The def as optimised code would call it, which may be by way of a cache."""
+        count = len(definition.parameters)
+        if not self.summaries.is_cacheable(definition):
+            return self.defs[definition]
         function = self.compiled(
             _parameters(count),
-            lambda emitter: inlining.def_value(emitter, definition, _names(count)),
+            lambda emitter: inlining.call_def(emitter, definition, _names(count)),
         )
-        if function is None:
-            return self.program.walker.defs[definition]
-        return depth_limited(definition, function) if definition.recursive else function
+        return function or self.defs[definition]
 
-    def _cache(self, definition: model.Def) -> Cache:
-        return Cache(self.program, definition, self.defs)
+    def _modifier(self, hook: model.Hook) -> Function:
+        count = len(parameters_of(hook)) + _THIS_AND_IT
+        function = self.compiled(
+            _parameters(count), lambda emitter: inlining.modified(emitter, hook, _names(count))
+        )
+        guard, value = self.guards, self.values
+        return function or (lambda *a: value[hook](*a) if guard[hook](*a) else a[-1])
+
+    def _hook_tests(self, node: ir.AnyHook) -> Lazy[model.Hook, Function]:
+        size = len(node.arguments) + 1
+        never = ir.Const(node.span, node.type, False)
+        return Lazy(lambda hook: self.function(node.tests.get(hook, never), size, size))
+
+    def _cache(self, use: tuple[model.Def, Fixed]) -> Cache:
+        definition, fixed = use
+        return Cache(lambda: self.defs[definition], fixed, self._zone_keys)

@@ -35,6 +35,7 @@ def each(emitter: Emitter, listed: ast.expr) -> Iterator[tuple[ast.expr, ast.exp
     hook, this = emitter.fresh(), emitter.fresh()
     loop = emitter.do("for a, b in x: pass", a=hook, b=this, x=listed)
     emitter.note_call()
+    loop.body = []
     with emitter.inside(loop.body):
         yield hook, this
 

@@ -12,8 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize import hooks, operations
-from ruledeck.engine.optimize.builder import call, name, py, tuple_of
-from ruledeck.engine.optimize.caches import CHEAP_STEPS
+from ruledeck.engine.optimize.builder import UNSET, call, name, py, tuple_of
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -72,24 +71,49 @@ def _within(emitter: Emitter, callee: object) -> Iterator[None]:
 
 
 def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
-    functions, atoms = emitter.functions, _atoms(names)
-    weight = emitter.summaries.weight(definition)
+    atoms = _atoms(names)
     emitter.tally.steps += 1
     if emitter.summaries.is_cacheable(definition):
         if folded := _folded(emitter, definition, atoms):
             return folded
-        if weight > _TRIVIAL and _has_good_keys(definition):
+        if _is_worth_caching(emitter, definition):
             return _cached(emitter, definition, atoms)
-    if emitter.preamble is not None and _is_worth_sharing(emitter, definition):
+    if _is_worth_sharing(emitter, definition):
         return _shared(emitter, definition, atoms)
-    if (
-        definition.recursive
-        or functions.watches(definition)
-        or not _has_room(emitter, definition, weight)
-    ):
-        return _called(emitter, functions.defs, definition, atoms)
+    if not _can_write_out(emitter, definition):
+        return _called(emitter, emitter.functions.defs, definition, atoms)
     with _within(emitter, definition):
         return def_value(emitter, definition, names)
+
+
+def _can_write_out(emitter: Emitter, definition: model.Def) -> bool:
+    if definition.recursive or emitter.functions.watches(definition):
+        return False
+    return _has_room(emitter, definition, emitter.summaries.weight(definition))
+
+
+def comprehension(emitter: Emitter, node: ir.Expr, names: Names) -> tuple[ir.Loop, Names] | None:
+    """The comprehension that makes a list, looking through small defs, if its items are not kept.
+
+    The caller must go on to write it out.
+    """
+    if len(emitter.loops) > max(emitter.floor, emitter.depth(node, names)):  # it will be hoisted
+        return None
+    if isinstance(node, ir.Loop) and node.collector == "list":
+        return node, names
+    if not isinstance(node, ir.CallDef):
+        return None
+    definition, value = node.definition, node.definition.value
+    if (
+        not (isinstance(value, ir.Loop) and value.collector == "list")
+        or definition.hooks
+        or emitter.summaries.is_cacheable(definition)
+        or _is_worth_sharing(emitter, definition)
+        or not _can_write_out(emitter, definition)
+    ):
+        return None
+    emitter.tally.steps += 1
+    return value, emitter.all_bound(node.arguments, names)
 
 
 def _folded(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr | None:
@@ -100,51 +124,63 @@ def _folded(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     return emitter.folded(lambda heap: walked(heap, *(each[0] for each in known if each)))
 
 
-def _has_good_keys(definition: model.Def) -> bool:
+def _is_worth_caching(emitter: Emitter, definition: model.Def) -> bool:
     """Equal values of some types may yet differ, as two maps do in their order."""
-    if any(is_nested(parameter.type) for parameter in definition.parameters):  # slow to hash
-        return False
     types = (part for parameter in definition.parameters for part in t.leaves(parameter.type))
-    return not any(isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types)
+    may_differ = any(isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types)
+    is_slow_to_hash = any(is_nested(parameter.type) for parameter in definition.parameters)
+    return emitter.summaries.weight(definition) > _TRIVIAL and not (may_differ or is_slow_to_hash)
 
 
-def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
-    """Nothing changes while an offer is listed, so its actions can share a def's results."""
-    assert emitter.preamble is not None
-    if definition not in emitter.shared:
-        with emitter.inside(emitter.preamble):
-            emitter.shared[definition] = emitter.store(py("{}")), emitter.fresh()
-    (results, cost), key = emitter.shared[definition], atoms[0] if atoms else emitter.constant(None)
-    result = emitter.fresh()
-    branch = emitter.do("if k in r: t, c = r[k]", k=key, r=results, t=result, c=cost)
-    with emitter.inside(branch.body):
-        emitter.charge(cost)
-    with emitter.inside([]) as work:
-        emitter.do("t = x", t=result, x=_called(emitter, emitter.functions.defs, definition, atoms))
-    branch.orelse = emitter.measured(work, cost)
-    with emitter.inside(branch.orelse):
-        emitter.do("r[k] = t, c", r=results, k=key, t=result, c=cost)
+def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
+    # Only whole numbers are taken as constants: other equal values may differ, as 1 and true do.
+    known = [emitter.known(atom) for atom in atoms]
+    fixed = tuple(each if each and type(each[0]) is int else None for each in known)
+    cache = emitter.functions.caches[definition, fixed]
+    varying = [atom for atom, each in zip(atoms, fixed, strict=True) if each is None]
+    result, cost = emitter.fresh(), emitter.fresh()
+    emitter.do(
+        "try: t, c = results[k]\nexcept KeyError: t, c = work_out(h, k)",
+        t=result,
+        c=cost,
+        results=emitter.constant(cache.results),
+        work_out=emitter.constant(cache.work_out),
+        k=varying[0] if len(varying) == 1 else tuple_of(varying),
+    )
+    emitter.charge(cost)
     return result
 
 
 def _is_worth_sharing(emitter: Emitter, definition: model.Def) -> bool:
+    if emitter.preamble is None:
+        return False
     types = [parameter.type for parameter in definition.parameters]
     has_simple_key = len(types) < 2 and all(x is t.PLAYER or isinstance(x, t.Kind) for x in types)
     return has_simple_key and emitter.summaries.weight(definition) > 2 * _TRIVIAL
 
 
-def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
-    cache, constant = emitter.functions.caches[definition], emitter.constant
-    key, result = atoms[0] if len(atoms) == 1 else tuple_of(atoms), emitter.fresh()
-    emitter.tally.steps += CHEAP_STEPS
-    emitter.tally.charges = True
-    emitter.do(
-        "try: t = results[k]\nexcept KeyError: t = x",
-        t=result,
-        results=constant(cache.cheap),
-        k=key,
-        x=call(constant(cache.work_out), [name("h"), *atoms]),
-    )
+def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
+    """Nothing changes while an offer is listed, so its actions can share a def's results."""
+    assert emitter.preamble is not None
+    has_one_result = all(atom is emitter.player for atom in atoms)
+    if (definition, has_one_result) not in emitter.shared:
+        with emitter.inside(emitter.preamble):
+            kept = emitter.store(emitter.constant(UNSET) if has_one_result else py("{}"))
+        emitter.shared[definition, has_one_result] = kept, emitter.fresh()
+    kept, cost = emitter.shared[definition, has_one_result]
+    result = kept if has_one_result else emitter.fresh()
+    with emitter.inside([]) as work, emitter.tallied() as tally:
+        emitter.do("t = x", t=result, x=_called(emitter, emitter.functions.defs, definition, atoms))
+    if has_one_result:
+        emitter.once(kept, work, tally, cost)
+        return kept
+    given = {"k": atoms[0], "r": kept, "t": result, "c": cost}
+    branch = emitter.do("if k in r: t, c = r[k]", **given)
+    with emitter.inside(branch.body):
+        emitter.charge(cost)
+    branch.orelse = emitter.measured(work, tally, cost)
+    with emitter.inside(branch.orelse):
+        emitter.do("r[k] = t, c", **given)
     return result
 
 
@@ -158,16 +194,20 @@ def def_value(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
     result, atoms = emitter.store(value), _atoms(names)
     if table.has_bearers:
         with hooks.each(emitter, hooks.entries(emitter, table, atoms)) as (listed, this):
-            arguments = [*atoms, this, result]
-            guard = hooks.called(emitter, functions.guards, listed, arguments)
-            change = hooks.called(emitter, functions.values, listed, arguments)
-            emitter.do("if g: t = x", g=guard, t=result, x=change)
+            change = hooks.called(emitter, functions.modifiers, listed, [*atoms, this, result])
+            emitter.do("t = x", t=result, x=change)
         return result
     for hook in table.hooks:
         scope = _hook_names(emitter, names, result)
         with emitter.only_if(_guard(emitter, hook, scope)):
             emitter.do("t = x", t=result, x=_hook_value(emitter, hook, scope))
     return result
+
+
+def modified(emitter: Emitter, hook: model.Hook, names: Names) -> ast.expr:
+    """What one `modify` makes of `it`, the last of the names."""
+    guard, it = _guard(emitter, hook, names), _atoms(names)[-1]
+    return emitter.either(guard, lambda: _hook_value(emitter, hook, names), lambda: it)
 
 
 def _hook_names(emitter: Emitter, names: Names, it: ast.expr) -> Names:
@@ -210,12 +250,21 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
                 result = emitter.logic("or", result, test)
         return result
 
+    def any_in_force() -> ast.expr:
+        result, tests = emitter.store(constant(False)), emitter.functions.hook_tests[node]
+        with hooks.each(emitter, entries) as (hook, this):
+            test = hooks.called(emitter, tests, hook, [*atoms, this])
+            emitter.do("if x:\n t = True\n break", x=test, t=result)
+        return result
+
     if not any(hook.bearer for hook in node.tests):
         return permanent()
     entries = hooks.entries(emitter, table, atoms)
     count = sum(hook.bearer is None for hook in table.hooks)
-    is_borne = py("len(x) > n", x=entries, n=constant(count)) if count else entries
-    return emitter.either(is_borne, lambda: operations.applied(emitter, node, atoms), permanent)
+    if not count:
+        return any_in_force()
+    entries = emitter.store(entries)
+    return emitter.either(py("len(x) > n", x=entries, n=constant(count)), any_in_force, permanent)
 
 
 def _can(

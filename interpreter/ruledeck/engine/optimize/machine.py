@@ -29,7 +29,6 @@ UNDOABLE = "undoable"  # optimised; a failure takes back the whole move
 CAUTIOUS = "cautious"  # optimised; after a failure the walk goes on from there, with a new budget
 
 _MOVES_PER_CHECKPOINT = 64
-_NO_MOVE = -1
 _ACTION = itemgetter(0)  # of a move
 # Callers hold these lists, so they are refilled and not replaced.
 _HELD = ("heap", "frames", "drawn_chance")
@@ -46,14 +45,12 @@ def warn_unless_limit(error: Exception | None, span: Span | None) -> None:
 class _Checkpoint:
     """A machine as it was about to run."""
 
-    __slots__ = ("_drawn", "_frames", "checks_invariants", "copy", "streams")
+    __slots__ = ("_drawn", "_frames", "copy")
 
     def __init__(self, machine: Machine) -> None:
         self.copy = copy = Machine.clone(machine)
         copy.answer = machine.answer
         copy.events_since_choice = machine.events_since_choice
-        self.checks_invariants = machine.checks_invariants
-        self.streams = machine.streams
         if machine.streams:
             copy.streams = deepcopy(machine.streams)
         self._frames = machine.frames[:]
@@ -73,7 +70,9 @@ class _Checkpoint:
 
 
 class OptimizedMachine(Machine):
-    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_next_move", "_shared")
+    """A checkpoint serves only for as long as nothing but answers happens to the machine."""
+
+    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_renew_at", "_shared")
 
     _checkpoint: _Checkpoint
 
@@ -83,56 +82,67 @@ class OptimizedMachine(Machine):
         Machine.__init__(self, program, seed)
         self._fragments = fragments
         self._shared = shared
-        self._next_move = _NO_MOVE  # the count of moves at which the checkpoint will still serve
+        self._renew_at = 0  # the count of moves from which a new checkpoint is needed
         self._is_walking = False
 
     def clone(self) -> OptimizedMachine:
         other = Machine.clone(self)
         other._fragments = self._fragments
         other._shared = self._shared
-        other._next_move = _NO_MOVE
+        other._renew_at = 0
         other._is_walking = False
         return other
 
-    def restart_past(self) -> None:
-        self._next_move = _NO_MOVE
-        Machine.restart_past(self)
+    def note_edit(self) -> None:
+        self._renew_at = 0
+
+    def ask_again(self, with_triggers: bool = False) -> None:
+        """Whoever calls this is editing the game, and may not have finished."""
+        Machine.ask_again(self, with_triggers)
+        self.note_edit()
+
+    def apply(self, index: int) -> None:
+        """The usual move is made here, with nothing of `Machine.apply` but its bookkeeping."""
+        moves = self.moves_made
+        try:
+            is_usual = moves < self._renew_at and index >= 0 and self.events is None
+            self.answer = self.answers[index]
+        except (IndexError, TypeError):
+            is_usual = False
+        if not is_usual:
+            return Machine.apply(self, index)
+        self.history = index, self.history
+        self.moves_made = moves + 1
+        self.question = None
+        self.answers = ()
+        return self._run_fragments()
 
     def run(self) -> None:
-        moves, heap = self.moves_made, self.heap
-        # The checkpoint serves for as long as nothing but answers happens to the machine.
-        if (
-            moves == self._next_move
-            and moves % _MOVES_PER_CHECKPOINT
-            and self.events is None
-            and self.script is None
-            and self.drawn_chance is None
-            and self.checks_invariants is self._checkpoint.checks_invariants
-            and self.streams is self._checkpoint.streams
-        ):
-            self._next_move = moves + 1
-        elif self._is_walking or self.events is not None or self._is_watched:
+        self._renew_at = 0
+        if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
-        else:
-            self._checkpoint = _Checkpoint(self)
-            is_plain = self.script is None and self.drawn_chance is None
-            self._next_move = moves + 1 if is_plain else _NO_MOVE
-        frames, fragments = self.frames, self._fragments
+        self._checkpoint = _Checkpoint(self)
+        self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
+        return self._run_fragments()
+
+    def _run_fragments(self) -> None:
+        heap = self.heap
         heap[MODE] = UNDOABLE
         heap[STEPS] = limits.STEPS
         self.running = True
-        failure = None
         try:
             while self.running:
-                frame = frames[-1]
-                fragments[frame[RESUME]](self, heap, frame)
+                frame = self.frames[-1]
+                self._fragments[frame[RESUME]](self, heap, frame)
         except Exception as error:
-            failure = error
+            failure: Exception | None = error
+        else:
+            if heap[STEPS] >= 0:
+                return
+            failure = None
         finally:
             heap[MODE] = IDLE
-        if failure or heap[STEPS] < 0:
-            self._walk_again(failure)
-        return None
+        self._walk_again(failure)
 
     @property
     def _is_watched(self) -> bool:
@@ -141,7 +151,6 @@ class OptimizedMachine(Machine):
 
     def _run_ops(self) -> None:
         """Only ops write the log. Their expressions can still be optimised."""
-        self._next_move = _NO_MOVE
         if self._is_walking:
             return self._run_in_mode(WALK)
         if self._is_watched:  # what it is told cannot be taken back
@@ -168,7 +177,6 @@ class OptimizedMachine(Machine):
         site = self.frames[-1][SITE] if self.frames else None
         answers = unlinked(self.history, since=self._checkpoint.copy.history)
         self._checkpoint.restore(self)
-        self._next_move = _NO_MOVE
         self._is_walking = True
         try:
             self.run()

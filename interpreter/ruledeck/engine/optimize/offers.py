@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from functools import partial
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.builder import py, tuple_of
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.values import HAS_COPIES
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.emitter import Emitter, Names
@@ -32,27 +33,45 @@ def offer(emitter: Emitter, node: ir.Offer, names: Names) -> ast.expr:
 def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, ast.expr]:
     """The offer's player, and their legal moves."""
     player, moves = emitter.bound(node.player, names), emitter.store(py("[]"))
-    with emitter.sharing(len(node.selectors) > 1):
+    with emitter.sharing(player[0], len(node.selectors) > 1):
         for selector in node.selectors:
             emitter.emitted = 0
             given = emitter.all_bound(selector.given, names)
-            _list_action(emitter, selector, dict(enumerate([player, *given.values()])), moves)
+            inner = dict(enumerate([player, *given.values()]))
+            _list_action(emitter, selector.action, inner, moves, len(node.selectors) == 1)
     return player[0], moves
 
 
-def _list_action(emitter: Emitter, selector: ir.Selector, names: Names, moves: ast.expr) -> None:
-    action, constant = selector.action, emitter.constant
+def _list_action(
+    emitter: Emitter, action: model.Routine, names: Names, moves: ast.expr, is_only: bool
+) -> None:
+    constant = emitter.constant
     listing = emitter.functions.move_lists[action]
     merger = merging.merger(emitter.program, action)
-    if merger is None:
-        emitter.each(listing.clauses, names, partial(_append, emitter, moves, listing.item))
+    if merger is None or _has_distinct_moves(emitter, action):
+        emitter.collect(listing, names, moves)
         return
-    found = emitter.collected(listing, names)
+    found = moves if is_only else emitter.store(py("[]"))
+    emitter.collect(listing, names, found)
     test = "h[i] and len(t) > 1" if merging.is_in_sight(action) else "len(t) > 1"
-    with emitter.only_if(py(test, t=found, i=constant(HAS_COPIES))):
-        emitter.do("t = merge(h, p, t)", t=found, merge=constant(merger), p=names[0][0])
-    emitter.do("t += x", t=moves, x=found)
+    merged = py("merge(h, p, t)", merge=constant(merger), p=names[0][0], t=found)
+    needs_merging = py(test, t=found, i=constant(HAS_COPIES))
+    if is_only:
+        emitter.do("if c: t = x", c=needs_merging, t=moves, x=merged)
+    else:
+        emitter.do("if b: t += a if c else b", t=moves, a=merged, c=needs_merging, b=found)
 
 
-def _append(emitter: Emitter, moves: ast.expr, move: ir.Expr, names: Names) -> None:
-    emitter.do("t.append(x)", t=moves, x=emitter.value(move, names))
+def _has_distinct_moves(emitter: Emitter, action: model.Routine) -> bool:
+    """Whether each argument comes from a range, or from a constant list with no repeats."""
+    for parameter in action.parameters[action.given :]:
+        source = parameter.source
+        if t.may_hold_pieces(parameter.type):
+            return False
+        if not (isinstance(source, ir.Primitive) and source.name == "range"):
+            if not isinstance(source, ir.Const | ir.Players):
+                return False
+            items = emitter.functions.fixed(source)
+            if len(set(items)) < len(items):
+                return False
+    return True

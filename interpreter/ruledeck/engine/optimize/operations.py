@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from ruledeck.engine.optimize import inlining
 from ruledeck.engine.optimize.builder import call, name, py
-from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP, charge_scan
+from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, owner_of
 from ruledeck.ir import builtins
 from ruledeck.ir import nodes as ir
@@ -20,15 +21,32 @@ if TYPE_CHECKING:
 
 _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
+_TOTALS = {"count": (0, "t += 1"), "sum": (0, "t += x"), "empty": (True, "t = False")}
 _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
 
 
 def items(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
     """A list that will only be read, so it need not be made a tuple."""
-    is_kept = len(emitter.loops) > max(emitter.floor, emitter.depth(node, names))
-    if isinstance(node, ir.Loop) and node.collector == "list" and not is_kept:
-        return emitter.collected(node, names)
+    if found := inlining.comprehension(emitter, node, names):
+        return emitter.collected(*found)
     return emitter.value(node, names)
+
+
+def _totalled(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | None:
+    """The count or the sum of a comprehension, or whether it is empty, without making the list."""
+    if node.name not in _TOTALS:
+        return None
+    found = inlining.comprehension(emitter, node.arguments[0], names)
+    if not found:
+        return None
+    start, step = _TOTALS[node.name]
+    total = emitter.store(emitter.constant(start))
+
+    def add(item: ast.expr) -> None:
+        emitter.do(step, t=total, x=emitter.atom(item))
+
+    emitter.each_item(*found, add)
+    return _bounded(emitter, node, total) if node.name == "sum" else total
 
 
 def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
@@ -40,6 +58,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
     is_measured = extra_work(node) is not None  # the walker's function then charges for it
     if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop) and not is_measured:
         return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
+    if not is_measured and (total := _totalled(emitter, node, names)):
+        return total
     if builtins.has(node, builtins.TAKES_SEQUENCE) and not is_measured:
         leading = items(emitter, first, names)
     elif builtins.has(node, builtins.FAILS_ON_NONE):
@@ -68,9 +88,9 @@ def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr) -> ast.expr:
         emitter.tally.steps += len(node.items) // SCANNED_IN_A_STEP
     elif not isinstance(node, ir.Loop):  # which has allowed for it
         value = emitter.atom(value)
-        emitter.tally.charges = True
-        short, charge = emitter.constant(SCANNED_IN_A_STEP), emitter.constant(charge_scan)
-        emitter.do("if len(x) >= n: charge(h, x)", x=value, n=short, charge=charge)
+        each = emitter.constant(SCANNED_IN_A_STEP)
+        with emitter.only_if(py("len(x) >= n", x=value, n=each)):
+            emitter.charge(py("len(x) // n", x=value, n=each))
     return value
 
 
@@ -182,9 +202,11 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
     if python is None:
         return None
     result = py(python, a=a, b=b)
-    if not builtins.has(node, builtins.MAY_OVERFLOW):
-        return result
-    result, check = emitter.store(result), emitter.constant(bounded)
+    return _bounded(emitter, node, result) if builtins.has(node, builtins.MAY_OVERFLOW) else result
+
+
+def _bounded(emitter: Emitter, node: ir.Primitive, number: ast.expr) -> ast.expr:
+    result, check = emitter.atom(number), emitter.constant(bounded)
     if node.type is t.INT:
         least, most = emitter.constant(-_SMALL_NUMBER), emitter.constant(_SMALL_NUMBER)
         emitter.do("if not a < t < b: check(t)", t=result, a=least, b=most, check=check)

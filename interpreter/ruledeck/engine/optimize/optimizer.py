@@ -20,7 +20,7 @@ from ruledeck.engine.optimize.moves import SharedMoves
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import MODE, STEPS, Heap
+from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, Heap
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
@@ -59,6 +59,7 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
             return attempt(heap, *arguments)
         failure = None
         if mode is CAUTIOUS:
+            depth = heap[DEPTH]
             try:
                 value = attempt(heap, *arguments)
                 if heap[STEPS] > _HALF_THE_STEPS:
@@ -66,6 +67,7 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
             except Exception as error:
                 failure = error
             heap[MODE] = WALK
+            heap[DEPTH] = depth
             refill_steps(heap)
         value = walked()(heap, *arguments)
         if failure:
@@ -107,7 +109,8 @@ class Optimizer(Evaluator):
     def __init__(self, functions: Functions) -> None:
         self._functions = functions
         self._walker = walker = functions.program.walker
-        self.defs = _table(walker.defs, functions.defs, _anywhere)
+        self.defs = _table(walker.defs, functions.calls, _anywhere)
+        self.mapped_defs = _table(walker.mapped_defs, functions.mapped_defs, _anywhere)
         self.panels = _table(walker.panels, functions.panels, _anywhere)
         self.completions = _table(walker.completions, functions.completions, _anywhere)
         self.guards = _table(walker.guards, functions.guards)

@@ -10,7 +10,7 @@ from attrs import define, field
 
 from ruledeck.engine.optimize.summaries import Summaries
 from ruledeck.engine.runtime import flow
-from ruledeck.engine.runtime.frames import ON_END, PENDING_HOOKS, RESULT, Code, Op
+from ruledeck.engine.runtime.frames import ON_END, PENDING_HOOKS, Code, Op
 from ruledeck.engine.runtime.program import Program
 from ruledeck.ir import nodes as ir
 
@@ -22,9 +22,10 @@ _WITHOUT_FRAME = frozenset(["say", "place", "create", "destroy", "reveal", "conc
 @define
 class Outline:
     size: int = 0
-    written: set[int] = field(factory=lambda: {RESULT})  # the slots that its statements set
+    written: set[int] = field(factory=set)  # the slots that its statements set
     may_need_frame: bool = False
     has_loop: bool = False
+    has_say: bool = False
 
 
 class _NeedsFrame(Exception):
@@ -46,7 +47,7 @@ class Outlines:
         match found:
             case flow.Call(code=code) if not code.is_compiled:  # it has never been called
                 return None
-            case flow.Traced(what=what) if not (program.tracer and program.tracer.counter(what)):
+            case flow.Traced(what=what) if not (program.tracer and program.tracer.first_hit(what)):
                 return None
         return found
 
@@ -77,7 +78,9 @@ class Outlines:
         match step:
             case flow.Change(node=ir.Effect(name=name)) if name not in _WITHOUT_FRAME:
                 raise _NeedsFrame
-            case flow.Change(node=ir.Effect(name="say")) | flow.Verify() | flow.Traced():
+            case flow.Change(node=ir.Effect(name="say")):
+                outline.has_say = True
+            case flow.Verify() | flow.Traced():
                 pass
             case flow.Change(node=node):
                 parts = [node]

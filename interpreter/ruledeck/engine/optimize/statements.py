@@ -39,10 +39,16 @@ _FEW_ACTIONS = 4  # in an offer whose answer is told apart by a test for each
 
 
 def compile_fragment(
-    functions: Functions, outlines: Outlines, fragments: Mapping[Op, object], op: Op
+    functions: Functions,
+    outlines: Outlines,
+    fragments: Mapping[Op, object],
+    op: Op,
+    note_stale: Callable[[], None],
 ) -> Function | None:
+    """The fragment calls `note_stale` on reaching a rule that had never run when it was written."""
+
     def emit(emitter: Emitter) -> ast.expr:
-        writer = _Writer(emitter, fragments, outlines)
+        writer = _Writer(emitter, fragments, outlines, note_stale)
         writer.ops(op, None)
         writer.guard_depth()
         return emitter.constant(None)
@@ -54,10 +60,15 @@ class _Writer(CallWriter):
     """Methods that give an op give the one to write next, or None if nothing more can run."""
 
     def __init__(
-        self, emitter: Emitter, fragments: Mapping[Op, object], outlines: Outlines
+        self,
+        emitter: Emitter,
+        fragments: Mapping[Op, object],
+        outlines: Outlines,
+        note_stale: Callable[[], None],
     ) -> None:
         super().__init__(emitter, fragments)
         self.outlines = outlines
+        self.note_stale = emitter.constant(note_stale)
         self.room = _FULL
 
     def ops(self, op: Op | None, until: Op | None) -> bool:
@@ -87,6 +98,8 @@ class _Writer(CallWriter):
         emitter, constant = self.emitter, self.emitter.constant
         match step:
             case None:
+                if isinstance(emitter.program.flow.get(op), flow.Call):
+                    emitter.do("note()", note=self.note_stale)
                 self.hand_over(op)
             case flow.Leave():
                 self._leave()
@@ -122,14 +135,11 @@ class _Writer(CallWriter):
             case flow.FireTriggers():
                 self._fire_triggers(op)
             case flow.Verify():
-                if not self.is_mid_action:
-                    test = "m.checks_invariants and not m.up_to_date & bit"
-                    with emitter.only_if(py(test, bit=constant(state_triggers.INVARIANTS_HOLD))):
-                        emitter.do("op(m, h, None)", op=constant(op))
+                self._verify()
             case flow.Perform():
                 self._perform(op, step)
             case flow.Traced():
-                self._traced(op, step)
+                self._traced(step)
             case _:
                 assert_never(step)
         return step.following if isinstance(step, flow.Step) else None
@@ -179,7 +189,6 @@ class _Writer(CallWriter):
         with emitter.inside(body), emitter.tallied() as lap:
             loop, _ = self._laps(step, begin)
         emitter.charge_first(body, lap.steps, stops=True)
-        emitter.tally.repeats = True
         return step.following if loop.is_left else None
 
     def _take_item(
@@ -205,6 +214,7 @@ class _Writer(CallWriter):
                     self.assign(node.cursor, zero)
         with emitter.inside([]) as body, emitter.tallied() as lap:
             self._laps(step, lambda loop: self._take_item(node, item, index, loop))
+        lap.steps += 1
         emitter.charge_loop(items, lap)
         emitter.do("for t in x: pass", t=item, x=items).body = body
 
@@ -219,7 +229,6 @@ class _Writer(CallWriter):
             _, repeats = self._laps(step, lambda loop: self._take_item(node, item, index, loop))
         if repeats:
             emitter.charge_first(body, lap.steps)
-            emitter.tally.repeats = True
         else:
             emitter.tally.steps += lap.steps
 
@@ -282,6 +291,7 @@ class _Writer(CallWriter):
         code = emitter.program.codes[hook]
         with emitter.only_if(self.value(step.guard) if step.guard else emitter.constant(True)):
             if not code.is_compiled:  # it has never fired
+                emitter.do("note()", note=self.note_stale)
                 self.hand_over(op)
                 return
             self.assign(ON_END, emitter.constant(step.on_end))
@@ -308,12 +318,22 @@ class _Writer(CallWriter):
                 self.hand_over(op)
             emitter.do("m.up_to_date |= bit", bit=bit)
 
-    def _traced(self, op: Op, step: flow.Traced) -> None:
+    def _traced(self, step: flow.Traced) -> None:
         emitter, tracer = self.emitter, self.emitter.program.tracer
-        counter = tracer.counter(step.what) if tracer else None
-        assert counter
-        hits, number = map(emitter.constant, counter)
-        emitter.do("if not x[i]: op(m, h, None)", x=hits, i=number, op=emitter.constant(op))
+        first_hit = tracer.first_hit(step.what) if tracer else None
+        assert first_hit
+        hits, number, fresh = map(emitter.constant, first_hit)
+        form = "if not hits[i]:\n hits[i] = 1\n fresh.append(i)"
+        emitter.do(form, hits=hits, i=number, fresh=fresh)
+
+    def _verify(self) -> None:
+        emitter = self.emitter
+        if emitter.program.rules.invariants and not self.is_mid_action:
+            emitter.do(
+                "if m.checks_invariants and not m.up_to_date & bit: verify(m, h)",
+                bit=emitter.constant(state_triggers.INVARIANTS_HOLD),
+                verify=emitter.constant(emitter.functions.verify),
+            )
 
     # Offers
 
@@ -339,10 +359,8 @@ class _Writer(CallWriter):
         emitter, node = self.emitter, step.node
         actions = list(dict.fromkeys(selector.action for selector in node.selectors))
         codes = [emitter.program.codes[action] for action in actions]
-        is_simple = all(code.is_compiled for code in codes) and not any(
-            map(legality.with_lets, actions)
-        )
-        if len(actions) > _FEW_ACTIONS or not is_simple:
+        is_few = len(actions) <= _FEW_ACTIONS and not any(map(legality.with_lets, actions))
+        if not (is_few and all(code.is_compiled for code in codes)):
             emitter.do("op(m, h, f)", op=emitter.constant(op))
             frame = emitter.store(py("m.frames[-1]"))
             self.run_frame(frame, py("x[i]", x=frame, i=emitter.constant(RESUME)))

@@ -14,11 +14,14 @@ from contextlib import contextmanager
 
 from attrs import define
 
-from ruledeck.engine.optimize.builder import Block, Builder, py
+from ruledeck import limits
+from ruledeck.engine.optimize.builder import Block, Builder, name, py
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS
 
 _LARGE_BRANCH = 150  # steps that are charged only if the branch is taken
+_SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like straight code
+_COUNT = name("s")
 
 assert STEPS == 0, "the templates write it as h[0]"
 
@@ -29,16 +32,18 @@ class Tally:
 
     steps: int = 0  # at most, besides what it charges for itself
     charges: bool = False  # whether it has code that charges
-    repeats: bool = False  # whether it loops or calls, and so may run for long
+    calls: bool = False  # whether it calls a function that charges
 
 
 class Meter(Builder):
-    """`tally` is for the code since the innermost place that will charge."""
+    """`tally` is for the code since the innermost place that will charge.
+
+    A function counts in its variable `s`, and takes that from the budget as it leaves.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.tally = Tally()
-        self.makes_calls = False
 
     @contextmanager
     def tallied(self) -> Iterator[Tally]:
@@ -50,20 +55,31 @@ class Meter(Builder):
         finally:
             self.tally = outer
             outer.charges |= inner.charges
-            outer.repeats |= inner.repeats
+            outer.calls |= inner.calls
 
     def note_call(self) -> None:
-        """The function called charges for itself."""
-        self.tally.charges = True
-        self.tally.repeats = True
-        self.makes_calls = True
+        self.tally.calls = True
 
     def charge(self, steps: ast.expr, stops: bool = False) -> None:
         """Code that could run for ever must stop once the budget is gone."""
         self.tally.charges = True
-        self.do("h[0] -= n", n=steps)
+        self.do("s += n", s=_COUNT, n=steps)
         if stops:
+            self.do("if s > h[0]: raise stop()", stop=self.constant(out_of_steps))
+
+    def charge_function(self) -> None:
+        """Call this once the whole function is written."""
+        tally, body = self.tally, self.block
+        self.block = []
+        if tally.calls or tally.charges:  # it may be called from a long loop, or a tree of calls
             self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
+        if tally.charges:
+            self.do("s = n", s=_COUNT, n=self.constant(tally.steps))
+            self.do("try: pass\nfinally: h[0] -= s").body = body
+            return
+        if tally.steps:
+            self.do("h[0] -= n", n=self.constant(tally.steps))
+        self.block += body
 
     def charge_first(self, block: Block, steps: int, stops: bool = False) -> None:
         """Charges at the start of a block that is already written."""
@@ -73,15 +89,20 @@ class Meter(Builder):
             block[:0] = charging
 
     def charge_loop(self, items: ast.expr, lap: Tally) -> None:
-        """Charges ahead of a loop for each of its items."""
-        each = lap.steps + 1
-        known = self.known(items)
-        if known and isinstance(known[0], tuple) and not lap.repeats:
-            self.tally.steps += len(known[0]) * each
-        else:
-            form = "len(x)" if each == 1 else "len(x) * n"
-            self.charge(py(form, x=items, n=self.constant(each)), stops=lap.repeats)
-        self.tally.repeats = True
+        """Charges ahead of a loop for each of its items, and stops if that is too much."""
+        known, each = self.known(items), self.constant(lap.steps)
+        if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
+            self.tally.steps += len(known[0] or ()) * lap.steps
+            return
+        self.tally.charges = True
+        self.do(
+            "if (s := s + len(x) * n) > most: raise stop()",
+            s=_COUNT,
+            x=items,
+            n=each,
+            most=self.constant(limits.STEPS),
+            stop=self.constant(out_of_steps),
+        )
 
     @contextmanager
     def branch(self, block: Block) -> Iterator[None]:
@@ -103,10 +124,11 @@ class Meter(Builder):
         with self.branch(statement.body):
             yield statement
 
-    def measured(self, work: Block, cost: ast.expr) -> Block:
+    def measured(self, work: Block, tally: Tally, cost: ast.expr) -> Block:
         """The same work, which also leaves in the variable `cost` what it charged."""
+        used = py("s - h[0]" if tally.charges else "-h[0]") if tally.calls else _COUNT
         with self.inside([]) as block:
-            self.do("c = h[0]", c=cost)
+            self.do("c = x", c=cost, x=used)
             block += work
-            self.do("c -= h[0]", c=cost)
+            self.do("c = x - c", c=cost, x=used)
         return block

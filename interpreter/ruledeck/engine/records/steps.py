@@ -77,6 +77,7 @@ def replay(origin: Origin, machine: Machine) -> Record:
     for index in indexes:
         drawn: list[Outcome] = []
         again.drawn_chance = drawn
+        again.note_edit()
         step = Step("start")
         try:
             if index is None:

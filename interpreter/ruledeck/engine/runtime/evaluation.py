@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ruledeck.engine.runtime.frames import Frame, Op
 from ruledeck.engine.runtime.values import Heap
@@ -39,6 +39,8 @@ class Evaluator(ABC):
     """Turns expressions into functions. Each table's comment gives the arguments after the heap."""
 
     defs: Lazy[model.Def, Function]  # its parameters; every `modify` is applied
+    # The same for many calls: a list for each parameter. Each call has a step budget of its own.
+    mapped_defs: Lazy[model.Def, Function]
     guards: Lazy[model.Hook, Function]  # its target's parameters, `this` and `it`
     values: Lazy[model.Hook, Function]  # the same
     completions: Lazy[model.Routine, Function]  # a move's; gives the move with its `let`s
@@ -77,6 +79,14 @@ class ReferenceEvaluator(Evaluator):
         """A RuleError if one of these reads a value that belies its type, and otherwise `error`."""
 
 
+class FirstHit(NamedTuple):
+    """If `hits[number]` is 0, it is set to 1 and the number is added to `fresh`."""
+
+    hits: list[int]
+    number: int
+    fresh: list[int]
+
+
 class Tracer:
     """The points at which a tool can watch rules run, for coverage, profiles and traces.
 
@@ -92,13 +102,8 @@ class Tracer:
         """`op` starts the body of a routine, trigger, replacement or `whenever`."""
         return op
 
-    def counter(
-        self, what: ir.Statement | model.Routine | model.Hook
-    ) -> tuple[list[int], int] | None:
-        """A list and a position in it, if the tracer can do without all but first hits.
-
-        Optimised code then runs the tracer's op, with no frame, only while that item is 0.
-        """
+    def first_hit(self, what: ir.Statement | model.Routine | model.Hook) -> FirstHit | None:
+        """What optimised code may do in place of running the tracer's op."""
         return None
 
     def watches(self, rule: model.Def | model.Hook) -> bool:

@@ -120,7 +120,11 @@ def _phrase(program: Program, heap: Heap, *parts: Value) -> str | Phrase:
             flat.append(part)
         elif type(part) is Phrase:
             flat += charge(heap, part)
-        elif type(part) is not Piece and _is_seen_alike(heap, part):
+        elif type(part) is Piece:
+            flat.append(part)
+        elif (words := plain(part)) is not None:
+            flat.append(words)
+        elif _is_seen_alike(heap, part):
             flat.append(Formatter(program, heap, None).text(part))
         else:
             flat.append(part)

@@ -340,8 +340,12 @@ class Machine:
             self.up_to_date = 0
             self.run()
 
+    def note_edit(self) -> None:
+        """Call it on setting any field between moves. The optimiser then trusts no earlier copy."""
+
     def restart_past(self) -> None:
         """Call it once the game has been changed by other means than a move."""
+        self.note_edit()
         self.history = None
         self.draws = None
         self.past = Past(None)

@@ -8,6 +8,7 @@ tell them apart, they are always kept apart, so that the moves do not show wheth
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.runtime.evaluation import Function
@@ -15,9 +16,11 @@ from ruledeck.engine.runtime.values import (
     KNOWN,
     PIECE_SLOTS,
     REFERRERS,
+    Design,
     Heap,
     Piece,
     Player,
+    Zone,
     seats_seeing,
     zones_of,
 )
@@ -31,36 +34,32 @@ if TYPE_CHECKING:
 
 Row = tuple[Value, ...]
 
+_DESIGN = attrgetter("design")
+
 
 class Equivalence:
-    """Gives equal keys to values that one player has no reason to tell apart."""
+    """Gives equal keys to pieces that one player has no reason to tell apart."""
 
     def __init__(self, program: Program, heap: Heap, bit: int) -> None:
         self.heap = heap
         self.bit = bit
         self.secret_kinds = program.secret_kinds
-        values = [heap[address] for address in program.references]
+        values = [*map(heap.__getitem__, program.references)]
         for piece in heap[REFERRERS]:
             shape = piece.design.shape
-            for index in shape.printed_references:
-                values.append(piece.printed[index])
+            if shape.printed_references:
+                values += map(piece.printed.__getitem__, shape.printed_references)
             for offset in shape.references:
                 values.append(heap[piece.at + offset])
-        self.referenced = pieces_in([value for value in values if value])
+        self.referenced = pieces_in([*filter(None, values)])
 
-    def of(self, value: Value) -> Value:
-        if type(value) is tuple:
-            return tuple([self.of(item) for item in value])
-        heap = self.heap
-        if (
-            type(value) is not Piece
-            or value in self.referenced
-            or not heap[value.at + KNOWN] & self.bit
-        ):
-            return value
-        if self.secret_kinds and self._may_have_secret(value):
-            return value
-        return heap[value.at], self._inside(value)
+    def of(self, piece: Piece) -> Value:
+        return piece if self._stands_out(piece) else (self.heap[piece.at], self._inside(piece))
+
+    def _stands_out(self, piece: Piece) -> bool:
+        if piece in self.referenced or not self.heap[piece.at + KNOWN] & self.bit:
+            return True
+        return bool(self.secret_kinds) and self._may_have_secret(piece)
 
     def _may_have_secret(self, piece: Piece) -> bool:
         zone = self.heap[piece.at]
@@ -75,7 +74,7 @@ class Equivalence:
         if not piece.zones:
             return design, *heap[at + PIECE_SLOTS : at + design.shape.width]
         held = tuple(
-            tuple([p if self.of(p) is p else self._inside(p) for p in heap[zone.at]])
+            tuple([p if self._stands_out(p) else self._inside(p) for p in heap[zone.at]])
             for zone in zones_of(piece.zones)
         )
         return design, held, *[heap[at + design.shape.offsets[var]] for var in design.shape.vars]
@@ -114,27 +113,65 @@ def merged(
     known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
     if len(known) < len(pieces):
         rows = by_place(heap, bit, rows)
-    if len({piece.design for piece in known}) == len(known):
+    stand_ins = _stand_ins(program, heap, bit, known)
+    if not stand_ins:
         return rows
-    equivalence = Equivalence(program, heap, bit)
-    keys = {piece: equivalence.of(piece) for piece in pieces}
     kept: dict[Value, Row] = {}
     for row in rows:
-        key = list(row)
+        parts = [*row]
         for slot in slots:
             value = row[slot]
-            # Where a piece first stands in the row says which arguments are one and the same.
-            is_piece = type(value) is Piece
-            key[slot] = (keys[value], row.index(value)) if is_piece else equivalence.of(value)
-        first = kept.setdefault(tuple(key), row)
+            if type(value) is Piece:
+                # Where a piece first stands in the row says which arguments are one and the same.
+                parts[slot] = stand_ins.get(value, value), row.index(value)
+            elif type(value) is tuple:
+                parts[slot] = _with_stand_ins(value, stand_ins)
+        key = tuple(parts)
+        first = kept.setdefault(key, row)
         if first is not row and _knowers(heap, row, slots) > _knowers(heap, first, slots):
-            kept[tuple(key)] = row  # playing the other would show that there were two
-    return list(kept.values())
+            kept[key] = row  # playing the other would show that there were two
+    return [*kept.values()]
+
+
+def _stand_ins(program: Program, heap: Heap, bit: int, known: list[Piece]) -> dict[Piece, Piece]:
+    """Of each set of interchangeable pieces, maps all but one to that one."""
+    # A quick look rules out most pieces: their design, their zone, and the designs that they hold.
+    firsts: dict[Value, Piece] = {}
+    alike: set[Piece] = set()
+    for piece in known:
+        look: Row = piece.design, heap[piece.at]
+        if piece.zones and type(zone := piece.zones[0]) is Zone:
+            look += tuple(map(_DESIGN, heap[zone.at]))
+        first = firsts.setdefault(look, piece)
+        if first is not piece:
+            alike.add(first)
+            alike.add(piece)
+    stand_ins = {}
+    if alike:
+        equivalence = Equivalence(program, heap, bit)
+        firsts.clear()
+        for piece in alike:
+            first = firsts.setdefault(equivalence.of(piece), piece)
+            if first is not piece:
+                stand_ins[piece] = first
+    return stand_ins
+
+
+def _with_stand_ins(items: Row, stand_ins: dict[Piece, Piece]) -> Row:
+    if tuple not in map(type, items):
+        return tuple(map(stand_ins.get, items, items))
+    return tuple(
+        [_with_stand_ins(v, stand_ins) if type(v) is tuple else stand_ins.get(v, v) for v in items]
+    )
 
 
 def _knowers(heap: Heap, row: Row, slots: Sequence[int]) -> int:
     """How many seats know the row's pieces, summed over the pieces."""
-    return sum([heap[row[s].at + KNOWN].bit_count() for s in slots if type(row[s]) is Piece])
+    count = 0
+    for slot in slots:
+        if type(row[slot]) is Piece:
+            count += heap[row[slot].at + KNOWN].bit_count()
+    return count
 
 
 def by_place(heap: Heap, bit: int, rows: Sequence[Row]) -> list[Row]:
@@ -163,6 +200,16 @@ def is_in_sight(action: model.Routine) -> bool:
     return all(_is_zone_in_sight(p.source) for p in action.parameters[action.given :])
 
 
+def _all_differ(heap: Heap, bit: int, rows: Sequence[Row], slot: int) -> bool:
+    """Whether the rows' pieces are all known, with no design shared by two of them."""
+    seen: dict[Design, Piece] = {}
+    for row in rows:
+        piece = row[slot]
+        if seen.setdefault(piece.design, piece) is not piece or not heap[piece.at + KNOWN] & bit:
+            return False
+    return True
+
+
 def merger(program: Program, action: model.Routine) -> Function | None:
     """Merges two or more of the action's moves, only as far as its parameters call for."""
     chosen = list(enumerate(action.parameters, 1))[action.given :]
@@ -172,14 +219,12 @@ def merger(program: Program, action: model.Routine) -> Function | None:
     in_sight = is_in_sight(action)
 
     def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Sequence[Row]:
-        if not in_sight:
-            moves = list(dict.fromkeys(moves))
         bit = player.bit
-        if is_one_piece:
-            pieces = {move[only] for move in moves}
-            if len({p.design for p in pieces if heap[p.at + KNOWN] & bit}) == len(pieces):
-                return moves
-        return merged(program, heap, bit, moves, slots) if slots else moves
+        if not in_sight:
+            moves = [*dict.fromkeys(moves)]
+        if not slots or (is_one_piece and _all_differ(heap, bit, moves, only)):
+            return moves
+        return merged(program, heap, bit, moves, slots)
 
     return merge if chosen else None
 

@@ -36,7 +36,7 @@ _MOST_HEAP_SLOTS = 100 * limits.ITEMS
 # Making or destroying a piece copies the list of all pieces, and moving one copies two zones.
 _LISTED_IN_A_STEP = 50
 _MOVED_PAST_IN_A_STEP = 100
-_LARGE_ZONES = 1000  # pieces in the two zones, from which a move is charged
+LARGE_ZONES = 1000  # pieces in the two zones, from which a move is charged
 _LARGE_DEAL = 64  # pieces moved together, from which each is charged
 
 
@@ -188,7 +188,7 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
     heap[source.at] = tuple(left)
     there = heap[zone.at] = (piece,) + heap[zone.at] if to_bottom else heap[zone.at] + (piece,)
     heap[at] = zone
-    if len(left) + len(there) > _LARGE_ZONES:
+    if len(left) + len(there) > LARGE_ZONES:
         for count in (len(left), len(there)):
             charge_steps(heap, _steps_for(count, _MOVED_PAST_IN_A_STEP))
     if sight != everyone and source.level == "private" and left:
@@ -218,7 +218,7 @@ def place_all(
                 raise _misfit(piece, zone)
     heap[source.at] = left = contents[:-count]
     heap[zone.at] = pieces[::-1] + heap[zone.at] if to_bottom else heap[zone.at] + pieces
-    sight = seats_seeing(heap, zone)
+    sight = seats_seeing(heap, zone) if zone.sight is None else zone.sight
     if left and source.level == "private":
         _lose_track(heap, pieces + left, everyone & ~sight & ~seats_seeing(heap, source))
     if count >= _LARGE_DEAL:

@@ -132,15 +132,17 @@ def plain(value: Value) -> str | None:
     """The text of a value that reads the same to everybody, and needs no rule to show it."""
     if isinstance(value, str):
         return value
-    if value is None or isinstance(value, bool):
-        return str(value).lower()
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, (Player, Design)):
+        return value.name
     if isinstance(value, Member):
         return value.label
-    if isinstance(value, Player | Design):
-        return value.name
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, Ability):
         return value.text
-    return number_text(value) if isinstance(value, int | Fraction) else None
+    return number_text(value) if type(value) is Fraction else None
 
 
 def number_text(number: int | Fraction) -> str:

@@ -197,8 +197,10 @@ class Policy:
 
 def apply_hints(hints: Hints, state: State, indexes: Sequence[int], weights: list[float]) -> None:
     """Multiplies each move's weight by its `interest` or `appeal`."""
-    for at, interest in enumerate(hints.interests(state, indexes)):
-        weights[at] *= min(interest, _MAX_HINT) if interest > 0 else _MIN_HINT
+    interests: Sequence[float] = hints.interests(state, indexes)
+    if interests and (min(interests) <= 0 or max(interests) > _MAX_HINT):
+        interests = [min(each, _MAX_HINT) if each > 0 else _MIN_HINT for each in interests]
+    weights[:] = map(mul, weights, interests)
 
 
 class PolicyMix:

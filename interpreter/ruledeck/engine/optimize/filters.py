@@ -1,0 +1,167 @@
+"""Tests the items of a loop in passes, so that what does not depend on the item is tested once.
+
+A requirement such as `empty(trick) or card.suit == led or is_void` is a list of alternatives.
+Those at its start that ignore the item decide whether there is a pass at all, and those at its end
+whether the pass counts. Each is worked out only if the walk would have reached it for some item.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from ruledeck.engine.optimize.builder import py
+from ruledeck.ir import nodes as ir
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.emitter import Emitter, Names
+
+
+class Test(NamedTuple):
+    """It passes if the condition comes out as `wanted`."""
+
+    condition: ir.Expr
+    names: Names
+    wanted: bool
+
+    def negated(self) -> Test:
+        return self._replace(wanted=not self.wanted)
+
+
+def all_of(emitter: Emitter, test: Test) -> list[Test]:
+    """Tests that all pass exactly when this one does, in the order in which the walk tries them."""
+    node, names, wanted = test
+    parts: list[Test] | None = None
+    match node:
+        case ir.Const() if bool(node.value) == wanted:
+            parts = []
+        case ir.Primitive(name="not"):
+            parts = [Test(node.arguments[0], names, not wanted)]
+        case ir.Logic() if node.operator == ("and" if wanted else "or"):
+            parts = [Test(node.left, names, wanted), Test(node.right, names, wanted)]
+        case ir.AnyHook() if not wanted and not any(hook.bearer for hook in node.tests):
+            inner = emitter.all_bound(node.arguments, names)
+            inner[len(inner)] = emitter.constant(None), 0
+            hooks = sorted(node.tests, key=lambda hook: hook.order)
+            parts = [Test(node.tests[hook], inner, wanted) for hook in hooks]
+        case ir.HookPart(hook=hook) if not emitter.functions.watches(hook):
+            always = ir.Const(node.span, node.type, True)
+            part = hook.guard if node.part == "guard" else hook.value
+            parts = [Test(part or always, emitter.all_bound(node.arguments, names), wanted)]
+    if parts is None:
+        return [test]
+    return [each for part in parts for each in all_of(emitter, part)]
+
+
+def _any_of(emitter: Emitter, test: Test) -> list[Test]:
+    return [each.negated() for each in all_of(emitter, test.negated())]
+
+
+def if_all(emitter: Emitter, tests: Sequence[Test], then: Callable[[], object]) -> None:
+    """Writes what is to run if all the tests pass, inside nested `if`s."""
+    if not tests:
+        then()
+        return
+    (node, names, wanted), rest = tests[0], tests[1:]
+    value = emitter.value(node, names)
+    if known := emitter.known(value):
+        if bool(known[0]) == wanted:
+            if_all(emitter, rest, then)
+        return
+    with emitter.only_if(value if wanted else py("not x", x=value)):
+        if_all(emitter, rest, then)
+
+
+class Filter:
+    """Narrows the list in the variable `items`. `item` is the loop's variable in the tests."""
+
+    def __init__(self, emitter: Emitter, source: ast.expr, item: ast.expr) -> None:
+        self._emitter = emitter
+        self._item = item
+        self._source = source
+        self.items = source
+
+    def _ignores_item(self, test: Test) -> bool:
+        return self._emitter.depth(test.condition, test.names) <= len(self._emitter.loops)
+
+    def narrow(self, tests: list[Test]) -> list[Test]:
+        """Makes the passes that are worth it, and gives the tests that are left for the loop."""
+        waiting: list[Test] = []
+        for test in tests:
+            choices = _any_of(self._emitter, test)
+            first = [*takewhile(self._ignores_item, choices)]
+            last = [*takewhile(self._ignores_item, reversed(choices[len(first) :]))][::-1]
+            if not first and not last:
+                waiting.append(test)
+                continue
+            if self.items is self._source:
+                self.items = self._emitter.store(self._source)
+            if waiting:
+                with self._emitter.only_if(self.items):
+                    self._keep(self._passing(partial(if_all, self._emitter, waiting)))
+                waiting = []
+            self._apply(first, choices[len(first) : len(choices) - len(last)], last)
+        return waiting
+
+    def _keep(self, items: ast.expr) -> None:
+        self._emitter.do("t = x", t=self.items, x=items)
+
+    def _apply(self, first: list[Test], middle: list[Test], last: list[Test]) -> None:
+        emitter = self._emitter
+
+        def make_pass() -> None:
+            if not middle:
+                return self._keep(py("()"))
+            kept = self._passing(partial(self._if_any, middle))
+            if not last:
+                return self._keep(kept)
+            with emitter.only_if(py("len(a) < len(b)", a=kept, b=self.items)):
+                return self._if_none(last, lambda: self._keep(kept))
+
+        with emitter.only_if(self.items):
+            self._if_none(first, make_pass)
+
+    def _if_any(self, tests: list[Test], then: Callable[[], object]) -> None:
+        emitter = self._emitter
+        with emitter.only_if(self._any_passes(tests)):
+            then()
+
+    def _any_passes(self, tests: list[Test]) -> ast.expr:
+        emitter, passes = self._emitter, self._emitter.constant(False)
+        for test in tests:
+            passes = emitter.logic("or", passes, partial(self._outcome, test))
+        return passes
+
+    def _outcome(self, test: Test) -> ast.expr:
+        value = self._emitter.value(test.condition, test.names)
+        if known := self._emitter.known(value):
+            return self._emitter.constant(bool(known[0]) == test.wanted)
+        return value if test.wanted else py("not x", x=value)
+
+    def _if_none(self, tests: list[Test], then: Callable[[], object]) -> None:
+        """For tests that ignore the item. The walk would pay for them at every item."""
+        emitter = self._emitter
+        with emitter.inside([]) as work, emitter.tallied() as tally:
+            passes = self._any_passes(tests)
+            if tally.charges or tally.calls:
+                passes = emitter.store(passes)
+        emitter.tally.steps += tally.steps
+        if tally.charges or tally.calls:
+            cost = emitter.fresh()
+            emitter.block += emitter.measured(work, tally, cost)
+            emitter.charge(py("c * len(x)", c=cost, x=self.items))
+        else:
+            emitter.block += work
+        if emitter.known(passes) != (True,):
+            with emitter.only_if(py("not x", x=passes)):
+                then()
+
+    def _passing(self, if_passes: Callable[[Callable[[], object]], None]) -> ast.expr:
+        emitter = self._emitter
+        kept = emitter.store(py("[]"))
+        keep = partial(emitter.do, "t.append(x)", t=kept, x=self._item)
+        emitter.loop(self.items, self._item, lambda: if_passes(keep), has_items=True)
+        return kept
