@@ -86,6 +86,14 @@ def test_watch_reloads_the_rules_under_the_game(start):
     assert eventually(lambda: list(Path("saves").glob("*-move-1.json")))
 
 
+def test_watch_takes_a_house_rule_over_a_bundled_game(start):
+    house = Path("house.rules")
+    house.write_text('variant "House" of kuhn\n')
+    _, (player, *_) = start(house, "--seats", "human,human", "--port", 0, "--watch")
+    house.write_text('variant "Renamed" of kuhn\n')
+    assert eventually(lambda: player.scene()["title"].endswith("+ Renamed"))
+
+
 def test_a_game_saved_by_the_first_release_is_replayed(start):
     _, (viewer,) = start(OLD_SAVE, "--replay", "--port", 0, last="Replay")
     last = viewer.scene()["last_move"]

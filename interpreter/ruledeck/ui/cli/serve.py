@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ruledeck.check import location
 from ruledeck.errors import UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Session, Setup, check_save_path, open_replay
 from ruledeck.source.text import for_shell
@@ -126,7 +127,7 @@ def _serve_game(
     from ruledeck.ui.web.thinker import Thinker
 
     game = session.state.game
-    watcher = Watcher(game.rules.sources.roots) if watch else None
+    watcher = Watcher([str(location(root)) for root in game.rules.sources.roots]) if watch else None
     listener = server.listen(site.host, store.links.port or None if port is None else port)
     store.links.port = listener.getsockname()[1]
     links: dict[str, Viewer] = {store.links.token(str(seat)): seat for seat in session.seats.humans}
