@@ -261,6 +261,8 @@ def test_messages_about_one_file_are_capped():
         ["check"],
         ["test"],
         ["rules"],
+        ["explore"],
+        ["print"],
         ["play", "--seats", "random"],
         ["simulate", "--games", "1"],
         ["fuzz", "--games", "1", "--jobs", "1"],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -55,10 +56,10 @@ def explore(
         root: Node | None, found: Sequence[Found], positions: int, stopped: str
     ) -> Exploration:
         findings = [finding(seated, root, each, opening) for each in found]
-        if out is not None:
-            findings = [
-                evolve(f, test_file=scenario_file.write(f, game.rules, Path(out))) for f in findings
-            ]
+        if out is not None and (
+            problem := scenario_file.write_all(findings, game.rules, Path(out))
+        ):
+            warnings.warn(problem, RuntimeWarning, stacklevel=1)
         return Exploration(game.title, scope, stopped, positions, tuple(findings))
 
     try:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli import common, runs
 from ruledeck.ui.cli.fuzz import Out
 from ruledeck.ui.console import say
 
@@ -46,6 +46,7 @@ def explore(
 
     with common.reporting(as_json):
         loaded = common.load(game, variants, players, pairs)
+        runs.check_findings_folder(out)
         with progress("Exploring", 1) as show:
             report = run_search(
                 loaded,

@@ -10,7 +10,7 @@ import typer
 
 from ruledeck.check import check_files, game_file
 from ruledeck.engine import Game
-from ruledeck.errors import CheckError, RuleError, SetupError, UsageError
+from ruledeck.errors import CheckError, RuleError, SetupError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import Diagnostic
 from ruledeck.ui.cli import common, runs
@@ -66,7 +66,8 @@ def validate(
     from ruledeck.ui.reports import validation as words
 
     with common.reporting(as_json):
-        runs.check_output("--report", report, ".html", ".htm")
+        runs.check_output("--report", report, ".html", ".htm", inputs=[game, *(variants or [])])
+        runs.check_findings_folder(out)
         lineup = runs.lineup(seats, budget, max_moves)
         players = runs.players(players, lineup)
         try:
@@ -97,7 +98,7 @@ def validate(
     finally:  # even if the reader, such as `head`, has had enough
         if report:
             with common.reporting():
-                runs.write(_page(found), report)
+                runs.write(_page(found), report, found.game.checked.inputs)
     is_unacknowledged = any(not result.test.acknowledged for result in found.tested.changed)
     has_doubts = is_unacknowledged or words.warnings(found) or found.verdict == "inconclusive"
     if found.verdict == "broken" or (strict and has_doubts):
@@ -139,18 +140,11 @@ def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json
 
 def _write_findings(found: Validation, folder: Path) -> None:
     """A folder that cannot be written must not cost the user the verdict."""
-    from attrs import evolve
-
     from ruledeck.fuzz import scenario_file
 
     new = found.fuzzed.new if found.fuzzed else []
-    try:
-        for index, finding in enumerate(new):
-            new[index] = evolve(
-                finding, test_file=scenario_file.write(finding, found.game.rules, folder)
-            )
-    except UsageError as error:
-        say(f"warning: {error}", stderr=True)
+    if problem := scenario_file.write_all(new, found.game.rules, folder):
+        say(f"warning: {problem}", stderr=True)
 
 
 def _page(found: Validation) -> bytes:
