@@ -26,6 +26,8 @@ class Shell:
             if command in ("simulate", "validate") and "--jobs" not in arguments
             else []
         )
+        if command == "validate" and "--seats" not in arguments:
+            jobs += ["--seats", "random"]
         result = CliRunner().invoke(
             build_app([command]), [command, *arguments, *jobs], catch_exceptions=False
         )

@@ -1,16 +1,12 @@
 """`ruledeck validate`: each verdict, and the evidence under it."""
 
-from collections import Counter
 from pathlib import Path
-from random import Random
 
 import pytest
 
 import ruledeck
 from ruledeck.stats import Lineup
 from ruledeck.validation import validate
-from ruledeck.validation.differences import differences
-from ruledeck.validation.pairs import Pairing, coupled, plain_game
 
 FEW = "--games", "40"
 
@@ -168,37 +164,16 @@ def test_what_a_bot_reaches_only_in_search_does_not_count(shell):
     assert found["amendments"][0]["applied"] == 0
 
 
-def test_noise_is_not_called_a_change(shell):
-    """One more roll of a die gives every game other luck, and changes no odds."""
-    variant = ruledeck.load(shell.variant("before sprint:\n    let wasted = roll(6)"))
-    pairing, real, outside = Pairing(plain_game(variant), variant), 0, 0
-    for seed in range(40):
-        found = differences([pairing.play(Lineup(), seed, n, False) for n in range(100)], "AB")
-        real += any(each.is_significant for each in found)
-        outside += any(not each.change.low <= 0 <= each.change.high for each in found)
-    assert real == 0 and outside > 0
-
-
-def test_coupled_picks_are_each_fair_and_agree_when_they_can():
-    old, new, random = dict.fromkeys("abc", 1 / 3), dict.fromkeys("bcde", 1 / 4), Random(1)
-    picks = [coupled(old, new, random) for _ in range(6000)]
-    for side, odds in enumerate((old, new)):
-        shares = [times / 6000 for times in Counter(pick[side] for pick in picks).values()]
-        assert shares == pytest.approx(list(odds.values()), abs=0.02)
-    assert sum("abc"[i] == "bcde"[j] for i, j in picks) == pytest.approx(3000, abs=120)
-
-
 def test_workers_change_nothing_even_when_the_run_sizes_itself(shell, monkeypatch):
-    monkeypatch.setattr("ruledeck.validation.comparison._MOVES", 3000)
     monkeypatch.setattr("ruledeck.validation.verdict._FUZZ_MOVES", 300)
-    call = "validate", "race.rules", "--set", "goal=20"
+    call = "validate", "race.rules", "--set", "goal=20", "--precision", "6", "--seats", "learned"
     found = shell.json(*call)
     assert found == shell.json(*call, "--jobs", "2") and "games get longer" in found["reason"]
 
 
 def test_hard_drive_with_lethal_greater_changes_the_books_examples():
     game = ruledeck.load("harddrive", options={"lethal": "greater"})
-    found = validate(game, games=2, vary_players=False)
+    found = validate(game, games=2, lineup=Lineup(), vary_players=False)
     assert found.verdict == "sound"
     assert {"HD-E1", "HD-E2", "HD-E3"} <= {
         result.name.split()[0] for result in found.tested.changed

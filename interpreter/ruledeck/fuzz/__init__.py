@@ -4,9 +4,10 @@
 and `report` describe them, and `reachability` says what the coverage is measured against.
 """
 
+from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.findings import Finding
 from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.run import fuzz
 
-__all__ = ["Coverage", "Finding", "Report", "fuzz"]
+__all__ = ["Coverage", "Failure", "Finding", "Report", "fuzz"]

@@ -19,6 +19,7 @@ from ruledeck.engine import (
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file, tells
 from ruledeck.fuzz.common import setups
+from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
 from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
@@ -57,12 +58,14 @@ def fuzz(
     jobs: int | None = 1,
     scheduler: str | None = None,
     on_progress: Progress = lambda share, note: None,
+    on_failure: Callable[[Failure], None] = lambda failure: None,
 ) -> Report:
     """Searches for broken rules, for so many games or seconds, whichever ends first.
 
     With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be
     a function that says which causes are worth it. With `out`, each finding is written there as a
-    test. `on_progress` is told the share done, from 0 to 1, and a few words.
+    test. `on_progress` is told the share done, from 0 to 1, and a few words. `on_failure` is
+    told of each cause when it is first met, long before it is shrunk.
     """
     _check_arguments(game, games, seconds, seed, max_moves, out)
     if games is None and seconds is None:
@@ -78,8 +81,13 @@ def fuzz(
     settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
     planner = Planner(game, points, settings)
 
+    told: set[str] = set()
+
     def show() -> None:
         total = planner.total
+        for cause in sorted(total.failures.keys() - told):
+            told.add(cause)
+            on_failure(total.failures[cause].failure)
         of_games = total.games / (games or math.inf)
         of_time = (time.monotonic() - began) / (seconds or math.inf)
         note = f"{counted(total.games, 'game')}, {counted(len(total.failures), 'finding')}"

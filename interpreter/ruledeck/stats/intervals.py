@@ -1,19 +1,20 @@
 """Estimates with 95% intervals, and the tests that tell a change from noise.
 
-Samples are given as counts by value. Sums are exact, so no result depends on the order of games.
+Samples are given as counts by value. Sums are rounded once, so their order makes no difference.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import exp, lgamma, log, log1p, sqrt
+from functools import cache
+from math import erfc, exp, fsum, lgamma, log, log1p, sqrt
 from statistics import NormalDist
 from typing import TypeVar
 
 from attrs import frozen
 
-Value = TypeVar("Value", bound=int | Fraction)
+Value = TypeVar("Value", bound=float | Fraction)
 
 RISK = 0.01  # that a report calls any of its figures a real difference, when all are noise
 _TAILS = 0.05
@@ -39,7 +40,22 @@ def proportion(hits: int, total: int) -> Estimate:
     return Estimate(hits / total, *_wilson(hits, total))
 
 
-def _wilson(hits: int, total: int) -> tuple[float, float]:
+def clustered_proportion(games: Mapping[tuple[int, int], int]) -> Estimate:
+    """A rate among seats, from the number of games with each count of seats and of hits.
+
+    The seats of one game are not independent, so Wilson's interval is given an effective size: the
+    number of seats, divided by how much more the games vary than independent seats would.
+    """
+    total = sum(seats * times for (seats, _), times in games.items())
+    rate = sum(hits * times for (_, hits), times in games.items()) / total
+    squares = fsum((hits - rate * seats) ** 2 * times for (seats, hits), times in games.items())
+    # Until the games show otherwise, the seats of each are taken to win or lose together.
+    prior, size = _Z**2 / 4, total / sum(games.values())
+    effective = total * (total * rate * (1 - rate) + prior * size) / (squares + prior * size**2)
+    return Estimate(rate, *_wilson(rate * effective, effective))
+
+
+def _wilson(hits: float, total: float) -> tuple[float, float]:
     middle = (hits + _Z**2 / 2) / (total + _Z**2)
     margin = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
     return middle - margin if hits else 0.0, middle + margin if hits < total else 1.0
@@ -57,9 +73,9 @@ def mean(sample: Mapping[Value, int]) -> Estimate:
 def _moments(sample: Mapping[Value, int]) -> tuple[int, float, float]:
     """The size, the mean and its standard error."""
     size = sum(sample.values())
-    average = Fraction(sum(Fraction(value) * times for value, times in sample.items()), size)
-    squares = sum((Fraction(value) - average) ** 2 * times for value, times in sample.items())
-    return size, float(average), sqrt(squares / (size * (size - 1))) if size > 1 else 0.0
+    average = fsum(float(value) * times for value, times in sample.items()) / size
+    squares = fsum((float(value) - average) ** 2 * times for value, times in sample.items())
+    return size, average, sqrt(squares / (size * (size - 1))) if size > 1 else 0.0
 
 
 def quantile(sample: Mapping[int, int], share: float) -> int:
@@ -86,16 +102,44 @@ def sign_test(ups: int, downs: int) -> float:
     return 1.0 if more - fewer < 2 else 2 * _beta(more, fewer + 1, 0.5)
 
 
-def paired_means(differences: Mapping[Value, int]) -> tuple[Estimate, float]:
+def paired_means(differences: Mapping[Value, int], spread: float = 0) -> tuple[Estimate, float]:
     """The mean of the pairs' differences, and the p-value of the paired t-test.
 
-    A few pairs that happen to differ alike would fool that test, so the p-value is never less than
+    When few pairs differ, their variance says little, and with none it is zero. So, as Bonett and
+    Price do for rates, two imaginary pairs differ, one each way. They differ by the figure's whole
+    `spread` at first, and by the largest real difference as more are seen; they fade out as the
+    share of pairs that differ nears a half.
+
+    A few pairs that happen to differ alike would fool the test, so the p-value is never less than
     the chance that all of them lean one way.
     """
     size, average, error = _moments(differences)
     unequal = size - sum(times for value, times in differences.items() if value == 0)
+    if size < 2:
+        return Estimate(average, None, None), 1.0
+    imagined = max(spread / (unequal + 1), *(abs(float(value)) for value in differences))
+    weight = max(0.0, 1 - 2 * unequal / size)
+    error = sqrt(error**2 + weight * 2 * (imagined / size) ** 2)
+    margin = error * t_bound(size - 1)
     by_t = t_tails(abs(average) / error, size - 1) if error else 0.0
-    return mean(differences), max(by_t, sign_test(unequal, 0))
+    return Estimate(average, average - margin, average + margin), max(by_t, sign_test(unequal, 0))
+
+
+def normal(value: float, error: float) -> Estimate:
+    """The interval of a large sample, from its standard error."""
+    return Estimate(value, value - _Z * error, value + _Z * error)
+
+
+def normal_tails(value: float, error: float) -> float:
+    """The chance of an estimate at least this far from zero, if zero is the truth."""
+    return erfc(abs(value) / error / sqrt(2)) if error else 1.0
+
+
+def reaching_zero(estimate: Estimate) -> Estimate:
+    """The interval, widened to take in zero, for a difference that is not to be called real."""
+    if estimate.low is None or estimate.high is None:
+        return estimate
+    return Estimate(estimate.value, min(estimate.low, 0.0), max(estimate.high, 0.0))
 
 
 def holm(p_values: Sequence[float], risk: float = RISK) -> list[bool]:
@@ -113,6 +157,7 @@ def t_tails(t: float, freedom: int) -> float:
     return _beta(freedom / 2, 0.5, freedom / (freedom + t * t))
 
 
+@cache
 def t_bound(freedom: int) -> float:
     """The t that leaves 5% outside ±t."""
     low, high = _Z, _LARGEST_T

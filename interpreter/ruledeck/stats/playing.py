@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from hashlib import shake_128
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from ruledeck.bots import Bot, Policy, cached_policy, check_kind, make_bot, needs_policy, policy_for
 from ruledeck.engine import (
@@ -15,18 +15,20 @@ from ruledeck.engine import (
     Inspector,
     Result,
     State,
-    is_move,
+    Streams,
 )
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir.operations import Value
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
+from ruledeck.stats.measures import AT_LIMIT, Course, Figures, Meter
 from ruledeck.workers import Workers, stopping
 
 _SEED_BYTES = 6  # at most 15 digits, so that a spreadsheet keeps them all
 _BOT_SEEDS_PER_GAME = 32  # more than there can be seats
 _MOVES_PER_STOP_CHECK = 8
 _BATCHES_PER_WORKER = 16
+_BATCH_SIZES = {"random": 500, "learned": 50, "mcts": 4}
 
 Status = Literal["finished", "unfinished", "failed"]
 Chooser = Callable[[State], int]
@@ -65,6 +67,11 @@ class Lineup:
     def is_random(self) -> bool:
         return set(self.seats) == {"random"}
 
+    @property
+    def batch_size(self) -> int:
+        """The most games to give a worker at once."""
+        return min(_BATCH_SIZES.get(kind, _BATCH_SIZES["learned"]) for kind in self.seats)
+
     def kinds(self, players: int, number: int = 0) -> tuple[str, ...]:
         kinds = self.seats * players if len(self.seats) == 1 else self.seats
         if len(kinds) != players:
@@ -98,6 +105,7 @@ class Played:
     result: Result | None
     failure: str | None = None
     failed_at: str = ""
+    figures: Figures = Factory(dict)  # of a finished game
 
     @property
     def status(self) -> Status:
@@ -106,6 +114,11 @@ class Played:
     @property
     def is_draw(self) -> bool:
         return self.result is not None and not (self.result.winners or self.result.is_loss)
+
+    @property
+    def is_at_limit(self) -> bool:
+        """Whether it was stopped, by `max_moves` or by a limit of the game's own."""
+        return self.status == "unfinished" or bool(self.figures.get(AT_LIMIT))
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -119,33 +132,56 @@ def game_seed(seed: int, number: int) -> int:
 class BotGame:
     """One game under way. A rule that fails, even in the deal, ends it and is kept as `failure`."""
 
-    def __init__(self, game: Game, seed: int, log: bool = False) -> None:
+    def __init__(self, state: State, seed: int, meter: Meter) -> None:
         self.seed = seed
-        self.state = game.lay_table(seed, log=log)
-        self.inspector = Inspector(self.state)
+        self.state = state
+        self.inspector = Inspector(state)
         self.failure: RuleError | None = None
+        self._meter = meter
+        self._course = Course()
+        self._is_solo = state.game.players == 1
+        self._on_turn: int | None = None
+
+    @classmethod
+    def dealt(
+        cls, game: Game, seed: int, meter: Meter, streams: Streams | None = None, log: bool = False
+    ) -> BotGame:
+        current = cls(game.lay_table(seed, log=log), seed, meter)
+        harness = Harness(current.state)
+        if streams:
+            harness.draw_from(streams)
         try:
-            Harness(self.state).begin()
+            harness.begin()
+        except RuleError as error:
+            current.failure = error
+        return current
+
+    def apply(self, index: int) -> None:
+        state = self.state
+        self._note(state.player, state.move_count)
+        try:
+            state.apply_index(index)
         except RuleError as error:
             self.failure = error
 
-    def apply(self, index: int) -> None:
-        try:
-            self.state.apply_index(index)
-        except RuleError as error:
-            self.failure = error
+    def _note(self, seat: int, answers: int) -> None:
+        if answers > 1:
+            self._course.choices += 1
+        if seat != self._on_turn and self._meter.begins_turn(self._course, self.inspector):
+            self._on_turn = None if self._is_solo else seat
 
     def play_on(
         self, choosers: Sequence[Chooser], max_moves: int, answers: Answers | None = None
     ) -> None:
         """Plays until the game ends, fails or runs out of moves. `answers` gains each move."""
-        state, inspector = self.state, self.inspector
+        state, inspector, note = self.state, self.inspector, self._note
         try:
             for made in range(state.moves_made + 1, max_moves + 1):
                 offered = inspector.answers
                 if not offered:
                     break
                 seat = state.player
+                note(seat, len(offered))
                 index = choosers[seat](state)
                 if answers is not None:
                     answers.append((seat, offered[index]))
@@ -155,29 +191,18 @@ class BotGame:
         except RuleError as error:
             self.failure = error
 
-    def opener(self) -> int | None:
-        """The seat to move, if it is offered actions, and not just a chance to respond."""
-        decline = self.state.game.rules.prelude["Decline"]
-        answers = self.inspector.answers
-        is_turn = answers and all(is_move(each) and decline not in each[0].tags for each in answers)
-        return self.state.player if is_turn else None
-
-    def play_to_opener(
-        self, choosers: Sequence[Chooser], max_moves: int, answers: Answers | None = None
-    ) -> int | None:
-        """Plays until the first seat is about to act, and gives it."""
-        state = self.state
-        while (opener := self.opener()) is None:
-            if self.failure or not state.move_count or state.moves_made >= max_moves:
-                break
-            self.play_on(choosers, state.moves_made + 1, answers)
-        return opener
-
-    def played(self, number: int, opener: int | None) -> Played:
-        moves, failure = self.state.moves_made, self.failure
-        if failure:
+    def played(self, number: int) -> Played:
+        moves, result = self.state.moves_made, self.state.result
+        opener = next(iter(self._course.turns), None)
+        figures: Figures = {}
+        if result and not self.failure:
+            try:
+                figures = self._meter.figures(self._course, self.inspector, result)
+            except RuleError as error:
+                self.failure = error
+        if failure := self.failure:
             return Played(number, self.seed, opener, moves, None, str(failure), str(failure.span))
-        return Played(number, self.seed, opener, moves, self.state.result)
+        return Played(number, self.seed, opener, moves, result, figures=figures)
 
 
 def batches(games: int, workers: int, largest: int) -> list[range]:

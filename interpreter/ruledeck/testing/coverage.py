@@ -8,7 +8,7 @@ The numbers follow from the source alone, so every worker agrees on them.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Literal
+from typing import Literal, TypeVar
 
 from attrs import frozen
 
@@ -26,6 +26,7 @@ from ruledeck.source import Span
 PointKind = Literal["action", "procedure", "hook", "ending", "statement", "def"]
 Location = tuple[str, int, int]  # a file, a line and a column: the same in every process
 Line = tuple[str, int]
+Chosen = TypeVar("Chosen")
 Watched = model.Def | model.Routine | model.Hook
 
 _HINTS = ("interest", "appeal", "standing", *WORDING_DEFS)
@@ -264,12 +265,12 @@ class EffectRecorder(Recorder):
         self.discard_fresh(snapshot.fresh)
         self.inert &= snapshot.inert
 
-    def unrecorded(self, choose: Callable[[State], int], state: State) -> int:
+    def unrecorded(self, choose: Callable[[State], Chosen], state: State) -> Chosen:
         """A bot's move, without recording what its search runs."""
         before = self.snapshot()
-        index = choose(state)
+        chosen = choose(state)
         self.restore(before)
-        return index
+        return chosen
 
     def function(self, rule: model.Def | model.Hook, function: Function) -> Function:
         number = self.points.numbers[rule]

@@ -35,11 +35,13 @@ _ABOUT_PLAY = re.compile(r"\b(asked|prompt|offered|phases)\b")
 
 @frozen
 class TestResult:
-    """`failure` says where and why, and is None for a pass."""
+    """`failure` says where and why, and is None for a pass. It came at `step`, if at any."""
 
     __test__ = False
     test: model.Test
     failure: str | None
+    error: RuledeckError | None = None
+    step: model.Step | None = None
 
     @property
     def name(self) -> str:
@@ -61,13 +63,20 @@ def run_tests(game: Game, tests: Iterable[model.Test] | None = None) -> Iterator
 
 
 def run_test(game: Game, test: model.Test, games: dict[Hashable, Game] | None = None) -> TestResult:
+    scenario = Scenario(game, test, games=games)
     try:
-        Scenario(game, test, games=games).run()
+        scenario.run()
         if test.while_legal:  # a finding may lie in the wording of the log
-            Scenario(game, test, log=True, games=games).run()
+            scenario = Scenario(game, test, log=True, games=games)
+            scenario.run()
     except RuledeckError as error:
-        return TestResult(test, str(error))
+        return TestResult(test, str(error), error, scenario.step)
     return TestResult(test, None)
+
+
+def setup_key(test: model.Test) -> Hashable:
+    """Equal for tests that can share one `Game`."""
+    return test.seats, tuple((name, expr.span.text) for name, expr in test.options.items())
 
 
 class Scenario:
@@ -85,8 +94,11 @@ class Scenario:
         on_move: Callable[[State, int], None] | None = None,
         games: dict[Hashable, Game] | None = None,
         on_lines: Callable[[State, model.Step | None], None] = lambda state, step: None,
+        seed: int | None = None,
     ) -> None:
         self.test = test
+        self.step: model.Step | None = None  # the latest to begin
+        self._seed = test.seed if seed is None else seed
         self.on_move = on_move
         self.on_lines = on_lines
         self._base = game
@@ -129,7 +141,7 @@ class Scenario:
 
     def _game(self) -> Game:
         test = self.test
-        key = test.seats, tuple((name, expr.span.text) for name, expr in test.options.items())
+        key = setup_key(test)
         if key not in self._games:
             self._games[key] = self._base.for_test(test)
         return self._games[key]
@@ -138,7 +150,7 @@ class Scenario:
         test = self.test
         try:
             script = Script(lenient=test.while_legal)
-            self.state = self._game().lay_table(test.seed, script, self._log, not test.unchecked)
+            self.state = self._game().lay_table(self._seed, script, self._log, not test.unchecked)
         except (UsageError, RuleError) as error:
             expected = next((step for step in test.steps if step.word == "error"), None)
             if expected and expected.texts[0] in str(error):
@@ -158,6 +170,7 @@ class Scenario:
                 yield from self._unrolled(step.steps) if step.steps else (step,)
 
     def _attempt(self, step: model.Step, upcoming: Iterator[model.Step]) -> None:
+        self.step = step
         expected, self.expected_error = self.expected_error, None
         try:
             self._step(step, upcoming)

@@ -1,7 +1,7 @@
 """Lists a variant's amendments to play, each with the evidence that shows it applied in a game.
 
 New defs, procedures, variables, options and the like are left out: they change nothing until an
-amendment uses them. So are invariants, panels and advice, which only tools read.
+amendment uses them. So are invariants, measures, panels and advice, which only tools read.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
+from ruledeck.check import identity
 from ruledeck.engine import (
     Game,
     Inspector,
@@ -41,6 +42,14 @@ class Amendment:
     span: Span | None
     evidence: Evidence
     is_no_op: bool = False
+    is_move: bool = False  # a new action, which applies only if a player chooses it
+
+
+def own_files(base: Game, variant: Game) -> set[str]:
+    """The variant files that the game it is compared with lacks."""
+    shared = set(map(identity, base.rules.sources.texts))
+    origins = variant.rules.origins
+    return {name for name in origins if origins[name] == "variant" and identity(name) not in shared}
 
 
 def amendments(base: Game, variant: Game) -> list[Amendment]:
@@ -50,7 +59,10 @@ def amendments(base: Game, variant: Game) -> list[Amendment]:
     for_tools = usage.in_play(rules)
     unplayed = usage.only_in_tests(rules) | (for_tools - played)
     given = {name for name, value in variant.options.items() if base.options.get(name) != value}
+    own = own_files(base, variant)
     for amendment in rules.amendments:
+        if amendment.span.source.name not in own:
+            continue
         first = next(iter(amendment.rules), None)
         span = amendment.span
         text = " ".join(span.source.line(span.line).split("  # ")[0].split()).rstrip(":")
@@ -60,11 +72,16 @@ def amendments(base: Game, variant: Game) -> list[Amendment]:
         elif (first is None or not unplayed.issuperset(amendment.rules)) and (
             evidence := _evidence(amendment, base.rules)
         ):
-            found.append(Amendment(_title(amendment) or text, span, evidence))
+            is_move = amendment.verb == "add" and _is_action(first)
+            found.append(Amendment(_title(amendment) or text, span, evidence, is_move=is_move))
     for option in (option for option in rules.options.values() if option.name in given):
         text = f"--set {option.name}={variant.options[option.name]}"
         found.append(_setting(text, None, option, base, variant, played))
     return found
+
+
+def _is_action(rule: model.Rule | None) -> bool:
+    return isinstance(rule, model.Routine) and rule.word == "action"
 
 
 def _title(amendment: model.Amendment) -> str:
@@ -96,7 +113,7 @@ def _evidence(amendment: model.Amendment, base: model.Rules) -> Evidence | None:
         named = amendment.span.text.split(None, 2)[2].strip().strip('"')
         gone = frozenset(location_of(hook.span) for hook in base.hooks if hook.name == named)
         return Evidence(always=not gone, base_locations=gone)
-    is_action = isinstance(first, model.Routine) and first.word == "action"
+    is_action = _is_action(first)
     if isinstance(first, model.Hook) or (verb == "add" and is_action):
         return Evidence(locations=frozenset(location_of(rule.span) for rule in amendment.rules))
     if verb != "add" and isinstance(first, model.Callable):

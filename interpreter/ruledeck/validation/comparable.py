@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from ruledeck.engine import (
     Design,
@@ -20,6 +21,14 @@ from ruledeck.engine import (
 from ruledeck.ir import model
 
 Shared = frozenset[str]
+
+
+class Row(NamedTuple):
+    """A variable, with its value in `place`, or a zone with its pieces and who knows each."""
+
+    name: str
+    place: Hashable
+    pieces: Sequence[Hashable] = ()
 
 
 class Names(dict[object, Hashable]):
@@ -66,15 +75,28 @@ def shared_places(base: Game, variant: Game) -> Shared:
     return frozenset(set.intersection(*names))
 
 
-def table(inspector: Inspector, shared: Shared, names: Names) -> list[object]:
+def table(inspector: Inspector, shared: Shared, names: Names) -> list[Row]:
     """Each variable and zone, what it holds, and who knows each piece."""
     known_by = inspector.known_by
     return [
-        (names[zone], names[value], *map(known_by, value))
+        Row(declared.name, names[zone], [(names[piece], known_by(piece)) for piece in value])
         if zone
-        else (names[holder], names[declared], names[value])
+        else Row(declared.name, (names[holder], names[declared], names[value]))
         for holder, declared, zone, value in inspector.places(shared)
     ]
+
+
+def reordered(old: Sequence[Row], new: Sequence[Row]) -> str:
+    """The name of a zone whose pieces lie in another order, if nothing else differs."""
+    if len(old) != len(new):
+        return ""
+    zone = ""
+    for was, now in zip(old, new, strict=True):
+        if was != now:
+            if was.place != now.place or Counter(was.pieces) != Counter(now.pieces):
+                return ""
+            zone = zone or was.name
+    return zone
 
 
 def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str:
@@ -84,7 +106,7 @@ def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str
         for each in (base, variant)
     )
     for (old_row, old), (new_row, new) in zip(*rows, strict=False):
-        if old_row != new_row:
+        if old_row != new_row and not reordered([old_row], [new_row]):
             return _in_words(base, old, variant, new)
     return ""
 

@@ -11,8 +11,9 @@ from ruledeck.engine import (
     State,
 )
 from ruledeck.stats.playing import BotGame, Lineup
-from ruledeck.validation import comparable as comparable
-from ruledeck.validation.pairs import PairedGame, Pairing
+from ruledeck.validation import comparable
+from ruledeck.validation.coupling import Picks
+from ruledeck.validation.pairs import Mode, PairedGame, Pairing
 
 _LINES = 3  # of each log
 _MOVES_NAMED = 3
@@ -31,11 +32,10 @@ class Divergence:
     variant: tuple[str, ...]
 
 
-def divergence(
-    pairing: Pairing, lineup: Lineup, seed: int, number: int, steered: bool
-) -> Divergence:
-    paired = PairedGame(pairing, lineup, seed, number, steered, log=True)
-    moves = paired.play_together(table_checks=1) or 0
+def divergence(pairing: Pairing, lineup: Lineup, seed: int, number: int, mode: Mode) -> Divergence:
+    paired = PairedGame(pairing, lineup, seed, number, mode, log=True)
+    paired.play_together()
+    moves = paired.diverged_at or 0
     if paired.picks:
         reason = _by_moves(paired, paired.picks)
     elif asked := paired.before_extras:
@@ -62,11 +62,11 @@ def _story(state: State, since: State | None) -> list[str]:
     ]
 
 
-def _by_moves(paired: PairedGame, picks: tuple[int, int]) -> str:
+def _by_moves(paired: PairedGame, picks: Picks) -> str:
     base, variant = paired.states
     old, new = ([str(move) for move in state.moves()] for state in paired.states)
     player = variant.game.seats[base.player]
-    was, now = old[picks[0]], new[picks[1]]
+    was, now = old[picks.base], new[picks.variant]
     if now not in old:
         return f"{player} may now play `{now}`"
     if was not in new:

@@ -28,28 +28,27 @@ class Fuzzed:
     old: list[Finding] = Factory(list)
     pair_failure: Played | None = None
 
+    def add_pairs(self, pairs: Sequence[Pair]) -> None:
+        known = {pair.base.failed_at for pair in pairs} | {""}
+        for finding in self.report.findings:
+            known |= {str(finding.span), *(str(site) for _, site in finding.stack)}
+        failures = (pair.variant for pair in pairs if pair.variant.failed_at not in known)
+        self.pair_failure = next(failures, None)
 
-def run(variant: Game, base: Game | None, pairs: Sequence[Pair], run_fuzzer: Fuzzer) -> Fuzzed:
+
+def run(
+    variant: Game, base: Game | None, run_fuzzer: Fuzzer, is_new: Callable[[Finding], bool]
+) -> Fuzzed:
+    """The plain game is fuzzed only for a finding that `is_new` does not vouch for."""
     fuzzed = Fuzzed(run_fuzzer(variant, True))
     findings = fuzzed.report.findings
     known = {finding.cause for finding in findings if base and _recurs(finding, base)}
-    unexplained = [f for f in findings if f.cause not in known and not _is_in_variant(f, variant)]
+    unexplained = [each for each in findings if each.cause not in known and not is_new(each)]
     if base and unexplained and not fuzzed.report.interrupted:
         known |= {finding.cause for finding in run_fuzzer(base, False).findings}
     for finding in findings:
         (fuzzed.old if finding.cause in known else fuzzed.new).append(finding)
-    places = {str(span) for f in findings for span in (f.span, *(site for _, site in f.stack))}
-    places |= {pair.base.failed_at for pair in pairs} | {""}
-    fuzzed.pair_failure = next(
-        (p.variant for p in pairs if p.variant.failed_at not in places), None
-    )
     return fuzzed
-
-
-def _is_in_variant(finding: Finding, variant: Game) -> bool:
-    """A fault in a variant's own lines cannot be the plain game's, so that need not be fuzzed."""
-    origin = finding.span and variant.rules.origins.get(finding.span.source.name)
-    return origin == "variant" and finding.kind != "invariant"
 
 
 def _recurs(finding: Finding, base: Game) -> bool:

@@ -1,51 +1,60 @@
 """Plays a game with a variant and without it, on one seed, keeping the two together while it can.
 
-Both get the same deal and dice. Where their moves on offer differ, the random picks are coupled:
-each side's pick is still fair, and they agree as often as two fair picks can.
+Both draw from equal streams of chance, and make the same move for as long as two fair picks can
+agree. A watched pair also notes which amendments applied and where the tables first differed.
+Watching changes no move, so the other pairs are the same games, played faster.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
+from functools import cached_property, partial
 from random import Random
+from typing import Literal
 
 from attrs import frozen
 
 from ruledeck.bots.advice import Advice
-from ruledeck.check import check_sources
-from ruledeck.engine import (
-    Game,
-    State,
-)
+from ruledeck.engine import Game, State, Streams
 from ruledeck.ir import model
 from ruledeck.stats import playing
+from ruledeck.stats.measures import Meter
 from ruledeck.stats.playing import BotGame, Chooser, Interrupted, Lineup, Played
-from ruledeck.testing.coverage import EffectRecorder, Location, Points
-from ruledeck.validation import comparable as comparable
-from ruledeck.validation.amendments import Amendment, Evidence, amendments
+from ruledeck.testing.coverage import EffectRecorder, Location, Points, location_of
+from ruledeck.validation import comparable
+from ruledeck.validation.amendments import Evidence, amendments, own_files
+from ruledeck.validation.coupling import Offer, Picks, coupled
 from ruledeck.workers import stopping
 
-_TABLE_CHECKS = 8  # moves between comparisons of the whole table, which costs as much as several
-_MAX_EXTRA_MOVES = 30
+# `steered` pairs are watched, and follow the game's `interest` to reach what bots seldom do.
+Mode = Literal["fast", "watched", "steered"]
 
-Offers = tuple[list[Hashable], list[Hashable]]
+_STEERED_GAP = 4  # moves between comparisons of the whole table, which costs as much as several
+_MAX_EXTRA_MOVES = 30
+_MOVES_PER_STOP_CHECK = 8
+
+
+@frozen
+class Watch:
+    """`diverged_at` is the move by which the two had diverged.
+
+    A pair `differs` if its tables, its results or its moves on offer did, and not only its bots'
+    picks. `reordered` names a zone whose order differed while all else was the same. `reached` and
+    `applied` hold the positions of amendments.
+    """
+
+    diverged_at: int | None
+    differs: bool
+    reordered: str
+    reached: frozenset[int]
+    applied: frozenset[int]
 
 
 @frozen
 class Pair:
-    """`diverged_at` is the move by which the two had diverged. A pair also `differs` if only the
-    moves on offer did.
-
-    `reached` and `applied` hold the positions of amendments.
-    """
-
     base: Played
     variant: Played
-    diverged_at: int | None
-    differs: bool
-    reached: frozenset[int]
-    applied: frozenset[int]
+    watch: Watch | None = None
 
     @property
     def changes_result(self) -> bool:
@@ -53,27 +62,29 @@ class Pair:
         return (base.status, base.winners) != (variant.status, variant.winners)
 
 
-def plain_game(variant: Game, options: Mapping[str, object] | None = None) -> Game:
-    """The game under a variant, with none of its files and only these options."""
-    sources = variant.rules.sources
-    checked = variant.checked
-    if len(sources.roots) > 1:
-        checked = check_sources(model.Sources(sources.roots[:1], sources.texts))
-    return Game(checked, None, options)
-
-
 class Side:
-    """One of the two games, watched for evidence of amendments."""
+    """One of the two games, and a copy of it that is watched for evidence of amendments."""
 
-    def __init__(self, game: Game, wanted: set[Location]) -> None:
+    def __init__(
+        self, game: Game, wanted: set[Location], measures: Sequence[model.Measure]
+    ) -> None:
+        self.game = game
+        self._measures = measures
         self.recorder = EffectRecorder(Points.at(game.rules, wanted))
-        self.game = game.configured(tracer=self.recorder).prepare()
-        self.advice = Advice(self.game)
-        self.in_setup = self.recorder.snapshot()
+        self._watched = game.configured(tracer=self.recorder).prepare() if wanted else game
+        self._watched_meter = Meter(self._watched, measures)
+        self._in_setup = self.recorder.snapshot()
+        self.advice = Advice(self._watched)
 
-    def begin(self, seed: int, log: bool) -> BotGame:
-        self.recorder.restore(self.in_setup)
-        return BotGame(self.game, seed, log)
+    @cached_property
+    def _meter(self) -> Meter:
+        return Meter(self.game, self._measures)
+
+    def begin(self, seed: int, mode: Mode, log: bool) -> BotGame:
+        if mode == "fast":
+            return BotGame.dealt(self.game, seed, self._meter, Streams(seed))
+        self.recorder.restore(self._in_setup)
+        return BotGame.dealt(self._watched, seed, self._watched_meter, Streams(seed), log)
 
     def steered(self, random: Random, state: State) -> int:
         return random.choices(range(state.move_count), self.advice.weights(state))[0]
@@ -83,36 +94,37 @@ class Pairing:
     """What all the pairs at one player count share."""
 
     def __init__(self, base: Game, variant: Game) -> None:
-        self.amendments: list[Amendment] = amendments(base, variant)
+        self.amendments = amendments(base, variant)
         evidence = [amendment.evidence for amendment in self.amendments]
+        measures = variant.rules.measures
         self.sides = (
-            Side(base, {here for each in evidence for here in each.base_locations}),
-            Side(variant, {here for each in evidence for here in each.locations}),
+            Side(base, {here for each in evidence for here in each.base_locations}, measures),
+            Side(variant, {here for each in evidence for here in each.locations}, ()),
         )
         self.shared = comparable.shared_places(base, variant)
+        self.own_files = own_files(base, variant)
 
-    def play(self, lineup: Lineup, seed: int, number: int, steered: bool) -> Pair:
-        """`steered` picks follow the game's `interest`, to reach what fair picks seldom do."""
-        paired = PairedGame(self, lineup, seed, number, steered)
-        cards = paired.cards()
-        diverged_at = paired.play_together(_TABLE_CHECKS)
+    def play(self, lineup: Lineup, seed: int, number: int, mode: Mode) -> Pair:
+        paired = PairedGame(self, lineup, seed, number, mode)
+        cards = set() if mode == "fast" else paired.cards()
+        paired.play_together()
         paired.finish()
-        cards |= paired.cards()
-        base, variant = (side.recorder for side in self.sides)
+        watch = None if mode == "fast" else self._watch(paired, cards | paired.cards())
+        base, variant = (game.played(number) for game in paired.games)
+        return Pair(base, variant, watch)
 
+    def _watch(self, paired: PairedGame, cards: set[str]) -> Watch:
         def showing(base_locations: set[Location], locations: set[Location]) -> frozenset[int]:
             seen = Evidence(True, frozenset(locations), frozenset(base_locations), frozenset(cards))
             return frozenset(
                 i for i, each in enumerate(self.amendments) if _matches(each.evidence, seen)
             )
 
-        ends = zip(paired.games, paired.openers, strict=True)
-        old, new = (game.played(number, opener) for game, opener in ends)
-        return Pair(
-            old,
-            new,
-            diverged_at,
-            paired.offers_differed or diverged_at is not None,
+        base, variant = (side.recorder for side in self.sides)
+        return Watch(
+            paired.diverged_at,
+            paired.differs,
+            paired.reordered,
             showing(base.reached, variant.reached),
             showing(base.applied, variant.applied),
         )
@@ -128,7 +140,10 @@ def _matches(evidence: Evidence, seen: Evidence) -> bool:
 
 
 class PairedGame:
-    """One pair in progress. `games` and `states` hold the plain game, then the variant."""
+    """One pair in progress. `games` and `states` hold the plain game, then the variant.
+
+    With `log`, the tables are compared after every move, and play stops where they first differ.
+    """
 
     def __init__(
         self,
@@ -136,141 +151,180 @@ class PairedGame:
         lineup: Lineup,
         seed: int,
         number: int,
-        steered: bool,
+        mode: Mode,
         log: bool = False,
     ) -> None:
         self.pairing = pairing
-        self.lineup = lineup
-        self.steered = steered
-        self.seed = seed = playing.game_seed(seed, number)
-        self.games = [side.begin(seed, log) for side in pairing.sides]
+        self.seed = playing.game_seed(seed, number)
+        self.games = [side.begin(self.seed, mode, log) for side in pairing.sides]
         self.states = [game.state for game in self.games]
-        self.is_logging = log
-        self.names = [comparable.Names(game.inspector) for game in self.games]
-        self.random = Random(f"pair {seed}")
-        players = pairing.sides[0].game.players
-        self.kinds = lineup.kinds(players, number)
-        self.choosers: list[list[Chooser]] = []
-        for side in pairing.sides:
-            bots = lineup.bots(side.game, number, seed)
-            own: list[Chooser] = [bot.choose_index for bot in bots]
-            if steered:
-                own = [partial(side.steered, Random(seed))] * players
-            elif not lineup.is_random:
-                own = [partial(side.recorder.unrecorded, bot.choose_index) for bot in bots]
-            self.choosers.append(own)
-        self.offers_differed = False
-        self.openers: list[int | None] = [None, None]
-        self.before_extras: State | None = None  # the variant, as its last extra question came
-        # With the log on, each game before the last move that was picked in both.
+        self._lineup = lineup
+        self._number = number
+        self._mode = mode
+        self._is_logging = log
+        self._names = [comparable.Names(game.inspector) for game in self.games]
+        self._random = Random(self.seed).random
+        self._kinds = lineup.kinds(self.states[0].game.players, number)
+        self._next_check = 0  # the move at which the tables are next compared
+        self.diverged_at: int | None = None
+        self.differs = False
+        self.reordered = ""
+        self.picks: Picks | None = None  # the moves about to be made, if they differ
+        # With the log on: the variant as its last extra question came, and each game before the
+        # last move that was picked in both.
+        self.before_extras: State | None = None
         self.before_picks: list[State | None] = [None, None]
-        self.picks: tuple[int, int] | None = None  # the moves about to be made, if they differ
+
+    @cached_property
+    def _choosers(self) -> list[list[Chooser]]:
+        """For each game, each seat's. Both games' bots have the same seeds."""
+        players = len(self._kinds)
+        found: list[list[Chooser]] = []
+        for side in self.pairing.sides:
+            if self._mode == "steered":
+                found.append([partial(side.steered, Random(f"steered {self.seed}"))] * players)
+                continue
+            bots = self._lineup.bots(side.game, self._number, self.seed)
+            found.append([bot.choose_index for bot in bots])
+            if self._mode == "watched" and not self._lineup.is_random:
+                found[-1] = [partial(side.recorder.unrecorded, choose) for choose in found[-1]]
+        return found
 
     def cards(self) -> set[str]:
         return {piece.design.name for game in self.games for piece in game.inspector.pieces()}
 
-    def play_together(self, table_checks: int) -> int | None:
-        """Plays both in step. Gives the number of moves made if they diverge."""
+    def play_together(self) -> None:
+        """Plays both in step, until they end, ask different seats or pick different moves."""
         base, variant = self.games
+        old, new = self.states
+        max_moves = self._lineup.max_moves
         while True:
-            made = base.state.moves_made
-            offers = self._offers()
             self.before_extras = None
-            if self._is_extra(offers):
-                offers = self._answer_extras(offers)
-            goes_on = all(offers) and max(made, variant.state.moves_made) < self.lineup.max_moves
-            is_due = not goes_on or made % table_checks == 0 or self.before_extras
-            if _status(base) != _status(variant) or (is_due and not self._tables_agree()):
-                return made
-            if not goes_on:
+            if self._is_extra():
+                self._answer_extras()
+            made = old.moves_made
+            goes_on = old.move_count and new.move_count and max(made, new.moves_made) < max_moves
+            if not goes_on or old.player != new.player:
+                return self._note_parting(_status(base) != _status(variant))
+            if made >= self._next_check and self._is_watching:
+                self._compare()
+                if self._is_logging and self.diverged_at is not None:
+                    return None
+            picks = self._pick()
+            if self._is_logging:
+                self.before_picks = [state.clone() for state in self.states]
+            if not picks.is_same:
+                self._note_picks(picks)
                 return None
-            if None in self.openers:
-                self.openers = [game.opener() for game in self.games]
-            if not self._step(*offers):
-                return made
-            if stopping():
+            base.apply(picks.base)
+            variant.apply(picks.variant)
+            if not made % _MOVES_PER_STOP_CHECK and stopping():
                 raise Interrupted
 
-    def _offers(self) -> Offers:
-        base, variant = self.games
-        old, new = self.names
-        return (
-            [*map(old.__getitem__, base.inspector.answers)],
-            [*map(new.__getitem__, variant.inspector.answers)],
-        )
-
-    def _is_extra(self, offers: Offers) -> bool:
-        """Whether a variant's own rule asks something that the plain game does not."""
-        base, variant = self.states
-        old, new = offers
-        if not new or (base.player == variant.player and not set(old).isdisjoint(new)):
-            return False
-        origins = variant.game.rules.origins
-        calls = self.games[1].inspector.call_stack()
-        return any(origins[call.rule.span.source.name] == "variant" for call in calls)
-
-    def _answer_extras(self, offers: Offers) -> Offers:
-        """Answers the extra questions. Turning down a mulligan, say, is no divergence."""
-        variant = self.states[1]
-        self.offers_differed = True
-        self.before_extras = variant.clone()
-        last = min(variant.moves_made + _MAX_EXTRA_MOVES, self.lineup.max_moves)
-        while variant.moves_made < last and self._is_extra(offers):
-            self.games[1].apply(self._pick(1))
-            offers = self._offers()
-        return offers
-
-    def _pick(self, side: int) -> int:
-        state = self.states[side]
-        if self.steered or self.kinds[state.player] != "random":
-            return self.choosers[side][state.player](state)
-        return self.random.randrange(state.move_count)
-
-    def _tables_agree(self) -> bool:
-        old, new = (
-            comparable.table(game.inspector, self.pairing.shared, names)
-            for game, names in zip(self.games, self.names, strict=True)
-        )
-        return old == new
-
-    def _step(self, old: list[Hashable], new: list[Hashable]) -> bool:
-        """Makes the same move in both games, or else leaves their different moves in `picks`."""
-        is_alike = old == new
-        if not is_alike:
-            old, new = comparable.distinct(old), comparable.distinct(new)
-            self.offers_differed |= set(old) != set(new)
-        if not self.steered and self.kinds[self.states[0].player] != "random":
-            first, second = self._pick(0), self._pick(1)
-        elif is_alike:
-            first = second = self._pick(0)
-        else:
-            first, second = coupled(self._odds(0, old), self._odds(1, new), self.random)
-        self.picks = first, second
-        if self.is_logging:
-            self.before_picks = [state.clone() for state in self.states]
-        is_same = first == second if is_alike else old[first] == new[second]
-        if is_same:
-            self.make_picks()
-        return is_same
-
-    def _odds(self, side: int, names: Sequence[Hashable]) -> dict[Hashable, float]:
-        advice = self.pairing.sides[side].advice
-        weights = advice.weights(self.states[side]) if self.steered else [1.0] * len(names)
-        total = sum(weights)
-        return {name: weight / total for name, weight in zip(names, weights, strict=True)}
-
     def make_picks(self) -> None:
-        for game, index in zip(self.games, self.picks or (), strict=False):
-            game.apply(index)
+        if picks := self.picks:
+            self.games[0].apply(picks.base)
+            self.games[1].apply(picks.variant)
         self.picks = None
 
     def finish(self) -> None:
-        """Plays each out. They share their seeds, so they match while their offers do."""
+        """Plays each out alone."""
         self.make_picks()
-        for side, (game, choosers) in enumerate(zip(self.games, self.choosers, strict=True)):
-            if self.openers[side] is None:
-                self.openers[side] = game.play_to_opener(choosers, self.lineup.max_moves)
-            game.play_on(choosers, self.lineup.max_moves)
+        for side, game in enumerate(self.games):
+            if game.state.move_count:
+                game.play_on(self._choosers[side], self._lineup.max_moves)
+
+    # Picking
+
+    def _pick(self) -> Picks:
+        seat = self.states[0].player
+        if self._mode == "steered" or self._kinds[seat] in ("random", "learned"):
+            return coupled(self._offer(0), self._offer(1), self._random)
+        first, second = (self._choosers[side][seat](self.states[side]) for side in (0, 1))
+        return Picks(first, second, self._name(0, first) == self._name(1, second))
+
+    def _offer(self, side: int) -> Offer:
+        state, policy = self.states[side], self._lineup.policy
+        own = self.pairing.sides[side]
+        if self._mode == "steered":
+            weights = own.advice.weights(state)
+            total = sum(weights)
+            odds = [weight / total for weight in weights]
+        elif policy is None or self._kinds[state.player] == "random":
+            odds = [1 / state.move_count] * state.move_count
+        elif self._mode == "fast":
+            odds = policy.weights(state)
+        else:
+            odds = own.recorder.unrecorded(policy.weights, state)
+        return Offer(odds, partial(self._name, side))
+
+    def _name(self, side: int, index: int) -> Hashable:
+        return self._names[side][self.games[side].inspector.answers[index]]
+
+    def _offered(self, side: int) -> set[Hashable]:
+        return set(map(self._names[side].__getitem__, self.games[side].inspector.answers))
+
+    # Questions that only the variant asks
+
+    def _is_extra(self) -> bool:
+        """Whether a variant's own rule asks something that the plain game does not."""
+        base, variant = self.games
+        was, now = base.inspector.question, variant.inspector.question
+        if now is None:
+            return False
+        if was and base.state.player == variant.state.player:
+            is_same_line = location_of(was.span) == location_of(now.span)
+            if is_same_line or not self._offered(0).isdisjoint(self._offered(1)):
+                return False
+        calls = variant.inspector.call_stack()
+        return any(call.rule.span.source.name in self.pairing.own_files for call in calls)
+
+    def _answer_extras(self) -> None:
+        """Turning down a mulligan, say, is no divergence."""
+        variant = self.states[1]
+        self.differs = True
+        self._next_check = 0
+        if self._is_logging:
+            self.before_extras = variant.clone()
+        last = min(variant.moves_made + _MAX_EXTRA_MOVES, self._lineup.max_moves)
+        while variant.moves_made < last and self._is_extra():
+            self.games[1].apply(self._choosers[1][variant.player](variant))
+
+    # Watching
+
+    @property
+    def _is_watching(self) -> bool:
+        return self._mode != "fast" and self.diverged_at is None
+
+    def _compare(self) -> None:
+        """Compares the tables and the moves on offer; unless steered, ever less often."""
+        made = self.states[0].moves_made
+        gap = 1 if self._is_logging else _STEERED_GAP if self._mode == "steered" else made
+        self._next_check = made + gap
+        old, new = (
+            comparable.table(game.inspector, self.pairing.shared, names)
+            for game, names in zip(self.games, self._names, strict=True)
+        )
+        self.differs = self.differs or old != new or self._offered(0) != self._offered(1)
+        if old == new:
+            return
+        if zone := comparable.reordered(old, new):
+            self.reordered = self.reordered or zone
+        else:
+            self.diverged_at = made
+
+    def _note_parting(self, is_unlike: bool) -> None:
+        if self._is_watching:
+            self._compare()
+            if is_unlike:
+                self.differs = True
+                self.diverged_at = self.states[0].moves_made
+
+    def _note_picks(self, picks: Picks) -> None:
+        self.picks = picks
+        if self._is_watching:
+            self._compare()
+            self.diverged_at = self.states[0].moves_made
 
 
 def _status(game: BotGame) -> object:
@@ -278,16 +332,3 @@ def _status(game: BotGame) -> object:
     if game.failure:
         return game.failure.message
     return game.state.result or game.state.player
-
-
-def coupled(
-    old: dict[Hashable, float], new: dict[Hashable, float], random: Random
-) -> tuple[int, int]:
-    """The position of one draw from each set of odds, the same move whenever it can be."""
-    (first,) = random.choices(list(old), list(old.values()))
-    second = first
-    if random.random() * old[first] >= new.get(first, 0.0):
-        surplus = [max(0.0, odds - old.get(name, 0.0)) for name, odds in new.items()]
-        if sum(surplus):
-            (second,) = random.choices(list(new), surplus)
-    return list(old).index(first), list(new).index(second)

@@ -46,7 +46,7 @@ def lineup(seats: str, budget: int | None, max_moves: int, alternate: bool = Fal
     if "human" in kinds:
         raise UsageError("only bots can be seated here; `ruledeck play` seats people")
     found = Lineup(kinds, budget, alternate, max_moves)
-    if budget and found.is_random:
+    if budget and set(kinds) <= {"random", "learned"}:
         raise UsageError("--budget is for `mcts` seats; add `--seats mcts`")
     return found
 

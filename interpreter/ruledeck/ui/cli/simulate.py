@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ruledeck.check import find_option
-from ruledeck.engine import Game
 from ruledeck.errors import UsageError
-from ruledeck.ir import types as t
 from ruledeck.limits import MAX_MOVES
 from ruledeck.ui.cli import common, runs
 
@@ -27,8 +23,16 @@ Sweep = Annotated[
     typer.Option(
         "--sweep",
         metavar="NAME[=VALUES]",
-        help="Play for each value of an option or of `players`: steal, size=4,6,8, size=4..8.",
+        help="Play each value of an option, `players` or a card's field: size=4..8, Hag.cost=4,5",
     ),
+]
+Start = Annotated[
+    str | None,
+    typer.Option("--from", metavar="TEST", help="Start where the test with this in its name ends."),
+]
+Asks = Annotated[
+    list[str] | None,
+    typer.Option("--ask", metavar="EXPR", help="Work this out as each game ends; repeatable."),
 ]
 Csv = Annotated[
     str | None, typer.Option("--csv", metavar="FILE.csv", help="Also write a row a game.")
@@ -36,7 +40,6 @@ Csv = Annotated[
 Profile = Annotated[bool, typer.Option("--profile", help="List the lines that cost the most time.")]
 
 _DEFAULT_GAMES = 200
-_MOST_VALUES = 50
 
 
 def simulate(
@@ -47,6 +50,8 @@ def simulate(
     budget: runs.Budget = None,
     alternate: Alternate = False,
     sweep: Sweep = None,
+    start: Start = None,
+    asks: Asks = None,
     players: common.Players = None,
     pairs: common.Settings = None,
     seed: common.Seed = 0,
@@ -62,8 +67,11 @@ def simulate(
 ) -> None:
     """Play many games between bots, and print statistics."""
     from ruledeck import stats
+    from ruledeck.session.scenarios import find_test
+    from ruledeck.stats import measures
+    from ruledeck.stats.sweeps import swept
     from ruledeck.ui.cli.progress import progress, training_progress
-    from ruledeck.ui.reports import blocks, simulation
+    from ruledeck.ui.reports import blocks, simulation, simulation_data
     from ruledeck.workers import Workers
 
     seed = seed or 0
@@ -71,84 +79,62 @@ def simulate(
         lineup = runs.lineup(seats, budget, max_moves, alternate)
         loaded = common.load(game, variants, runs.players(players, lineup), pairs)
         warned = len(loaded.checked.warnings)
-        setups = {"": loaded} if sweep is None else _swept(loaded, sweep)
+        setups = {"": loaded} if sweep is None else swept(loaded, sweep)
         common.warn_of_cards(loaded.checked.warnings[warned:])
+        if start and (players or (sweep or "").partition("=")[0].strip() == "players"):
+            raise UsageError("a test says how many play, so `--from` takes no number of players")
         inputs = loaded.checked.inputs
         runs.check_output("--csv", csv, ".csv", inputs=inputs)
         runs.check_output("--report", report, ".html", ".htm", inputs=inputs)
-        for setup in setups.values():
-            lineup.kinds(setup.prepare().players)  # so that no value is refused halfway
+        tests = {label: find_test(each, start) for label, each in setups.items() if start}
+        seated = {
+            label: each.for_test(tests[label], optimize=True) if tests else each
+            for label, each in setups.items()
+        }
+        for each in seated.values():
+            lineup.kinds(each.prepare().players)  # so that no value is refused halfway
+            for text in asks or ():
+                measures.expression(each, text)
         done: list[Run] = []
         with Workers(jobs, scheduler) as workers, ExitStack() as stack:
             with training_progress() as training:
-                for setup in setups.values():
-                    lineup.ready(setup, workers=workers, progress=training)
+                # One policy for all the values, so that two trainings do not pass for a trend.
+                lineups = {
+                    count: lineup.ready(
+                        *(each for each in seated.values() if each.players == count),
+                        workers=workers, progress=training,
+                    )
+                    for count in sorted({each.players for each in seated.values()})
+                }  # fmt: skip
             show = stack.enter_context(progress("Playing", games * len(setups)))
             for label, setup in setups.items():
                 result = stats.simulate(
-                    setup, games, lineup, seed, workers=workers, rows=bool(csv), reach=bool(report),
-                    profile=profile, show=lambda played: show(games * len(done) + played),
+                    setup, games, lineups[seated[label].players], seed, workers=workers,
+                    rows=bool(csv), reach=bool(report), profile=profile, start=tests.get(label),
+                    asks=asks or (), show=lambda played: show(games * len(done) + played),
                 )  # fmt: skip
                 if result.tally.games:
-                    done.append(simulation.Run(label, setup, lineup, result))
+                    done.append(
+                        simulation.Run(label, seated[label], lineup, result, tests.get(label))
+                    )
         runs.warn_of_losses(workers)
         if not done:
             raise typer.Exit(runs.INTERRUPTED if workers.interrupted else common.RULES_PROBLEM)
     try:
         if as_json:
-            common.print_json(simulation.as_json(done, seed))
+            common.print_json(simulation_data.as_json(done, seed))
         else:
             blocks.show(simulation.blocks(done, not everything), simulation.headline(done, seed))
     finally:  # even if the reader, such as `head`, has had enough
         with common.reporting():
             if csv:
-                runs.write(simulation.as_csv(done), csv, inputs)
+                runs.write(simulation_data.as_csv(done), csv, inputs)
             if report:
                 runs.write(_page(done, seed), report, inputs)
-    if any(
-        run.result.first_failure or (strict and run.tally.statuses["unfinished"]) for run in done
-    ):
+    if any(run.result.first_failure or (strict and run.capped) for run in done):
         raise typer.Exit(common.RULES_PROBLEM)
     if workers.interrupted:
         raise typer.Exit(runs.INTERRUPTED)
-
-
-def _swept(game: Game, sweep: str) -> dict[str, Game]:
-    """The game under each value, by its label."""
-    name, _, given = (part.strip() for part in sweep.partition("="))
-    rules = game.rules
-    if name == "players" and name not in rules.options:
-        counts = _values(given or f"{rules.least}..{rules.most}")
-        if wrong := [count for count in counts if not re.fullmatch("[0-9]{1,3}", count)]:
-            raise UsageError(f"`{wrong[0]}` is not a number of players")
-        return {f"players={n}": Game(game.checked, int(n), game.options) for n in counts}
-    option = find_option(rules, name)
-    listed = [
-        str(value).lower() if isinstance(value, bool) else str(value) for value in option.listed
-    ]
-    if isinstance(option.type, t.EnumType):
-        listed = listed or list(option.type.members)
-    elif option.type is t.BOOL:
-        listed = listed or ["false", "true"]
-    values = _values(given) or listed
-    if not values:
-        raise UsageError(
-            f"say which values to try, such as `--sweep {option.name}=4,6,8` or `=4..8`"
-        )
-    return {f"{option.name}={v}": game.configured(options={option.name: v}) for v in values}
-
-
-def _values(text: str) -> list[str]:
-    values: list[str] = []
-    for part in filter(None, map(str.strip, text.split(","))):
-        if ends := re.fullmatch(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})", part):
-            first, last = sorted(map(int, ends.groups()))
-            values += map(str, range(first, last + 1)[: _MOST_VALUES + 1])
-        else:
-            values.append(part)
-    if len(values) > _MOST_VALUES:
-        raise UsageError(f"a sweep has at most {_MOST_VALUES} values; list fewer, with commas")
-    return values
 
 
 def _page(done: list[Run], seed: int) -> bytes:

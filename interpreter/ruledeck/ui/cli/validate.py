@@ -17,6 +17,7 @@ from ruledeck.ui.cli import common, runs
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
+    from ruledeck.fuzz import Failure
     from ruledeck.validation import Validation
 
 Games = Annotated[
@@ -34,6 +35,18 @@ Shared = Annotated[
         "--set-both", metavar="NAME=VALUE", help="Set an option in the plain game too; repeatable."
     ),
 ]
+Precision = Annotated[
+    float | None,
+    typer.Option(
+        "--precision",
+        metavar="POINTS",
+        help="Know each change in wins to within this; 4 if unsaid.",
+    ),
+]
+Against = Annotated[
+    str | None,
+    typer.Option("--against", metavar="FILE", help="Compare with this game or variant instead."),
+]
 Out = Annotated[
     str, typer.Option("--out", metavar="DIR", help="Write each new finding's test here.")
 ]
@@ -45,9 +58,11 @@ def validate(
     pairs: common.Settings = None,
     shared: Shared = None,
     players: common.Players = None,
+    against: Against = None,
+    precision: Precision = None,
     games: Games = None,
     seconds: Seconds = None,
-    seats: runs.Seats = "random",
+    seats: runs.Seats = "learned",
     budget: runs.Budget = None,
     seed: common.Seed = 0,
     max_moves: common.MaxMoves = MAX_MOVES,
@@ -62,7 +77,7 @@ def validate(
     """Check, test and fuzz a variant, and compare it with the plain game."""
     from ruledeck import validation
     from ruledeck.ui.cli.progress import progress
-    from ruledeck.ui.reports import blocks, validation_json
+    from ruledeck.ui.reports import blocks
     from ruledeck.ui.reports import validation as words
 
     with common.reporting(as_json):
@@ -70,14 +85,16 @@ def validate(
         runs.check_findings_folder(out)
         lineup = runs.lineup(seats, budget, max_moves)
         players = runs.players(players, lineup)
+        other = common.load(against, None) if against else None
         try:
             checked = check_files([game_file(file) for file in (game, *(variants or []))])
             with progress("Validating", 1) as show:
                 found = validation.validate(
                     Game(checked, players, common.settings(pairs)),
+                    against=other, precision=precision,
                     base_options=common.settings(shared), lineup=lineup, games=games,
                     seconds=seconds, seed=seed or 0, vary_players=players is None, jobs=jobs,
-                    scheduler=scheduler, on_progress=show,
+                    scheduler=scheduler, on_progress=show, on_fault=_announce,
                 )  # fmt: skip
         except CheckError as error:
             _cannot_start(error.diagnostics, report, as_json)
@@ -92,19 +109,30 @@ def validate(
     _write_findings(found, Path(out))
     try:
         if as_json:
-            common.print_json(validation_json.as_json(found))
+            common.print_json(words.as_json(found))
         else:
             blocks.show(words.blocks(found, not everything), words.headline(found))
     finally:  # even if the reader, such as `head`, has had enough
         if report:
             with common.reporting():
                 runs.write(_page(found), report, found.game.checked.inputs)
-    is_unacknowledged = any(not result.test.acknowledged for result in found.tested.changed)
+    is_unacknowledged = any(
+        not result.test.acknowledged for result in found.tested.changed + found.tested.unusable
+    )
     has_doubts = is_unacknowledged or words.warnings(found) or found.verdict == "inconclusive"
     if found.verdict == "broken" or (strict and has_doubts):
         raise typer.Exit(common.RULES_PROBLEM)
     if found.interrupted:
         raise typer.Exit(runs.INTERRUPTED)
+
+
+def _announce(failure: Failure, is_sure: bool) -> None:
+    """Shrinking a finding can take longer than finding it, so it is told at once."""
+    message = failure.message.partition("\n")[0]
+    if is_sure:
+        say(f"broken: {message}. Looking for a short game that shows it...", "bold red", True)
+    else:
+        say(f"found: {message}. Checking whether the plain game has it too...", "yellow", True)
 
 
 def _cannot_start(diagnostics: Sequence[Diagnostic], report: str | None, as_json: bool) -> NoReturn:

@@ -49,7 +49,7 @@ def charts(series: Sequence[Series]) -> list[tuple[str, bytes]]:
     """Each chart's caption and picture."""
     return [
         ("Wins by seat, with 95% intervals", _drawn(_wins, series)),
-        ("Length of games", _drawn(_lengths, series)),
+        ("Length of finished games", _drawn(_lengths, series)),
     ]
 
 
@@ -105,8 +105,9 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
 
 
 def _lengths(axes: Axes, series: Sequence[Series]) -> None:
-    shortest = min(min(one.tally.lengths) for one in series)
-    size = (max(max(one.tally.lengths) for one in series) - shortest) // _BINS + 1
+    lengths = [length for one in series for length in one.tally.lengths] or [0]
+    shortest = min(lengths)
+    size = (max(lengths) - shortest) // _BINS + 1
     width = _LENGTHS_FILL * size / len(series)
     for index, one in enumerate(series):
         shares = [0.0] * _BINS

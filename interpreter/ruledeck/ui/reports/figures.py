@@ -15,10 +15,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def number(value: float, sign: str = "") -> str:
-    """With fewer decimals the larger it is."""
+def number(value: float, sign: str = "", extra: int = 0) -> str:
+    """With fewer decimals the larger it is, and then `extra` more."""
     places = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
-    return f"{value:{sign}z,.{places}f}"
+    return f"{value:{sign}z,.{places + extra}f}"
 
 
 def bounds(estimate: Estimate | None, write: Callable[[float], str] = number) -> str:
@@ -45,7 +45,7 @@ def lineup(lineup: Lineup, players: int) -> str:
     words = f"{counted(players, 'player')}, {' v '.join(kinds)} seats"
     if lineup.alternate and len(kinds) > 1:
         words += ", alternating"
-    if not lineup.is_random:
+    if "mcts" in lineup.seats or lineup.budget:
         words += f", budget {lineup.budget or DEFAULT_BUDGET}"
     return words
 

@@ -1,21 +1,20 @@
-"""What `simulate` says: as blocks, as JSON fields and as CSV."""
+"""What `simulate` says, as the blocks of a report."""
 
 from __future__ import annotations
 
-import csv
-import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledeck.engine import Game
+from ruledeck.ir import model
 from ruledeck.ir.analysis import usage
-from ruledeck.source.text import counted, harmless
-from ruledeck.stats import Estimate, Lineup, Simulation, Tally, intervals
-from ruledeck.stats.tally import Category, Use, advantage, wins
+from ruledeck.source.text import counted
+from ruledeck.stats import Estimate, Lineup, Simulation, Tally, intervals, measures
+from ruledeck.stats.measures import Figure
+from ruledeck.stats.tally import Category, Use, advantage, shown_names, wins
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Lines, Paragraph, Table
 from ruledeck.ui.reports.figures import cells, number, percent
@@ -24,10 +23,9 @@ _BRIEF = 12  # rows of a long table, in the terminal
 _SLOWEST = 15
 _OPTION_WIDTH = 40
 _SOURCE_WIDTH = 56
-_SEAT_COLUMNS = ("bot", "won", "score")
 
 
-class _SlowLine(TypedDict):
+class SlowLine(TypedDict):
     file: str
     line: int
     share: float
@@ -42,6 +40,12 @@ class Run:
     game: Game
     lineup: Lineup
     result: Simulation
+    start: model.Test | None = None
+
+    @property
+    def capped(self) -> int:
+        """The games that reached `max_moves`."""
+        return self.tally.statuses["unfinished"] - self.result.stopped
 
     @property
     def tally(self) -> Tally:
@@ -55,14 +59,21 @@ class Run:
 
     def uses(self, category: Category) -> list[Use]:
         rules = self.game.rules
-        if category == "card":
-            return self.tally.uses(
-                category, [c.name for c in rules.cards.values() if not c.removed]
-            )
-        offered = usage.in_play(rules)
-        routines = (r for r in rules.routines if r in offered and not r.is_ability)
-        actions = [r.name for r in routines if r.word == "action"]
-        return self.tally.uses(category, actions)
+        if category == "action":
+            offered = usage.in_play(rules)
+            routines = (r for r in rules.routines if r in offered and not r.is_ability)
+            actions = [r.name for r in routines if r.word == "action"]
+            return self.tally.uses(category, actions)
+        declared = [card.name for card in rules.cards.values() if not card.removed]
+        picked = [use.name for use in self.tally.uses(category)]
+        return self._as_shown(self.tally.uses(category, declared + picked))
+
+    def roles(self) -> list[Use]:
+        return self._as_shown(self.tally.roles())
+
+    def _as_shown(self, uses: list[Use]) -> list[Use]:
+        names = shown_names(self.game)
+        return [evolve(use, name=names.get(use.name, use.name)) for use in uses]
 
 
 def headline(runs: Sequence[Run], seed: int) -> Paragraph:
@@ -76,6 +87,8 @@ def headline(runs: Sequence[Run], seed: int) -> Paragraph:
     title = ", ".join(
         [first.game.title, *(figures.clipped(text, _OPTION_WIDTH) for text in options)]
     )
+    if first.start:
+        title += f', from "{figures.clipped(first.start.name, _OPTION_WIDTH)}"'
     return Paragraph(f"{title}: {counted(games, 'game')}, {seats}, seed {seed}")
 
 
@@ -83,6 +96,9 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
     yield Paragraph("Brackets hold 95% intervals.", "aside")
     for run in runs:
         yield from _problems(run)
+    if not runs[0].result.is_dealt_anew:
+        yield Paragraph("The test holds only for its own deal, so every game has that.", "aside")
+    yield from _answers(runs)
     if runs[0].label:
         yield from _sweep(runs)
         yield Charts()
@@ -90,9 +106,10 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
         yield from _results(runs[0])
         yield Charts()
         yield from _length_and_endings(runs[0].tally, is_brief)
+        yield from _figures(runs[0].tally)
         for category in ("action", "card"):
             yield from _uses(runs[0], category, is_brief)
-    if slowest := _slowest(runs):
+    if lines := slowest(runs):
         yield Heading("Where the time goes")
         rows = [
             (
@@ -100,7 +117,7 @@ def blocks(runs: Sequence[Run], is_brief: bool) -> Iterator[Block]:
                 f"{row['file']}:{row['line']}",
                 figures.clipped(row["text"], _SOURCE_WIDTH),
             )
-            for row in slowest
+            for row in lines
         ]
         yield Table(("Time", "Line", ""), rows, "><<")
         yield Paragraph(
@@ -119,9 +136,48 @@ def _problems(run: Run) -> Iterator[Block]:
             "bad",
         )
         yield Lines(failed.failure or "")
-    if statuses["unfinished"]:
-        games, most = counted(statuses["unfinished"], "game"), counted(run.lineup.max_moves, "move")
+    if run.capped:
+        games, most = counted(run.capped, "game"), counted(run.lineup.max_moves, "move")
         yield Paragraph(f"warning: {games}{where} had not ended after {most}.", "doubt")
+    elif (limited := run.tally.at_limit[True] - run.result.stopped) * 2 > run.tally.games:
+        games = f"{limited:,} of {counted(run.tally.games, 'game')}{where}"
+        yield Paragraph(f"warning: {games} ended at a limit, unlike real ones.", "doubt")
+    if run.result.stopped:
+        games = counted(run.result.stopped, "game")
+        yield Paragraph(
+            f"{games}{where} stopped, unfinished, where the test's `start at` ends.", "aside"
+        )
+
+
+def _answers(runs: Sequence[Run]) -> Iterator[Block]:
+    rows = []
+    for run in runs:
+        for answer in run.tally.answered():
+            question = " ".join(filter(None, [run.label, answer.question]))
+            if answer.mean:
+                rows.append(
+                    (question, "", *cells(answer.mean, percent if answer.is_rate else number))
+                )
+            for rank, (value, share) in enumerate(() if answer.mean else answer.shares.items()):
+                rows.append(("" if rank else question, value, *cells(share, percent)))
+    if rows:
+        yield Heading("Answers")
+        yield Table(("", "", "", ""), rows, "<<><")
+
+
+def _average(sample: Mapping[Figure, int]) -> tuple[str, str]:
+    return cells(measures.average(sample), percent if measures.is_rate(sample) else number)
+
+
+def _figures(tally: Tally) -> Iterator[Block]:
+    rows = [
+        (name, *_average(sample))
+        for name, sample in tally.samples().items()
+        if name != measures.AT_LIMIT or True in sample
+    ]
+    if rows:
+        yield Heading("Figures of finished games")
+        yield Table(("", "", ""), rows, "<><")
 
 
 def _results(run: Run) -> Iterator[Block]:
@@ -147,7 +203,7 @@ def _results(run: Run) -> Iterator[Block]:
     if not has_bots and len(seats) > 1:
         names = [f"seat {name}" for name in seats]
         is_level = "No seat has an advantage that these games can tell from luck."
-        yield Paragraph(_advantage(tally.winners, names) or is_level)
+        yield Paragraph(_advantage(tally.winners, names, tally) or is_level)
     if len(tally.openers) > 1:
         yield from _by_turn(run)
     if run.bots and tally.bot_wins:
@@ -156,7 +212,7 @@ def _results(run: Run) -> Iterator[Block]:
         yield Table(("Bot", "Wins", ""), rates, "<><")
 
 
-def _turn_rates(run: Run) -> list[Estimate]:
+def turn_rates(run: Run) -> list[Estimate]:
     turns = run.tally.winning_turns
     places = range(run.game.players if turns else 0)
     return [intervals.proportion(wins(turns, place), turns.total()) for place in places]
@@ -164,16 +220,16 @@ def _turn_rates(run: Run) -> list[Estimate]:
 
 def _by_turn(run: Run) -> Iterator[Block]:
     """Where a lot decides who begins, an advantage in beginning does not show by seat."""
-    rates = enumerate(_turn_rates(run), 1)
+    rates = enumerate(turn_rates(run), 1)
     yield Heading("By place, counted from the seat with the first turn")
     yield Table(("Place", "Wins", ""), [(str(n), *cells(r, percent)) for n, r in rates], "<><")
     names = ["the first player", *(f"place {n}" for n in range(2, run.game.players + 1))]
-    if sentence := _advantage(run.tally.winning_turns, names):
+    if sentence := _advantage(run.tally.winning_turns, names, run.tally):
         yield Paragraph(sentence)
 
 
-def _advantage(winners: Counter[tuple[int, ...]], names: Sequence[str]) -> str:
-    gap = advantage(winners, len(names))
+def _advantage(winners: Counter[tuple[int, ...]], names: Sequence[str], tally: Tally) -> str:
+    gap = advantage(winners, len(names), tally.risk_of_advantage)
     if gap is None:
         return ""
     best_seat, worst_seat, is_significant = gap
@@ -184,23 +240,26 @@ def _advantage(winners: Counter[tuple[int, ...]], names: Sequence[str]) -> str:
     return f"{best} is ahead of {worst}, but it could still be luck: play more games."
 
 
-def _spread(tally: Tally) -> dict[str, int]:
+def spread(tally: Tally) -> dict[str, int | None]:
     shares = {"shortest": 0, "median": 0.5, "longest": 1}
-    return {word: intervals.quantile(tally.lengths, share) for word, share in shares.items()}
+    lengths = tally.lengths
+    return {
+        word: intervals.quantile(lengths, at) if lengths else None for word, at in shares.items()
+    }
 
 
-def _by_count(counts: Counter[str]) -> list[tuple[str, int]]:
+def by_count(counts: Counter[str]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
 
 
 def _length_and_endings(tally: Tally, is_brief: bool) -> Iterator[Block]:
+    if not tally.lengths:
+        return
     mean = " ".join(filter(None, cells(tally.mean_length())))
-    spread = ", ".join(f"{word} {moves:,}" for word, moves in _spread(tally).items())
-    yield Heading("Length in moves")
-    yield Paragraph(f"mean {mean}, {spread}")
-    rows = [
-        (name, f"{n:,}", *cells(tally.rate(n), percent)) for name, n in _by_count(tally.endings)
-    ]
+    extremes = ", ".join(f"{word} {moves:,}" for word, moves in spread(tally).items())
+    yield Heading("Length in moves" + (", of finished games" if tally.cut_lengths else ""))
+    yield Paragraph(f"mean {mean}, {extremes}")
+    rows = [(name, f"{n:,}", *cells(tally.rate(n), percent)) for name, n in by_count(tally.endings)]
     if rows:
         yield Heading("Endings")
         yield from _cut(Table(("Ending", "Games", "Share", ""), rows, "<>><"), is_brief)
@@ -219,18 +278,22 @@ def _uses(run: Run, category: Category, is_brief: bool) -> Iterator[Block]:
     rows = [
         (
             use.name,
+            use.role,
             number(use.times / games),
             percent(use.users / (games * run.game.players)),
             *cells(use.win_rate, percent),
         )
-        for use in uses
+        for use in (uses if category == "action" else run.roles())
         if use.times
     ]
     if not rows:
         return
     yield Heading("Actions" if category == "action" else "Cards picked in a move")
-    header = (category.capitalize(), "Uses a game", "Players using it", "Their wins", "")
-    yield from _cut(Table(header, rows, "<>>><"), is_brief)
+    header = (category.capitalize(), "As", "Uses a game", "Players using it", "Their wins", "")
+    table = Table(header, rows, "<<>>><")
+    if category == "action":
+        table = Table(header[:1] + header[2:], [row[:1] + row[2:] for row in rows], "<>>><")
+    yield from _cut(table, is_brief)
     if unused := [use.name for use in uses if not use.times]:
         if is_brief and len(unused) > _BRIEF + 1:
             unused[_BRIEF:] = [f"{len(unused) - _BRIEF} more"]
@@ -256,12 +319,19 @@ def _sweep(runs: Sequence[Run]) -> Iterator[Block]:
     yield Table(("", "Seat", "Wins", "", "Mean score", ""), results, "<<><><")
     yield Heading("Length and endings")
     yield Table(("", "Moves", "", "Draws", "", "Unfinished", ""), lengths, "<><><><")
-    yield Paragraph(
-        "To test whether two values really differ, use `ruledeck validate --set`.", "aside"
-    )
+    own = [
+        (run.label, name, *_average(sample))
+        for run in runs
+        for name, sample in run.tally.samples().items()
+        if name not in measures.BUILT_IN
+    ]
+    if own:
+        yield Heading("Measures")
+        yield Table(("", "", "", ""), sorted(own, key=lambda row: row[1]), "<<><")
+    yield Paragraph("To test whether two values really differ, use `ruledeck validate`.", "aside")
 
 
-def _slowest(runs: Sequence[Run]) -> list[_SlowLine]:
+def slowest(runs: Sequence[Run]) -> list[SlowLine]:
     times = sum((run.result.times for run in runs), Counter[tuple[str, int]]())
     texts = runs[0].game.rules.sources.texts
     return [
@@ -273,103 +343,3 @@ def _slowest(runs: Sequence[Run]) -> list[_SlowLine]:
         }
         for (file, line), time in times.most_common(_SLOWEST)
     ]
-
-
-def as_json(runs: Sequence[Run], seed: int) -> dict[str, object]:
-    """A sweep's own fields are those of all its games together."""
-    whole = Simulation()
-    for run in runs:
-        whole.merge(run.result)
-    widest = max(runs, key=lambda run: run.game.players)
-    found: dict[str, object] = {
-        "title": widest.game.title,
-        "seed": seed,
-        **_fields(Run("", widest.game, widest.lineup, whole)),
-    }
-    if runs[0].label:
-        found["sweep"] = [
-            dict(zip(("option", "value"), run.label.split("=", 1), strict=True)) | _fields(run)
-            for run in runs
-        ]
-    if slowest := _slowest(runs):
-        found["profile"] = slowest
-    return found
-
-
-def _fields(run: Run) -> dict[str, object]:
-    tally, failed = run.tally, run.result.first_failure
-
-    def uses(category: Category) -> list[dict[str, object]]:
-        return [
-            {"name": use.name, "uses": use.times, "users": use.users}
-            | figures.fields("win_rate", use.win_rate)
-            for use in run.uses(category)
-        ]
-
-    return {
-        "games": tally.games,
-        "moves": tally.moves,
-        "unfinished": tally.statuses["unfinished"],
-        "draws": tally.draws,
-        "losses": tally.losses.total(),
-        "failed": tally.statuses["failed"],
-        "first_failure": failed and {"seed": failed.seed, "message": failed.failure},
-        "seats": [
-            {"name": name, "wins": tally.wins(seat)}
-            | figures.fields("win_rate", tally.win_rate(seat))
-            | figures.fields("mean_score", tally.mean_score(seat))
-            for seat, name in enumerate(run.game.seats)
-        ],
-        "places": [figures.fields("win_rate", rate) for rate in _turn_rates(run)],
-        "bots": [
-            {"name": kind, "wins": tally.bot_wins[kind]}
-            | figures.fields("win_rate", tally.bot_win_rate(kind))
-            for kind in run.bots
-        ],
-        "length": figures.fields("mean", tally.mean_length()) | _spread(tally),
-        "endings": [{"name": name, "games": games} for name, games in _by_count(tally.endings)],
-        "actions": uses("action"),
-        "cards": uses("card"),
-    }
-
-
-def as_csv(runs: Sequence[Run]) -> bytes:
-    """A row a game. The byte-order mark makes spreadsheets read it as UTF-8."""
-    seats = max((run.game.seats for run in runs), key=len)
-    swept = ["sweep"] if runs[0].label else []
-    text = io.StringIO()
-    writer = csv.writer(text)
-    by_seat = [f"{word}_{seat}" for seat in seats for word in _SEAT_COLUMNS]
-    writer.writerow([*swept, "game", "seed", "status", "moves", "ending", "winners", *by_seat])
-    for run in runs:
-        for game in run.result.rows:
-            result, kinds = game.result, run.lineup.kinds(run.game.players, game.number)
-            row: list[object] = [_as_text(run.label)] if swept else []
-            row += [game.number + 1, game.seed, game.status, game.moves]
-            row += [
-                _as_text(result.ending if result else ""),
-                " ".join(seats[s] for s in game.winners),
-            ]
-            for seat, kind in enumerate(kinds):
-                row += [
-                    kind,
-                    int(seat in game.winners),
-                    _as_number(result.scores[seat]) if result else "",
-                ]
-            writer.writerow(row + [""] * len(_SEAT_COLUMNS) * (len(seats) - len(kinds)))
-    return text.getvalue().encode("utf-8-sig", "replace")
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
-    text = harmless(text)
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text[:1] in ("\t", "\n")
-        else text
-    )
-
-
-def _as_number(score: int | Fraction) -> int | float:
-    """A spreadsheet would take `1/2` for a date."""
-    return int(score) if score.denominator == 1 else float(score)

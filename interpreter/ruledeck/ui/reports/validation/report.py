@@ -1,29 +1,26 @@
-"""What `validate` says: the verdict and its reason, the evidence, and the JSON fields."""
+"""The verdict with its reason and warnings, and the order of the evidence."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ruledeck.fuzz import Finding
 from ruledeck.fuzz.report import value_lines
 from ruledeck.source import Span
 from ruledeck.source.text import counted, for_shell
-from ruledeck.testing import TestResult
-from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import (
     Block,
-    Charts,
-    Glossary,
     Heading,
     Lines,
     Paragraph,
     Table,
     Tone,
 )
-from ruledeck.ui.reports.figures import bounds, clipped, number, percent
+from ruledeck.ui.reports.figures import clipped
+from ruledeck.ui.reports.validation import changed_tests, shifts, summary
+from ruledeck.ui.reports.validation.changed_tests import BRIEF, rest
 from ruledeck.validation import Validation
 from ruledeck.validation.comparison import Comparison, Effect
-from ruledeck.validation.differences import Difference
 from ruledeck.validation.divergence import Divergence
 from ruledeck.validation.verdict import Verdict
 
@@ -33,8 +30,7 @@ _TONES: dict[Verdict, Tone] = {
     "no effect": "doubt",
     "inconclusive": "doubt",
 }
-_LEADS = {"stuck": "the game can get stuck: ", "error": "a rule can fail: "}
-_BRIEF = 8  # entries of a list, in the terminal
+_MOST = 0.5
 _STORY = 12  # last lines of a finding's game, likewise
 _BRIEF_FINDINGS = 3
 _HEADLINE_DIFFERENCES = 2
@@ -44,7 +40,6 @@ _HEADLINE_WIDTH = 50
 _OPTION_WIDTH = 40
 _AMENDMENT_WIDTH = 42
 _LOG_WIDTH = 120
-_ENDING_WIDTH = 28
 
 
 def headline(found: Validation) -> Paragraph:
@@ -73,10 +68,13 @@ def reason(found: Validation) -> str:
         if compared.amendments and all(amendment.is_no_op for amendment in compared.amendments):
             return "play is the same, since no option that play reads has a new value"
         pairs = len(compared.pairs) + len(compared.steered)
+        if compared.diverged:
+            return f"the rules did nothing different in {counted(pairs, 'pair')} of games"
         return f"play is the same in all {counted(pairs, 'pair')} of games, move for move"
-    news = [_in_words(difference) for difference in _notable(found.differences)]
+    news = list(map(shifts.in_brief, shifts.notable(found.differences)[:_HEADLINE_DIFFERENCES]))
     if found.differences and not news:
-        news.append("no figure shifts by more than luck")
+        is_open = any(difference.is_open for difference in found.differences)
+        news.append("no shift is certain" if is_open else "no figure shifts by more than luck")
     if changed:
         news.append(
             f"{counted(changed, 'inherited test')} {'changes' if changed == 1 else 'change'}"
@@ -84,44 +82,9 @@ def reason(found: Validation) -> str:
     return "; ".join(["nothing new broke", *news])
 
 
-def _notable(differences: Sequence[Difference]) -> list[Difference]:
-    """The significant differences to lead with. Of each measure, the largest gain."""
-    found = []
-    for measure in ("unfinished", "first", "wins", "length", "draws", "ending"):
-        if real := [
-            difference
-            for difference in differences
-            if difference.is_significant and difference.measure == measure
-        ]:
-            found.append(max(real, key=lambda difference: difference.change.value))
-    return found[:_HEADLINE_DIFFERENCES]
-
-
 def _what_broke(found: Validation) -> str:
-    fuzzed, failed = found.fuzzed, found.tested.failed
-    causes = [_LEADS.get(f.kind, "") + f.message for f in fuzzed.new] if fuzzed else []
-    if fuzzed and fuzzed.pair_failure:
-        causes.append(_LEADS["error"] + (fuzzed.pair_failure.failure or "").partition("\n")[0])
-    causes += [f'the test "{result.name}" fails' for result in failed]
-    first, *others = causes
+    first, *others = summary.faults(found)
     return f"{first} (and {counted(len(others), 'more problem')})" if others else first
-
-
-def _in_words(difference: Difference) -> str:
-    old, new = difference.base.value, difference.variant.value
-    if difference.measure == "length":
-        word = "longer" if new > old else "shorter"
-        return f"games get {word} ({number(old)} to {number(new)} moves)"
-    subjects = {
-        "wins": f"{difference.name}'s wins",
-        "first": "wins by whoever acts first",
-        "draws": "draws",
-        "unfinished": "unfinished games",
-        "ending": f'"{difference.name}" endings',
-    }
-    return (
-        f"{subjects[difference.measure]} {'rise' if new > old else 'fall'} ({old:.0%} to {new:.0%})"
-    )
 
 
 def warnings(found: Validation) -> list[str]:
@@ -131,6 +94,7 @@ def warnings(found: Validation) -> list[str]:
         is_tabled = bool(found.differences) and bool(found.fuzzed.report.unfinished)
         fuzzer_warnings = list(found.fuzzed.report.warnings())
         said += fuzzer_warnings[1:] if is_tabled else fuzzer_warnings
+    said += _doubts(found)
     if found.lost:
         said.append(
             f"{counted(found.lost, 'lot')} of pairs killed a worker twice, and went uncounted"
@@ -138,17 +102,41 @@ def warnings(found: Validation) -> list[str]:
     return said
 
 
+def _doubts(found: Validation) -> Iterator[str]:
+    """Reasons to think that the figures do not show what the rule would do at a real table."""
+    compared = found.comparison
+    if not (compared and compared.pairs and compared.differs):
+        return
+    if zone := compared.only_reorders:
+        yield f"the variant only reorders the cards in `{zone}`: the same cards end up there"
+    games = [game for pair in compared.pairs for game in (pair.base, pair.variant)]
+    for name, side in (("plain", games[::2]), ("variant's", games[1::2])):
+        if (share := sum(game.is_at_limit for game in side) / len(side)) > _MOST:
+            yield f"{share:.0%} of the {name} games ended at a limit, so they are unlike real ones"
+    watched = counted(len(compared.watches), "game")
+    for effect in found.effects:
+        amendment = effect.amendment
+        if effect.is_reached and not (effect.applied or amendment.is_no_op):
+            text = clipped(amendment.text, _HEADLINE_WIDTH)
+            what = (
+                f"the bots never chose `{text}`" if amendment.is_move else f"`{text}` never applied"
+            )
+            yield f"{what} in {watched}, so the figures say nothing of it"
+
+
 def blocks(found: Validation, is_brief: bool, is_page: bool = False) -> Iterator[Block]:
     yield Paragraph(_scope(found), "aside")
-    yield from (Paragraph(f"warning: {warning}", "doubt") for warning in warnings(found))
+    yield from summary.opening(found, is_brief)
+    if said := warnings(found):
+        yield Lines("")
+        yield from (Paragraph(f"warning: {warning}", "doubt") for warning in said)
     yield from _problems(found, is_brief)
-    parts = [_changed_tests(found, is_brief)]
-    if compared := found.comparison:
+    parts = [changed_tests.blocks(found, is_brief)]
+    compared = found.comparison
+    if compared and (compared.pairs or not found.is_broken):
         parts.append(_amendments(found, compared))
-        # Games that a new fault cut short would skew every figure.
-        is_skewed = found.verdict == "broken" and any(p.variant.failure for p in compared.pairs)
-        if compared.differs and not is_skewed:
-            parts += [_divergence(compared), _differences(found, compared)]
+        if summary.has_figures(found):
+            parts += [_divergence(compared), shifts.blocks(found, compared, is_brief)]
     # A page leads with its charts. In a terminal, what comes last stays on the screen.
     for part in reversed(parts) if is_page else parts:
         yield from part
@@ -163,9 +151,11 @@ def _scope(found: Validation) -> str:
             f"{counted(report.games, 'fuzzed game')} reaching {report.coverage.rules} rules"
         )
     if compared and compared.pairs:
-        steered = f" and {len(compared.steered):,} steered ones" if compared.steered else ""
-        done.append(f"{counted(len(compared.pairs), 'pair')} of games{steered}")
-    return f"{title(found)}: {', '.join(done)}, seed {found.seed}"
+        done.append(f"{counted(len(compared.pairs), 'pair')} of games")
+    base = found.base
+    is_plain = not base or (base.title == found.game.rules.title and not base.rules.variants)
+    against = "" if not base or is_plain else f", against {base.title}"
+    return f"{title(found)}{against}: {', '.join(done)}, seed {found.seed}"
 
 
 def title(found: Validation) -> str:
@@ -190,21 +180,16 @@ def _problems(found: Validation, is_brief: bool) -> Iterator[Block]:
             yield Lines(pair_failure.failure or "")
     if tested.failed:
         yield Heading("Failing tests")
-        for result in tested.failed[: _BRIEF if is_brief else None]:
+        for result in tested.failed[: BRIEF if is_brief else None]:
             yield Paragraph(result.name, "bad")
             yield Lines(result.failure or "")
-        yield from _rest(len(tested.failed), is_brief)
+        yield from rest(len(tested.failed), is_brief)
     old = [f"{f.kind}: {f.message} ({f.span or 'no place'})" for f in fuzzed.old] if fuzzed else []
     old += [f'the test "{result.name}" fails' for result in tested.failed_before]
     if old:
         yield Heading("Problems that the plain game has too")
-        yield from map(Paragraph, old[: _BRIEF if is_brief else None])
-        yield from _rest(len(old), is_brief)
-
-
-def _rest(total: int, is_brief: bool) -> Iterator[Block]:
-    if is_brief and total > _BRIEF:
-        yield Paragraph(f"and {total - _BRIEF} more, which --all lists", "aside")
+        yield from map(Paragraph, old[: BRIEF if is_brief else None])
+        yield from rest(len(old), is_brief)
 
 
 def _finding(finding: Finding, is_brief: bool, has_story: bool) -> Iterator[Block]:
@@ -227,42 +212,12 @@ def _finding(finding: Finding, is_brief: bool, has_story: bool) -> Iterator[Bloc
         )
 
 
-def _changed_tests(found: Validation, is_brief: bool) -> Iterator[Block]:
-    changed = found.tested.changed
-    if not changed:
-        return
-    verb = "fails" if len(changed) == 1 else "fail"
-    unacknowledged = [result for result in changed if not result.test.acknowledged]
-    acknowledged = [result for result in changed if result.test.acknowledged]
-    yield Heading(f"What this changes: {counted(len(changed), 'inherited test')} now {verb}")
-    # Those that the author has yet to see are never cut.
-    shown = unacknowledged + acknowledged[: _BRIEF if is_brief else None]
-    if is_brief:
-        yield Lines("\n".join(_test_name(r) for r in shown).strip())
-    else:
-        yield Glossary([(_test_name(r), _why(r)) for r in shown])
-    yield from _rest(len(acknowledged), is_brief)
-    if unacknowledged and found.game.rules.variants:
-        yield Paragraph(
-            'If you mean to, say so in the variant: `changes test "WORDS FROM THE NAME"`.',
-            "aside",
-        )
-
-
-def _test_name(result: TestResult) -> str:
-    return f"{result.name} (acknowledged)" if result.test.acknowledged else result.name
-
-
-def _why(result: TestResult) -> str:
-    return (result.failure or "").partition("\n")[0]
-
-
 def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
     if not compared.pairs and not found.interrupted:
         yield Paragraph("The plain game does not allow this many players, so nothing is compared.")
     if not found.effects:
         return
-    games = len(compared.pairs)
+    games = len(compared.watches)
 
     def row(effect: Effect) -> tuple[str, ...]:
         amendment = effect.amendment
@@ -297,7 +252,7 @@ def _unreached_within(found: Validation) -> list[str]:
     points = found.fuzzed.report.coverage.unreached if found.fuzzed else []
     origins = found.game.rules.origins
     spans = [p.span for p in points if p.is_statement and origins[p.span.source.name] == "variant"]
-    return list(dict.fromkeys(map(_place, spans)))[:_BRIEF]
+    return list(dict.fromkeys(map(_place, spans)))[:BRIEF]
 
 
 def _place(span: Span | None) -> str:
@@ -306,10 +261,11 @@ def _place(span: Span | None) -> str:
 
 def _divergence(compared: Comparison) -> Iterator[Block]:
     story: Divergence | None = compared.divergence
-    diverged = sum(pair.diverged_at is not None for pair in compared.pairs)
-    yield Heading(f"Where games part: {diverged:,} of {counted(len(compared.pairs), 'pair')} did")
+    watched = counted(len(compared.watches), "pair")
+    first = "the first " if len(compared.watches) < len(compared.pairs) else ""
+    yield Heading(f"Where games part: {compared.diverged:,} of {first}{watched} did")
     if story is None:
-        yield Paragraph("The moves on offer differed, but every pair still came to the same end.")
+        yield Paragraph("The rules differed on the way, but no pair of games parted over it.")
         return
     when = f"after {counted(story.moves, 'move')}" if story.moves else "at the start"
     if story.players != compared.game.players:
@@ -323,51 +279,3 @@ def _divergence(compared: Comparison) -> Iterator[Block]:
     ]
     if story.base:
         yield Lines("\n".join(lines))
-
-
-def _differences(found: Validation, compared: Comparison) -> Iterator[Block]:
-    if not found.differences:
-        return
-    yield Heading(f"Shifts, with {figures.lineup(found.lineup, compared.game.players)}")
-    rows = [_difference_row(difference) for difference in found.differences]
-    real = frozenset(
-        index for index, difference in enumerate(found.differences) if difference.is_significant
-    )
-    yield Table(("", "Plain", "Variant", "Change", "95% interval", ""), rows, "<>>><<", real)
-    yield Paragraph(
-        "To be called real, a shift must stand out even among this many figures.",
-        "aside",
-    )
-    if found.lineup.is_random:
-        yield Paragraph("Random play says little about balance; `--seats mcts` says more.", "aside")
-    yield Charts()
-
-
-def _difference_row(difference: Difference) -> tuple[str, ...]:
-    names = {
-        "wins": f"{difference.name} wins",
-        "ending": f'ends "{clipped(difference.name, _ENDING_WIDTH)}"',
-        "first": "first to act wins",
-        "length": "moves",
-    }
-    is_rate = difference.measure != "length"
-
-    def signed(value: float) -> str:
-        return f"{100 * value:+z.1f}" if is_rate else number(value, "+")
-
-    old, new = (
-        (percent if is_rate else number)(side.value)
-        for side in (difference.base, difference.variant)
-    )
-    if difference.is_significant:
-        note = "real"
-    else:
-        note = "could be luck" if difference.change.value else ""
-    change = signed(difference.change.value), bounds(difference.change, signed)
-    return (
-        names.get(difference.measure, difference.measure),
-        old,
-        new,
-        *change,
-        note,
-    )

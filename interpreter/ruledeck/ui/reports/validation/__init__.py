@@ -1,0 +1,6 @@
+"""What `validate` says. `report` lays it out, and `fields` gives the same as JSON."""
+
+from ruledeck.ui.reports.validation.fields import as_json
+from ruledeck.ui.reports.validation.report import blocks, headline, title, warnings
+
+__all__ = ["as_json", "blocks", "headline", "title", "warnings"]

@@ -1,0 +1,156 @@
+"""The changes in the figures: as a table, and as phrases for sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ruledeck.stats import measures
+from ruledeck.ui.reports import figures
+from ruledeck.ui.reports.blocks import Block, Charts, Heading, Paragraph, Table
+from ruledeck.ui.reports.figures import bounds, clipped, number, percent
+from ruledeck.validation import Validation
+from ruledeck.validation.comparison import Comparison
+from ruledeck.validation.differences import Difference, variant_only
+
+_NAME_WIDTH = 28
+_BRIEF_ENDINGS = 8
+
+# What a group asks about first. An author's own measures come before all but the first of these.
+_PRIORITY = (
+    "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, measures.MARGIN,
+    measures.ELIMINATIONS, measures.LEAD_CHANGES, "length", "draws", "ending", measures.CHOICES,
+    measures.AT_LIMIT, measures.TURNS,
+)  # fmt: skip
+_LENGTHS = ("length", measures.ROUNDS, measures.TURNS)
+_SUBJECTS = {
+    "first": "wins by whoever acts first",
+    "unfinished": "unfinished games",
+    "length": "moves",
+    measures.MARGIN: "winning margins",
+    measures.AT_LIMIT: "games ended at a limit",
+}
+
+
+def topic(difference: Difference) -> str:
+    return difference.name if difference.measure == "figure" else difference.measure
+
+
+def rank(difference: Difference) -> float:
+    name = topic(difference)
+    return _PRIORITY.index(name) if name in _PRIORITY else 0.5
+
+
+def notable(differences: Sequence[Difference]) -> list[Difference]:
+    """The real differences, most telling first: of each topic the largest gain, and one length."""
+    real = [difference for difference in differences if difference.is_significant]
+    found: dict[str, Difference] = {}
+    for difference in sorted(real, key=lambda each: (rank(each), -each.change.value)):
+        found.setdefault(
+            "length" if topic(difference) in _LENGTHS else topic(difference), difference
+        )
+    first = found.get("first")
+    if first and any(each.measure == "wins" and each.change == first.change for each in real):
+        del found["first"]  # the same seat always begins
+    return list(found.values())
+
+
+def subject(difference: Difference) -> str:
+    """A plural noun, unless it is an author's measure."""
+    name = topic(difference)
+    if difference.measure == "wins":
+        return f"{difference.name}'s wins"
+    if difference.measure == "ending":
+        return f'"{clipped(difference.name, _NAME_WIDTH)}" endings'
+    return _SUBJECTS.get(name, name) if name in _PRIORITY else f'"{clipped(name, _NAME_WIDTH)}"'
+
+
+def _sides(difference: Difference) -> str:
+    old, new = difference.base.value, difference.variant.value
+    for places in range(4):  # enough to tell them apart
+        if difference.is_rate:
+            was, now = f"{old:.{places}%}", f"{new:.{places}%}"
+        else:
+            was, now = (number(value, extra=places) for value in (old, new))
+        if was != now:
+            break
+    return f"{was} to {now}"
+
+
+def in_brief(difference: Difference) -> str:
+    """`comebacks rise (20% to 31%)`."""
+    has_risen, name = difference.change.value > 0, topic(difference)
+    if name in _LENGTHS:
+        word = "longer" if has_risen else "shorter"
+        return f"games get {word} ({_sides(difference)} {subject(difference)})"
+    verb = ("rise" if has_risen else "fall") + ("" if name in _PRIORITY else "s")
+    return f"{subject(difference)} {verb} ({_sides(difference)})"
+
+
+def in_full(difference: Difference) -> str:
+    """`comebacks from 20% to 31% (+11.0 ± 3.2 points)`."""
+    change = _signed(difference, difference.change.value)
+    margin = amount(difference, difference.margin)
+    return f"{subject(difference)} from {_sides(difference)} ({change} ± {margin})"
+
+
+def amount(difference: Difference, size: float) -> str:
+    return f"{100 * size:.1f} points" if difference.is_rate else number(size)
+
+
+def _signed(difference: Difference, value: float) -> str:
+    """A real change never has a bound that is rounded to zero."""
+    for extra in range(6):
+        text = f"{100 * value:+z.{1 + extra}f}" if difference.is_rate else number(value, "+", extra)
+        if text.strip("+-0.") or not difference.is_significant:
+            break
+    return text if text.strip("+-0.") else text.lstrip("+")
+
+
+def blocks(found: Validation, compared: Comparison, is_brief: bool) -> Iterator[Block]:
+    endings = [each for each in found.differences if each.measure == "ending"]
+    cut = {each for each in endings[_BRIEF_ENDINGS:] if is_brief and not each.is_significant}
+    shown = [each for each in found.differences if each not in cut and not _is_empty(each)]
+    rows = list(map(_row, shown))
+    for name, (average, is_rate) in variant_only(compared.pairs).items():
+        value = (percent if is_rate else number)(average.value)
+        rows.append((clipped(name, _NAME_WIDTH), "-", value, "", "", "only the variant has it"))
+    real = frozenset(index for index, each in enumerate(shown) if each.is_significant)
+    yield Heading(f"Shifts, with {figures.lineup(found.lineup, compared.game.players)}")
+    yield Table(("", "Plain", "Variant", "Change", "95% interval", ""), rows, "<>>><<", real)
+    if cut:
+        yield Paragraph(f"and {len(cut)} more endings, which --all lists", "aside")
+    if any(each.is_open for each in shown):
+        yield Paragraph(
+            "Among so many figures a few lean by luck, so an interval reaches 0 until its shift is "
+            "certain. A smaller `--precision` plays more games.",
+            "aside",
+        )
+    if found.lineup.is_random:
+        yield Paragraph("Random play says little about balance; `learned` seats say more.", "aside")
+    yield Charts()
+
+
+def _is_empty(difference: Difference) -> bool:
+    """Whether it is a mishap that never came about."""
+    is_mishap = topic(difference) in ("draws", "unfinished", measures.AT_LIMIT)
+    return is_mishap and not (difference.base.value or difference.variant.value)
+
+
+def _row(difference: Difference) -> tuple[str, ...]:
+    names = {
+        "wins": f"{difference.name} wins",
+        "ending": f'ends "{clipped(difference.name, _NAME_WIDTH)}"',
+        "first": "first to act wins",
+        "length": "moves",
+        "figure": clipped(difference.name, _NAME_WIDTH),
+    }
+    write = percent if difference.is_rate else number
+    is_unsure = difference.is_open or difference.change.low is None
+    return (
+        names.get(difference.measure, difference.measure),
+        write(difference.base.value),
+        write(difference.variant.value),
+        _signed(difference, difference.change.value),
+        bounds(difference.change, lambda value: _signed(difference, value)),
+        "real" if difference.is_significant else "too few games to say" if is_unsure else "",
+    )

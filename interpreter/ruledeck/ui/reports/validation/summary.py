@@ -1,0 +1,156 @@
+"""How a report opens: the rule's own text, and what it breaks, changes and leaves alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from ruledeck.source.text import counted
+from ruledeck.stats import measures
+from ruledeck.ui.reports.blocks import Block, Lines, Paragraph
+from ruledeck.ui.reports.figures import listed
+from ruledeck.ui.reports.validation import shifts
+from ruledeck.validation import Validation
+from ruledeck.validation.amendments import own_files
+from ruledeck.validation.differences import Difference
+
+_LEADS = {"stuck": "the game can get stuck: ", "error": "a rule can fail: "}
+_BRIEF_LINES = 12
+_FIGURES_NAMED = 4  # in one sentence
+_WORTH_SAYING_UNCHANGED = (measures.COMEBACKS, measures.ROUNDS, measures.MARGIN)
+
+
+@frozen
+class Sentences:
+    breaks: str
+    changes: str
+    leaves_alone: str
+
+
+def opening(found: Validation, is_brief: bool) -> Iterator[Block]:
+    if found.base is None:
+        return
+    lines = _rule_text(found)
+    if is_brief and len(lines) > _BRIEF_LINES + 1:
+        lines[_BRIEF_LINES:] = [f"# and {len(lines) - _BRIEF_LINES} more lines, which --all shows"]
+    yield Lines("\n".join(["", *lines, ""]), is_rules=True)
+    said = sentences(found)
+    yield from map(Paragraph, (said.breaks, said.changes, said.leaves_alone))
+
+
+def _rule_text(found: Validation) -> list[str]:
+    """The variant's files less their tests, and then the options that were set."""
+    assert found.base
+    rules = found.game.rules
+    lines = []
+    own = own_files(found.base, found.game)
+    for name in (name for name in rules.sources.texts if name in own and name.endswith(".rules")):
+        is_skipped = False
+        for line in rules.sources.texts[name].split("\n"):
+            if line[:1].strip():
+                is_skipped = line.startswith(("variant ", "ruledeck ", "test ", "replace test "))
+            if line.strip() and not is_skipped:
+                lines.append(line)
+    given = found.game.options.items()
+    return lines + [
+        f"set {n} = {value}" for n, value in given if found.base.options.get(n) != value
+    ]
+
+
+def has_figures(found: Validation) -> bool:
+    """Games that a new fault cut short would skew every figure."""
+    compared = found.comparison
+    return bool(compared and compared.pairs and compared.differs and not found.is_broken)
+
+
+def faults(found: Validation, with_checks: bool = True) -> list[str]:
+    """Each reason that the verdict is `broken`; the checks that it overrules are optional."""
+    fuzzed = found.fuzzed
+    new = [f for f in fuzzed.new if with_checks or not found.overruled_in(f)] if fuzzed else []
+    causes = [_LEADS.get(finding.kind, "") + finding.message for finding in new]
+    if fuzzed and fuzzed.pair_failure:
+        causes.append(_LEADS["error"] + (fuzzed.pair_failure.failure or "").partition("\n")[0])
+    causes += [f'the test "{result.name}" fails' for result in found.tested.failed]
+    return list(dict.fromkeys(causes))
+
+
+def sentences(found: Validation) -> Sentences:
+    if has_figures(found):
+        return Sentences(_breaks(found), _changes(found), _leaves_alone(found))
+    compared = found.comparison
+    if compared and compared.pairs and not found.is_broken:
+        games = counted(len(compared.pairs), "pair")
+        return Sentences(
+            _breaks(found),
+            f"It changes nothing in {games} of games.",
+            "It leaves every figure alone.",
+        )
+    until = " until that is settled" if found.is_broken else ", since no games were compared"
+    return Sentences(
+        _breaks(found),
+        f"What it changes cannot be measured{until}.",
+        "Nor can what it leaves alone.",
+    )
+
+
+def _breaks(found: Validation) -> str:
+    if checks := found.overruled:
+        titles, lines = listed([c.title for c in checks]), listed([f"`{c.line}`" for c in checks])
+        others = faults(found, with_checks=False)
+        also = f" Besides, {others[0]}." if others else ""
+        return f"It breaks {titles}; if you mean it to, add {lines} to the variant.{also}"
+    if found.is_broken:
+        return f"It breaks the game: {faults(found)[0]}."
+    tested = found.tested
+    tried = [counted(tested.total, "test")] if tested.total and not tested.changed else []
+    tried.append(counted(found.fuzzed.report.games if found.fuzzed else 0, "fuzzed game"))
+    changed = f", but overrules {counted(len(tested.changed), 'test')} of the game"
+    return f"It breaks nothing in {listed(tried)}{changed if tested.changed else ''}."
+
+
+def _changes(found: Validation) -> str:
+    real = shifts.notable(found.differences)
+    if real:
+        named = list(map(shifts.in_full, real[:_FIGURES_NAMED]))
+        if len(real) > _FIGURES_NAMED:
+            named.append(counted(len(real) - _FIGURES_NAMED, "more figure"))
+        return f"It changes {listed(named)}."
+    unsure = sorted((each for each in found.differences if each.is_open), key=shifts.rank)
+    if unsure:
+        names = listed(list(map(shifts.subject, unsure[:_FIGURES_NAMED])))
+        return f"It changes no figure for certain; there are too few games to say of {names}."
+    return "It changes no figure by more than luck would."
+
+
+def _leaves_alone(found: Validation) -> str:
+    steady = [each for each in found.differences if _is_steady(each)]
+    wins = [each for each in found.differences if each.is_of_wins]
+    if all(map(_is_steady, wins)):
+        named = [f"every seat's wins to within {_within(max(wins, key=_bound))}"]
+    else:
+        named = []
+    changed = {shifts.topic(each) for each in shifts.notable(found.differences)}
+    for each in sorted(steady, key=shifts.rank):
+        topic = shifts.topic(each)
+        is_own = each.measure == "figure" and topic not in measures.BUILT_IN
+        is_length = topic == measures.ROUNDS and changed & {"length", measures.TURNS}
+        is_wins = each.measure == "wins" and not all(map(_is_steady, wins))
+        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_wins) and not is_length:
+            named.append(f"{shifts.subject(each)} to within {_within(each)}")
+    if not named:
+        return "It leaves none of the main figures alone, as far as these games show."
+    return f"It leaves alone {listed(named[:_FIGURES_NAMED])}."
+
+
+def _is_steady(difference: Difference) -> bool:
+    return not (difference.is_significant or difference.is_open or difference.change.low is None)
+
+
+def _bound(difference: Difference) -> float:
+    """The largest change, either way, that the interval allows."""
+    return max(abs(difference.change.low or 0), abs(difference.change.high or 0))
+
+
+def _within(difference: Difference) -> str:
+    return shifts.amount(difference, _bound(difference))
