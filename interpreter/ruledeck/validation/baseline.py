@@ -15,11 +15,23 @@ def parent_game(variant: Game, options: Mapping[str, object] | None = None) -> G
     """The game with the variants that another is written `of`, and with only these options."""
     sources = variant.rules.sources
     game, *variants = sources.roots
-    if not variants:
-        return Game(variant.checked, None, options)
     parents = filter(None, (_parent(name, sources) for name in variants))
     beneath = {identity(name) for parent in parents for name in roots_needed(parent, sources)}
     roots = (game, *(name for name in variants if identity(name) in beneath))
+    return _with_roots(variant, roots, options)
+
+
+def plain_game(variant: Game) -> Game:
+    """The game with no variant and no option."""
+    return _with_roots(variant, variant.rules.sources.roots[:1], None)
+
+
+def _with_roots(
+    variant: Game, roots: tuple[str, ...], options: Mapping[str, object] | None
+) -> Game:
+    sources = variant.rules.sources
+    if roots == sources.roots:
+        return Game(variant.checked, None, options)
     return Game(check_sources(model.Sources(roots, sources.texts)), None, options)
 
 

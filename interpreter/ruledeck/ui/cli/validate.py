@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -131,7 +132,7 @@ def _announce(failure: Failure, is_sure: bool) -> None:
     message = failure.message.partition("\n")[0]
     if is_sure:
         say(f"broken: {message}. Looking for a short game that shows it...", "bold red", True)
-    else:
+    elif sys.stderr.isatty():
         say(f"found: {message}. Checking whether the plain game has it too...", "yellow", True)
 
 

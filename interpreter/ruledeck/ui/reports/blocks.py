@@ -88,7 +88,7 @@ def show(blocks: Iterable[Block], headline: Paragraph | None = None) -> None:
             screen.print(harmless(f"\n{block.text}"), style="bold")
             indent = "  "
         for line, style in _lines(block, max(_NARROWEST, width - len(indent))):
-            if isinstance(block, Lines) and block.is_rules:
+            if isinstance(block, Lines) and block.is_rules and line.strip():
                 screen.print(
                     for_terminal(line[len(_LINES_INDENT) :].rstrip(), indent + _LINES_INDENT)
                 )

@@ -19,7 +19,7 @@ from ruledeck.session import CardFace, design_face
 from ruledeck.ui.web import assets
 from ruledeck.ui.web.drawing.faces import Face, is_holder, styled
 from ruledeck.ui.web.handout import handout
-from ruledeck.validation.pairs import plain_game
+from ruledeck.validation.baseline import plain_game
 
 _ACROSS = 3
 _PER_SHEET = _ACROSS * _ACROSS

@@ -101,7 +101,7 @@ def _breaks(found: Validation) -> str:
         also = f" Besides, {others[0]}." if others else ""
         return f"It breaks {titles}; if you mean it to, add {lines} to the variant.{also}"
     if found.is_broken:
-        return f"It breaks the game: {faults(found)[0]}."
+        return f"It breaks play: {faults(found)[0]}."
     tested = found.tested
     tried = [counted(tested.total, "test")] if tested.total and not tested.changed else []
     tried.append(counted(found.fuzzed.report.games if found.fuzzed else 0, "fuzzed game"))
