@@ -23,7 +23,7 @@ class Shell:
     def __call__(self, command, *arguments, status=0):
         jobs = (
             ["--jobs", "1"]
-            if command in ("simulate", "validate") and "--jobs" not in arguments
+            if command in ("simulate", "validate", "balance") and "--jobs" not in arguments
             else []
         )
         if command == "validate" and "--seats" not in arguments:

@@ -18,7 +18,7 @@ Value = TypeVar("Value", bound=float | Fraction)
 
 RISK = 0.01  # that a report calls any of its figures a real difference, when all are noise
 _TAILS = 0.05
-_Z = NormalDist().inv_cdf(1 - _TAILS / 2)
+Z = NormalDist().inv_cdf(1 - _TAILS / 2)
 _LARGEST_T = 13.0  # above the bound for one degree of freedom
 _T_TOLERANCE = 1e-11
 _MAX_TERMS = 100_000  # of the continued fraction
@@ -50,14 +50,14 @@ def clustered_proportion(games: Mapping[tuple[int, int], int]) -> Estimate:
     rate = sum(hits * times for (_, hits), times in games.items()) / total
     squares = fsum((hits - rate * seats) ** 2 * times for (seats, hits), times in games.items())
     # Until the games show otherwise, the seats of each are taken to win or lose together.
-    prior, size = _Z**2 / 4, total / sum(games.values())
+    prior, size = Z**2 / 4, total / sum(games.values())
     effective = total * (total * rate * (1 - rate) + prior * size) / (squares + prior * size**2)
     return Estimate(rate, *_wilson(rate * effective, effective))
 
 
 def _wilson(hits: float, total: float) -> tuple[float, float]:
-    middle = (hits + _Z**2 / 2) / (total + _Z**2)
-    margin = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
+    middle = (hits + Z**2 / 2) / (total + Z**2)
+    margin = Z * sqrt(hits * (total - hits) / total + Z**2 / 4) / (total + Z**2)
     return middle - margin if hits else 0.0, middle + margin if hits < total else 1.0
 
 
@@ -91,7 +91,7 @@ def paired_proportions(gained: int, lost: int, pairs: int) -> tuple[Estimate, fl
     `gained` counts the pairs where only the second game has the trait; `lost`, only the first.
     """
     up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
-    margin = _Z * sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+    margin = Z * sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     low, high = max(-1.0, up - down - margin), min(1.0, up - down + margin)
     return Estimate((gained - lost) / pairs, low, high), sign_test(gained, lost)
 
@@ -127,7 +127,7 @@ def paired_means(differences: Mapping[Value, int], spread: float = 0) -> tuple[E
 
 def normal(value: float, error: float) -> Estimate:
     """The interval of a large sample, from its standard error."""
-    return Estimate(value, value - _Z * error, value + _Z * error)
+    return Estimate(value, value - Z * error, value + Z * error)
 
 
 def normal_tails(value: float, error: float) -> float:
@@ -160,7 +160,7 @@ def t_tails(t: float, freedom: int) -> float:
 @cache
 def t_bound(freedom: int) -> float:
     """The t that leaves 5% outside ±t."""
-    low, high = _Z, _LARGEST_T
+    low, high = Z, _LARGEST_T
     while high - low > _T_TOLERANCE:
         middle = (low + high) / 2
         low, high = (middle, high) if t_tails(middle, freedom) > _TAILS else (low, middle)

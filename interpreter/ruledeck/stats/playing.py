@@ -147,14 +147,18 @@ class BotGame:
         cls, game: Game, seed: int, meter: Meter, streams: Streams | None = None, log: bool = False
     ) -> BotGame:
         current = cls(game.lay_table(seed, log=log), seed, meter)
-        harness = Harness(current.state)
+        current.begin(streams)
+        return current
+
+    def begin(self, streams: Streams | None) -> None:
+        """Starts play on a table that has only been laid."""
+        harness = Harness(self.state)
         if streams:
             harness.draw_from(streams)
         try:
             harness.begin()
         except RuleError as error:
-            current.failure = error
-        return current
+            self.failure = error
 
     def apply(self, index: int) -> None:
         state = self.state

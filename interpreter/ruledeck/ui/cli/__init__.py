@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import typer
 
 COMMANDS = (
-    "games", "rules", "new", "check", "test", "fuzz", "explore", "validate", "simulate", "train",
-    "play", "replay", "serve", "print", "format", "lsp",
+    "games", "rules", "new", "check", "test", "fuzz", "explore", "validate", "simulate", "balance",
+    "train", "play", "replay", "serve", "print", "format", "lsp",
 )  # fmt: skip
 
 # Exit statuses

@@ -146,5 +146,10 @@ def _page(done: list[Run], seed: int) -> bytes:
     unreached = unreached_lines(game.rules, [place for run in done for place in run.result.reached])
     body = simulation.blocks(done, is_brief=False)
     return page.page(
-        game.title, simulation.headline(done, seed), body, series, game.rules, unreached
+        game.title,
+        simulation.headline(done, seed),
+        body,
+        charts.charts(series),
+        game.rules,
+        unreached,
     )

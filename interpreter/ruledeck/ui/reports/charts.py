@@ -1,10 +1,11 @@
-"""Draws win rates and lengths as SVG, with several runs side by side."""
+"""Draws charts as SVG: win rates and lengths, with several runs side by side, and cards' worth."""
 
 from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import matplotlib
 from attrs import frozen
@@ -15,10 +16,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ruledeck.source.text import harmless
 from ruledeck.stats import Tally
+from ruledeck.stats.balance import Worth
 from ruledeck.ui.reports.figures import clipped
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#666666")
+_LABEL_COLOURS = {"too strong": _COLOURS[5], "weak": _COLOURS[0], "never worth it": _COLOURS[0]}
+_ROW_INCHES = 0.22
 _BINS = 16
 _SIZE_INCHES = (4.8, 3.2)
 _MOST_TICKS = 6
@@ -37,6 +41,8 @@ _STYLE = {
     "text.usetex": False,
 }
 
+Picture = tuple[str, bytes]  # a caption, and the chart
+
 
 @frozen
 class Series:
@@ -45,19 +51,45 @@ class Series:
     tally: Tally
 
 
-def charts(series: Sequence[Series]) -> list[tuple[str, bytes]]:
-    """Each chart's caption and picture."""
+def charts(series: Sequence[Series]) -> list[Picture]:
     return [
         ("Wins by seat, with 95% intervals", _drawn(_wins, series)),
         ("Length of finished games", _drawn(_lengths, series)),
     ]
 
 
-def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Series]) -> bytes:
+def effects(worths: Sequence[Worth]) -> bytes:
+    """A dot and its interval for each, in order from the top. Those that stand out are coloured."""
     picture = io.BytesIO()
+    with _figure(picture, (_SIZE_INCHES[0], 1 + _ROW_INCHES * len(worths))) as figure:
+        axes = figure.add_subplot()
+        for row, worth in enumerate(worths):
+            effect, colour = worth.effect, _LABEL_COLOURS.get(worth.label, _COLOURS[-1])
+            axes.hlines(row, 100 * (effect.low or 0), 100 * (effect.high or 0), color=colour)
+            axes.plot(100 * effect.value, row, "o", color=colour, markersize=4)
+        axes.axvline(0, color=_COLOURS[-1], linewidth=0.8)
+        axes.set_yticks(range(len(worths)), [_text(worth.name) for worth in worths])
+        axes.set_ylim(len(worths) - 0.5, -0.5)
+        axes.set_xlabel("percentage points")
+        axes.grid(axis="x", color="#e4e4e4")
+    return picture.getvalue()
+
+
+@contextmanager
+def _figure(picture: io.BytesIO, inches: tuple[float, float]) -> Iterator[Figure]:
+    """A figure to draw on, which is then written to `picture`."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore")  # of letters that only the browser's fonts need have
-        figure = Figure(figsize=_SIZE_INCHES, layout="constrained")
+        figure = Figure(figsize=inches, layout="constrained")
+        yield figure
+        figure.savefig(
+            picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+
+
+def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Series]) -> bytes:
+    picture = io.BytesIO()
+    with _figure(picture, _SIZE_INCHES) as figure:
         axes = figure.add_subplot()
         draw(axes, series)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -68,9 +100,6 @@ def _drawn(draw: Callable[[Axes, Sequence[Series]], None], series: Sequence[Seri
             labels = [_text(one.label) for one in series]
             bars = [Patch(color=_colour(index)) for index in range(len(series))]
             figure.legend(bars, labels, loc="outside upper center", ncols=2, frameon=False)
-        figure.savefig(
-            picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
     return picture.getvalue()
 
 

@@ -55,7 +55,7 @@ def page(
     title: str,
     headline: blocks.Paragraph,
     body: Iterable[blocks.Block],
-    series: Sequence[charts.Series],
+    pictures: Sequence[charts.Picture],
     rules: model.Rules | None,
     unreached: Set[Line],
     games: str = "these games",
@@ -65,8 +65,8 @@ def page(
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>{_text(title)}</title>\n<style>{_STYLE}{lexer.CSS}</style>",
-        f"<header><h1>{_text(title)}</h1>{_block(headline, series)}</header>\n<main>",
-        *(_block(block, series) for block in body),
+        f"<header><h1>{_text(title)}</h1>{_block(headline, pictures)}</header>\n<main>",
+        *(_block(block, pictures) for block in body),
         *(_sources(rules, unreached, games) if rules else ()),
         "</main>\n</html>\n",
     ]
@@ -85,7 +85,7 @@ def _prose(text: str) -> str:
     return "".join(f"<code>{part}</code>" if i % 2 else part for i, part in enumerate(parts))
 
 
-def _block(block: blocks.Block, series: Sequence[charts.Series]) -> str:
+def _block(block: blocks.Block, pictures: Sequence[charts.Picture]) -> str:
     match block:
         case blocks.Heading():
             return f"<h2>{_text(block.text)}</h2>"
@@ -105,7 +105,7 @@ def _block(block: blocks.Block, series: Sequence[charts.Series]) -> str:
     figures = (
         f'<figure><figcaption>{caption}</figcaption><img alt="{caption}" '
         f'src="data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"></figure>'
-        for caption, picture in (charts.charts(series) if series else ())
+        for caption, picture in pictures
     )
     return f'<div class="charts">{"".join(figures)}</div>'
 

@@ -1,0 +1,91 @@
+"""`ruledeck balance` finds a planted card, leaves equal ones alone, and measures known effects."""
+
+from pathlib import Path
+
+import pytest
+
+GEMS = """game "Gems"
+players 2
+kind Gem:
+    worth: Int
+cards Gem:
+    | name  | worth | copies |
+    | Amber | 2     | 6      |
+    | Jade  | 2     | 6      |
+    | Opal  | 2     | 6      |
+    | Ruby  | 2     | 6      |
+each player:
+    zone purse: Gem public
+    var points = 0
+to gain(p: Player, gem: Gem):
+    move gem to p.purse
+    let luck = roll(6)
+    p.points += gem.worth + luck
+"""
+END = '    finish "end": scores {p: p.points for p in players}\n'
+SHOP = f"""{GEMS}zone shop: Gem public = cards(Gem)
+action buy(gem in shop): gain(me, gem)
+play:
+    repeat 3 times:
+        for p in players: offer p: buy
+{END}"""
+# Whoever is ahead draws a card more, so those who drew any given card win more than those who did not.
+DECK = f"""{GEMS}zone deck: Gem hidden = cards(Gem)
+action draw: gain(me, deck.top)
+play:
+    shuffle deck
+    repeat 2 times:
+        for p in players: offer p: draw
+    for p in [p for p in players if p.points > left_of(p).points]:
+        repeat 3 times: offer p: draw
+{END}"""
+
+
+@pytest.fixture
+def judged(shell, monkeypatch):
+    monkeypatch.setenv("RULEDECK_TRAINING_MOVES", "12000")
+
+    def run(rules, amendment, *flags):
+        Path("gems.rules").write_text(rules)
+        found = shell.json("balance", shell.variant(amendment, of="gems"), "--games", "900", *flags)
+        return {each["name"]: each for each in found["cards"] + found["actions"]}
+
+    return run
+
+
+def labelled(found, *labels):
+    return [name for name, each in found.items() if each["verdict"] in labels]
+
+
+@pytest.mark.parametrize(
+    ("rules", "method"), [(SHOP, "chosen"), (DECK, "dealt")], ids=["shop", "deck"]
+)
+def test_a_card_made_too_strong_is_singled_out_and_no_equal_card_is(judged, rules, method):
+    found = judged(rules, 'extend card "Opal":\n    worth = 6')
+    assert labelled(found, "too strong") == ["Opal"] == list(found)[:1]
+    assert found["Opal"]["method"] == method and found["Opal"]["effect_interval"][0] > 0.1
+    equal = judged(rules, "")
+    assert labelled(equal, "too strong", "weak", "never worth it") == []
+    assert all(abs(each["effect"]) < 0.08 for each in equal.values())
+
+
+def test_a_move_that_only_loses_points_is_never_worth_it(judged):
+    waste = "action waste: nothing\nreplace play:\n    repeat 3 times:\n        for p in players: offer p: buy, waste\n"
+    found = judged(SHOP, waste + END)
+    assert labelled(found, "never worth it") == ["waste"] and labelled(found, "needed") == ["buy"]
+
+
+def test_kuhn_pokers_cards_have_their_known_worth(shell):
+    """Random play shows down 5 games in 8. A king wins those, and the other cards 1 in 4."""
+    found = shell.json("balance", "kuhn", "--seats", "random", "--games", "1500")
+    effects = sorted(card["effect_interval"] for card in found["cards"])
+    for (low, high), known in zip(effects, (-15 / 32, 0, 15 / 32), strict=True):
+        assert low < known < high < low + 0.1
+
+
+def test_the_report_has_a_chart_and_workers_change_nothing(shell):
+    Path("gems.rules").write_text(SHOP)
+    call = "balance", "gems.rules", "--games", "60"
+    text = shell(*call, "--report", "page.html").stdout
+    assert "●" in text and "image/svg+xml" in Path("page.html").read_text()
+    assert text == shell(*call, "--jobs", "2").stdout
