@@ -7,7 +7,8 @@ from random import Random
 import pytest
 from scipy import stats
 
-from ruledeck.stats import intervals
+from ruledeck.stats import Tally, intervals
+from ruledeck.stats.tally import advantage
 
 
 @pytest.mark.parametrize(
@@ -78,3 +79,38 @@ def test_holm_steps_down_and_stops_at_the_first_doubt():
 
 def test_quantiles():
     assert [intervals.quantile({1: 2, 5: 1, 9: 2}, share) for share in (0, 0.5, 1)] == [1, 5, 9]
+
+
+@pytest.mark.parametrize("share", [0.002, 0.01, 0.03, 0.2])
+@pytest.mark.parametrize(
+    "size", [lambda r: 8, lambda r: r.expovariate(1 / 8)], ids=["fixed", "skewed"]
+)
+def test_a_change_in_few_games_is_covered(share, size):
+    random, covered = Random(1), 0
+    for _ in range(500):
+        changes = Counter(size(random) if random.random() < share else 0 for _ in range(200))
+        change, _ = intervals.paired_means(changes, spread=30)
+        covered += change.low <= 8 * share <= change.high
+    assert covered >= 0.93 * 500
+
+
+def test_a_rate_among_seats_takes_the_game_as_its_unit():
+    random, covered = Random(1), 0
+    for _ in range(500):  # four seats that win or lose together
+        games = Counter((4, 4 * (random.random() < 0.3)) for _ in range(100))
+        rate = intervals.clustered_proportion(games)
+        covered += rate.low <= 0.3 <= rate.high
+    assert 0.93 * 500 <= covered <= 0.98 * 500
+    alone = intervals.clustered_proportion({(1, 1): 7, (1, 0): 13})
+    known = stats.binomtest(7, 20).proportion_ci(method="wilson")
+    assert (alone.low, alone.high) == pytest.approx(known)
+
+
+def test_seats_and_places_share_one_risk():
+    random, alarms = Random(1), 0
+    for _ in range(4000):
+        seats, places = (sum(random.getrandbits(1) for _ in range(150)) for _ in range(2))
+        risk = Tally(openers=Counter([0, 1])).risk_of_advantage
+        gaps = (advantage(Counter({(0,): n, (1,): 150 - n}), 2, risk) for n in (seats, places))
+        alarms += any(gap and gap[2] for gap in gaps)
+    assert 0 < alarms <= 0.012 * 4000

@@ -165,3 +165,52 @@ def test_an_interrupted_run_keeps_the_games_played():
 )
 def test_a_wrong_call_is_refused_before_any_game(shell, flags, message):
     assert message in shell("simulate", "race.rules", *flags.split(), status=2).stderr
+
+
+def test_games_start_from_a_test_and_answer_questions(shell):
+    spot = 'test "nearly":\n    given:\n        place(A, goal - 4)\n        place(B, goal - 1)\n    start'
+    call = "simulate", shell.variant(spot), "--from", "nearly", "--games", "600"
+    won, who = shell.json(*call, "--ask", "A in winners", "--ask", "winners.top")["answers"]
+    low, high = won["mean_interval"]
+    assert low < 1 / 3 * 1 / 2 < high  # A must sprint, and roll 4 or more
+    assert [share["value"] for share in who["shares"]] == ["B", "A"]
+    assert "nothing" in shell(*call, "--ask", "nothing_here", status=2).stderr
+
+
+def test_a_sweep_of_a_cards_field(shell):
+    call = "simulate", "race.rules", "--games", "100", "--sweep"
+    weak, strong = shell.json(*call, "Nudge.worth=1,12")["sweep"]
+    assert (strong["option"], strong["value"]) == ("Nudge.worth", "12")
+    assert strong["length"]["shortest"] == 1 < weak["length"]["shortest"]
+    assert "did you mean `worth`" in shell(*call, "Nudge.wroth=1", status=2).stderr
+    assert "cannot have `worth = red`" in shell(*call, "Nudge.worth=red", status=2).stderr
+
+
+def test_each_role_of_a_card_counts_apart_under_the_name_that_is_shown(shell):
+    Path("roles.rules").write_text("""game "Roles"
+players 2
+kind Card:
+    rank: Int
+    shown as "red{this.rank}"
+each player:
+    zone field: Card public = [Card(1)]
+action hit(card in me.field, target in left_of(me).field)
+play:
+    offer players[0]: hit
+    finish "done": winners [players[0]]
+""")
+    (card,) = shell.json("simulate", "roles.rules", "--games", "10")["cards"]
+    assert card["name"] == "red1" and card["uses"] == 20
+    assert {each["role"]: each["uses"] for each in card["roles"]} == {
+        "hit(card)": 10,
+        "hit(target)": 10,
+    }
+
+
+def test_length_leaves_out_capped_games_and_a_seat_that_sits_out_is_eliminated(shell):
+    found = shell.json("simulate", "race.rules", "--max-moves", "7")
+    assert found["unfinished"] > 0 and found["length"]["mean"] < found["moves"] / found["games"]
+    out = 'replace play:\n    for p in players: offer p: walk\n    repeat 3 times:\n        for p in take(players, 2): offer p: walk\n    finish "x": winners [players[0]]'
+    for file, share in (("race.rules", 0), (shell.variant(out), 1)):
+        measures = shell.json("simulate", file, "--players", "3", "--games", "9")["measures"]
+        assert {each["name"]: each["mean"] for each in measures}["early eliminations"] == share

@@ -81,12 +81,12 @@ def fuzz(
     settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
     planner = Planner(game, points, settings)
 
-    told: set[str] = set()
+    met: set[str] = set()
 
     def show() -> None:
         total = planner.total
-        for cause in sorted(total.failures.keys() - told):
-            told.add(cause)
+        for cause in sorted(total.failures.keys() - met):
+            met.add(cause)
             on_failure(total.failures[cause].failure)
         of_games = total.games / (games or math.inf)
         of_time = (time.monotonic() - began) / (seconds or math.inf)

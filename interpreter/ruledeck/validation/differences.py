@@ -16,6 +16,8 @@ from ruledeck.validation.pairs import Pair
 
 Measure = Literal["wins", "first", "draws", "unfinished", "ending", "length", "figure"]
 
+_MOST = 0.75  # of the pairs
+
 
 class _Row(NamedTuple):
     """`read` gives None for a game that has no such figure, and its pair is then left out."""
@@ -40,7 +42,8 @@ class Difference:
     variant: Estimate
     change: Estimate
     p_value: float
-    has_moved: bool  # in any pair
+    pairs: int  # in which both games have it
+    has_moved: bool  # in any of them
     is_significant: bool = False
     is_open: bool = False
 
@@ -66,10 +69,18 @@ def differences(pairs: Sequence[Pair], seats: Sequence[str]) -> list[Difference]
 
 
 def is_precise(pairs: Sequence[Pair], seats: Sequence[str], precision: float) -> bool:
-    """Whether every change in wins is known to within this share either way."""
+    """Whether every change in wins, and in comebacks, is known to within this share either way."""
     if pairs_needed(pairs, seats, precision) > len(pairs):  # quick, and widening only adds to it
         return False
-    return all(each.margin <= precision for each in differences(pairs, seats) if each.is_of_wins)
+    found = differences(pairs, seats)
+    watched = (each for each in found if each.is_of_wins or _is_comebacks(each, len(pairs)))
+    return all(each.margin <= precision for each in watched)
+
+
+def _is_comebacks(difference: Difference, pairs: int) -> bool:
+    """Unless so few games finish that no number of them would do."""
+    is_named = (difference.measure, difference.name) == ("figure", measures.COMEBACKS)
+    return is_named and difference.is_rate and difference.pairs >= _MOST * pairs
 
 
 def pairs_needed(pairs: Sequence[Pair], seats: Sequence[str], precision: float) -> float:
@@ -146,4 +157,6 @@ def _difference(row: _Row, pairs: Sequence[Pair]) -> Difference | None:
     else:
         change, p_value = intervals.paired_means(changes, max(values) - min(values))
     averages = measures.average(base), measures.average(variant)
-    return Difference(row.measure, row.name, is_rate, *averages, change, p_value, any(changes))
+    return Difference(
+        row.measure, row.name, is_rate, *averages, change, p_value, cells.total(), any(changes)
+    )

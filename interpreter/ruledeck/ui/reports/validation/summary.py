@@ -111,16 +111,15 @@ def _breaks(found: Validation) -> str:
 
 def _changes(found: Validation) -> str:
     real = shifts.notable(found.differences)
+    unsure = sorted((each for each in found.differences if each.is_open), key=shifts.rank)
+    names = listed(list(map(shifts.subject, unsure[:_FIGURES_NAMED])))
+    doubt = f"; there are too few games to say of {names}" if unsure else ""
     if real:
         named = list(map(shifts.in_full, real[:_FIGURES_NAMED]))
         if len(real) > _FIGURES_NAMED:
             named.append(counted(len(real) - _FIGURES_NAMED, "more figure"))
-        return f"It changes {listed(named)}."
-    unsure = sorted((each for each in found.differences if each.is_open), key=shifts.rank)
-    if unsure:
-        names = listed(list(map(shifts.subject, unsure[:_FIGURES_NAMED])))
-        return f"It changes no figure for certain; there are too few games to say of {names}."
-    return "It changes no figure by more than luck would."
+        return f"It changes {listed(named)}{doubt}."
+    return f"It changes no figure {'for certain' if unsure else 'by more than luck would'}{doubt}."
 
 
 def _leaves_alone(found: Validation) -> str:

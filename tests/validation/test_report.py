@@ -1,0 +1,130 @@
+"""What a verdict tells a group: its figures, its sentences, and what it does not raise alarms over."""
+
+from pathlib import Path
+
+import ruledeck
+from ruledeck.stats import Lineup
+from ruledeck.validation.baseline import parent_game
+from ruledeck.validation.pairs import Pairing
+
+FEW = "--games", "30"
+
+# A leads for three rounds of four. With `late`, B takes the lead in the last.
+SCRIPTED = """game "Scripted"
+players 2
+option late = 0
+each player:
+    var points = 0
+action work
+action rest
+play:
+    for round in 1..4:
+        for p in players: offer p: work, rest
+        players[0].points += 1
+        if round == 3: players[1].points += late
+    finish "end": scores {p: p.points for p in players}
+modify standing(p): p.points
+measure "total": sum(p.points for p in players)
+"""
+
+
+def shifts(found):
+    return {each["measure"]: each for each in found["shifts"]}
+
+
+def test_the_figures_of_a_scripted_game(shell):
+    Path("scripted.rules").write_text(SCRIPTED)
+    own = (
+        'set late = 9\nvar mine = 2\nmeasure "B ahead": players[1] in winners\nmeasure "mine": mine'
+    )
+    found = shell.json("validate", shell.variant(own, of="scripted"), *FEW)
+    sides = {name: (each["base"], each["variant"]) for name, each in shifts(found).items()}
+    assert sides.items() >= {
+        "rounds": (4, 4), "margin": (4, 5), "comebacks": (0, 1), "lead_changes": (0, 1),
+        "first": (1, 0), "real_choices_a_turn": (1, 1), "total": (4, 13), "B ahead": (0, 1),
+        "mine": (None, 2),
+    }.items()  # fmt: skip
+    assert '"total" from 4.00 to 13.0 (+9.00' in found["summary"]["changes"]
+    assert found["summary"]["leaves_alone"].startswith("It leaves alone rounds to within")
+    lines = shell("validate", "house.rules", *FEW).stdout.splitlines()
+    assert "  set late = 9" in lines[:6] and any(
+        each.startswith("It breaks") for each in lines[:12]
+    )
+
+
+def test_it_seats_learned_bots_and_plays_to_the_precision(shell):
+    game = ruledeck.load("race.rules", options={"sixes": "reroll"})
+    found = ruledeck.validation.validate(game, precision=8, vary_players=False)
+    assert found.lineup.seats == ("learned",) and len(found.comparison.pairs) >= 150
+    assert all(each.margin <= 0.08 for each in found.differences if each.is_of_wins)
+    assert (
+        "one of the two"
+        in shell("validate", "race.rules", "--precision", "5", *FEW, status=2).stderr
+    )
+
+
+def test_watching_changes_no_game(shell):
+    variant = ruledeck.load(shell.variant('restrict boost "no": me.distance > 0\nset goal = 14'))
+    pairing = Pairing(parent_game(variant), variant)
+    for number in range(30):
+        fast, watched = (pairing.play(Lineup(), 0, number, mode) for mode in ("fast", "watched"))
+        assert (fast.base, fast.variant) == (watched.base, watched.variant)
+
+
+def test_an_extra_roll_unpairs_nothing(shell):
+    found = shell.json("validate", shell.variant("before sprint:\n    let _wasted = roll(6)"), *FEW)
+    assert (found["verdict"], found["changed_results"]) == ("no effect", 0)
+
+
+def test_a_rule_that_only_reorders_a_hand_is_warned_of(shell):
+    two = 'extend card "Nudge":\n    copies = 4\ncard "Shove": Boost, 4 copies\n    worth = 2\n'
+    deal = (
+        "before boost: nothing\nreplace each player:\n    zone hand: Boost private = cards(Boost)"
+    )
+    shell.variant(two + deal, "parent")
+    again = 'before walk:\n    let yes = confirm(me, "Again?")\n    if yes and not empty(me.hand): move me.hand.bottom to me.hand'
+    found = shell.json("validate", shell.variant(again, of="parent"), *FEW)
+    assert (found["parted"], found["changed_results"]) == (0, 0)
+    assert any("only reorders the cards in `hand`" in each for each in found["warnings"])
+
+
+def test_an_overruled_invariant_is_named_with_its_line_and_its_tests(shell):
+    file = shell.variant("after walk: advance(me, -5)")
+    found = shell.json("validate", file, *FEW, status=1)
+    (overruled,) = found["overruled"]
+    assert overruled["declaration"] == 'remove invariant "nobody goes backwards"'
+    assert overruled["tests"] == ["R1 a walk is three"] and found["pairs"] == 0
+    assert overruled["declaration"] in found["summary"]["breaks"]
+    assert shell("validate", file, *FEW, status=1).stderr.startswith("broken: the invariant")
+    shell.variant(f"after walk: advance(me, -5)\n{overruled['declaration']}")
+    found = shell.json("validate", file, "--games", "5", "--max-moves", "30")
+    assert "A.distance is -2" in found["test_failures"][0]["why"]
+
+
+def test_a_test_that_needs_a_removed_card_is_listed_apart(shell):
+    extra = 'card "Shove": Boost\n    worth = 2\ntest "dealt":\n    given: move named(deck, "Shove") to A.hand\n    expect goal == 12\n'
+    Path("race.rules").write_text(Path("race.rules").read_text() + extra)
+    found = shell.json("validate", shell.variant('remove card "Shove"'), *FEW)
+    assert (found["changed_tests"], found["unusable_tests"]) == ([], ["dealt"])
+    assert found["test_failures"][0]["why"].startswith("its set-up needs Shove")
+
+
+def test_a_variant_of_a_variant_is_compared_with_its_parent_or_with_another(shell):
+    shell.variant("set goal = 30", "long")
+    file = shell.variant("set sixes = reroll", of="long")
+    found = shell.json("validate", file, *FEW)
+    assert found["against"] == "Race + long" and shifts(found)["length"]["base"] > 15
+    assert [each["text"] for each in found["amendments"]] == ["set sixes = reroll"]
+    found = shell.json("validate", file, *FEW, "--against", "race.rules")
+    assert shifts(found)["length"]["base"] < 10 and len(found["amendments"]) == 2
+
+
+def test_games_unlike_real_ones_are_warned_of(shell):
+    found = shell.json("validate", "race.rules", "--set", "goal=90", "--max-moves", "14", *FEW)
+    assert "100% of the variant's games ended at a limit" in " ".join(found["warnings"])
+    Path("scripted.rules").write_text(
+        SCRIPTED + "bot idle:\n    prefer rest\n    otherwise random\n"
+    )
+    leap = 'action leap: me.points += 1\nreplace play:\n    offer players[0]: rest, leap\n    finish "end"'
+    found = shell.json("validate", shell.variant(leap, of="scripted"), *FEW, "--seats", "idle")
+    assert "the bots never chose `action leap`" in " ".join(found["warnings"])
