@@ -7,7 +7,6 @@ many moves ago, and the answers since then are given again.
 from __future__ import annotations
 
 import warnings
-from copy import deepcopy
 from operator import itemgetter
 
 from ruledeck import limits
@@ -52,7 +51,7 @@ class _Checkpoint:
         copy.answer = machine.answer
         copy.events_since_choice = machine.events_since_choice
         if machine.streams:
-            copy.streams = deepcopy(machine.streams)
+            copy.streams = machine.streams.copy()
         self._frames = machine.frames[:]
         self._drawn = len(machine.drawn_chance or ())
 

@@ -23,6 +23,12 @@ class Streams:
         self._seed = seed
         self._draws: dict[str, int] = {}  # by source
 
+    def copy(self) -> Streams:
+        """The same draws to come, without whatever a subclass notes."""
+        other = Streams(self._seed)
+        other._draws = self._draws.copy()
+        return other
+
     def roll(self, rule: str, sides: int) -> int:
         size = _KEY_BYTES + sides.bit_length() // 8
         return int.from_bytes(shake_128(self._next(rule)).digest(size)) % sides + 1
