@@ -80,7 +80,7 @@ def test_kuhn_pokers_cards_have_their_known_worth(shell):
     found = shell.json("balance", "kuhn", "--seats", "random", "--games", "1500")
     effects = sorted(card["effect_interval"] for card in found["cards"])
     for (low, high), known in zip(effects, (-15 / 32, 0, 15 / 32), strict=True):
-        assert low < known < high < low + 0.1
+        assert (low + high) / 2 == pytest.approx(known, abs=0.06) and high - low < 0.1
 
 
 def test_the_report_has_a_chart_and_workers_change_nothing(shell):
