@@ -39,7 +39,9 @@ _SIDE_RUN_SHARE = 3  # the runs for actions and for forcing each get one part in
 _CARDS_BANNED = 3  # on average, in a game
 _ACTIONS_BANNED = 1
 _MOST_BANNED = 1 / 3  # of all that could be
-_SELDOM = 0.25  # of the games in which it was on offer
+# Shares of the games in which something was on offer
+_SELDOM = 0.25
+_OFTEN = 0.75
 _NOTABLE = 0.05  # the least gap in win rate for which a card is singled out
 
 
@@ -125,9 +127,11 @@ def balance(
     )
     worths = {key: _by_bans(key, of_cards) for key in cards if of_cards}
     worths |= {key: _by_bans(key, of_actions) for key in actions if of_actions}
-    seldom = tuple(key for key, worth in worths.items() if (worth.chosen or 0) < _SELDOM)
-    forced = run(evolve(plain, forcible=seldom), side_games * bool(seldom), "trying the unloved")
-    costs = {key: _by_forcing(key, forced) for key in seldom if forced}
+    suspects = tuple(key for key, worth in worths.items() if _is_suspect(worth))
+    forced = run(
+        evolve(plain, forcible=suspects), side_games * bool(suspects), "forcing what is passed over"
+    )
+    costs = {key: _by_forcing(key, forced) for key in suspects if forced}
     dealt = _by_draws(pilot + of_cards, {key.name for key in cards}, game.players)
     _conclude(
         found, _labelled([*worths.values(), *dealt], {worths[k]: c for k, c in costs.items()})
@@ -153,6 +157,11 @@ def _banning(plain: Experiment, keys: Sequence[UseKey], average: int) -> Experim
     return evolve(
         plain, bannable=tuple(keys), chance=min(_MOST_BANNED, average / max(1, len(keys)))
     )
+
+
+def _is_suspect(worth: Worth) -> bool:
+    """Whether the bots seldom want it, or often do without it and seem none the worse."""
+    return (worth.chosen or 0) < (_OFTEN if worth.value < 0 else _SELDOM)
 
 
 def _by_bans(key: UseKey, done: Sequence[Trial]) -> Worth:
@@ -191,7 +200,7 @@ def _labelled(worths: Sequence[Worth], costs: dict[Worth, tuple[float, float]]) 
         if cost := costs.get(worth):
             p_value = intervals.normal_tails(*cost) if cost[0] > 0 else 1.0
             claims.append((worth, "never worth it", p_value))
-    labels: dict[Worth, Label] = dict.fromkeys(costs, "seldom chosen")
+    labels: dict[Worth, Label] = {w: "seldom chosen" for w in costs if (w.chosen or 0) < _SELDOM}
     real = intervals.holm([p_value for _, _, p_value in claims])
     for (worth, label, _), is_real in zip(claims, real, strict=True):
         if is_real and label and labels.get(worth) not in ("too strong", "needed"):
