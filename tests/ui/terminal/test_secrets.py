@@ -49,8 +49,8 @@ def transcript(seed, lines, debug=False):
     screen = Screen(output, 80)
     script = Keyboard(screen, io.StringIO("".join(f"{line}\n" for line in lines)))
     Repl(setup.new(SECRETS, seed), setup, screen, script).run()
-    # A hint may differ with the bot's seed, so it is checked across deals further down.
-    return re.sub(r"Hint: .*|ruledeck play .*", "", output.getvalue())
+    # A hint and its reason may differ with the bot's seed, so they are checked across deals further down.
+    return re.sub(r"Hint: .*(\n  .*)*|ruledeck play .*", "", output.getvalue())
 
 
 def test_no_line_tells_one_deal_from_another():
