@@ -1,7 +1,11 @@
 """Each sort of tell is found at its line, and what is given away on purpose is not."""
 
+import json
+
 import pytest
 
+import ruledeck
+from ruledeck import paths
 from ruledeck.fuzz import fuzz
 from small_games import load
 
@@ -69,3 +73,18 @@ def test_a_tell_is_found(tmp_path, rules, offered, message, line):
 )
 def test_what_is_meant_is_no_tell(tmp_path, rules):
     assert tells(tmp_path, rules) == ()
+
+
+def test_validate_warns_of_a_variants_tell(tmp_path, shell):
+    load(tmp_path, GAME.format("action go", "go"), 'after go: say "next is {deck.top.name}"')
+    ran = shell(
+        "validate", str(tmp_path / "variant0.rules"), "--games", "10", "--seats", "random", "--json"
+    )
+    (tell,) = json.loads(ran.stdout)["tells"]
+    assert tell["file"].endswith("variant0.rules") and tell["line"] == 2
+
+
+@pytest.mark.parametrize("name", paths.bundled_games())
+def test_no_bundled_game_has_a_tell(name):
+    found = fuzz(ruledeck.load(name), games=1, max_moves=60, shrink=False, vary_players=False)
+    assert found.tells == ()

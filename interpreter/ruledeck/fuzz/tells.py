@@ -15,10 +15,10 @@ from ruledeck.fuzz.search.corpus import Corpus, GamePath
 from ruledeck.source import Span
 from ruledeck.testing.coverage import Points
 
-_MOVES_FOR_A_LOOK = 400  # of the run, so that looking takes a small share of it
-_FEWEST_LOOKS = 40
-_MOST_LOOKS = 400
-_LOOKS_IN_A_TASK = 25
+_MOVES_FOR_A_LOOK = 3000  # of the run, so that looking takes a small share of it
+_FEWEST_LOOKS = 24
+_MOST_LOOKS = 1000
+_LOOKS_IN_A_TASK = 12
 _OPENING = 4  # moves
 _DEALS = 3
 _MOST_STORY_LINES = 12
@@ -103,7 +103,9 @@ def _along(game: Game, path: GamePath, moves: tuple[int, ...]) -> Iterator[Tell]
             index = random.randrange(state.move_count)
         elif made:
             return
-        for seat in range(game.players) if made in moves else ():
+        # The mover and one onlooker, who differs from look to look.
+        onlooker = (state.player + 1 + made % max(1, game.players - 1)) % game.players
+        for seat in dict.fromkeys((onlooker, state.player)) if made in moves else ():
             if tell := inspector.tell(index, seat, path.seed + made, _DEALS):
                 yield Tell(tell.message, tell.span, tell.story, tell.other_story)
                 break

@@ -7,6 +7,7 @@ seats are told: those give a secret away on purpose.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from random import Random
 
@@ -15,17 +16,20 @@ from attrs import frozen
 from ruledeck.engine.knowledge import story
 from ruledeck.engine.knowledge.sampling.redeal import redealt
 from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler, is_large
+from ruledeck.engine.knowledge.sampling.swaps import has_secret_variables
 from ruledeck.engine.runtime import chance, events, log
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.events import Entry, GameEvent
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.frames import SITE
 from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import PIECES
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 
+_TINY_TABLE = 80  # heap slots
 _EARLY = 20  # moves, within which a replay is cheap enough to look for every sort of secret
 _CONFIRMING_SAMPLES = 6
 
@@ -52,7 +56,7 @@ def find(machine: Machine, index: int | None, seat: int, seed: int, deals: int) 
         return None
     if index is None:
         return _first(true, (_with_other_luck(machine, random) for _ in range(deals)), random)
-    if machine.moves_made > _EARLY or is_large(machine.program):
+    if machine.moves_made > _EARLY or not _may_hide_values(machine.program):
         # A quick deal may belie the past, so what it finds is only a reason to look properly.
         others = (redealt(machine, seat, random.getrandbits(64)) for _ in range(deals))
         if not _first(true, filter(None, others), random):
@@ -63,6 +67,19 @@ def find(machine: Machine, index: int | None, seat: int, seed: int, deals: int) 
     except UsageError:
         return None
     return _first(true, (sampler.sample() for _ in range(deals)), random)
+
+
+@lru_cache(maxsize=8)
+def _may_hide_values(program: Program) -> bool:
+    """Whether it is worth a replay to vary secrets that a quick deal leaves as they are."""
+    if len(program.first_heap) < _TINY_TABLE or has_secret_variables(program):
+        return True
+    bodies = [
+        *(each.body for each in program.rules.routines),
+        *(h.body for h in program.rules.hooks),
+    ]
+    nodes = ir.walk(*(node for body in bodies for node in body))
+    return not is_large(program) and any(isinstance(n, ir.Offer) and n.secret for n in nodes)
 
 
 def _with_other_luck(machine: Machine, random: Random) -> Machine:
@@ -108,7 +125,9 @@ class _Step:
         older = (piece for piece in self.before.heap[PIECES] if not knows(piece))
         found: list[object] = [sorted(piece.design.name for piece in older if now_known(piece))]
         for event, entry in self.seen():
-            if isinstance(event, events.Moved | events.Revealed):
+            if isinstance(event, events.Shuffled):
+                known.clear()  # any card that comes up now may be news
+            elif isinstance(event, events.Moved | events.Revealed):
                 found += (piece for piece in event.pieces if piece.design not in known)
             elif isinstance(event, events.Created):
                 found.append(event.piece)

@@ -50,6 +50,7 @@ def as_json(found: Validation) -> dict[str, object]:
         "fuzzed_games": fuzzed.report.games if fuzzed else 0,
         "findings": list(map(finding_json, fuzzed.new if fuzzed else ())),
         "base_findings": list(map(finding_json, fuzzed.old if fuzzed else ())),
+        "tells": [tell.as_json() for tell in fuzzed.report.tells] if fuzzed else [],
         "pair_failure": fuzzed and fuzzed.pair_failure and fuzzed.pair_failure.failure,
         "players": players,
         "pairs": len(pairs),

@@ -94,6 +94,7 @@ def warnings(found: Validation) -> list[str]:
         is_tabled = bool(found.differences) and bool(found.fuzzed.report.unfinished)
         fuzzer_warnings = list(found.fuzzed.report.warnings())
         said += fuzzer_warnings[1:] if is_tabled else fuzzer_warnings
+        said += (f"{tell.message} ({tell.span})" for tell in found.fuzzed.report.tells)
     said += _doubts(found)
     if found.lost:
         said.append(
@@ -131,6 +132,9 @@ def blocks(found: Validation, is_brief: bool, is_page: bool = False) -> Iterator
         yield Lines("")
         yield from (Paragraph(f"warning: {warning}", "doubt") for warning in said)
     yield from _problems(found, is_brief)
+    for tell in found.fuzzed.report.tells if found.fuzzed else ():
+        yield Heading(f"A tell: {tell.message}")
+        yield Lines("\n".join(tell.lines()))
     parts = [changed_tests.blocks(found, is_brief)]
     compared = found.comparison
     if compared and (compared.pairs or not found.is_broken):
