@@ -95,12 +95,10 @@ def test_a_change_in_few_games_is_covered(share, size):
 
 
 def test_a_rate_among_seats_takes_the_game_as_its_unit():
-    random, covered = Random(1), 0
-    for _ in range(500):  # four seats that win or lose together
-        games = Counter((4, 4 * (random.random() < 0.3)) for _ in range(100))
-        rate = intervals.clustered_proportion(games)
-        covered += rate.low <= 0.3 <= rate.high
-    assert 0.93 * 500 <= covered <= 0.98 * 500
+    """Four seats that win or lose together are worth one."""
+    rates = (intervals.clustered_proportion({(4, 4): n, (4, 0): 100 - n}) for n in range(101))
+    covering = [n for n, rate in enumerate(rates) if rate.low <= 0.3 <= rate.high]
+    assert 0.93 < stats.binom.pmf(covering, 100, 0.3).sum() < 0.97
     alone = intervals.clustered_proportion({(1, 1): 7, (1, 0): 13})
     known = stats.binomtest(7, 20).proportion_ci(method="wilson")
     assert (alone.low, alone.high) == pytest.approx(known)

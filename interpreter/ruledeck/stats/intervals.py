@@ -117,7 +117,7 @@ def paired_means(differences: Mapping[Value, int], spread: float = 0) -> tuple[E
     unequal = size - sum(times for value, times in differences.items() if value == 0)
     if size < 2:
         return Estimate(average, None, None), 1.0
-    imagined = max(spread / (unequal + 1), *(abs(float(value)) for value in differences))
+    imagined = max(spread / sqrt(unequal + 1), *(abs(float(value)) for value in differences))
     weight = max(0.0, 1 - 2 * unequal / size)
     error = sqrt(error**2 + weight * 2 * (imagined / size) ** 2)
     margin = error * t_bound(size - 1)
