@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -23,6 +24,7 @@ _FRACTION_WORK = 32
 _TEXT_WORK = 4
 _CHARACTERS_IN_A_UNIT = 32
 _MAX_SMALL_RECORD = 8  # fields
+_CLASSES_CACHED = 256
 _MEASURED = (tuple, dict, str, Fraction)
 
 
@@ -61,11 +63,16 @@ def _size(value: Value, known: dict[int, int]) -> int:
     if id(value) not in known:
         items = (*value, *value.values()) if isinstance(value, dict) else value
         total = _CONTAINER_WORK + len(items)
-        if any(issubclass(sort, _MEASURED) for sort in set(map(type, items))):
+        if any(map(_is_measured, set(map(type, items)))):
             for item in items:
                 total += _size(item, known)
         known[id(value)] = total
     return known[id(value)]
+
+
+@lru_cache(maxsize=_CLASSES_CACHED)
+def _is_measured(sort: type) -> bool:
+    return issubclass(sort, _MEASURED)
 
 
 def _operand_work(node: ir.Primitive) -> Work | None:

@@ -69,10 +69,23 @@ class Builder:
         self._constants: dict[int, str] = {}
         self._known: set[str] = set()
         self._count = 0
+        self._lasting = 0
 
     def fresh(self) -> ast.expr:
         self._count += 1
         return name(f"t{self._count}")
+
+    def lasting(self) -> ast.expr:
+        """A variable that `scratch` does not take back."""
+        self._lasting += 1
+        return name(f"v{self._lasting}")
+
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """The variables made inside are used again afterwards, since Python pays for each."""
+        count = self._count
+        yield
+        self._count = count
 
     def constant(self, value: Any) -> ast.expr:
         if value is None or type(value) in (int, bool):

@@ -164,9 +164,10 @@ def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     assert emitter.preamble is not None
     has_one_result = all(atom is emitter.player for atom in atoms)
     if (definition, has_one_result) not in emitter.shared:
+        kept, empty = emitter.lasting(), emitter.constant(UNSET) if has_one_result else py("{}")
         with emitter.inside(emitter.preamble):
-            kept = emitter.store(emitter.constant(UNSET) if has_one_result else py("{}"))
-        emitter.shared[definition, has_one_result] = kept, emitter.fresh()
+            emitter.do("t = x", t=kept, x=empty)
+        emitter.shared[definition, has_one_result] = kept, emitter.lasting()
     kept, cost = emitter.shared[definition, has_one_result]
     result = kept if has_one_result else emitter.fresh()
     with emitter.inside([]) as work, emitter.tallied() as tally:

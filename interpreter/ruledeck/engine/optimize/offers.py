@@ -36,9 +36,10 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
     with emitter.sharing(player[0], len(node.selectors) > 1):
         for selector in node.selectors:
             emitter.emitted = 0
-            given = emitter.all_bound(selector.given, names)
-            inner = dict(enumerate([player, *given.values()]))
-            _list_action(emitter, selector.action, inner, moves, len(node.selectors) == 1)
+            with emitter.scratch():
+                given = emitter.all_bound(selector.given, names)
+                inner = dict(enumerate([player, *given.values()]))
+                _list_action(emitter, selector.action, inner, moves, len(node.selectors) == 1)
     return player[0], moves
 
 

@@ -91,7 +91,8 @@ class _Writer(CallWriter):
             if is_repeated and self.has_frame:
                 self.go_to(op)
                 return False
-            op = self._op(op, step)
+            with self.emitter.scratch():
+                op = self._op(op, step)
         return False
 
     def _op(self, op: Op, step: flow.Description | None) -> Op | None:

@@ -14,7 +14,6 @@ from contextlib import contextmanager
 
 from attrs import define
 
-from ruledeck import limits
 from ruledeck.engine.optimize.builder import Block, Builder, name, py
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS
@@ -71,7 +70,7 @@ class Meter(Builder):
         """Call this once the whole function is written."""
         tally, body = self.tally, self.block
         self.block = []
-        if tally.calls or tally.charges:  # it may be called from a long loop, or a tree of calls
+        if tally.calls:  # rules that call rules can take exponential time with no loop at all
             self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
         if tally.charges:
             self.do("s = n", s=_COUNT, n=self.constant(tally.steps))
@@ -90,19 +89,14 @@ class Meter(Builder):
 
     def charge_loop(self, items: ast.expr, lap: Tally) -> None:
         """Charges ahead of a loop for each of its items, and stops if that is too much."""
-        known, each = self.known(items), self.constant(lap.steps)
+        known = self.known(items)
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
             self.tally.steps += len(known[0] or ()) * lap.steps
             return
+        each, stop = self.constant(lap.steps), self.constant(out_of_steps)
         self.tally.charges = True
-        self.do(
-            "if (s := s + len(x) * n) > most: raise stop()",
-            s=_COUNT,
-            x=items,
-            n=each,
-            most=self.constant(limits.STEPS),
-            stop=self.constant(out_of_steps),
-        )
+        form = "if (s := s + len(x) * n) > h[0]: raise stop()"
+        self.do(form, s=_COUNT, x=items, n=each, stop=stop)
 
     @contextmanager
     def branch(self, block: Block) -> Iterator[None]:
