@@ -7,8 +7,9 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import TIME_OUT_INDEX
-from ruledeck.engine.optimize import fragments, optimizer
+from ruledeck.engine.optimize import optimizer
 from ruledeck.engine.optimize.machine import OptimizedMachine
+from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.runtime.frames import CODE, ON_END, RESUME
 from ruledeck.engine.runtime.values import STEPS, Design, Piece, Player, Zone
 

@@ -5,7 +5,7 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import Inspector
-from ruledeck.engine.optimize import fragments
+from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.runtime import pieces, primitives
 from ruledeck.errors import InternalWarning
 from ruledeck.ir import builtins

@@ -22,6 +22,7 @@ from twin_play import both, insides, outcome, play_both, warming_up
 THRIFTY = {
     "hoisting": "for n in 1..size: assert all(sum(m * size for m in 1..20) > k for k in 1..9)",
     "caching": "for n in 1..size: assert dear(n % 2) > 0",
+    "filtering": "assert count([k for k in 1..size if size < 0 or k < dear(0) + dear(1) + dear(2) + dear(3)]) > 0",
     "sharing": "offer players[0]: one, other",
     "writing out": "for n in 1..size: twice",
     "scanning": "for n in 1..size: assert 0 not in long",

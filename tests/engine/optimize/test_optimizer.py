@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import ruledeck
 from random_programs import programs
 from ruledeck import limits, paths
-from ruledeck.engine.optimize.functions import Functions
+from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.runtime.values import STEPS
 from ruledeck.ir.operations import Fault
 from ruledeck.testing.coverage import Points, Recorder

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import small_games
 from ruledeck import RuleError, limits
-from ruledeck.engine.optimize.functions import Functions
+from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.runtime.values import STEPS
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.builtins import BUILTINS

@@ -10,8 +10,9 @@ import warnings
 from operator import itemgetter
 
 from ruledeck import limits
-from ruledeck.engine.optimize.fragments import Fragments
+from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, UNDOABLE, WALK
 from ruledeck.engine.optimize.moves import SharedMoves
+from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.frames import RESUME, SITE
 from ruledeck.engine.runtime.machine import Machine, unlinked
 from ruledeck.engine.runtime.menu import Move
@@ -20,12 +21,6 @@ from ruledeck.engine.runtime.values import HAS_COPIES, MODE, STEPS
 from ruledeck.errors import InternalWarning, RuleError
 from ruledeck.ir.operations import Fault
 from ruledeck.source import Span
-
-# The values of the heap's `MODE`, which says how the ops' expressions are evaluated.
-IDLE = None  # between moves; they are walked
-WALK = "walk"
-UNDOABLE = "undoable"  # optimised; a failure takes back the whole move
-CAUTIOUS = "cautious"  # optimised; after a failure the walk goes on from there, with a new budget
 
 _MOVES_PER_CHECKPOINT = 64
 _ACTION = itemgetter(0)  # of a move

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 
 from ruledeck.engine.compile import effects, state_triggers
-from ruledeck.engine.optimize.builder import call, name, py
-from ruledeck.engine.optimize.calls import CallWriter
-from ruledeck.engine.optimize.emitter import Emitter
+from ruledeck.engine.optimize.expressions.builder import call, name, py
+from ruledeck.engine.optimize.expressions.emitter import Emitter
+from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.frames import Op
 from ruledeck.engine.runtime.machine import Machine

@@ -15,17 +15,18 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
-from ruledeck.engine.optimize import filters, inlining, operations
-from ruledeck.engine.optimize.builder import UNSET, Block, py, tuple_of
-from ruledeck.engine.optimize.steps import Meter, Tally
+from ruledeck.engine.optimize.expressions import filters, inlining, operations
+from ruledeck.engine.optimize.expressions.builder import UNSET, Block, py, tuple_of
+from ruledeck.engine.optimize.expressions.steps import Meter, Tally
+from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
 from ruledeck.engine.runtime.primitives import refill_steps
-from ruledeck.engine.runtime.values import STEPS, Heap
+from ruledeck.engine.runtime.values import MODE, STEPS, Heap
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.functions import Functions
+    from ruledeck.engine.optimize.expressions.functions import Functions
 
 # For each slot: where its value is, and inside how many loops that value was decided.
 Names = dict[int, tuple[ast.expr, int]]
@@ -206,6 +207,7 @@ class Emitter(Meter):
     def folded(self, work_out: Callable[[Heap], Value]) -> ast.expr | None:
         """A constant; None if it fails, as it may in a branch that is never taken."""
         heap = self.program.first_heap[:]
+        heap[MODE] = WALK
         refill_steps(heap)
         try:
             value = work_out(heap)

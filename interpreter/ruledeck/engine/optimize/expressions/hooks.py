@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.builder import call, name, py, tuple_of
+from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
 from ruledeck.engine.runtime.frames import parameters_of
 from ruledeck.engine.runtime.layout import HookTable
 from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.emitter import Emitter
+    from ruledeck.engine.optimize.expressions.emitter import Emitter
 
 
 def entries(emitter: Emitter, table: HookTable, arguments: list[ast.expr]) -> ast.expr:

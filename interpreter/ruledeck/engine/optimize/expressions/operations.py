@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize import inlining
-from ruledeck.engine.optimize.builder import call, name, py
+from ruledeck.engine.optimize.expressions import inlining
+from ruledeck.engine.optimize.expressions.builder import call, name, py
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, owner_of
 from ruledeck.ir import builtins
@@ -17,7 +17,7 @@ from ruledeck.ir.costs import extra_work
 from ruledeck.ir.operations import bounded
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.emitter import Emitter, Names
+    from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly

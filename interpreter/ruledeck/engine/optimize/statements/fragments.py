@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ruledeck.engine.optimize.functions import Functions
-from ruledeck.engine.optimize.outlines import Outlines
-from ruledeck.engine.optimize.statements import compile_fragment
+from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.statements.outlines import Outlines
+from ruledeck.engine.optimize.statements.writer import compile_fragment
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
 from ruledeck.engine.runtime.machine import Machine

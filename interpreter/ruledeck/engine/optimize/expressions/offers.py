@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.builder import py, tuple_of
+from ruledeck.engine.optimize.expressions.builder import py, tuple_of
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.ir import model
@@ -13,7 +13,7 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.emitter import Emitter, Names
+    from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 _SMALL = 80  # nodes in an offer that is written out in each fragment that asks it
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from attrs import define, field
 
-from ruledeck.engine.optimize.summaries import Summaries
+from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import ON_END, PENDING_HOOKS, Code, Op
 from ruledeck.engine.runtime.program import Program

@@ -11,11 +11,11 @@ from ruledeck import limits
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.evaluator import RuleFunctions
 from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
-from ruledeck.engine.optimize import inlining, offers
-from ruledeck.engine.optimize.builder import name
-from ruledeck.engine.optimize.caches import Cache, Fixed
-from ruledeck.engine.optimize.emitter import Emitter, Names, UnknownNode
-from ruledeck.engine.optimize.summaries import Summaries
+from ruledeck.engine.optimize.expressions import inlining, offers
+from ruledeck.engine.optimize.expressions.builder import name
+from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
+from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
+from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
 from ruledeck.engine.runtime.machine import Machine

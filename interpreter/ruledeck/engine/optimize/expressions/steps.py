@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 from attrs import define
 
-from ruledeck.engine.optimize.builder import Block, Builder, name, py
+from ruledeck.engine.optimize.expressions.builder import Block, Builder, name, py
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize import hooks, operations
-from ruledeck.engine.optimize.builder import UNSET, call, name, py, tuple_of
+from ruledeck.engine.optimize.expressions import hooks, operations
+from ruledeck.engine.optimize.expressions.builder import UNSET, call, name, py, tuple_of
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -20,7 +20,7 @@ from ruledeck.ir import types as t
 from ruledeck.ir.costs import is_nested
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.emitter import Emitter, Names
+    from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 _SMALL = 60  # nodes in a rule that is written out in place
 _TRIVIAL = 8  # nodes in a def that is quicker to work out than to look up

@@ -13,12 +13,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
-from ruledeck.engine.optimize import changes, hooks, offers
-from ruledeck.engine.optimize.builder import py
-from ruledeck.engine.optimize.calls import CallWriter, OpenLoop
-from ruledeck.engine.optimize.emitter import Emitter
-from ruledeck.engine.optimize.functions import Functions
-from ruledeck.engine.optimize.outlines import Outlines
+from ruledeck.engine.optimize.expressions import hooks, offers
+from ruledeck.engine.optimize.expressions.builder import py
+from ruledeck.engine.optimize.expressions.emitter import Emitter
+from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.statements import changes
+from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop
+from ruledeck.engine.optimize.statements.outlines import Outlines
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.frames import (

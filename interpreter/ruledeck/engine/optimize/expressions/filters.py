@@ -9,15 +9,16 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.builder import py
+from ruledeck.engine.optimize.expressions.builder import Block, py
 from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.emitter import Emitter, Names
+    from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 
 class Test(NamedTuple):
@@ -100,17 +101,20 @@ class Filter:
             if self.items is self._source:
                 self.items = self._emitter.store(self._source)
             if waiting:
-                with self._emitter.only_if(self.items):
+                with self._only_if(self.items):
                     self._keep(self._passing(partial(if_all, self._emitter, waiting)))
                 waiting = []
             self._apply(first, choices[len(first) : len(choices) - len(last)], last)
         return waiting
 
+    def _only_if(self, test: ast.expr) -> AbstractContextManager[Block]:
+        """Not the emitter's, which may charge once for what the walk does at every item."""
+        return self._emitter.inside(self._emitter.do("if x: pass", x=test).body)
+
     def _keep(self, items: ast.expr) -> None:
         self._emitter.do("t = x", t=self.items, x=items)
 
     def _apply(self, first: list[Test], middle: list[Test], last: list[Test]) -> None:
-        emitter = self._emitter
 
         def make_pass() -> None:
             if not middle:
@@ -118,10 +122,10 @@ class Filter:
             kept = self._passing(partial(self._if_any, middle))
             if not last:
                 return self._keep(kept)
-            with emitter.only_if(py("len(a) < len(b)", a=kept, b=self.items)):
+            with self._only_if(py("len(a) < len(b)", a=kept, b=self.items)):
                 return self._if_none(last, lambda: self._keep(kept))
 
-        with emitter.only_if(self.items):
+        with self._only_if(self.items):
             self._if_none(first, make_pass)
 
     def _if_any(self, tests: list[Test], then: Callable[[], object]) -> None:
@@ -156,7 +160,7 @@ class Filter:
         else:
             emitter.block += work
         if emitter.known(passes) != (True,):
-            with emitter.only_if(py("not x", x=passes)):
+            with self._only_if(py("not x", x=passes)):
                 then()
 
     def _passing(self, if_passes: Callable[[Callable[[], object]], None]) -> ast.expr:

@@ -16,9 +16,9 @@ from itertools import pairwise
 from attrs import Factory, define
 
 from ruledeck import limits
-from ruledeck.engine.optimize.builder import list_of, name, py
-from ruledeck.engine.optimize.emitter import Emitter, Names
-from ruledeck.engine.optimize.outlines import Outline
+from ruledeck.engine.optimize.expressions.builder import list_of, name, py
+from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
+from ruledeck.engine.optimize.statements.outlines import Outline
 from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Op
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span

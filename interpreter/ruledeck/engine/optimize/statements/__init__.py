@@ -1,0 +1,1 @@
+"""Turns runs of statements into Python functions. Start at `fragments.py`."""
