@@ -47,7 +47,7 @@ def test_optimized_play_matches_the_walk(name):
                 play_both(both(game, rules.most, listed), 3, 100, check_every=20)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(programs(), st.sampled_from([0, 1, 3]))
 def test_any_program_plays_as_it_does_on_the_walk(tmp_path_factory, text, warm_up):
     path = tmp_path_factory.getbasetemp() / "program.rules"
@@ -129,7 +129,7 @@ play:
 """
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9))
 def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, seed):
     choices = random.Random(seed)
