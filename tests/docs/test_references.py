@@ -155,7 +155,9 @@ REPORTER = re.compile("(Diagnostic|Mistake|error|warn|defer_warning|report)$")
 def diagnostic_codes():
     """Hyphenated words in the parser and checker, and single words where only a code can stand."""
     for path in PACKAGE.rglob("*.py"):
-        is_front_end = path.relative_to(PACKAGE).parts[0] in ("source", "syntax", "tables", "check")
+        is_front_end = (
+            path.relative_to(PACKAGE).parts[0] in ("source", "syntax", "tables", "check")
+        ) and path.name != "survey.py"  # its hyphens are in XML names
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             match node:
                 case ast.Call(func=function, args=[ast.Constant(value=str(code)), _, _, *_]):

@@ -262,6 +262,7 @@ def test_messages_about_one_file_are_capped():
         ["test"],
         ["rules"],
         ["explore"],
+        ["balance", "--games", "2", "--seats", "random", "--jobs", "1"],
         ["print"],
         ["play", "--seats", "random"],
         ["simulate", "--games", "1"],
