@@ -110,7 +110,9 @@ class Panels:
     def _below(self, lists: Sequence[Lines]) -> Lines:
         """In two columns, if that is much shorter. Only a list that is alone is split."""
         single = self._column(lists, self._screen.width)
-        if len(single) <= _MOST_IN_ONE_COLUMN:
+        # A panel that stands in for a zone has a card to a row, which is easier to read unbroken.
+        has_stand_in = any(part.lines for part in self.stand_ins.values())
+        if has_stand_in or len(single) <= _MOST_IN_ONE_COLUMN:
             return single
         width = (self._screen.width - _GAP) // 2
         blocks = lists if len(lists) > 1 else [[row] for row in lists[0]]
