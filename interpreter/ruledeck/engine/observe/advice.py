@@ -8,7 +8,7 @@ from typing import cast
 from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import STEPS, Heap, Piece
+from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
@@ -30,6 +30,7 @@ class Advice:
     def _known(self, heap: Heap) -> MaskedHeap:
         known = MaskedHeap(self._mask, heap)
         known[STEPS] = _STEPS
+        known[MODE] = UNDOABLE
         return known
 
     def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[int | None]:

@@ -10,14 +10,14 @@ import warnings
 from operator import itemgetter
 
 from ruledeck import limits
-from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, UNDOABLE, WALK
+from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import SharedMoves
 from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.frames import RESUME, SITE
 from ruledeck.engine.runtime.machine import Machine, unlinked
 from ruledeck.engine.runtime.menu import Move
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import HAS_COPIES, MODE, STEPS
+from ruledeck.engine.runtime.values import HAS_COPIES, MODE, STEPS, UNDOABLE
 from ruledeck.errors import InternalWarning, RuleError
 from ruledeck.ir.operations import Fault
 from ruledeck.source import Span

@@ -8,13 +8,13 @@ from functools import cache, partial
 from ruledeck import limits
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.machine import OptimizedMachine, warn_unless_limit
-from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, UNDOABLE, WALK
+from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import SharedMoves
 from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, Heap
+from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, UNDOABLE, Heap
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 

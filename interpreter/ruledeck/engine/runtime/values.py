@@ -34,6 +34,9 @@ HAS_COPIES = 5  # whether two pieces may share a design
 TYPING = 6  # None, but in a copy on which a typed number is being tried
 FIXED_SLOTS = 7
 
+# The `MODE` in which optimised code runs unguarded, as its caller throws away whatever fails.
+UNDOABLE = "undoable"
+
 # A piece's first slots, from its address. Its variables and zones follow.
 LOCATION = 0  # its zone; None once it is destroyed
 KNOWN = 1  # a bit for each seat that knows it
