@@ -105,17 +105,17 @@ class Contrast:
     def effect(self) -> tuple[float, float]:
         """The win rate when free less that when restricted, and its standard error.
 
-        Each side's variance has Agresti and Caffo's imaginary win and loss.
+        Each side has Agresti and Caffo's imaginary win and loss, so a few games prove little.
         """
         rates, variance = [], 0.0
         for is_restricted in (False, True):
             wins = self.cells[is_restricted, True]
             total = wins + self.cells[is_restricted, False]
             rate = (wins + 1) / (total + 2)
-            rates.append(wins / total if total else None)
+            rates.append(rate)
             variance += rate * (1 - rate) / (total + 2)
         free, restricted = rates
-        gap = 0.0 if free is None or restricted is None else free - restricted
+        gap = free - restricted
         share = self.cells.total() / self.games
         padded = (self.cells.total() + 2) / (self.games + 2)  # never sure that it cannot matter
         return share * gap, sqrt(padded**2 * variance + gap**2 * share * (1 - share) / self.games)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 from ruledeck.source.text import counted
+from ruledeck.stats import intervals
 from ruledeck.stats.balance import Balance, Worth
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Lines, Paragraph, Table
@@ -23,7 +25,9 @@ def headline(found: Balance) -> Paragraph:
         if names := [_name(each) for each in found.cards + found.actions if each.label == label]:
             said.append(f"{label}: {_some(names)}")
     if not said:
-        return Paragraph("no card or action stands out", "good")
+        margins = [intervals.Z * each.error for each in found.cards or found.actions]
+        within = f", to within about {100 * median(margins):.0f} points" if margins else ""
+        return Paragraph(f"no card or action stands out{within}", "good")
     return Paragraph("; ".join(said), "doubt")
 
 
