@@ -27,7 +27,12 @@ SEEDS = range(50)
 FEWEST_ON_BOARD = 11
 FEWEST_IN_HAND = 4
 FEWEST_MOVES = 5
-HOUSE_RULE = HERE.parents[1] / "examples" / "house-rules" / "cpu" / "no-early-attacks.rules"
+HOUSE_RULE = """\
+variant "No early queen" of hearts
+
+restrict play "the queen of spades waits until the fifth trick":
+    card is not "QS" or tricks_played >= 4
+"""
 
 
 def busy_position() -> ruledeck.State:
@@ -65,8 +70,9 @@ def table(page: Page, scratch: Path) -> None:
 
 
 def verdict(page: Page, scratch: Path) -> None:
-    command = [*RULEDECK, "validate", str(HOUSE_RULE), "--report", "verdict.html"]
-    subprocess.run(command, cwd=scratch, check=True)
+    (scratch / "queen.rules").write_text(HOUSE_RULE, encoding="utf-8")
+    command = [*RULEDECK, "validate", "queen.rules", "--games", "60", "--report", "verdict.html"]
+    subprocess.run(command, cwd=scratch, check=False)  # a broken rule exits with 1
     page.set_viewport_size({"width": VERDICT_WIDTH, "height": VERDICT_HEIGHT})
     page.goto((scratch / "verdict.html").as_uri())
     page.screenshot(path=HERE / "verdict.png")
