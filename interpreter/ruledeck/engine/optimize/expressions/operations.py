@@ -86,12 +86,19 @@ def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr) -> ast.expr:
         emitter.tally.steps += len(known[0] or ()) // SCANNED_IN_A_STEP
     elif isinstance(node, ir.MakeList):
         emitter.tally.steps += len(node.items) // SCANNED_IN_A_STEP
-    elif not isinstance(node, ir.Loop):  # which has allowed for it
+    elif not _is_made_by_loop(node):
         value = emitter.atom(value)
         each = emitter.constant(SCANNED_IN_A_STEP)
         with emitter.only_if(py("len(x) >= n", x=value, n=each)):
             emitter.charge(py("len(x) // n", x=value, n=each))
     return value
+
+
+def _is_made_by_loop(node: ir.Expr) -> bool:
+    """If so, the loop has been charged for one pass over its list."""
+    if isinstance(node, ir.CallDef) and node.definition.value and not node.definition.hooks:
+        node = node.definition.value
+    return isinstance(node, ir.Loop) and node.collector == "list"
 
 
 def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.expr:
