@@ -26,6 +26,7 @@ _CHARACTERS_IN_A_UNIT = 32
 _MAX_SMALL_RECORD = 8  # fields
 _CLASSES_CACHED = 256
 _MEASURED = (tuple, dict, str, Fraction)
+_MAY_PRECEDE_MEASURED = (*_MEASURED, int, type(None))
 
 
 def extra_work(node: ir.Expr) -> Work | None:
@@ -79,7 +80,16 @@ def _operand_work(node: ir.Primitive) -> Work | None:
     compared = [index for index in _compared(node) if _needs_measuring(node, index)]
     if not compared:
         return None
+    if len(compared) == 1 and isinstance(node.arguments[only := compared[0]].type, t.ListType):
+        return lambda values: _list_size(values[only])
     return lambda values: sum([size(values[index]) for index in compared])
+
+
+def _list_size(items: Sequence[Value]) -> int:
+    """A list that starts with a piece, a player or the like holds nothing to measure."""
+    if items and isinstance(items[0], _MAY_PRECEDE_MEASURED):
+        return size(items)
+    return _CONTAINER_WORK + len(items)
 
 
 def _compared(node: ir.Primitive) -> Sequence[int]:

@@ -116,6 +116,9 @@ def merged(
     stand_ins = _stand_ins(program, heap, bit, known)
     if not stand_ins:
         return rows
+    is_known_unevenly = any(
+        heap[one.at + KNOWN] != heap[other.at + KNOWN] for one, other in stand_ins.items()
+    )
     kept: dict[Value, Row] = {}
     for row in rows:
         parts = [*row]
@@ -128,7 +131,8 @@ def merged(
                 parts[slot] = _with_stand_ins(value, stand_ins)
         key = tuple(parts)
         first = kept.setdefault(key, row)
-        if first is not row and _knowers(heap, row, slots) > _knowers(heap, first, slots):
+        is_rival = is_known_unevenly and first is not row
+        if is_rival and _knowers(heap, row, slots) > _knowers(heap, first, slots):
             kept[key] = row  # playing the other would show that there were two
     return [*kept.values()]
 
