@@ -330,7 +330,7 @@ class _Writer(CallWriter):
 
     def _verify(self) -> None:
         emitter = self.emitter
-        if emitter.program.rules.invariants and not self.is_mid_action:
+        if not self.is_mid_action:
             emitter.do(
                 "if m.checks_invariants and not m.up_to_date & bit: verify(m, h)",
                 bit=emitter.constant(state_triggers.INVARIANTS_HOLD),
