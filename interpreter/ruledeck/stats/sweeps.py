@@ -90,13 +90,11 @@ def _card(rules: model.Rules, name: str) -> model.Card:
 
 
 def _extended(game: Game, card: model.Card, line: str) -> Game:
-    """The game under one more variant, which exists only in memory and has no title of its own."""
+    """The game under one more variant, which exists only in memory."""
     sources = game.rules.sources
     last = sources.roots[-1]
     name = beside(last, "(sweep).rules")
     header = f'variant "sweep" of {quote(PurePosixPath(last).name)}'
     text = f"{header}\nextend card {quote(card.name)}:\n    {line}\n"
     checked = check_sources(model.Sources((*sources.roots, name), sources.texts | {name: text}))
-    extended = Game(checked, game.players, game.options)
-    extended.title = game.title
-    return extended
+    return Game(checked, game.players, game.options)

@@ -92,6 +92,7 @@ def simulate(
             for label, each in setups.items()
         }
         for each in seated.values():
+            each.title = loaded.title  # a card's field is swept by a variant, which is not named
             lineup.kinds(each.prepare().players)  # so that no value is refused halfway
             for text in asks or ():
                 measures.expression(each, text)
