@@ -13,7 +13,9 @@ from ruledeck.ui.web.drawing.sight import Onlooker
 from ruledeck.ui.web.replays import ReplayTable
 from ui.web.tables import BOOKS, LocalThinker, Served, eventually, load, orchard, scripted_game
 
-WHOLE_GAMES = ("hearts", *BOOKS) if os.environ.get("RULEDECK_ALL_TESTS") else ("hearts",)
+IS_THOROUGH = bool(os.environ.get("RULEDECK_ALL_TESTS"))
+WHOLE_GAMES = ("hearts", *BOOKS) if IS_THOROUGH else ("hearts",)
+AUDITED = BOOKS if IS_THOROUGH else ("windows93",)
 MIDDLE = 40  # moves into a game
 LONGEST_GAME = 600
 HOSTILE = "<img src=x onerror=alert(1)></span>&amp;"
@@ -86,7 +88,7 @@ def test_a_whole_game_is_played_by_clicking(serve, visit, name):
     expect(page.locator(".result")).to_contain_text(end.result.ending)
 
 
-@pytest.mark.parametrize("name", BOOKS)
+@pytest.mark.parametrize("name", AUDITED)
 def test_each_books_table_passes_axe(serve, visit, name):
     session = Setup(["human"]).new(load(name), 1)
     session.advance()
