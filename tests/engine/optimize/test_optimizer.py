@@ -33,7 +33,9 @@ def loaded(name):
 
 
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: Path(name).stem)
-def test_optimized_play_matches_the_walk(name):
+def test_optimized_play_matches_the_walk(name, monkeypatch):
+    if Path(name).parent.name == "broken":
+        monkeypatch.setattr(limits, "STEPS", 20_000)  # so that an endless loop is soon over
     game, choices = loaded(name), random.Random(Path(name).stem)
     rules, is_bundled = game.rules, isinstance(name, str)
     with warming_up(1):
