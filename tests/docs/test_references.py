@@ -100,6 +100,7 @@ CALLS = {
     "test": "faulty.rules",
     "fuzz": "faulty.rules --games 60",
     "validate": "faulty.rules --set risk=2 --games 60",
+    "explore": "faulty.rules --ask total",
     "balance": "faulty.rules --games 20 --jobs 1",
     "train": "faulty.rules --jobs 1",
     "simulate": "faulty.rules --games 9 --sweep risk=1,2 --profile --seats random,mcts --budget 1",

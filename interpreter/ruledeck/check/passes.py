@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -15,7 +15,7 @@ from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
-from ruledeck.check.declarations import amend, names, types
+from ruledeck.check.declarations import advice, amend, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations
 from ruledeck.check.lints import blame, card_names, constants, generics, shown_as, warnings
 from ruledeck.check.load.files import Files
@@ -41,9 +41,13 @@ def analyze(
 
     `buffers` has unsaved text by path, to be read in place of any rules file, table or deck list.
     """
-    loader = Loader(Files(buffers=Buffers(buffers)))
+
+    def start() -> tuple[Loader, list[str]]:
+        loader = Loader(Files(buffers=Buffers(buffers)))
+        return loader, loader.roots([os.fspath(file) for file in files])
+
     with _without_collection():
-        return _run_passes(loader, loader.roots([os.fspath(file) for file in files]))
+        return _run_passes(start)
 
 
 def check_files(files: Sequence[str]) -> Checked:
@@ -53,9 +57,12 @@ def check_files(files: Sequence[str]) -> Checked:
 
 def check_sources(sources: model.Sources) -> Checked:
     """Checks a game from the texts that an earlier check read."""
+
+    def start() -> tuple[Loader, list[str]]:
+        return Loader(Files(sources.texts)), list(sources.roots)
+
     with _without_collection():
-        loader = Loader(Files(sources.texts))
-        return _run_passes(loader, list(sources.roots), sources.semantics).checked()
+        return _run_passes(start, sources.semantics).checked()
 
 
 def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
@@ -65,8 +72,11 @@ def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
 
 @deep_recursion()
 def _run_passes(
-    loader: Loader, roots: list[str], semantics: int = max(model.Semantics)
+    new_loader: Callable[[], tuple[Loader, list[str]]],
+    semantics: int = max(model.Semantics),
+    left_out: frozenset[advice.Position] = frozenset(),
 ) -> Analysis:
+    loader, roots = new_loader()
     loader.load(roots)
     start = start_of(loader.source(roots[0]))
     checker = Checker(_empty_rules(model.Sources(tuple(roots), {}, semantics), start), loader.files)
@@ -81,8 +91,11 @@ def _run_passes(
     _require_game(declarations, Scope(checker, loader.layers[-1]), start)
     types.build_types(declarations)
     amend.amend(declarations)
+    advice.leave_out(declarations, left_out)
 
     check_bodies(declarations)
+    if outdated := advice.outdated(declarations) - left_out:
+        return _run_passes(new_loader, semantics, left_out | outdated)
     amend.mark_changed_tests(declarations)
     purity.classify(checker.rules)
     for step in checker.last_steps:

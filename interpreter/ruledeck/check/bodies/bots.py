@@ -7,7 +7,7 @@ from ruledeck.check.bodies.inference.convert import primitive, unwrapped
 from ruledeck.check.bodies.inference.narrowing import narrowed
 from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.load.layers import BROKEN, Seat
-from ruledeck.check.scope import Scope, article, describe
+from ruledeck.check.scope import Binding, Scope, article, describe
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -135,7 +135,9 @@ def _arguments(scope: Scope, action: model.Routine, pattern: nodes.MovePattern) 
     for _ in action.parameters[1 : action.given]:
         scope.slot()
     chosen = action.parameters[action.given :]
-    slots = [scope.provide(parameter.name, parameter.type) for parameter in chosen]
+    slots = [scope.slot() for _ in chosen]
+    for parameter, slot in zip(chosen, slots, strict=True):
+        scope.enter(parameter.name, Binding(slot, parameter.type, symbol=parameter))
     if len(pattern.words) > len(chosen):
         names = ", ".join(parameter.name for parameter in chosen)
         message = f"`{action.name}` takes {counted(len(chosen), 'argument')}"
