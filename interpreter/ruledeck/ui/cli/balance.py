@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.limits import MAX_MOVES
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 
 Games = Annotated[
     int | None,
@@ -33,7 +33,7 @@ def balance(
 ) -> None:
     """Say what each card and action is worth."""
     from ruledeck.stats import balance as study
-    from ruledeck.ui.cli.progress import progress
+    from ruledeck.ui.cli.shared.progress import progress
     from ruledeck.ui.reports import balance as words
     from ruledeck.ui.reports import blocks
     from ruledeck.workers import Workers

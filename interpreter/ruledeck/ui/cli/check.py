@@ -10,8 +10,8 @@ import typer
 from ruledeck.check import check_files, game_file
 from ruledeck.errors import CheckError
 from ruledeck.source import Diagnostic
-from ruledeck.ui.cli import common
-from ruledeck.ui.cli.watch import Watch, rerun
+from ruledeck.ui.cli.shared import common
+from ruledeck.ui.cli.shared.watch import Watch, rerun
 from ruledeck.ui.console import say
 from ruledeck.ui.diagnosis import diagnose
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.ui.cli import common, runs
 from ruledeck.ui.cli.fuzz import Out
+from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
 From = Annotated[
@@ -42,7 +42,7 @@ def explore(
     """Visit every position with every check on, and give exact odds."""
     from ruledeck.explore import explore as run_search
     from ruledeck.session.scenarios import find_test
-    from ruledeck.ui.cli.progress import progress
+    from ruledeck.ui.cli.shared.progress import progress
 
     with common.reporting(as_json):
         loaded = common.load(game, variants, players, pairs)

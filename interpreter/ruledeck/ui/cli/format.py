@@ -15,7 +15,7 @@ from ruledeck.source import read_source
 from ruledeck.source.files import write_whole
 from ruledeck.source.text import counted
 from ruledeck.syntax import formatted
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 from ruledeck.ui.console import say
 
 Paths = Annotated[

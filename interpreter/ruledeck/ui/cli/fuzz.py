@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ruledeck.limits import MAX_MOVES
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
 Games = Annotated[
@@ -44,7 +44,7 @@ def fuzz(
 ) -> None:
     """Hunt for broken rules, and write each as a short failing test."""
     from ruledeck.fuzz import fuzz as run_fuzzer
-    from ruledeck.ui.cli.progress import progress
+    from ruledeck.ui.cli.shared.progress import progress
 
     with common.reporting(as_json):
         # Not `load`: the rules may refuse the fewest players and still accept more.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ruledeck import paths
 from ruledeck.source import read_source
 from ruledeck.syntax import nodes, parse
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 from ruledeck.ui.console import say
 
 _NAME_WIDTH = 14

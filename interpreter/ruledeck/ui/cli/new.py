@@ -20,7 +20,7 @@ from ruledeck.ir.analysis import usage
 from ruledeck.source.files import relative_name, write_whole
 from ruledeck.source.text import for_shell, harmless
 from ruledeck.syntax import quote
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 from ruledeck.ui.console import say
 
 NewFile = Annotated[str, typer.Argument(metavar="FILE", help="The .rules file to write.")]

@@ -9,7 +9,7 @@ import typer
 from ruledeck.engine import Game, saves
 from ruledeck.errors import RuledeckError, UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Auto, Session, Setup, check_save_path
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 
 GameOrSave = Annotated[
     str,
@@ -84,7 +84,7 @@ def play(
 def train_seats(session: Session) -> None:
     """Trains `learned` now, if it is seated, so that the game does not stop for it later."""
     from ruledeck import bots
-    from ruledeck.ui.cli.progress import training_progress
+    from ruledeck.ui.cli.shared.progress import training_progress
 
     game = session.state.game
     if any(bots.needs_policy(kind, game) for kind in session.seats.kinds):

@@ -8,7 +8,7 @@ import typer
 
 from ruledeck.source.files import write_whole
 from ruledeck.source.text import counted
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
 Out = Annotated[

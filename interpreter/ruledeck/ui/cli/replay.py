@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A saved game, or a .rules file that holds a test.")

@@ -8,7 +8,7 @@ import typer
 
 from ruledeck.errors import UsageError
 from ruledeck.source.text import counted
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 
 RuleName = Annotated[
     str | None,

@@ -16,8 +16,9 @@ from ruledeck.check import location
 from ruledeck.errors import UsageError
 from ruledeck.session import MAX_MOVES_IN_A_ROW, Session, Setup, check_save_path, open_replay
 from ruledeck.source.text import for_shell
-from ruledeck.ui.cli import common, play
-from ruledeck.ui.cli.watch import Watch
+from ruledeck.ui.cli import play
+from ruledeck.ui.cli.shared import common
+from ruledeck.ui.cli.shared.watch import Watch
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:

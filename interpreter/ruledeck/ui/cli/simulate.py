@@ -9,7 +9,7 @@ import typer
 
 from ruledeck.errors import UsageError
 from ruledeck.limits import MAX_MOVES
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 
 if TYPE_CHECKING:
     from ruledeck.ui.reports.simulation import Run
@@ -70,7 +70,7 @@ def simulate(
     from ruledeck.session.scenarios import find_test
     from ruledeck.stats import measures
     from ruledeck.stats.sweeps import swept
-    from ruledeck.ui.cli.progress import progress, training_progress
+    from ruledeck.ui.cli.shared.progress import progress, training_progress
     from ruledeck.ui.reports import blocks, simulation, simulation_data
     from ruledeck.workers import Workers
 

@@ -14,8 +14,8 @@ from ruledeck.ir import model
 from ruledeck.source import did_you_mean
 from ruledeck.source.text import counted
 from ruledeck.testing import run_tests
-from ruledeck.ui.cli import common
-from ruledeck.ui.cli.watch import Watch, rerun
+from ruledeck.ui.cli.shared import common
+from ruledeck.ui.cli.shared.watch import Watch, rerun
 from ruledeck.ui.console import say
 
 Only = Annotated[

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def train(
 ) -> None:
     """Train the learned bot, and say what it prefers."""
     from ruledeck import bots
-    from ruledeck.ui.cli.progress import training_progress
+    from ruledeck.ui.cli.shared.progress import training_progress
     from ruledeck.ui.reports import blocks, training
     from ruledeck.workers import Workers
 

@@ -14,7 +14,7 @@ from ruledeck.engine import Game
 from ruledeck.errors import CheckError, RuleError, SetupError
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source import Diagnostic
-from ruledeck.ui.cli import common, runs
+from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def validate(
 ) -> None:
     """Check, test and fuzz a variant, and compare it with the plain game."""
     from ruledeck import validation
-    from ruledeck.ui.cli.progress import progress
+    from ruledeck.ui.cli.shared.progress import progress
     from ruledeck.ui.reports import blocks
     from ruledeck.ui.reports import validation as words
 

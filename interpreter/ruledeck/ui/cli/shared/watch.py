@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.ui.cli import common
+from ruledeck.ui.cli.shared import common
 from ruledeck.ui.console import say
 from ruledeck.ui.watching import Watcher
 
