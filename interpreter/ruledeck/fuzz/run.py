@@ -18,7 +18,7 @@ from ruledeck.engine import (
 )
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file, tells
-from ruledeck.fuzz.common import setups
+from ruledeck.fuzz.common import causes, setups
 from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
 from ruledeck.fuzz.reachability.summary import Coverage
@@ -97,8 +97,10 @@ def fuzz(
         _play(workers, game, planner, deadline or math.inf, show)
         lost = tuple(batch.number for batch in workers.lost if isinstance(batch, Batch))
         looks = tells.plan(game, points, planner.corpus, planner.total.moves)
-        told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
         failures = sorted(planner.total.failures.values(), key=_cause)
+        if any(causes.is_engine_fault(each.failure) for each in failures):
+            looks = []  # they would meet the same fault, and the report would be lost
+        told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
         if failures:
             on_progress(1, f"shrinking {counted(len(failures), 'finding')}")
         findings = _make_findings(workers, game, settings, failures, shrink)

@@ -33,6 +33,8 @@ _OUTER_FRAMES = 3  # which only lead into it
 _HOT_HITS = 50  # a point is hot if it ran this often, beyond what ordinary moves explain
 _HOT_HITS_PER_MOVE = 2
 
+_OUR_FAULT = "this is a fault in Ruledeck, not in the rules"
+
 
 @frozen
 class Failure:
@@ -132,7 +134,7 @@ def of_repeat(repeat: Repeat) -> Failure:
 
 
 def of_disagreement(what: str) -> Failure:
-    message = f"{what}; this is a fault in Ruledeck, not in the rules"
+    message = f"{what}; {_OUR_FAULT}"
     return Failure("error", what, message, None, "engine")
 
 
@@ -141,5 +143,9 @@ def of_crash(error: InternalError) -> Failure:
     last = traceback.extract_tb(error.__traceback__)[-1]
     name, _, details = error.cause.partition(": ")
     cause = f"{name} in {Path(last.filename).name}:{last.lineno}"
-    message = f"{cause} ({details}); this is a fault in Ruledeck, not in the rules"
+    message = f"{cause} ({details}); {_OUR_FAULT}"
     return Failure("error", cause, message, None, "play")
+
+
+def is_engine_fault(failure: Failure) -> bool:
+    return failure.message.endswith(_OUR_FAULT)
