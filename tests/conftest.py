@@ -1,6 +1,8 @@
 """Runs commands in a scratch folder that holds a small game."""
 
+import gc
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +10,17 @@ import pytest
 from typer.testing import CliRunner
 
 from ruledeck.ui.cli import build_app
+
+# Loading a game makes many objects and few cycles. Python's default spends much of the run collecting.
+ALLOCATIONS_PER_COLLECTION = 50_000
+
+
+def pytest_configure():
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    # Importing readline, as pytest does, hands the terminal's size to every child process.
+    for size in ("LINES", "COLUMNS"):
+        os.environ.pop(size, None)
+        os.unsetenv(size)
 
 
 @pytest.fixture(autouse=True, scope="session")
