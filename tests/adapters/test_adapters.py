@@ -1,5 +1,6 @@
 """The adapters, judged by OpenSpiel's and PettingZoo's own tools."""
 
+import os
 from functools import cache
 
 import numpy as np
@@ -13,20 +14,22 @@ from ruledeck import paths
 from ruledeck.adapters import openspiel_game, pettingzoo_env
 from small_games import load
 
+MOVES = 100 if os.environ.get("RULEDECK_ALL_TESTS") else 12
+
 loaded = cache(ruledeck.load)
 
 
 @pytest.mark.parametrize("name", paths.bundled_games())
 def test_openspiel_accepts_the_game(name):
-    game = openspiel_game(loaded(name), max_moves=12)
+    game = openspiel_game(loaded(name), max_moves=MOVES)
     pyspiel.random_sim_test(game, num_sims=1, serialize=name == "kuhn", verbose=False)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", paths.bundled_games())
 def test_pettingzoo_accepts_the_game(name):
-    api_test(pettingzoo_env(loaded(name), max_moves=12), num_cycles=12)
-    seed_test(lambda: pettingzoo_env(loaded(name), max_moves=8), num_cycles=8)
+    api_test(pettingzoo_env(loaded(name), max_moves=MOVES), num_cycles=MOVES)
+    seed_test(lambda: pettingzoo_env(loaded(name), max_moves=MOVES), num_cycles=MOVES)
 
 
 def test_cfr_plus_reaches_the_value_of_kuhn():

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import inf
 from random import Random
 
 from attrs import frozen
@@ -35,15 +36,19 @@ _FEWEST_POOLED = 3
 
 @frozen
 class Effort:
-    """Budgets, in events replayed. Once `in_all` is spent, earlier samples are used again."""
+    """Budgets, in events replayed. Once `in_all` is spent, earlier samples are used again.
+
+    So they are on a large table, where a deal is expensive, once there are `most_deals`.
+    """
 
     exact: int
     varying: int
     in_all: float
+    most_deals: float = inf
 
 
-THOROUGH = Effort(exact=30_000, varying=4000, in_all=float("inf"))
-QUICK = Effort(exact=0, varying=160, in_all=300)
+THOROUGH = Effort(exact=30_000, varying=4000, in_all=inf)
+QUICK = Effort(exact=0, varying=160, in_all=300, most_deals=6)
 
 
 class _Memo:
@@ -118,10 +123,13 @@ class Sampler:
         start, steps, self._trial = _solved(machine, seat)
         self._replayer = Replayer(start, steps, self._random)
         self._pool: list[Replayed] = []
+        self._most_deals = effort.most_deals if is_large(machine.program) else inf
 
     def sample(self) -> Machine:
         """It has no log, and other luck to come."""
-        if self._replayer.work >= self._effort.in_all and len(self._pool) >= _FEWEST_POOLED:
+        if len(self._pool) >= self._most_deals:
+            machine = self._random.choice(self._pool).machine.clone()
+        elif self._replayer.work >= self._effort.in_all and len(self._pool) >= _FEWEST_POOLED:
             machine = self._reused()
         else:
             self._trial = self._fresh() or self._varied(self._trial)
@@ -142,7 +150,8 @@ class Sampler:
             asked = self._replayer.steps[-1][-1:] if machine.question else ()
             replayer = Replayer(start, [asked], self._random)
             if replayer.agrees(trial := replayer.play(Guess())):
-                return trial.replayed[-1].machine
+                self._pool.append(trial.replayed[-1])
+                machine = trial.replayed[-1].machine
         return machine.clone()
 
     def _fresh(self) -> Trial | None:

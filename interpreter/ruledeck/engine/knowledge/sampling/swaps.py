@@ -28,6 +28,8 @@ from ruledeck.ir.operations import Items, Map, Value
 
 Kinds = dict[Piece, t.Kind]
 
+_ONLY_PIECES = frozenset([Piece])
+
 
 def without_past(machine: Machine) -> Machine:
     """A clone that holds nothing of how it came about, or of the luck to come."""
@@ -174,7 +176,7 @@ def rewrite(machine: Machine, occupants: dict[Piece, Piece]) -> None:
         if old.design.zone_hooks:
             remove_hooks(heap, old, old.design.zone_hooks.get(heap[old.at].declared, ()))
     rewritten, first = _rewriter(swaps), layout.first_variable
-    heap[first:] = [v if v is None or type(v) is int else rewritten(v) for v in heap[first:]]
+    heap[first:] = [rewritten(v) if v and type(v) is not int else v for v in heap[first:]]
     before = heap[:]
     for source, destination in moves:
         heap[destination] = before[source]
@@ -196,7 +198,9 @@ def _rewriter(swaps: dict[Value, Value]) -> Callable[[Value], Value]:
         if sort is Piece or sort is Zone:
             return swaps.get(value, value)
         if isinstance(value, tuple):
-            return sort([rewritten(item) for item in value]) if value else value
+            if _ONLY_PIECES.issuperset(map(type, value)):
+                return sort(map(swaps.get, value, value))
+            return sort([rewritten(item) for item in value])
         return Map({rewritten(k): rewritten(v) for k, v in value.items()}) if sort is Map else value
 
     return rewritten
