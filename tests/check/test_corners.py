@@ -60,6 +60,8 @@ play:
     repeat: offer players[0]: eat, wait
 action wait
 """
+RESET = "var n = 0 resets after tick named clear\nto tick: n += 1"
+ALTERNATIVE = "option is_on = true\ndef f = 1\nwith is_on:\n  replace def f = 2"
 PUNCH = """
 var n = 0
 action punch:
@@ -97,6 +99,12 @@ action wait
             ["replace def f(b, a) = b * 10 + a"],
             "expect f(1, 2) == 12",
         ),
+        (RESET, ["remove hook clear"], "given: tick\nexpect n == 1"),
+        (RESET, ["replace after tick named clear: n += 10"], "given: tick\nexpect n == 11"),
+        (RESET, ["replace var n = 5"], "given: tick\nexpect n == 5"),
+        (ALTERNATIVE, ["modify f: it + 10"], "expect f == 12"),
+        (ALTERNATIVE, ["replace def f = 3"], "expect f == 3"),
+        (ALTERNATIVE, ["with not is_on:\n  replace def f = 4"], "expect f == 2"),
         ('test "old": expect A != B', ["replace players North, South"], "expect South.seat == 1"),
         (
             "kind Card\nkind Beast is Card:\n  power: Int = 0\ndef bear = Beast(5)",

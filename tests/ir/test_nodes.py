@@ -18,6 +18,6 @@ def test_a_union_has_every_kind_of_node(base, union):
 
 def test_each_built_in_has_exactly_one_function():
     in_engine = [*primitives.OF_DESIGNS, *primitives.WITH_HEAP, *formatter.WITH_PROGRAM]
-    in_engine.append("aims")  # it lists an action's moves, so the evaluator compiles it
+    in_engine += ["aims", "aimed_at"]  # they give an action's moves, so the evaluator compiles them
     without = [name for name, record in builtins.BUILTINS.items() if record.function is None]
     assert sorted(in_engine) == sorted(without)

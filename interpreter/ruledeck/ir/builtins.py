@@ -194,6 +194,7 @@ _RECORDS = (
     Builtin(".seat", lambda player: player.seat, FAILS_ON_NONE, "a.seat"),
     # Abilities and targets
     Builtin("aims", traits=READS_STATE),
+    Builtin("aimed_at", traits=READS_STATE),
     Builtin("targets", signature=_gives(t.ListType(t.TARGET), move=t.MOVE)),
     Builtin(".has_targets", lambda ability: ability.action.parameters[-1].source is not None),
     Builtin("is_player"),

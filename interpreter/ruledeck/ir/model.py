@@ -67,6 +67,7 @@ class Field(Rule):
     type: Type = ERROR
     has_default: bool = False
     is_added: bool = False  # by an `extend`
+    quiet: bool = False  # left off the card's face
     default: ir.Expr | None = None
     index: int = 0
 
@@ -165,6 +166,8 @@ class Callable(Rule):
     returns: Type = VOID
     hooks: list[Hook] = Factory(list)
     size: int = 0
+    # Each `replace` in a `with` group, with the conditions around it. They are part of its body.
+    alternatives: list[tuple[Span, tuple[Span, ...]]] = Factory(list)
 
     def hooked(self, word: HookWord) -> list[Hook]:
         return [hook for hook in self.hooks if hook.word == word]

@@ -39,6 +39,13 @@ def test_every_copy_is_printed(printed):
     assert names(printed("cpu")).total() == 128
 
 
+def test_a_face_leaves_out_quiet_fields_and_abilities_that_its_text_explains(printed):
+    netwar = printed("netwar", "--one-each").read_text("utf-8")
+    assert "level" in netwar and "in starter" not in netwar
+    duel = printed("duel", "--one-each").read_text("utf-8")
+    assert "Deals 2 to any target." in duel and "damage(target, 2)" not in duel
+
+
 def test_nine_poker_cards_fit_a_page_of_a4_or_letter(printed, visit):
     page = visit(printed("hearts").as_uri())
     assert (pages(page, "A4"), pages(page, "Letter")) == (6, 6)

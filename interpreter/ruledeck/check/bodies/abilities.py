@@ -1,6 +1,6 @@
-"""Checks a card's ability, written in a cell or in the card, as an action of its own.
+"""Checks an ability, written in a cell, in a card or as an enum's member, as an action of its own.
 
-Its parameters are `me`, `this` and its targets. So the engine lists, tests and performs its moves
+Its parameters are `me`, its card and its targets. So the engine lists, tests and performs its moves
 as it does any other action's.
 """
 
@@ -27,14 +27,40 @@ def ability(
     if node.tags:
         fix = "give the tag to the action that uses it"
         scope.error("misplaced", "an ability is never offered, so it has no tag", node.span, fix)
-    for parameter in node.parameters:
+    _require_sources(scope, node.parameters)
+    action = model.Routine(f"{card.name}.{field}", node.span, word="action", is_ability=True)
+    action.removed = card.removed
+    _check(scope, node, action, card.kind)
+    text = written.text if isinstance(written, nodes.Cell) else written.span.text
+    return ir.Const(node.span, t.ABILITY, model.Ability(action, " ".join(text.split())))
+
+
+def member_ability(scope: Scope, enum: t.EnumType, node: nodes.Routine) -> ir.Expr:
+    """Any card may use it, so its first parameter stands for the card in place of `this`."""
+    first = next(iter(node.parameters), None)
+    if not (first and first.type and not first.source and _is_kind(scope, first.type)):
+        message = "an enum's action begins with the piece that uses it"
+        fix = f"write it like `action {node.name.text}(card: Card)`"
+        return scope.error("bad-parameter", message, (first or node.name).span, fix)
+    _require_sources(scope, node.parameters[1:])
+    action = model.Routine(f"{enum}.{node.name.text}", node.span, word="action", is_ability=True)
+    _check(scope, node, action, None)
+    return ir.Const(node.span, t.ABILITY, model.Ability(action, node.name.text))
+
+
+def _is_kind(scope: Scope, written: nodes.TypeName) -> bool:
+    type = scope.written_type(written, generic=False)
+    return isinstance(type, t.Kind) or type is t.ERROR
+
+
+def _require_sources(scope: Scope, targets: tuple[nodes.Parameter, ...]) -> None:
+    for parameter in targets:
         if parameter.type and not parameter.source:
             name = parameter.name.text
             message = f"the target `{name}` must say what it is chosen from"
             scope.error("bad-parameter", message, parameter.span, f"write `{name} in` a list")
-    action = model.Routine(f"{card.name}.{field}", node.span, word="action", is_ability=True)
-    action.removed = card.removed
+
+
+def _check(scope: Scope, node: nodes.Routine, action: model.Routine, this: t.Kind | None) -> None:
     scope.checker.rules.routines.append(action)
-    DefinitionChecker(Entry(node, scope, ()), node, action, this=card.kind).check_body()
-    text = written.text if isinstance(written, nodes.Cell) else written.span.text
-    return ir.Const(node.span, t.ABILITY, model.Ability(action, " ".join(text.split())))
+    DefinitionChecker(Entry(node, scope, ()), node, action, this).check_body()

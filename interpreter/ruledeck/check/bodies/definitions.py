@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -230,7 +231,41 @@ class DefinitionChecker:
             rule.returns = rule.value.type
             if self.entry.earlier:
                 self._keep_type(rule, rule.value)
+        for inner, test, node in self._alternatives():
+            value = statements.value_of(inner, node.body, rule.returns, node.span)
+            rule.value = ir.Conditional(node.span, rule.returns, test, value, rule.value)
         rule.size = scope.body.size
+
+    def _alternatives(self) -> Iterator[tuple[Scope, ir.Expr, Definition]]:
+        """Each `replace` in a `with` group, oldest first: its scope, its condition and itself."""
+        for entry in self.entry.alternatives:
+            node = entry.node
+            assert isinstance(node, Definition)
+            tests = [expressions.closed(entry.scope, each, t.BOOL) for each in entry.conditions]
+            test = hooks.conjunction(tests)
+            assert test
+            self.rule.alternatives.append((node.span, tuple(c.span for c in entry.conditions)))
+            yield self._alternative_scope(node, entry.scope), test, node
+
+    def _alternative_scope(self, node: Definition, home: Scope) -> Scope:
+        """It shares the rule's frame and parameters, to which it may give names of its own."""
+        scope = Scope(home.checker, home.layer, self.scope.body, extent=node.span)
+        names = [parameter.name for parameter in self.rule.parameters]
+        is_retyped = node.returns or any(p.type or p.default or p.source for p in node.parameters)
+        if is_retyped or len(node.parameters) not in (0, len(names)):
+            message = "in a `with`, a replacement keeps the rule's parameters and types"
+            written = f"{self.rule.name}({', '.join(names)})" if names else self.rule.name
+            scope.error("bad-parameter", message, node.name.span, f"write `{written}`")
+        for slot, parameter in enumerate(self.rule.parameters):
+            scope.enter(parameter.name, Binding(slot, parameter.type, symbol=parameter))
+        for slot, (parameter, own) in enumerate(
+            zip(self.rule.parameters, node.parameters, strict=False)
+        ):
+            if own.name.text == parameter.name:
+                scope.note_use(parameter, own.name, Role.AMENDMENT)
+            else:
+                scope.bind(own.name, parameter.type, slot, Sort.PARAMETER)
+        return scope
 
     def _keep_type(self, rule: model.Def, value: ir.Expr) -> None:
         """Reports a replacement of the wrong type here, and not at each of the base's uses."""
@@ -287,16 +322,25 @@ class DefinitionChecker:
                 home.error("misplaced", message, node.span, "add steps with `before` or `after`")
 
     def _check_routine(self, routine: model.Routine) -> None:
-        scope, body = self.scope, self.node.body
         self._open(routine)
-        rest = statements.block(scope, tuple(self._unchecked or ()))
+        rest = statements.block(self.scope, tuple(self._unchecked or ()))
         routine.body += rest
-        routine.size = scope.body.size
-        needs_value = routine.returns not in (t.VOID, t.ERROR)
-        if (
-            needs_value
-            and not isinstance(routine.returns, t.Optional)
-            and not statements.always_exits(body)
-        ):
-            message = f"`{routine.name}` can end without giving {article(routine.returns)}"
-            scope.error("no-value", message, self.node.name.span, "end it with a `return`")
+        self._require_value(self.node)
+        for scope, test, node in self._alternatives():
+            opening = statements.header_length(node.body)
+            if opening:
+                message = "in a `with`, a replacement keeps the rule's requirements and costs"
+                fix = "change them with `restrict` and `waive`"
+                scope.error("misplaced", message, node.body[opening - 1].span, fix)
+            else:
+                steps = statements.block(scope, node.body)
+                routine.body = (ir.If(node.span, test, steps, routine.body),)
+                self._require_value(node)
+        routine.size = self.scope.body.size
+
+    def _require_value(self, node: Definition) -> None:
+        returns = self.rule.returns
+        needs_value = returns not in (t.VOID, t.ERROR) and not isinstance(returns, t.Optional)
+        if needs_value and not statements.always_exits(node.body):
+            message = f"`{self.rule.name}` can end without giving {article(returns)}"
+            self.scope.error("no-value", message, node.name.span, "end it with a `return`")

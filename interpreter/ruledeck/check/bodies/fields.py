@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from attrs import evolve
+
 from ruledeck.check.bodies import abilities, effects
 from ruledeck.check.bodies.inference import calls, expressions
 from ruledeck.check.bodies.inference.convert import primitive
@@ -56,7 +58,7 @@ def check_enum(declarations: Declarations, entry: Entry, node: nodes.Enum) -> No
     for scope, member in members:
         for named in (argument.name for argument in member.arguments if argument.name):
             scope.note_use(enum.fields.get(named.text), named)
-    rows = [_member_values(scope, member, parameters) for scope, member in members]
+    rows = [_member_values(scope, enum, member, parameters) for scope, member in members]
     for field, column in zip(enum.fields.values(), zip(*rows, strict=True), strict=True):
         values = ir.MakeList(field.span, t.ListType(field.returns), column)
         position = ir.Local(field.span, enum, 0)  # a member is its own position
@@ -64,14 +66,29 @@ def check_enum(declarations: Declarations, entry: Entry, node: nodes.Enum) -> No
 
 
 def _member_values(
-    scope: Scope, member: nodes.EnumMember, parameters: list[model.Parameter]
+    scope: Scope, enum: t.EnumType, member: nodes.EnumMember, parameters: list[model.Parameter]
 ) -> list[ir.Expr]:
     scope = scope.fresh(member.span)
+    if member.ability:
+        parameters = _with_ability(scope, enum, member.ability, parameters)
     call = nodes.Call(member.span, member.name, member.arguments)
     values, _ = calls.arguments(scope, call, parameters)
     scope.checker.constants += [(Fixed.PRINTED, value) for value in values]
     size = scope.body.size
     return [ir.Closed(value.span, value.type, value, size) if size else value for value in values]
+
+
+def _with_ability(
+    scope: Scope, enum: t.EnumType, node: nodes.Routine, parameters: list[model.Parameter]
+) -> list[model.Parameter]:
+    """The enum's fields, with this action as the default of the first that holds an ability."""
+    field = next((each for each in parameters if t.present(each.type) is t.ABILITY), None)
+    if field is None:
+        message = f"{enum} has no field for this action to fill"
+        scope.error("misplaced", message, node.name.span, f"write `enum {enum}(ability: Ability):`")
+        return parameters
+    filled = evolve(field, default=abilities.member_ability(scope, enum, node))
+    return [filled if each is field else each for each in parameters]
 
 
 def check_values(declarations: Declarations, card: model.Card) -> None:

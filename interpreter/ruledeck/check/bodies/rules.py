@@ -10,7 +10,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
-from ruledeck.check.bodies import bots, definitions, fields, hooks, options, places, tests
+from ruledeck.check.bodies import (
+    bots,
+    definitions,
+    fields,
+    hooks,
+    options,
+    places,
+    tests,
+    variables,
+)
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import as_list
 from ruledeck.check.checker import Fixed
@@ -62,6 +71,8 @@ def _prepare(declarations: Declarations, entry: Entry) -> Work | None:
             if isinstance(rule, model.Def | model.Routine):
                 # Even a removed action is checked, since other rules may still name it.
                 return definitions.DefinitionChecker(entry, node, rule).check_body
+        case nodes.Hook() if entry.resets:
+            work = partial(variables.check_named_reset, entry, node, entry.resets)
         case nodes.Hook() | nodes.Restrict() | nodes.Waive():
             work = partial(hooks.check_hook, entry, node)
         case nodes.Whenever():

@@ -10,7 +10,7 @@ from functools import partial
 
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import primitive
-from ruledeck.check.declarations.entries import Entry
+from ruledeck.check.declarations.entries import RESET_PRIORITY, Entry
 from ruledeck.check.load.layers import player_key
 from ruledeck.check.scope import Scope, article
 from ruledeck.ir import model
@@ -19,8 +19,6 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
 from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
-
-_RESET_PRIORITY = 1_000_000  # so that the author's `after` hooks still see the value
 
 
 def holder_scope(scope: Scope, place: model.Place) -> Scope:
@@ -86,11 +84,24 @@ def check_resets(entry: Entry, node: nodes.Var, var: model.Var) -> None:
     for moment in node.resets:
         if moment.zone:
             _reset_on_leaving(scope, var, moment.name, moment.zone)
-        elif rule := scope.find(moment.name, model.Routine, "phase, procedure or action"):
+        elif not moment.label and (rule := _rule_named(scope, moment.name)):
             reset_after(entry, rule, var, node.span)
 
 
-def reset_after(entry: Entry, rule: model.Routine, var: model.Var, span: Span) -> None:
+def check_named_reset(entry: Entry, node: nodes.Hook, var: model.Var) -> None:
+    """It has an entry of its own, which is checked after its variable's."""
+    rule = _rule_named(entry.scope, node.targets[0].name)
+    if rule and node.label and var.initial:
+        hook = reset_after(entry, rule, var, node.span)
+        hook.name = node.label.text
+        entry.made.append(hook)
+
+
+def _rule_named(scope: Scope, name: nodes.Name) -> model.Routine | None:
+    return scope.find(name, model.Routine, "phase, procedure or action")
+
+
+def reset_after(entry: Entry, rule: model.Routine, var: model.Var, span: Span) -> model.Hook:
     """Adds the hook that gives the variable its starting value again, for every holder."""
     rules = entry.scope.checker.rules
     assert var.initial
@@ -110,10 +121,11 @@ def reset_after(entry: Entry, rule: model.Routine, var: model.Var, span: Span) -
     step: ir.Statement = ir.SetVar(span, holder if holders else None, var, start)
     if holders:
         step = ir.For(span, slot, holders, None, (step,), cursor=slot + 1)
-    hook = model.Hook("", span, "after", rule, (_RESET_PRIORITY, entry.position), body=(step,))
+    hook = model.Hook("", span, "after", rule, (RESET_PRIORITY, entry.position), body=(step,))
     hook.size = slot + ir.FOR_SLOTS
     rule.hooks.append(hook)
     rules.hooks.append(hook)
+    return hook
 
 
 def _reset_on_leaving(scope: Scope, var: model.Var, who: nodes.Name, where: nodes.Name) -> None:

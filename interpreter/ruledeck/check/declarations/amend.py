@@ -19,7 +19,7 @@ from ruledeck.check.declarations.entries import (
     title,
     written_label,
 )
-from ruledeck.check.declarations.names import declare_seats
+from ruledeck.check.declarations.names import declare_resets, declare_seats
 from ruledeck.check.load.layers import PLAY, Layer, Named, player_key
 from ruledeck.check.scope import Scope, describe
 from ruledeck.check.symbols import Role, Sort, sort_of
@@ -94,7 +94,10 @@ def _set(declarations: Declarations, entry: Entry, node: nodes.Set) -> None:
 
 def _replace(declarations: Declarations, entry: Entry, node: nodes.Declaration) -> None:
     scope = entry.scope
-    if isinstance(node, nodes.EachPlayer):
+    if entry.conditions:
+        for target in _named(declarations, scope, node):
+            _add_alternative(declarations, entry, node, target)
+    elif isinstance(node, nodes.EachPlayer):
         for member in node.members:
             _swap(declarations, entry, member, _named(declarations, scope, member, is_players=True))
     elif isinstance(node, nodes.Card):
@@ -111,6 +114,17 @@ def _replace(declarations: Declarations, entry: Entry, node: nodes.Declaration) 
         _swap(declarations, entry, node, _named(declarations, scope, node))
         if isinstance(node, nodes.Routine) and node.word == "action":
             _drop_effect_texts(declarations, entry, node.name.text)
+
+
+def _add_alternative(
+    declarations: Declarations, entry: Entry, node: nodes.Declaration, target: Entry
+) -> None:
+    """One layer may give a rule several, each under its own condition."""
+    scope, span = entry.scope, entry.node.span
+    is_claimed = target.changed_at is not None and target.changed_at.layer is scope.layer
+    if is_claimed or _claim(target, scope, span, _described(target)):
+        target.alternatives.append(Entry(node, scope, entry.position, conditions=entry.conditions))
+        declarations.note_amendment("replace", entry, span, target.made)
 
 
 def _drop_effect_texts(declarations: Declarations, replacement: Entry, action: str) -> None:
@@ -175,6 +189,9 @@ def _swap(
     target.node = node
     target.scope = entry.scope
     target.removed = False
+    target.alternatives.clear()
+    target.resets = None
+    declare_resets(declarations, target)
     for rule in target.made:
         if isinstance(rule, model.Rule):
             rule.span = node.span

@@ -50,6 +50,7 @@ class Label(NamedTuple):
 
 
 PLAYERS_LINE = Label(Sort.PLAYERS, "players")
+RESET_PRIORITY = 1_000_000  # so that the author's `after` hooks still see the value
 
 
 @define(eq=False)
@@ -64,6 +65,8 @@ class Entry:
     conditions: tuple[nodes.Expr, ...] = ()  # of the `while` and `with` groups around it
     earlier: list[Version] = Factory(list)  # those it replaced, oldest first
     extensions: list[Version] = Factory(list)  # `set` and `extend` lines
+    alternatives: list[Entry] = Factory(list)  # replacements that stand in `with` groups
+    resets: model.Var | None = None  # the variable, if this is the hook of its named reset
     changed_at: Change | None = None
     removed: bool = False
     printed: list[PrintedValue] = Factory(list)  # a card's values; the last for a field wins

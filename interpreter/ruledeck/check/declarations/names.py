@@ -7,6 +7,7 @@ from typing import assert_never
 from ruledeck import limits
 from ruledeck.check.declarations.entries import (
     PLAYERS_LINE,
+    RESET_PRIORITY,
     Declarations,
     Entry,
     label_of,
@@ -146,6 +147,24 @@ def _add_entry(declarations: Declarations, entry: Entry) -> None:
     declarations.entries.append(entry)
     if entry.bearer is None and not isinstance(entry.node, nodes.Test):
         declarations.note_amendment("add", entry, entry.node.span, entry.made)
+    declare_resets(declarations, entry)
+
+
+def declare_resets(declarations: Declarations, entry: Entry) -> None:
+    """A variable's `resets after turn named x` is a hook of its own, which a variant can amend."""
+    node, var = entry.node, next(iter(entry.made), None)
+    if not (isinstance(node, nodes.Var) and isinstance(var, model.Var)):
+        return
+    for moment in node.resets:
+        if moment.label and moment.zone:
+            message = "only a reset after a rule can be named"
+            entry.scope.error("misplaced", message, moment.label.span, "drop the name")
+        elif moment.label:
+            target = nodes.Target(moment.name.span, moment.name, None, is_yours=False)
+            hook = nodes.Hook(node.span, "after", (target,), None, moment.label, RESET_PRIORITY, ())
+            reset = Entry(hook, entry.scope, entry.position, resets=var)
+            _add_label(declarations, reset)
+            declarations.entries.append(reset)
 
 
 def declare_inside(
@@ -201,8 +220,10 @@ def _with_group(declarations: Declarations, outer: Entry, group: nodes.WithGroup
             _declare(declarations, Entry(node, outer.scope, position, conditions=conditions))
         else:
             fix = "move it to the left margin; `with` holds hooks, actions and what they need"
+            if isinstance(node, nodes.Replace):
+                fix = "only a def or a procedure can be replaced in a `with`; amend this with hooks"
             outer.scope.error("misplaced", "this cannot depend on a condition", node.span, fix)
-            declarations.checker.incomplete |= not isinstance(node, nodes.Set)
+            declarations.checker.incomplete |= not isinstance(node, nodes.Set | nodes.Replace)
 
 
 def _can_be_conditional(node: nodes.Declaration) -> bool:
@@ -211,6 +232,8 @@ def _can_be_conditional(node: nodes.Declaration) -> bool:
             return not copies and not any(isinstance(each, nodes.Printed) for each in members)
         case nodes.Extend(declaration=extended):
             return isinstance(extended, nodes.Kind)
+        case nodes.Replace(declaration=nodes.Def() | nodes.Routine(word="to")):
+            return True
         case nodes.Option() | nodes.Routine(word="play"):
             return False
     others = nodes.EachPlayer | nodes.Tag | nodes.Invariant | nodes.Setup | nodes.WithGroup

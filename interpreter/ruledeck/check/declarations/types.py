@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruledeck import limits
 from ruledeck.check.declarations.entries import Declarations, Entry, title
-from ruledeck.check.declarations.names import declare_inside, new_place
+from ruledeck.check.declarations.names import declare_inside, declare_resets, new_place
 from ruledeck.check.scope import Scope
 from ruledeck.check.symbols import Role, Sort, Symbol, sort_of
 from ruledeck.ir import model
@@ -176,6 +176,7 @@ def _add_to_kind(
         entry = Entry(node, scope, outer.position, [place])
         declarations.entries.append(entry)
         declarations.note_amendment("add", entry, node.span, entry.made)
+        declare_resets(declarations, entry)
         symbol = Symbol(
             place.name, sort_of(place), node.name.span, node.span, owner=kind, rule=place
         )
@@ -189,6 +190,7 @@ def _new_field(
     type = scope.written_type(node.type, generic=False)
     field = model.Field(name, node.span, type, has_default=node.default is not None)
     field.is_added = not outer.made
+    field.quiet = node.quiet
     declarations.defaults.append((scope, field, node))
     symbol = Symbol(name, Sort.FIELD, node.name.span, node.span, owner=owner, rule=field)
     scope.checker.symbols.define(field, symbol)

@@ -205,12 +205,20 @@ class RuleFunctions(Evaluator):
     ) -> Items:
         if ability is None:
             return ()
-        action = ability.action
-        kind = action.parameters[1].type
-        if kind not in piece.design.kinds:
-            raise Fault(piece, f" cannot use `{action.name}`, as it is not of the kind {kind}")
+        action = _action_for(piece, ability)
         moves = self.listings[action](heap, player, piece)
         return tuple([self.completions[action](heap, *move[1:]) for move in moves])
+
+    def _aimed_at(
+        self, heap: Heap, player: Player, piece: Piece, ability: model.Ability | None, chosen: Items
+    ) -> Value:
+        if ability is None:
+            return None
+        action = _action_for(piece, ability)
+        wanted = action.parameters[action.given :]
+        if len(chosen) != len(wanted) or not all(map(_can_stand_for, chosen, wanted)):
+            return None
+        return self.completions[action](heap, player, piece, *chosen)
 
     def _moves_of(self, node: ir.MovesOf) -> Function:
         actions = [selector.action for selector in node.selectors]
@@ -246,6 +254,8 @@ class RuleFunctions(Evaluator):
                 return PlainCall(WITH_HEAP[name], node.arguments)
             case ir.Primitive(name="aims"):
                 return PlainCall(self._aims, node.arguments)
+            case ir.Primitive(name="aimed_at"):
+                return PlainCall(self._aimed_at, node.arguments)
             case ir.Primitive():
                 return PlainCall(pure_function(node.name), node.arguments, takes_heap=False)
             case ir.MakeDesign():
@@ -322,3 +332,18 @@ def depth_limited(definition: model.Def, function: Function) -> Function:
             heap[DEPTH] -= 1
 
     return limited
+
+
+def _action_for(piece: Piece, ability: model.Ability) -> model.Routine:
+    action = ability.action
+    kind = action.parameters[1].type
+    if kind not in piece.design.kinds:
+        raise Fault(piece, f" cannot use `{action.name}`, as it is not of the kind {kind}")
+    return action
+
+
+def _can_stand_for(target: Value, parameter: model.Parameter) -> bool:
+    type = t.present(parameter.type)
+    if isinstance(target, Piece):
+        return type is t.TARGET or type in target.design.kinds
+    return type is t.TARGET or type is t.PLAYER

@@ -121,14 +121,15 @@ def use_move(context: Context, node: ir.UseMove, following: Op) -> Op:
     value = context.expression(node.move)
     calls = _action_calls(context.program, node.span)
     is_paying = node.verb == "pay"
+    after_action = context.resume_point(following)
     if not is_paying:
-        following = state_triggers.settle(context, node.span, following)
-    context.resume_point(following)
+        after_action = context.resume_point(state_triggers.settle(context, node.span, following))
 
     def use(machine: Machine, heap: Heap, frame: Frame) -> None:
         move = value(heap, frame)
         code, padding, _ = calls[move[0]]
-        frame[RESUME] = following
+        # An ability is only part of the rule that uses it, so no `whenever` runs in between.
+        frame[RESUME] = following if move[0].is_ability else after_action
         machine.push([*move[1:], *padding, code.paying if is_paying else code.entry, code])
 
     return use

@@ -230,6 +230,8 @@ class _Walk:
                     self._enqueue(node.action)
                 case ir.Allowed():
                     self._enqueue(node.routine)
+                case ir.Const(value=model.Ability(action=action)):
+                    self._enqueue(action)
                 case ir.MakeDesign():
                     self.facts.things.update(node.kind.lineage())
                 case ir.CardDesign() | ir.CardsOf() | ir.Setting():

@@ -37,7 +37,7 @@ def variables_read(rules: model.Rules, *roots: ir.Node | None) -> set[model.Plac
     pending = [ir.walk(*roots), *map(nodes_of, seen)]
     while pending:
         for node in pending.pop():
-            is_aims = isinstance(node, ir.Primitive) and node.name == "aims"
+            is_aims = isinstance(node, ir.Primitive) and node.name in ("aims", "aimed_at")
             if is_aims or isinstance(node, ir.MovesOf | ir.Legal | ir.Allowed):
                 return set(rules.places)
             if isinstance(node, ir.Read):

@@ -55,7 +55,8 @@ def design_face(inspector: Inspector, design: Design, seat: int | None = None) -
     for field, value in inspector.printed(design):
         shown = inspector.text(value, seat)
         is_unset = shown == "0" and field.has_default  # a column that this card leaves empty
-        if shown not in BLANK_VALUES and not is_unset:
+        is_worded = isinstance(value, model.Ability) and design.text  # the text says what it does
+        if shown not in BLANK_VALUES and not (is_unset or is_worded or field.quiet):
             fields.append((field.name.replace("_", " "), "" if shown == "true" else shown))
     return CardFace(design.name, str(design.kind), tuple(fields), design.text)
 

@@ -94,6 +94,19 @@ def enum_member(
     return n.EnumMember(span, name, arguments or (), label)
 
 
+def enum_action(
+    span: Span, _word: str, name: n.Name, listed: _Parameters, body: n.Block
+) -> tuple[n.EnumMember]:
+    action = n.Routine(span, "action", name, listed, None, (), body)
+    return (n.EnumMember(span, name, (), None, action),)
+
+
+def field(
+    span: Span, name: n.Name, type: n.TypeName, quiet: str | None, default: n.Expr | None
+) -> n.Field:
+    return n.Field(span, name, type, quiet is not None, default)
+
+
 def with_group(span: Span, condition: n.Expr, *members: n.Declaration) -> n.WithGroup:
     return n.WithGroup(span, condition, members)
 
@@ -262,7 +275,6 @@ option = n.Option
 set_option = n.Set
 tag = n.Tag
 moment = n.Moment
-field = n.Field
 printed = n.Printed
 shown_as = n.ShownAs
 while_group = n.WhileGroup

@@ -89,9 +89,12 @@ class Tag(Node):
 
 @frozen(eq=False, repr=False)
 class EnumMember(Node):
+    """One that is written as an action has that as its `ability`."""
+
     name: Name
     arguments: tuple[Argument, ...]
     label: String | None
+    ability: Routine | None = None
 
 
 @frozen(eq=False, repr=False)
@@ -107,6 +110,7 @@ class Field(Node):
 
     name: Name
     type: TypeName
+    quiet: bool
     default: Expr | None
 
 
@@ -136,6 +140,7 @@ class Moment(Node):
 
     name: Name
     zone: Name | None
+    label: Name | None
 
 
 @frozen(eq=False, repr=False)

@@ -276,9 +276,14 @@ def _source(span: Span) -> Lines:
     return Lines(source_text(span), is_rules=True)
 
 
+def _starts(line: Span, rule: Span | None) -> bool:
+    """Whether the rule is written on this line. One that is replaced in a `with` is not."""
+    return rule is not None and (line.source.name, line.line) == (rule.source.name, rule.line)
+
+
 def in_full(game: Game, name: Name) -> Iterator[Block]:
     rule, span, amended = name.rule, name.span, _amendments(game, name)
-    is_replaced = any(amendment.verb == "replace" for amendment in amended)
+    is_replaced = any(each.verb == "replace" and _starts(each.span, span) for each in amended)
     where = f", {'as replaced at' if is_replaced else 'from'} {span}" if span else ""
     yield Heading(f"{name.sort} {name.form}{where}")
     if about := (rule.description if rule and span and name.sort is not Sort.TAG else name.about):
@@ -293,6 +298,10 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
     for amendment in (amendment for amendment in amended if amendment.verb != "replace"):
         yield Paragraph(f"Amended at {amendment.span}:")
         yield _source(amendment.span)
+    for written, conditions in rule.alternatives if isinstance(rule, model.Callable) else ():
+        condition = " and ".join(each.text for each in conditions)
+        yield Paragraph(f"With {condition}, it is replaced at {written}:")
+        yield _source(written)
     if isinstance(rule, model.Routine) and waivable_labels(rule):
         yield Paragraph(f"Can be waived: {', '.join(waivable_labels(rule))}.")
     hooks = _hooks(game, name)

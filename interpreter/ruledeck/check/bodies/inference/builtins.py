@@ -55,9 +55,20 @@ def _by_signature(scope: Scope, call: nodes.Call, signature: Signature) -> ir.Ex
 
 
 def _aims(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
-    piece, ability = scope.checker.rules.piece, t.Optional(t.ABILITY)
-    parameters = {"player": t.PLAYER, "piece": piece, "ability": ability}
-    return _by_signature(scope, call, Signature(t.ListType(t.MOVE), parameters))
+    return _by_signature(scope, call, Signature(t.ListType(t.MOVE), _ability_parameters(scope)))
+
+
+def _aimed_at(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
+    parameters = _ability_parameters(scope) | {"targets": t.ListType(t.TARGET)}
+    return _by_signature(scope, call, Signature(t.Optional(t.MOVE), parameters))
+
+
+def _ability_parameters(scope: Scope) -> dict[str, t.Type]:
+    return {
+        "player": t.PLAYER,
+        "piece": scope.checker.rules.piece,
+        "ability": t.Optional(t.ABILITY),
+    }
 
 
 def _typed(scope: Scope, call: nodes.Call, _hint: t.Type | None) -> ir.Expr:
@@ -261,6 +272,7 @@ _SPECIAL: dict[str, Function] = {
     "moves": _moves,
     "typed": _typed,
     "aims": _aims,
+    "aimed_at": _aimed_at,
     "legal": _legal,
     "allowed": _allowed,
 }
