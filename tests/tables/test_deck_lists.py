@@ -43,7 +43,8 @@ def deck(text, **how):
             "N [[CARD]]",
             "`N CARD`",
         ),
-        *("N “CARD”", "N  CARD", "N. CARD"),
+        *("N “CARD”", "N  CARD", "N. CARD", "NCARD", "🔥 N CARD", "N CARD ●●", "N CARD|ABC|1"),
+        *("N CARD SVI 14 PH", "N CARD $0.25", "N CARD - 0,25 €", "N\tCARD\tABC", "N,CARD,ABC"),
     ],
 )
 def test_ways_to_write_a_line(line):
@@ -63,6 +64,22 @@ def test_ways_to_write_a_line(line):
         ("```text\n4 ember fox\n3 MEADOW\n```\n", []),
         ("1. 4 Ember Fox\n2. 3 Meadow\n", []),
         ("4 Ember Fox, 3 Meadow\n", []),
+        ("Ember Fox x4, Meadow x3\n", []),
+        ("Deck: 4 Ember Fox and 3 Meadow\n", []),
+        ("Name: Meadow\nCreatures: 4 Ember Fox\nLands: 3 Meadow\n", []),
+        ("4 Creatures\n4 Ember Fox\n\n3 LANDS\n3 Meadow\n", []),
+        ("```4 Ember Fox\n3 Meadow```\n", []),
+        ("４ Ember Fox\nMeadow ×３\n", []),
+        ("[metadata]\nName=Foxes\n[Main]\n4 Ember Fox\n3 Meadow\n", []),
+        ("[12/03/2024, 10:15] Sam: 4 Ember Fox\n3 Meadow\n", ["skipped-line"]),
+        ("4 Ember Fox\n3 Meadow\nlet me know what you think!\n", ["skipped-line"]),
+        ("4 Ember Fox\n3 Meadow\nhttps://example.org/decks/1\n", ["skipped-line"]),
+        ("Foxes\n\nCreatures (4)\n4 Ember Fox\nLands (3)\n3 Meadow\n", ["skipped-line"]),
+        ("4 Ember Fox\n2x Ping (abc) 9 [Maybeboard{noDeck},Draw]\n3 Meadow\n", ["sideboard"]),
+        ("4 Ember Fox\n2 Ping (sideboard)\n3 Meadow\n", ["sideboard"]),
+        ("4 Ember Fox\n3 Meadow\nSideboard: 2 Ping\n1 Big Cat\n", ["sideboard"]),
+        ("4 Ember Fox\n3 Meadow\nSideboard: 2\n2 Ping\n", ["sideboard"]),
+        ("Card,Qty,Sideboarded\nEmber Fox,4,No\nMeadow,3,No\nPing,2,Yes\n", ["sideboard"]),
         ("My fox deck\n\n4 Ember Fox\n3 Meadow\n", ["skipped-line"]),
         ("4 Ember Fox\n3 Meadow\nTotal: 7\n", ["total-row"]),
         ("4 Ember Fox\n\n3 Meadow\n", ["blank-line"]),
@@ -76,6 +93,19 @@ def test_ways_to_write_a_line(line):
 )
 def test_headings_and_sideboards(text, warnings):
     assert deck(text) == (SEVEN, warnings)
+
+
+def test_a_name_with_a_comma_among_several_on_a_line():
+    assert deck("Ping, Probe, Mk 2 x3 and Meadow\n")[0] == [
+        (1, "Ping"),
+        (3, "Probe, Mk 2"),
+        (1, "Meadow"),
+    ]
+
+
+@pytest.mark.parametrize("text", ["1,Meadow,4\n", "4,Ping,3,Meadow\n", "3 Lands\n2 Meadow\n"])
+def test_a_doubtful_line_is_left_to_be_refused(text):
+    assert {name for _, name in deck(text)[0]} - set(NAMES)
 
 
 def test_typographic_marks():
@@ -145,6 +175,7 @@ def test_a_name_in_a_deck_knows_its_place():
         ("name,copies\n,2\n", "empty-cell"),
         ("thing,copies\nPing,2\n", "missing-column"),
         ("name,copies\n", "empty-table"),
+        ("# 4 Ember Fox\n", "empty-table"),
         pytest.param("Ping\n" * 100_001, "too-many-items", id="long"),
         ("60000 Ping\n60000 Pong\n", "too-many-items"),
     ],

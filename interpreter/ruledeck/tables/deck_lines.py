@@ -16,10 +16,11 @@ from attrs import evolve
 from ruledeck.source import Span
 from ruledeck.syntax.nodes import Cell
 
-COUNT = r"[-−]?[0-9][0-9.,]*+"
+COUNT = r"[-−]?[0-9０-９][0-9０-９.,]*+"
 
 _MAX_LINE = 300  # characters; a longer line gets only the plainest reading
 _MAX_NOTES = 8  # taken off one name
+_MAX_PARTS_OF_NAME = 3  # between commas or `and`
 _TIMES = "[xX×✕*]"
 _DASH = "[-–—]"
 # The marked count is tried first, for `7 of Clubs x2`.
@@ -32,25 +33,30 @@ _OTHER_FORMS = tuple(
     for form in (
         rf"N\s*(?:{_TIMES}|{_DASH}|[:,;]|(?i:cop(?:y|ies) of|of))\s*CARD",  # 4 - Fox, 4xFox
         rf"[(\[]?{_TIMES}?\s?N\s?{_TIMES}?[)\]]?:?\s+CARD",  # x4 Fox, (4) Fox
+        r"N(?=[^\W\d_])CARD",  # 4Fox
         rf"CARD\s*[(\[]{_TIMES}?\s?N\s?(?:{_TIMES}|cop(?:y|ies))?[)\]]",  # Fox (4)
         rf"CARD(?:\s*(?:{_DASH}|[:,;=×*])\s*|\s+){_TIMES}?N\s?(?:{_TIMES}|cop(?:y|ies))?",  # Fox: 4
     )
 )
-_BULLETS = re.compile(rf"(?:(?:{_DASH}|[*+>])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·●○■⁃]\s*)++")
+_SYMBOL = "[•‣·⁃\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]"
+_BULLETS = re.compile(rf"(?:(?:{_DASH}|[*+>])\s+(?:\[[ xX]\]\s+)?|(?:{_SYMBOL}|```)\s*)++")
 _WRAPPED = re.compile(r"(?:\*\*?|__?|`|\[\[?|[\"“„«'‘])\s*(.+?)\s*(?:\*\*?|__?|`|\]\]?|[\"”“»'’])")
 _BRACKETED = r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}"
 _COLLECTOR_NUMBER = r"\#?(?:[A-Z0-9]{1,5}-)?[A-Z]{0,4}[0-9]{1,4}[a-z★†]?(?:/[0-9]+)?"
 _LEADING_SET = re.compile(r"\[[^\[\]]*\]\s*")
 _TRAILING_NOTE = re.compile(
     rf"""\s*(?:{_BRACKETED})(?:\s+{_COLLECTOR_NUMBER})?$  # (ABC) 14
-    | \s+[A-Z][A-Z0-9-]{{1,6}}[ -]{_COLLECTOR_NUMBER}$  # ABC 14
-    | \s+(?:\*[A-Z]+\*|\^[^^]*\^|\#\S+|[★•·]+)$  # foil marks and tags
-    | \s*[,;.]$
+    | \s+[A-Z][A-Z0-9-]{{1,6}}[ -]{_COLLECTOR_NUMBER}(?:\ [A-Z]{{2}})?$  # ABC 14 PH
+    | \|[A-Z0-9]{{2,6}}(?:\|[0-9]{{1,4}})?$  # |ABC|14
+    | \s+(?:\*[A-Z]+\*|\^[^^]*\^|\#\S+|{_SYMBOL}+)$  # foil marks and tags
+    | \s+(?:{_DASH}\s+)?(?:[$€£]\ ?[0-9.,]+|[0-9.,]+\ ?[$€£])$  # a price
+    | \s*(?:[,;.]|```)$
     """,
     re.VERBOSE,
 )
 _REMARK = re.compile(r"\s+(?://|--|<-|;)")
 _BETWEEN_CARDS = re.compile(r"[,;]\s++(?=[0-9])")
+_MAYBE_BETWEEN_CARDS = re.compile(r"[,;]\s++(?:and\s++)?|\s(?:and|&|\+)\s++")
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("‘’‚‛′´`ʼ", "'") | dict.fromkeys("“”„″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
@@ -100,15 +106,39 @@ def read_line(line: Cell, names: CardNames) -> list[Counted]:
     """The cards that the line names: usually one, and none if they are not the game's."""
     if found := _read_card(line, names):
         return [found]
+    if not _MAYBE_BETWEEN_CARDS.search(line.text):
+        return []
     # As in a chat message: `4 Fox, 3 Meadow`.
-    marks = list(_BETWEEN_CARDS.finditer(line.text))
-    starts = [0, *(mark.end() for mark in marks)]
-    ends = [*(mark.start() for mark in marks), len(line.text)]
-    pieces = [part(line, *at) for at in zip(starts, ends, strict=True)] if marks else []
-    cards = [_read_card(piece, names) for piece in pieces]
+    pieces = [part(line, *at) for at in _between(_BETWEEN_CARDS, line.text)]
+    cards = [_read_several(piece, names) for piece in pieces]
     if not any(cards):
         return []
-    return [card or guess(piece) for card, piece in zip(cards, pieces, strict=True)]
+    return [
+        card for read, piece in zip(cards, pieces, strict=True) for card in read or [guess(piece)]
+    ]
+
+
+def _read_several(text: Cell, names: CardNames) -> list[Counted]:
+    """`Fox x4, Owl and 2 Meadow`, if every part names a card. A name may hold a comma itself."""
+    is_short = len(text.text) <= _MAX_LINE
+    parts = _between(_MAYBE_BETWEEN_CARDS, text.text) if is_short else [(0, len(text.text))]
+    cards = []
+    while parts:
+        for length in range(min(len(parts), _MAX_PARTS_OF_NAME), 0, -1):
+            if card := _read_card(part(text, parts[0][0], parts[length - 1][1]), names):
+                cards.append(card)
+                del parts[:length]
+                break
+        else:
+            return []
+    return cards
+
+
+def _between(mark: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    marks = list(mark.finditer(text))
+    starts = [0, *(found.end() for found in marks)]
+    ends = [*(found.start() for found in marks), len(text)]
+    return list(zip(starts, ends, strict=True))
 
 
 def guess(line: Cell) -> Counted:

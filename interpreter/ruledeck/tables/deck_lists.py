@@ -27,7 +27,8 @@ from ruledeck.tables.delimited import DECORATION, delimiters, row_span, split_ro
 
 _NAME_HEADINGS = ("name", *OTHER_HEADINGS["name"])
 _COUNT_HEADINGS = ("copies", *OTHER_HEADINGS["copies"], "number")
-_SECTION_HEADINGS = ("board", "section")
+_SECTION_HEADINGS = ("board", "section", "sideboard", "sideboarded")
+_YES = ("yes", "true")  # under `Sideboard`, where a number would be a second count
 
 
 def read_deck_list(
@@ -47,11 +48,12 @@ def read_deck_list(
         entries = _with_header(source, problems, is_literal)
     except Mistake as mistake:
         return [], [mistake.diagnostic]
+    known = CardNames(names)
     if entries is None:
-        entries = _without_header(source) or _typed_lines(source)
+        entries = _without_header(source, known) or _typed_lines(source)
     deck = []
     size = 0
-    for count, name in DeckReader(CardNames(names), problems, is_literal).cards(entries):
+    for count, name in DeckReader(known, problems, is_literal).cards(entries):
         if is_total(name):
             problems.append(total_warning(name))
             continue
@@ -65,6 +67,14 @@ def read_deck_list(
             message = f"too many items: this deck has over {limits.ITEMS:,} cards"
             return [], [Diagnostic("too-many-items", message, name.span, "check the counts")]
         deck.append((copies, name))
+    if not deck and not problems:
+        message, fix = (
+            "this deck list has no cards",
+            "write one on each line, with no `#` before it",
+        )
+        problems.append(
+            Diagnostic("empty-table", message, Span(source, 1, 1, 1, 1), fix, "warning")
+        )
     return deck, capped(problems)
 
 
@@ -117,7 +127,8 @@ def _with_header(
 def _main_deck(table: list[Row], section: str, problems: list[Diagnostic]) -> list[Row]:
     main, marks = [], []
     for row in table:
-        if section in row.cells and SIDEBOARD.fullmatch(row.cells[section].text):
+        mark = row.cells[section].text if section in row.cells else ""
+        if SIDEBOARD.fullmatch(mark) or mark.casefold() in _YES:
             marks.append(row.cells[section])
         else:
             main.append(row)
@@ -126,7 +137,7 @@ def _main_deck(table: list[Row], section: str, problems: list[Diagnostic]) -> li
     return main
 
 
-def _without_header(source: Source) -> list[Entry]:
+def _without_header(source: Source, names: CardNames) -> list[Entry]:
     """Rows of a name and a count in either order, if that is what every row is."""
     candidates, start = delimiters(source)
     for delimiter in candidates:
@@ -138,7 +149,7 @@ def _without_header(source: Source) -> list[Entry]:
                 if COMMENT.match(filled[0].text):
                     entries.append(filled[0])
                     continue
-                pair = _pair(filled)
+                pair = _pair(filled if len(filled) <= 2 else _count_and_card(filled, names))
                 if pair is None and len(filled) > 1:
                     break
                 paired = paired or len(cells) > 1
@@ -147,6 +158,13 @@ def _without_header(source: Source) -> list[Entry]:
                 if paired:
                     return entries
     return []
+
+
+def _count_and_card(cells: list[Cell], names: CardNames) -> list[Cell]:
+    """Without other columns, such as a set's code."""
+    if not any(map(names.find, cells)):
+        return []
+    return [cell for cell in cells if names.find(cell) or any(map(str.isdigit, cell.text[:1]))]
 
 
 def _pair(cells: list[Cell]) -> Counted | None:

@@ -7,9 +7,10 @@ gets a warning or an error, since it may be a misspelt card.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
+from ruledeck import limits
 from ruledeck.source import Diagnostic
 from ruledeck.source.text import counted, quoted_word
 from ruledeck.syntax.nodes import Cell
@@ -22,18 +23,22 @@ Entry = Counted | Cell
 COMMENT = re.compile(r"(?:^[ \t]*(?:#|//)|[ \t]#(?=\s)).*")
 SIDEBOARD = re.compile(r"side ?(?:board|deck)?|sb|maybe ?(?:board)?|considering", re.IGNORECASE)
 
+_MAX_UNREAD_LINES = 200  # past this it is another game's list, and gets only the plainest reading
 _MAIN = re.compile(r"(?:main ?)?(?:deck|board|list)|main|deck ?list|commanders?", re.IGNORECASE)
 _COMMON_HEADING = re.compile(
     r"about|companion|cards?|total cards|(?:creature|land|spell|instant|artifact|enchantment"
     r"|planeswalker|unit|event|action|item|character|monster|trap|trainer|other)s?|sorceries"
-    r"|pok[eé]mon|energy",
+    r"|pok[eé]mon|energy|hero|leader|identity",
     re.IGNORECASE,
 )
 _MARKED_HEADING = re.compile(r".*:|(?:\*\*|__|==|--|\[).*(?:\*\*|__|==|--|\]):?|;.*")
-_PROPERTY = re.compile(r"(?:deck(?: name)?|name|title|author|format|by)(?::| ) ?\S.*", re.I)
+_PROPERTY = re.compile(r"(?:deck(?: name)?|name|title|author|format|by)[:= ] ?\S.*", re.I)
 _HEADING_COUNT = re.compile(r"[(\[:] ?([0-9]{1,6})(?: cards?)?[)\]]?:?$")
 _NOT_WORDS = re.compile(r"[\W\d_]+")
-_SIDEBOARD_LINE = re.compile(r"SB:\s*", re.IGNORECASE)
+_SIDEBOARD_LINE = re.compile(rf"(?:{SIDEBOARD.pattern}):\s*+(?![0-9]+(?: cards?)?$)", re.IGNORECASE)
+_SIDEBOARD_TAG = re.compile(rf"[(\[,#*](?:{SIDEBOARD.pattern})(?:[)\],{{*]|$)", re.IGNORECASE)
+_LABEL = re.compile(r"(?:\[[^\]]{1,30}\] )?(?P<words>[^\W\d][^:]{0,40}):\s+")  # [10:15] Sam:
+_SENTENCE = re.compile(r"https?://\S|(?: [a-z][a-z'’,]*+){3}")
 _LINE_NUMBER = re.compile(r"([0-9]{1,6})[.)]\s+")
 
 
@@ -48,14 +53,20 @@ class DeckReader:
         self._sideboard: list[Counted] = []
         self._sideboard_mark: Cell | None = None
         self._in_sideboard = False
+        self._all_have_counts = False
+        self._unread_lines = 0
 
     def cards(self, entries: Sequence[Entry]) -> list[Counted]:
         """A name that is not the game's is left for the caller to report."""
         if not self._is_literal:
             entries = _without_numbering(entries)
         lines = [self._cards_on(entry) for entry in entries]
+        self._all_have_counts = any(lines) and all(n for cards in lines for n, _ in cards)
         for index, entry in enumerate(entries):
-            if lines[index]:
+            if lines[index] and (tag := self._sideboard_tag(entry, lines[index][-1].name)):
+                self._sideboard_mark = self._sideboard_mark or tag
+                self._sideboard += lines[index]
+            elif lines[index]:
                 self._add(lines[index])
             elif isinstance(entry, Cell):
                 following = (lines[at] for at in range(index + 1, len(lines)))
@@ -72,7 +83,37 @@ class DeckReader:
         if isinstance(entry, Counted):
             return [Counted(entry.copies, self._names.within(entry.name) or entry.name)]
         line = _without_comment(entry)
-        return read_line(line, self._names) if line.text else []
+        if not line.text:
+            return []
+        if self._unread_lines > _MAX_UNREAD_LINES:
+            count, written = guess(line)
+            name = self._names.within(written)
+            return [Counted(count, name)] if name else []
+        cards = read_line(line, self._names) or self._after_label(line)
+        if not cards:
+            self._unread_lines += 1
+        return cards
+
+    def _after_label(self, line: Cell) -> list[Counted]:
+        """The cards in `Lands: 3 Meadow`, or on the first line of a chat message."""
+        label = _LABEL.match(line.text)
+        if not label or _SIDEBOARD_LINE.match(line.text):
+            return []
+        cards = read_line(part(line, label.end(), len(line.text)), self._names)
+        if _PROPERTY.fullmatch(line.text) and not any(count for count, _ in cards):
+            return []  # a deck that is named after a card
+        words = label["words"]
+        if cards and not (_MAIN.fullmatch(words) or _COMMON_HEADING.fullmatch(words)):
+            message = f"{quoted_word(words)} is skipped, and the cards after it are in the deck"
+            self._warn("skipped-line", message, line, "delete it, or begin the line with `#`")
+        return cards
+
+    def _sideboard_tag(self, entry: Entry, name: Cell) -> Cell | None:
+        """The `[Sideboard]` after a card's name."""
+        if self._is_literal or not isinstance(entry, Cell):
+            return None
+        tag = _SIDEBOARD_TAG.search(entry.text, name.span.end_column - entry.span.column)
+        return part(entry, *tag.span()) if tag else None
 
     def _add(self, cards: list[Counted]) -> None:
         (self._sideboard if self._in_sideboard else self._deck).extend(cards)
@@ -89,6 +130,8 @@ class DeckReader:
             self._sideboard_mark = self._sideboard_mark or line
             if prefix.end() < len(line.text):
                 self._sideboard.append(guess(part(line, prefix.end(), len(line.text))))
+                # `SB:` marks one line, and the whole word begins a section.
+                self._in_sideboard |= not prefix[0].casefold().startswith("sb")
                 return
         if SIDEBOARD.fullmatch(words):
             self._in_sideboard = True
@@ -99,6 +142,8 @@ class DeckReader:
             pass
         elif is_total(Cell(line.span, words)):
             self._add([Counted(None, Cell(line.span, words))])
+        elif count and _COMMON_HEADING.fullmatch(words) and count.text == str(_sum(following)):
+            pass  # 12 Creatures
         elif count or not self._is_heading(line, words, following):
             self._add([Counted(count, bare_name(name) if name.text else line)])
 
@@ -107,9 +152,12 @@ class DeckReader:
             return True
         if not self._deck and _PROPERTY.fullmatch(line.text):
             return True
-        counts = [count.text if count else "1" for cards in following for count, _ in cards]
+        below = list(following)
+        counts = [count.text if count else "1" for cards in below for count, _ in cards]
         if stated := _HEADING_COUNT.search(line.text):
-            is_heading = sum(int(n) for n in counts if n.isdecimal()) == int(stated[1])
+            is_heading = _sum(below) == int(stated[1])
+        elif self._all_have_counts and (_SENTENCE.search(line.text) or line.span.line == 1):
+            is_heading = True
         else:  # a title, unless the cards below it do without counts too
             is_heading = _begins_block(line) and bool(set(counts) - {"1"})
         if is_heading and not (stated and len(counts) > 1):
@@ -125,6 +173,11 @@ def sideboard_note(mark: Cell, lines: int) -> Diagnostic:
     message = f"the sideboard ({counted(lines, 'line')}) is left out of the deck"
     fix = "to play with one of its cards, move it to the main deck"
     return Diagnostic("sideboard", message, mark.span, fix, "warning")
+
+
+def _sum(lines: Iterable[list[Counted]]) -> int:
+    counts = [count.text if count else "1" for cards in lines for count, _ in cards]
+    return sum(int(n) for n in counts if n.isdecimal() and len(n) <= limits.DIGITS)
 
 
 def _without_comment(line: Cell) -> Cell:
