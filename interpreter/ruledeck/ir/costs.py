@@ -35,6 +35,9 @@ def extra_work(node: ir.Expr) -> Work | None:
         return size if not all(_is_bounded(value.type) for value in node.values) else None
     if not isinstance(node, ir.Primitive):
         return None
+    if node.name == "repeat" and is_nested(node.type):
+        # As if each were copied: once it is in a variable or a move, tools go through it all.
+        return lambda values: size(values[0]) * max(values[1], 0)
     work = _key_work(node) if has(node, Trait.COMPARES_KEYS) else _operand_work(node)
     if has(node, Trait.SORTS):
         once = work or (lambda values: len(values[0]))

@@ -18,20 +18,15 @@ from ruledeck.tables.cells import (
 )
 from ruledeck.tables.deck_lists import read_deck_list
 from ruledeck.tables.delimited import DecimalCommaCell
-
-# The warnings that cards were skipped or may have been misread, which every command shows.
-CARD_WARNINGS = frozenset({
-    "blank-line", "empty-table", "not-utf8", "sideboard", "skipped-line", "total-row",
-    "uncalculated", "unknown-column", "unnamed-column",
-})  # fmt: skip
+from ruledeck.tables.warnings import card_warnings
 
 __all__ = [
-    "CARD_WARNINGS",
     "MAX_PROBLEMS",
     "OTHER_HEADINGS",
     "DecimalCommaCell",
     "Row",
     "capped",
+    "card_warnings",
     "cell_bool",
     "cell_int",
     "cell_items",

@@ -107,6 +107,16 @@ def test_the_charge_keeps_up_with_the_work(evaluator, width, endings):
         assert Counted.touches <= paid_for + FREE_TOUCHES, expression
 
 
+def test_a_long_list_is_not_hashed_to_find_a_cached_result(tmp_path):
+    rules = "def ends(xs: List of Int, n: Int) = sum(count(xs) + i for i in 1..n)\n"
+    program = small_games.load(tmp_path, rules)._program
+    [ends] = [each for each in program.rules.defs if each.name == "ends"]
+    heap = program.first_heap[:]
+    heap[STEPS], Counted.touches = limits.STEPS, 0
+    assert Functions(program).calls[ends](heap, (Counted(0),) * 1000, 2) == 2003
+    assert Counted.touches == 0
+
+
 def test_no_built_in_is_left_out(game):
     bodies = [each.value for each in game.rules.defs if each.name[1:].isdigit()]
     tried = {node.name for node in ir.walk(*bodies) if isinstance(node, ir.Primitive)}
@@ -117,7 +127,8 @@ def test_no_built_in_is_left_out(game):
 @pytest.mark.parametrize(
     "expression",
     [
-        "unique([[n] * 300] * 300)",
+        "[[n] * 300] * 300",
+        "unique([row for row in [[n] * 300] for _ in 1..300])",
         "unique([[[[n] * 1000] * 1000] * 1000] * 1000)",
         "sum([n / 3] * 1000 + [n / 7] * 200)",
         '"{n}" in long',

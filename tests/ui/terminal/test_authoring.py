@@ -95,6 +95,14 @@ def test_reload_stops_where_a_move_is_no_longer_legal_and_can_go_on_later(folder
     assert "replayed 4 moves" in author.type("reload")
 
 
+def test_reload_warns_of_skipped_cards(folder):
+    author = Author(folder)
+    (folder / "spare.csv").write_text("name\n")
+    with open(folder / "market.rules", "a") as rules:
+        rules.write('kind Spare\ncards Spare from "spare.csv"\n')
+    assert "warning: this table has a header and no cards (spare.csv:1" in author.type("reload")
+
+
 def test_reload_of_broken_rules_keeps_the_game(folder):
     author = Author(folder)
     author.type("work")

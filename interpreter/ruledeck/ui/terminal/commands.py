@@ -25,6 +25,7 @@ from ruledeck.session import (
 )
 from ruledeck.source import nearest
 from ruledeck.source.text import counted, for_shell
+from ruledeck.tables import card_warnings
 from ruledeck.ui.terminal import choices, explaining, guidance, reference
 from ruledeck.ui.terminal.context import Context
 from ruledeck.ui.terminal.display import Trace, TraceFilter
@@ -378,4 +379,6 @@ def _reload(context: Context, _: str) -> None:
         context.save_if_unfinished()
     context.switch_to(reloaded.session)
     context.has_failed = False
+    for line in card_warnings(context.state.game.checked.warnings):
+        context.screen.verbatim(line, TROUBLE)
     context.screen.say(f"Reloaded, and replayed {counted(context.state.moves_made, 'move')}.", DIM)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS, Heap, Record
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Items, Value
 
 _MOST_CACHED = 20_000  # results kept for one def
 _LONGEST_CACHED = 500  # items or characters in a result that is kept
+_LONGEST_KEY = 64  # items in a list that is part of a key
 
 # For each argument of a call: its value in a tuple if that is a constant, and otherwise None.
 Fixed = tuple[tuple[Value] | None, ...]
@@ -30,21 +31,35 @@ class Cache:
         self._fixed = fixed
         self._zone_keys = zone_keys
 
+    def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
+        """For a key that holds lists. A long one is not hashed, since no step pays for that."""
+        for argument in self._varying(key):
+            if type(argument) is tuple and len(argument) > _LONGEST_KEY:
+                return self._run(heap, key)
+        return self.results.get(key) or self.work_out(heap, key)
+
     def work_out(self, heap: Heap, key: Value) -> tuple[Value, int]:
         """The result and its steps, which the caller must charge."""
-        varying = iter([key] if self._fixed.count(None) == 1 else key)
-        arguments = [each[0] if each else next(varying) for each in self._fixed]
-        before = heap[STEPS]
-        value = self._function()(heap, *arguments)
-        steps, heap[STEPS] = before - heap[STEPS], before
-        if steps > before:
-            raise out_of_steps()
+        value, steps = self._run(heap, key)
         if isinstance(value, tuple | dict | str) and len(value) > _LONGEST_CACHED:
             return value, steps
         if len(self.results) >= _MOST_CACHED:
             self.results.clear()
         found = self.results[key] = self._canonical(value), steps
         return found
+
+    def _varying(self, key: Value) -> Items:
+        return (key,) if self._fixed.count(None) == 1 else key
+
+    def _run(self, heap: Heap, key: Value) -> tuple[Value, int]:
+        varying = iter(self._varying(key))
+        arguments = [each[0] if each else next(varying) for each in self._fixed]
+        before = heap[STEPS]
+        value = self._function()(heap, *arguments)
+        steps, heap[STEPS] = before - heap[STEPS], before
+        if steps > before:
+            raise out_of_steps()
+        return value, steps
 
     def _canonical(self, value: Value) -> Value:
         """Swaps records for the very ones that index zones, which are quicker to look up."""

@@ -139,14 +139,19 @@ def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     cache = emitter.functions.caches[definition, fixed]
     varying = [atom for atom, each in zip(atoms, fixed, strict=True) if each is None]
     result, cost = emitter.fresh(), emitter.fresh()
-    emitter.do(
-        "try: t, c = results[k]\nexcept KeyError: t, c = work_out(h, k)",
-        t=result,
-        c=cost,
-        results=emitter.constant(cache.results),
-        work_out=emitter.constant(cache.work_out),
-        k=varying[0] if len(varying) == 1 else tuple_of(varying),
-    )
+    key = varying[0] if len(varying) == 1 else tuple_of(varying)
+    if any(isinstance(t.present(each.type), t.ListType) for each in definition.parameters):
+        look_up = emitter.constant(cache.look_up)
+        emitter.do("t, c = look_up(h, k)", t=result, c=cost, look_up=look_up, k=key)
+    else:
+        emitter.do(
+            "try: t, c = results[k]\nexcept KeyError: t, c = work_out(h, k)",
+            t=result,
+            c=cost,
+            results=emitter.constant(cache.results),
+            work_out=emitter.constant(cache.work_out),
+            k=key,
+        )
     emitter.charge(cost)
     return result
 

@@ -22,6 +22,8 @@ from ruledeck.ui.console import console, say
 if TYPE_CHECKING:
     from ruledeck.check import Checked
 
+_HEADLINES = ("error[", "warning[")
+
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="A .rules file or a bundled game's name.")
 ]
@@ -84,11 +86,10 @@ def configured(rules: Checked, players: int | None, pairs: list[str] | None) -> 
 
 
 def warn_of_cards(warnings: Iterable[Diagnostic]) -> None:
-    from ruledeck.tables import CARD_WARNINGS
+    from ruledeck.tables import card_warnings
 
-    for found in warnings:
-        if found.code in CARD_WARNINGS:
-            say(f"warning: {found.message} ({found.span}); {found.fix}", "yellow", stderr=True)
+    for line in card_warnings(warnings):
+        say(line, "yellow", stderr=True)
 
 
 def print_json(report: Mapping[str, object]) -> None:
@@ -141,7 +142,9 @@ def reporting(as_json: bool = False) -> Iterator[None]:
                 {"error": str(error), "diagnostics": list(map(diagnostic_fields, diagnostics))}
             )
         print_diagnostics(diagnostics, stderr=True)
-        say(tally(diagnostics) or f"error: {error}", stderr=True)
+        # A mistake in a `--set` value comes already worded as a diagnostic.
+        message = str(error) if str(error).startswith(_HEADLINES) else f"error: {error}"
+        say(tally(diagnostics) or message, stderr=True)
         raise typer.Exit(WRONG_CALL if isinstance(error, UsageError) else RULES_PROBLEM) from None
     except InternalError as error:
         if as_json:
