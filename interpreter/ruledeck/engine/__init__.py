@@ -18,7 +18,7 @@ from ruledeck.engine.explain.tracers import (
 from ruledeck.engine.explain.why import Reason
 from ruledeck.engine.game import Game, Recipe, checked_seed, load
 from ruledeck.engine.harness import Harness
-from ruledeck.engine.hints import ORDINARY_INTEREST, Hints
+from ruledeck.engine.hints import AT_LIMIT, ORDINARY_INTEREST, Hints, names_a_limit
 from ruledeck.engine.inspector import Call, Inspector, Place
 from ruledeck.engine.knowledge.english import opened
 from ruledeck.engine.knowledge.positions import Snapshot
@@ -51,6 +51,7 @@ from ruledeck.ir.analysis.usage import answers_hint
 
 __all__ = [
     "ALWAYS",
+    "AT_LIMIT",
     "CALL_PREFIX",
     "HOOK_PREFIX",
     "ORDINARY_INTEREST",
@@ -111,6 +112,7 @@ __all__ = [
     "is_move",
     "is_short_for",
     "load",
+    "names_a_limit",
     "number_text",
     "opened",
     "plain",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -20,6 +21,14 @@ from ruledeck.ir.analysis.usage import answers_hint
 from ruledeck.ir.operations import Value
 
 ORDINARY_INTEREST = 10  # the prelude's value for `interest` and `appeal`
+AT_LIMIT = "at a limit"  # the measure by which rules say that a game was cut short
+
+_LIMIT_WORDS = re.compile(r"\b(limit|stalled|cap|capped|too long)\b", re.IGNORECASE)
+
+
+def names_a_limit(ending: str) -> bool:
+    """The guess, for rules that have no such measure."""
+    return bool(_LIMIT_WORDS.search(ending))
 
 
 def _hint(program: Program, name: str) -> Function | None:

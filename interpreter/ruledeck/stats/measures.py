@@ -7,7 +7,6 @@ many turns as there are seats. A `measure` with the name of a built-in figure re
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -16,7 +15,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from ruledeck.engine import Game, Hints, Inspector, Result, State
+from ruledeck.engine import AT_LIMIT, Game, Hints, Inspector, Result, State, names_a_limit
 from ruledeck.errors import CheckError, RuleError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -36,10 +35,8 @@ COMEBACKS = "comebacks"
 LEAD_CHANGES = "lead changes"
 CHOICES = "real choices a turn"
 ELIMINATIONS = "early eliminations"
-AT_LIMIT = "at a limit"
 BUILT_IN = (ROUNDS, TURNS, MARGIN, COMEBACKS, LEAD_CHANGES, CHOICES, ELIMINATIONS, AT_LIMIT)
 
-_LIMIT_WORDS = re.compile(r"\b(limit|stalled|cap|capped|too long)\b", re.IGNORECASE)
 _EARLY_SHARE = 0.25  # of the turns, which a loser must miss at the end to have gone out early
 
 _LARGEST = 10**100  # so that a square still fits a float
@@ -161,7 +158,7 @@ class Meter:
             yield CHOICES, course.choices / turns
         if self._players > 2:
             yield ELIMINATIONS, _has_early_elimination(course.turns, end.winners, self._players)
-        yield AT_LIMIT, bool(_LIMIT_WORDS.search(end.ending))
+        yield AT_LIMIT, names_a_limit(end.ending)
 
 
 def in_order(names: Iterable[str]) -> list[str]:

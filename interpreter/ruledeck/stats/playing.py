@@ -10,6 +10,7 @@ from attrs import Factory, evolve, frozen
 
 from ruledeck.bots import Bot, Policy, cached_policy, check_kind, make_bot, needs_policy, policy_for
 from ruledeck.engine import (
+    AT_LIMIT,
     Game,
     Harness,
     Inspector,
@@ -21,7 +22,7 @@ from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir.operations import Value
 from ruledeck.limits import MAX_MOVES
 from ruledeck.source.text import counted
-from ruledeck.stats.measures import AT_LIMIT, Course, Figures, Meter
+from ruledeck.stats.measures import Course, Figures, Meter
 from ruledeck.workers import Workers, stopping
 
 _SEED_BYTES = 6  # at most 15 digits, so that a spreadsheet keeps them all

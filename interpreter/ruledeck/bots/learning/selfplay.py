@@ -13,7 +13,17 @@ from attrs import Factory, define, frozen
 from ruledeck.bots import outcomes
 from ruledeck.bots.advice import Advice
 from ruledeck.bots.policy import Policy, chances, drawn
-from ruledeck.engine import Game, Harness, Inspector, Observation, State, Trait
+from ruledeck.engine import (
+    AT_LIMIT,
+    Game,
+    Harness,
+    Inspector,
+    Observation,
+    Result,
+    State,
+    Trait,
+    names_a_limit,
+)
 from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
 
@@ -91,6 +101,15 @@ class Task:
     games: int
 
 
+def _ended_at_limit(state: State, result: Result) -> bool:
+    """Such a game counts as lost by all, or the leader would learn to stall."""
+    for measure in state.game.rules.measures:
+        if measure.name == AT_LIMIT:
+            with suppress(RuleError):
+                return bool(Inspector(state).evaluate(measure.value, [None] * measure.size))
+    return names_a_limit(result.ending)
+
+
 class _Recorder:
     def __init__(self, game: Game, task: Task) -> None:
         self.experience = Experience()
@@ -118,7 +137,7 @@ class _Recorder:
                     episode.decisions.append(Decision(state.player, leads, is_at_rest))
                     state.apply_index(self._decide(inspector.observation()))
         episode.last_leads = self._leads(state, episode)
-        if state.result:
+        if state.result and not _ended_at_limit(state, state.result):
             episode.wins = outcomes.wins(state.result)
             episode.scores = outcomes.leads(self._game, state.result.scores)
             episode.is_zero_sum = sum(state.result.scores) == 0

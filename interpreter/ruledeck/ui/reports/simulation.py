@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from attrs import evolve, frozen
 
-from ruledeck.engine import Game
+from ruledeck.engine import AT_LIMIT, Game
 from ruledeck.ir import model
 from ruledeck.ir.analysis import usage
 from ruledeck.source.text import counted
@@ -173,7 +173,7 @@ def _figures(tally: Tally) -> Iterator[Block]:
     rows = [
         (name, *_average(sample))
         for name, sample in tally.samples().items()
-        if name != measures.AT_LIMIT or True in sample
+        if name != AT_LIMIT or True in sample
     ]
     if rows:
         yield Heading("Figures of finished games")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ruledeck.engine import AT_LIMIT
 from ruledeck.stats import measures
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Paragraph, Table
@@ -19,7 +20,7 @@ _BRIEF_ENDINGS = 8
 _PRIORITY = (
     "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, measures.MARGIN,
     measures.ELIMINATIONS, measures.LEAD_CHANGES, "length", "draws", "ending", measures.CHOICES,
-    measures.AT_LIMIT, measures.TURNS,
+    AT_LIMIT, measures.TURNS,
 )  # fmt: skip
 _LENGTHS = ("length", measures.ROUNDS, measures.TURNS)
 _SUBJECTS = {
@@ -27,7 +28,7 @@ _SUBJECTS = {
     "unfinished": "unfinished games",
     "length": "moves",
     measures.MARGIN: "winning margins",
-    measures.AT_LIMIT: "games ended at a limit",
+    AT_LIMIT: "games ended at a limit",
 }
 
 
@@ -132,7 +133,7 @@ def blocks(found: Validation, compared: Comparison, is_brief: bool) -> Iterator[
 
 def _is_empty(difference: Difference) -> bool:
     """Whether it is a mishap that never came about."""
-    is_mishap = topic(difference) in ("draws", "unfinished", measures.AT_LIMIT)
+    is_mishap = topic(difference) in ("draws", "unfinished", AT_LIMIT)
     return is_mishap and not (difference.base.value or difference.variant.value)
 
 
