@@ -82,6 +82,7 @@ class Checker:
         self.diagnostics: dict[Hashable, Diagnostic] = {}  # by cause, so that each is said once
         self.places: dict[Hashable, dict[Span, None]] = {}  # where each shared cause shows
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault
+        self.may_lack_kinds = False  # so a table's unknown columns and kinds may be sound
         self.members: dict[str, list[t.Member]] = {}  # of every enum, by name
         self.players_lines: list[tuple[Layer, nodes.Players]] = []  # the last is in force
 

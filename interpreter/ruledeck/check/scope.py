@@ -127,8 +127,8 @@ class Scope:
         for layer in self.layer.visible:
             if name in layer.names:
                 return layer.names[name]
-        if name == "play":  # a game may also have an action of that name
-            return self.lookup(PLAY)
+        if name == "play":  # a game may also have an action of that name, which may be lost
+            return BROKEN if self.checker.incomplete else self.lookup(PLAY)
         return self.checker.rules.piece if name == "Piece" else None
 
     def declared(self, wanted: type | tuple[type, ...] = object) -> list[str]:

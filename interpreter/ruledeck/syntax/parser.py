@@ -48,6 +48,10 @@ _LINE_PLACEHOLDERS = ("NAME = NAME", "NAME", "seed NUMBER", "winners NAME", "ROW
 _SIGNS_OF_LOST_INDENT = ("outside-rule", "misplaced-step", "stray-else", "unexpected")
 _LONG_COMMENT = re.compile(r'/\*.*?\*/|""".*?"""', re.DOTALL)
 _SPLIT_NAME = re.compile(r"(?:def|to|phase|action) \w+[ -](?!is\b)[^\W\d]")
+_INDENTED_DECLARATION = re.compile(
+    r"[ \t]+(?:def|to|phase|action|kind|record|enum|zone|option|tag|cards?|each|use)[ \t]"
+)
+_RULE = re.compile(r"(?:def|to|phase|action)[ \t]+\w")
 _DECLARES = re.compile(
     r"(?:def|to|phase|action|kind|record|enum|var|zone|option|tag|card|let|function|class)[ \t]+"
 )
@@ -108,6 +112,12 @@ def _declared_name(scanner: Scanner, start: int) -> str | None:
     return "play" if scanner.token(start, limit).text == "play" else None
 
 
+def _may_hide_declaration(mistake: Diagnostic) -> bool:
+    line = mistake.span.source.line(mistake.span.line)
+    is_indented_declaration = _INDENTED_DECLARATION.match(line) is not None
+    return is_indented_declaration or mistake.code in ("unexpected-indent", "bad-indent")
+
+
 class _BlockParser:
     def __init__(self, source: Source) -> None:
         self.lines = LineParser(source)
@@ -127,11 +137,14 @@ class _BlockParser:
         scanner = self.scanner
         declarations: list[nodes.Declaration] = []
         while line := self.line:
+            known = len(self.mistakes)
             if read := self.read("file"):
                 declarations += cast(tuple[nodes.Declaration], read)
             else:
                 span = scanner.span(line.start, scanner.line_end(line.start))
-                declarations.append(nodes.Broken(span, _declared_name(scanner, line.start)))
+                name = _declared_name(scanner, line.start)
+                hides_others = any(map(_may_hide_declaration, self.mistakes[known:]))
+                declarations.append(nodes.Broken(span, name, hides_others))
         return nodes.File(scanner.span(0, len(scanner.text)), tuple(declarations))
 
     def read(self, start: lalr.Start) -> object:
@@ -221,7 +234,10 @@ class _BlockParser:
         if self.line and self._next_indent() > levels[-1]:
             if not self._check_indent_characters(self.line):
                 return None
-            if opened := self._feed_layout(stack, "_INDENT") or self._supply_colon(stack):
+            opened = self._feed_layout(stack, "_INDENT")
+            if not (opened or self._is_rule_under_rule(header, self.line)):
+                opened = self._supply_colon(stack)
+            if opened:
                 levels.append(self._next_indent())
                 self._indent_lost = False
                 return opened
@@ -241,6 +257,9 @@ class _BlockParser:
         )
         self._indent_lost = self._next_indent() <= levels[0]
         return None
+
+    def _is_rule_under_rule(self, header: Line, line: Line) -> bool:
+        return all(_RULE.match(self.scanner.text, each.start) for each in (header, line))
 
     def _close_blocks(self, stack: Stack, levels: list[int], width: int) -> Stack | None:
         while width < levels[-1] and len(levels) > 1:

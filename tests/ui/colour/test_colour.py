@@ -11,7 +11,7 @@ from pygments.token import Comment, Error, Keyword, Operator, String
 from ruledeck import paths
 from ruledeck.source import read_source
 from ruledeck.syntax import TokenKind, tokenize
-from ruledeck.ui.colour import textmate, words
+from ruledeck.ui.colour import helix, textmate, words
 from ruledeck.ui.colour.lexer import RulesLexer, for_html, for_terminal
 
 TEXTMATE = "editors/vscode/syntaxes/rules.tmLanguage.json"
@@ -30,6 +30,12 @@ def test_the_words_are_those_of_the_grammar():
 def test_the_textmate_grammar_is_up_to_date():
     is_current = (paths.ROOT / TEXTMATE).read_text(encoding="utf-8") == textmate.grammar()
     assert is_current, REGENERATE
+
+
+def test_the_helix_query_is_up_to_date():
+    path = "editors/helix/highlights.scm"
+    is_current = (paths.ROOT / path).read_text(encoding="utf-8") == helix.query()
+    assert is_current, f"run `python -m ruledeck.ui.colour.helix > {path}`"
 
 
 def test_keywords_comments_and_strings_are_where_the_parser_finds_them():

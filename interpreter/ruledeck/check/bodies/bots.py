@@ -11,7 +11,7 @@ from ruledeck.check.scope import Binding, Scope, article, describe
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.source import Span, did_you_mean
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.source.text import counted
 from ruledeck.syntax import nodes
 
@@ -107,7 +107,8 @@ def _report_head(scope: Scope, head: nodes.Name) -> None:
     fix = f'name an action, a tag or a type, or put an answer in quotes: `"{head.text}"`'
     if meaning is None or meaning is BROKEN:
         fix = did_you_mean(head.text, scope.declared((model.Routine, model.Tag, t.Type))) or fix
-        scope.error("unknown-name", f"there is no action called `{head.text}`", head.span, fix)
+        message = f"there is no action called `{head.text}`"
+        scope.checker.report_unknown(head.text, Diagnostic("unknown-name", message, head.span, fix))
     else:
         message = f"`{head.text}` is {describe(meaning)}, not a move"
         scope.error("wrong-sort", message, head.span, fix)

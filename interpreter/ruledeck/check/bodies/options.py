@@ -113,6 +113,8 @@ def value(scope: Scope, option: model.Option, node: nodes.Expr) -> ir.Expr:
 
 def _deck(scope: Scope, option: model.Option, files: Files, name: str, span: Span) -> ir.Expr:
     type = option.type
+    if t.ERROR in t.leaves(type):
+        return unknown(span)
     if not (isinstance(type, t.ListType) and isinstance(type.item, t.DesignType)):
         return scope.error("bad-option", f"`{option.name}` is not a list of cards", span)
     try:

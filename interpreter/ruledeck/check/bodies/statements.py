@@ -227,7 +227,11 @@ def _assign(scope: Scope, node: nodes.Assign) -> list[ir.Statement]:
         node.target.text in scope.locals or scope.lookup(node.target.text)
     ):
         fix = f"declare it first: `var {node.target.text} = ...`"
+        lacks_name = node.target.text in ("let", "var")
+        if lacks_name:
+            fix = f"put a name after `{node.target.text}`"
         unknown_names.unknown_name(scope, node.target, fix)
+        scope.checker.incomplete |= lacks_name
         scope.skip(partial(infer, node=node.value))
         return []
     target = infer(scope, node.target)
@@ -322,6 +326,8 @@ def _return(scope: Scope, node: nodes.Return) -> list[ir.Statement]:
     before, value = effects.right_side(scope, node.value, wanted)
     if wanted is t.VOID and scope.body.is_hook:
         scope.error("wrong-type", "this hook gives no value", node.span, _RESTRICT)
+        return []
+    if wanted is t.VOID and value.type is t.ERROR:
         return []
     if wanted is t.VOID:
         fix = f"add `-> {value.type}` before the colon of its first line"

@@ -13,7 +13,7 @@ from ruledeck.check.symbols import Declared, Sort, Symbol, name_span, part_of
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
-from ruledeck.source import Span, did_you_mean
+from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 from ruledeck.tables import OTHER_HEADINGS, Row, inline_table, is_tick, read_table
 
@@ -158,6 +158,8 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         checker.incomplete = True
     except CheckError as error:
         rows, diagnostics = [], list(error.diagnostics)
+    if checker.may_lack_kinds:
+        diagnostics = [found for found in diagnostics if found.code != "unknown-column"]
     checker.report(diagnostics)
     checker.incomplete |= any(found.severity == "error" for found in diagnostics)
     for field in fields:
@@ -189,7 +191,9 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
         if match is None:
             message = f"`{written_kind.text}` is not a kind of {kind}"
             fix = did_you_mean(written_kind.text, family)
-            scope.error("bad-cell", message, written_kind.span, fix)
+            if not scope.checker.may_lack_kinds:
+                problem = Diagnostic("bad-cell", message, written_kind.span, fix)
+                scope.checker.report_shared(written_kind.text, problem)
             declarations.checker.incomplete = True
             return []
         kind = match

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from ruledeck import limits
-from ruledeck.check.scope import Scope, article
+from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.check.symbols import part_of
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -154,6 +154,8 @@ def _record(scope: Scope, text: str, record: t.RecordType, span: Span, start: in
 def deck_list(scope: Scope, source: Source, type: t.ListType, span: Span) -> ir.Expr:
     cards = scope.checker.rules.cards
     lines, diagnostics = read_deck_list(source, cards, is_literal=reads_literally(scope))
+    if scope.checker.incomplete and any(name.text not in cards for _, name in lines):
+        return unknown(span)  # a mistake elsewhere may have lost those cards
     if not any(name.text in cards for _, name in lines):
         # It may be any text file at all, so none of it is quoted.
         fix = "write a card a line, with its count first: `3 Card Name`"

@@ -207,8 +207,11 @@ def _broken(scope: Scope, node: nodes.Broken) -> None:
     if node.name:
         scope.layer.names.setdefault(node.name, BROKEN)
         scope.layer.names.setdefault(player_key(node.name), BROKEN)
-    if not node.name or node.span.text.startswith("enum"):  # its members are lost too
+    may_be_anything = not node.name or node.hides_others
+    if may_be_anything or node.span.text.startswith("enum"):  # its members are lost too
         scope.checker.incomplete = True
+    if may_be_anything or node.span.text.startswith("kind"):
+        scope.checker.may_lack_kinds = True
 
 
 def _with_group(declarations: Declarations, outer: Entry, group: nodes.WithGroup) -> None:
@@ -251,6 +254,9 @@ def _each_player(declarations: Declarations, outer: Entry, group: nodes.EachPlay
         fix = "move it to the left margin"
         if isinstance(node, nodes.Field | nodes.Printed):
             fix = f"write `var` before `{node.name.text}`"
+            if node.name.text == "var":
+                fix = "put the variable's name after `var`"
+                scope.checker.incomplete = True
             scope.layer.names.setdefault(player_key(node.name.text), BROKEN)
         else:
             scope.checker.incomplete = True

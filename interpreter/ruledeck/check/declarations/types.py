@@ -66,6 +66,7 @@ def _set_parents(declarations: Declarations) -> None:
         parent = parent or _likely_parent(entry.scope, kind, written)
         if parent is None:
             declarations.checker.incomplete = True  # its inherited fields are lost
+            declarations.checker.may_lack_kinds = True
             continue
         ancestors, height = parent.lineage(), heights.get(kind, 0)
         if kind in ancestors or len(ancestors) + height > limits.TREE_DEPTH:

@@ -390,9 +390,13 @@ class Changes(Node):
 
 @frozen(eq=False, repr=False)
 class Broken(Node):
-    """A declaration that did not parse. `name` is what it seems to declare, if anything."""
+    """A declaration that did not parse. `name` is what it seems to declare, if anything.
+
+    With `hides_others`, a wrong indent may have drawn other declarations into it.
+    """
 
     name: str | None
+    hides_others: bool = False
 
 
 Declaration = (

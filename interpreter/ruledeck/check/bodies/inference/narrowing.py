@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from ruledeck.check.load.layers import BROKEN
 from ruledeck.check.scope import Binding, Scope
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -46,6 +47,8 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
         return t.MoveType(meaning)
     if scope.type_named(what) is t.PLAYER:
         return t.PLAYER
+    if meaning in (None, BROKEN) and what.text != "none":  # that has been reported
+        return t.ERROR
     return meaning if isinstance(meaning, t.Kind) else None
 
 
@@ -53,6 +56,8 @@ def _narrow(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding
     binding = scope.locals.get(name)
     if binding is None or binding.mutable or binding.fallback:  # a test's facts change too
         return {}
+    if tested is t.ERROR:
+        return {name: evolve(binding, type=t.ERROR)}
     known = t.present(binding.type)
     if isinstance(known, t.DesignType) and tested:
         tested = t.DesignType(tested)
