@@ -136,6 +136,7 @@ zone shown: Card public = [Card(number: 0)]
 zone notes: Note public
 var chosen: Card? = none
 var code hidden = 0
+var filed: Map of Int to Card = {}
 def boost = 1
 action open(given: Int, card in box)
 action wait
@@ -143,6 +144,7 @@ play:
     shuffle deck
     move deck.top to box
     chosen = box.top
+    filed[1] = box.top
     code = box.top.number
     shown.top.mark = code
     create Note(about: box.top) in notes
@@ -157,6 +159,7 @@ play:
         "box.top.number", "chosen.number", "code", "shown.top.mark", "m.card.number", "m.given",
         "notes.top.about.number", "boost", "count([c for c in box if c is High])",
         "count([c for c in every(High) if c in box])", "position(every(Card), box.top)",
+        "filed[1].number",
     ],
 )  # fmt: skip
 def test_advice_cannot_pass_a_secret_on(game_from, read):

@@ -23,7 +23,7 @@ class Advice:
     def __init__(self, program: Program, seat: int) -> None:
         self._player = program.players[seat]
         self._mask = Mask(program, seat)
-        self._is_open = Lazy(_is_open)
+        self._blanks = Lazy(_blanks)
         self.interest = _compiled(program, "interest")
         self.appeal = _compiled(program, "appeal")
 
@@ -35,15 +35,14 @@ class Advice:
 
     def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[int | None]:
         assert self.interest
-        interest, is_open = self.interest, self._is_open
+        interest, blanks_for = self.interest, self._blanks
         known = self._known(heap)
+        masked = known.masked
         found: list[int | None] = []
         for move in moves:
-            action = move[0]
-            if not is_open[action]:
-                # What the offer filled in is no part of a move's text, so it may be a secret.
-                chosen = map(known.masked, move[action.given + 1 :])
-                move = (*move[:2], *[BLANK] * (action.given - 1), *chosen)
+            blanks = blanks_for[move[0]]
+            if blanks is not None:
+                move = (move[0], move[1], *blanks, *map(masked, move[2 + len(blanks) :]))
             try:
                 value = interest(known, move)
             except Exception:  # using a blank can raise anything
@@ -65,9 +64,13 @@ class Advice:
         return found
 
 
-def _is_open(action: model.Routine) -> bool:
-    """Whether none of its arguments can be a secret."""
-    return action.given == 1 and not any(may_hide(each.type) for each in action.parameters)
+def _blanks(action: model.Routine) -> tuple[Value, ...] | None:
+    """One for each argument that the offer fills in, which no move's text shows.
+
+    None if no argument can be a secret.
+    """
+    is_open = action.given == 1 and not any(may_hide(each.type) for each in action.parameters)
+    return None if is_open else (BLANK,) * (action.given - 1)
 
 
 def _compiled(program: Program, name: str) -> Function | None:

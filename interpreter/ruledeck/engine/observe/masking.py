@@ -92,8 +92,8 @@ class MaskedHeap(dict[int, Value]):
             if not self._mask.has_printed_references and {Piece}.issuperset(map(type, value)):
                 return type(value)([p if heap[p.at + KNOWN] & bit else BLANK for p in value])
             return type(value)(map(self.masked, value))
-        elif type(value) is dict:
-            return {self.masked(key): self.masked(item) for key, item in value.items()}
+        elif isinstance(value, dict):
+            return type(value)({self.masked(k): self.masked(item) for k, item in value.items()})
         elif type(value) is Zone and value.is_nested and self.masked(value.holder) is BLANK:
             return BLANK
         return value
