@@ -69,6 +69,11 @@ def test_one_mistake_gets_one_message(messages, right, wrong):
     assert [found.span.line for found in messages(GAME.replace(right, wrong))] == [line]
 
 
+def test_a_half_typed_hook_hides_no_other_mistake(messages):
+    text = GAME.replace("card.cost\n    me", "card.cots\n    me") + "after \n"
+    assert [found.code for found in messages(text)] == ["unknown-field", "unfinished-line"]
+
+
 def test_a_kind_that_many_rows_name_is_missing_once(messages, tmp_path):
     (tmp_path / "cards.csv").write_text("name,kind,cost\nFox,Beast,1\nOwl,Beast,2\n")
     [found] = messages(GAME)

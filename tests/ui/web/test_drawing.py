@@ -52,6 +52,14 @@ def test_zones_lie_before_their_owners_and_squares_make_a_board():
     assert [step.targets for step in steps] == [(), (pear,), (cells(table)["c0"]["id"],)]
 
 
+def test_a_quiet_supply_is_shown_whole_when_only_some_of_it_can_be_bought():
+    state = load("deck-builder").start(1, log=True)
+    while not any(move.action == "buy" for move in state.moves()):
+        state.apply("done")
+    titles = [zone["title"] for zone in drawn(state)[0]["shared"]["zones"]]
+    assert "buy Shire" not in state.moves() and "supply Shire" in titles
+
+
 def test_a_panel_that_draws_part_of_a_board_is_widened_to_the_squares_on_offer(variant):
     house = variant('show "Beds": [["", "b"], ["1", "x"]]')
     table, _ = drawn(orchard(variants=(house,)).state)

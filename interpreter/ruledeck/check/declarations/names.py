@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import assert_never
 
 from ruledeck import limits
@@ -26,6 +27,7 @@ NamedNode = (
     nodes.Option | nodes.Enum | nodes.Record | nodes.Kind | nodes.Var | nodes.Zone | nodes.Def
     | nodes.Routine
 )  # fmt: skip
+_NAMELESS = re.compile(r"(?:before|after|instead|modify|test)\b(?!.* named )")  # declares nothing
 _HOOKS = (nodes.Hook, nodes.Restrict, nodes.Waive, nodes.Whenever)
 # Several of these may share a label, so that one `waive` or `remove` reaches them all.
 _SHARED_LABELS = (Sort.HOOK, Sort.REQUIRE)
@@ -207,7 +209,8 @@ def _broken(scope: Scope, node: nodes.Broken) -> None:
     if node.name:
         scope.layer.names.setdefault(node.name, BROKEN)
         scope.layer.names.setdefault(player_key(node.name), BROKEN)
-    may_be_anything = not node.name or node.hides_others
+    is_nameless = _NAMELESS.match(node.span.text) is not None
+    may_be_anything = not (node.name or is_nameless) or node.hides_others
     if may_be_anything or node.span.text.startswith("enum"):  # its members are lost too
         scope.checker.incomplete = True
     if may_be_anything or node.span.text.startswith("kind"):

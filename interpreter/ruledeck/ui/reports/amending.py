@@ -23,7 +23,7 @@ from ruledeck.ui.reports.rules import Name, Sort, source_text
 _FEW = 3  # of each sort among the usual names
 _HITS_IN_FULL = 8
 _SHORTEST_STEM = 4
-_SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "is", "in", "on", "for"})
+_SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "is", "in", "on", "for", "per"})
 _REMOVED_BY_TITLE = (Sort.WHENEVER, Sort.INVARIANT, Sort.SHOW, Sort.MEASURE)
 
 

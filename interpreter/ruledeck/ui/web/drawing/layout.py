@@ -106,19 +106,21 @@ def _zones(
         title = f"{holder.name}'s {declared.name}" if isinstance(holder, Player) else declared.name
         if is_indexed_by_squares(family[0]) and boards.add_zones(title, family, views):
             continue
-        for zone in (zone for zone in family if zone in views):
-            pieces = drawer.seen(zone, views[zone])
-            if declared.quiet:
-                pieces = [seen for seen in pieces if not boards.add_piece(seen)]
-            if _is_drawn(drawer, zone, pieces):
+        contents = {zone: drawer.seen(zone, views[zone]) for zone in family if zone in views}
+        if declared.quiet:
+            for pieces in contents.values():
+                pieces[:] = [seen for seen in pieces if not boards.add_piece(seen)]
+        # A supply is shown whole, so that its piles keep their places as the money changes.
+        is_named = any(seen.piece in drawer.named for held in contents.values() for seen in held)
+        for zone, pieces in contents.items():
+            if (is_named and pieces) or _is_drawn(drawer, zone, pieces):
                 drawn.append(drawer.zone(f"{id}.{len(drawn)}", zone, views[zone], pieces))
     return tuple(drawn)
 
 
 def _is_drawn(drawer: ZoneDrawer, zone: Zone, pieces: list[Seen]) -> bool:
     if zone.declared.quiet:
-        is_own = zone.level == "private" and any(seen.view.name for seen in pieces)
-        return is_own or any(seen.piece in drawer.named for seen in pieces)
+        return zone.level == "private" and any(seen.view.name for seen in pieces)
     # What a library module adds to every game is of no interest until it is used.
     origin = drawer.sight.state.game.rules.origins.get(zone.declared.span.source.name)
     return bool(pieces) or origin != "library"

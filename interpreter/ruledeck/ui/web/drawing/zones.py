@@ -18,9 +18,12 @@ from ruledeck.ui.web.drawing.faces import Face, styled
 from ruledeck.ui.web.drawing.sight import Sight
 
 _MOST_IN_A_ROW = 6  # different cards, beyond which those that are not in play form a pile
+_MOST_IN_A_SHARED_ROW = 12  # a market grows with the number of players
 _MOST_IN_A_FAN = 20
 # A zone with one of these words in its name is a pile, however few cards it has.
-_PILE_WORDS = {"discard", "discards", "trash", "bin", "graveyard", "heap", "pile", "spent", "taken"}
+_PILE_WORDS = {
+    "bin", "discard", "discards", "grave", "graveyard", "heap", "pile", "spent", "taken", "trash",
+}  # fmt: skip
 
 Arrangement = Literal["row", "pile", "fan"]
 
@@ -56,6 +59,7 @@ class ShownZone:
     layout: Arrangement
     size: int
     pieces: tuple[Card, ...]
+    is_hand: bool
 
 
 class Seen(NamedTuple):
@@ -91,10 +95,13 @@ class ZoneDrawer:
 
     def zone(self, id: str, zone: Zone, view: ZoneView, pieces: list[Seen]) -> ShownZone:
         self.ids[zone] = id
-        if view.visibility == "private" and view.key is None:  # a hand
+        is_hand = view.visibility == "private" and view.key is None
+        if is_hand:
             pieces = sorted(pieces, key=lambda seen: (seen.view.name is None, seen.view.order))
         cards = self.cards(id, pieces)
-        return ShownZone(id, view.title, _arrangement(view, cards), len(pieces), cards)
+        most = _MOST_IN_A_ROW if zone.holder is not None else _MOST_IN_A_SHARED_ROW
+        layout = _arrangement(view, cards, most)
+        return ShownZone(id, view.title, layout, len(pieces), cards, is_hand)
 
     def cards(self, id: str, pieces: Sequence[Seen], within: str = "") -> tuple[Card, ...]:
         """Pieces that lie `within` another thing, such as a square, are clicked as that thing."""
@@ -131,7 +138,7 @@ class ZoneDrawer:
         return Card(id, name, face, view.caption, marks, held)
 
 
-def _arrangement(view: ZoneView, cards: Sequence[Card]) -> Arrangement:
+def _arrangement(view: ZoneView, cards: Sequence[Card], most_in_a_row: int) -> Arrangement:
     is_held = view.visibility in ("private", "outward")
     if not (is_held or _PILE_WORDS.isdisjoint(view.name.split("_"))):
         return "pile"
@@ -139,7 +146,7 @@ def _arrangement(view: ZoneView, cards: Sequence[Card]) -> Arrangement:
         return "row"
     if is_held and view.key is None and len(view.pieces) <= _MOST_IN_A_FAN:
         return "fan"
-    is_few = len(cards) <= _MOST_IN_A_ROW and all(card.face for card in cards)
+    is_few = len(cards) <= most_in_a_row and all(card.face for card in cards)
     return "row" if is_few else "pile"
 
 

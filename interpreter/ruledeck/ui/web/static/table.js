@@ -6,12 +6,23 @@ import { described, heldBy, longestWord, smallFace } from "./cards.js";
 import { counted, el, fill } from "./dom.js";
 
 // Ways to fit the table, the roomiest first: a card's width in pixels, and whose cards are cut down
-// to their names and numbers.
+// to their names and numbers. With `backs`, a rival's face-down cards are only counted, and with
+// `names` the others' cards lose their text too.
 const FITS = [
   ...[124, 112, 102, 94].map((width) => ({ width, dense: "" })),
   ...[102, 94, 86, 80].map((width) => ({ width, dense: "rivals" })),
   ...[94, 86, 80, 74].map((width) => ({ width, dense: "rivals shared" })),
+  ...[86, 80, 74].map((width) => ({ width, dense: "rivals shared own" })),
+  { width: 80, dense: "rivals shared own backs" },
+  { width: 74, dense: "rivals shared own backs hand" },
+  { width: 74, dense: "rivals shared own backs hand names" },
 ];
+const ZONES_OF = {
+  rivals: ".rivals .zone",
+  shared: ".shared .zone",
+  own: ".mats > .mat .zone:not([data-hand])",
+  hand: ".mats > .mat .zone[data-hand]",
+};
 const NARROW_FIT = { width: 80, dense: "rivals" };
 const LEAST_GAIN = 2; // steps; cards that grew at every chance would never be still
 const LONGEST_ON_TOKEN = 6; // characters of a caption
@@ -64,6 +75,11 @@ export function fitCards(root) {
   const apply = ({ width, dense }) => {
     root.style.setProperty("--fitted", `${width}px`);
     root.dataset.dense = dense;
+    for (const [word, selector] of Object.entries(ZONES_OF)) {
+      for (const each of root.querySelectorAll(selector)) {
+        each.toggleAttribute("data-compact", dense.includes(word));
+      }
+    }
   };
   const fits = (fit) => {
     apply(fit);
@@ -149,6 +165,7 @@ function zone(shown, controls) {
   const wanted = shown.pieces.filter(isWanted);
   const isTarget = controls.lit.has(shown.id) || controls.picked.has(shown.id);
   let cards = shown.pieces.map((piece, index) => card(piece, controls, index === 0));
+  const isOneStack = shown.layout === "row" && shown.pieces.length === 1; // it bears the count
   if (shown.layout !== "row") {
     // A pile stays closed, and the cards in it that a move can name are laid out beside it.
     const isTopWanted = wanted.includes(shown.pieces.at(-1));
@@ -160,6 +177,7 @@ function zone(shown, controls) {
       role: "group",
       "aria-label": shown.title,
       "data-zone": shown.id,
+      "data-hand": shown.is_hand,
       "data-empty": !(shown.size || isTarget),
     },
     el("div.cards", {}, shown.size ? cards : el("span.slot")),
@@ -167,7 +185,7 @@ function zone(shown, controls) {
       "p.label",
       {},
       `${shown.title} `,
-      shown.size > 1 && el("b", {}, shown.size),
+      shown.size > 1 && !isOneStack && el("b", {}, shown.size),
       isTarget && target(".choose", shown, shown.title, controls, {}, "choose"),
     ),
   );
