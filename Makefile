@@ -9,13 +9,19 @@ endif
 
 BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: demo test lint lint-web
+EXAMPLES ?= 200
+
+.PHONY: demo test fuzz lint lint-web
 
 demo: $(VENV)/installed
 	$(BIN)/ruledeck fuzz cpu --games 100
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto -rfEs
+
+# The state machine at length. Failures are kept in .hypothesis/, and tried first the next time.
+fuzz: $(VENV)/installed-dev
+	RULEDECK_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -v -n auto tests/strategies/test_bundled.py tests/strategies/test_broken.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check

@@ -12,10 +12,14 @@ from ruledeck.testing import leaks, repeats
 
 def expect_no_leak(state: State) -> None:
     for seat in range(state.game.players):
-        for leak in leaks.leaks(state, seat):
-            error = RuleError(leak.message, leak.span)
-            error.values = list(leak.values)
-            raise error
+        expect_no_leak_to(state, seat, range(leaks.DEALS))
+
+
+def expect_no_leak_to(state: State, seat: int, deals: Iterable[int]) -> None:
+    for leak in leaks.leaks(state, seat, deals):
+        error = RuleError(leak.message, leak.span)
+        error.values = list(leak.values)
+        raise error
 
 
 def expect_no_repeat(state: State, last_lap: repeats.Repeat | None = None) -> None:
