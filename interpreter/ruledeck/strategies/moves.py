@@ -72,7 +72,7 @@ def picked_texts(state: State, keys: Iterable[int]) -> list[str]:
     """The moves that the keys pick from here, up to the end of the game or a move that fails."""
     ahead = state.clone()
     inspector = Inspector(ahead)
-    texts = []
+    texts: list[str] = []
     with suppress(RuleError, InternalError):  # whoever plays the moves will meet it again
         for key in keys:
             if texts:  # so the last move is not made, which matters if it is an endless loop
