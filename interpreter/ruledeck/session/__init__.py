@@ -33,6 +33,7 @@ from ruledeck.session.words.notes import (
     MoveNote,
     description,
     design_face,
+    is_named_as_pile,
     move_notes,
     piece_face,
 )
@@ -66,6 +67,7 @@ __all__ = [
     "description",
     "design_face",
     "evaluate",
+    "is_named_as_pile",
     "move_notes",
     "open_replay",
     "piece_face",

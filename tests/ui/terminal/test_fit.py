@@ -74,6 +74,16 @@ def needed_names(state):
                 yield inspector.piece_view(piece, state.player).caption.rpartition(": ")[2]
 
 
+def test_rivals_share_lines_before_the_hand_loses_its_captions():
+    session = next(each for each in positions("terminal01", 6) if each.state.moves_made >= EVERY)
+    state = session.state
+    own = state.view(state.player).players[state.player]
+    hand = next(zone for zone in own.zones if zone.name == "hand")
+    screens = (drawn(session, 100, height, listings(state)[0]) for height in range(40, 24, -1))
+    shown = next(each for each in screens if re.search(r"(?m)^\w +fame \d+.* \w +fame", each))
+    assert all(piece.caption in " ".join(shown.split()) for piece in hand.pieces)
+
+
 @pytest.mark.parametrize(("name", "players"), list(tables()))
 def test_the_screen_fits(name, players):
     count = 0

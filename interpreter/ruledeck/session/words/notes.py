@@ -8,12 +8,16 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from ruledeck.engine import Design, Inspector, Move, Piece, Preview, State, is_move
+from ruledeck.engine import Design, Inspector, Move, Piece, Preview, State, ZoneView, is_move
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir.operations import Value
 
 BLANK_VALUES = ("false", "none", "nothing", "")  # those that are not worth printing
+# A zone with one of these words in its name is a pile, however few cards it has.
+_PILE_WORDS = {
+    "bin", "discard", "discards", "grave", "graveyard", "heap", "pile", "spent", "taken", "trash",
+}  # fmt: skip
 _RULE_NUMBERS = re.compile(r"\s*\([A-Z][A-Z0-9]*-\w[^)]*\)")
 
 
@@ -110,3 +114,7 @@ def _first_face(inspector: Inspector, pieces: list[Piece], seat: int) -> str:
                 parts = dict.fromkeys(filter(None, (face.caption, face.text)))
                 return ". ".join(parts)
     return ""
+
+
+def is_named_as_pile(zone: ZoneView) -> bool:
+    return not _PILE_WORDS.isdisjoint(zone.name.split("_"))

@@ -76,15 +76,20 @@ class Display:
 
     def recap(self, recap: Recap, seats: Sequence[str], bots: Sequence[int]) -> Part:
         """A short story is told in full, and in a transcript so are people's moves."""
-        stories = [self._told(run.events) for run in recap.runs]
         if self.screen.height is not None:
-            story = [line for lines in stories for line in lines]
+            events = [event for run in recap.runs for event in run.events]
+            while events and events[-1].kind == "phase":  # the heading names it
+                events.pop()
+            story = self._told(events)
             has_set_up = any(run.seat is None for run in recap.runs)
-            is_short = len(story) <= _SHORT_STORY and not (has_set_up or recap.played_for_you)
+            repeats = any(len(set(run.moves)) < len(run.moves) for run in recap.runs)
+            is_better_summed = has_set_up or repeats or recap.played_for_you
+            is_short = len(story) <= _SHORT_STORY and not is_better_summed
             return narration.recap_part(self.screen, recap, seats, story if is_short else [])
         lines: Lines = []
         is_cut = False
-        for run, story in zip(recap.runs, stories, strict=True):
+        for run in recap.runs:
+            story = self._told(run.events)
             if run.seat in bots and len(story) > _SHORT_STORY:
                 story = self.screen.wrapped(narration.run_text(run, seats))
                 is_cut = True

@@ -38,6 +38,8 @@ class Loss(IntEnum):
     WIDE_NOTES = auto()  # the moves go in two columns
     MOST_OF_A_PANEL = auto()
     ALL_BUT_THE_LAST_NEWS = auto()
+    RIVALS_LINES = auto()  # several rivals share one
+    ENDS_OF_ROWS = auto()  # in a panel that stands in for a zone
     PANEL = auto()
     HAND_CAPTIONS = auto()
     PANEL_OF_A_ZONE = auto()

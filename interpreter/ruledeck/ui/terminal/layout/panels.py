@@ -37,6 +37,7 @@ class Panels:
     ) -> None:
         self._screen = screen
         self._wanted = wanted
+        self._names = {piece.name for zone in zones for piece in zone.pieces if piece.name}
         shown = [panel for panel in panels if any(map(any, panel.rows))]
         self._grids = [
             Part(partial(_grid, panel, screen.width)).or_else(Loss.GRID)
@@ -80,6 +81,7 @@ class Panels:
     def _list(self, title: str, rows: list[str], is_stand_in: bool) -> Part:
         part = Part(partial(self._rows, title, rows, len(rows)))
         if is_stand_in:
+            part.or_else(Loss.ENDS_OF_ROWS, partial(self._clipped_rows, title, rows))
             return part.or_else(Loss.PANEL_OF_A_ZONE)
         for loss, most in _ROWS_KEPT.items():
             if len(rows) > most + 1:
@@ -96,6 +98,15 @@ class Panels:
             ranked = sorted(range(len(rows)), key=lambda n: not self._is_wanted(rows[n]))
             rows = [rows[number] for number in sorted(ranked[:most])]
         return [heading, *(text(_INDENT + row) for row in rows)]
+
+    def _clipped_rows(self, title: str, rows: list[str]) -> Lines:
+        """A line for each row, unless that would cut off a piece's name."""
+        lines = []
+        for whole in self._rows(title, rows, len(rows)):
+            clipped = self._screen.clipped(whole)
+            lost = (name in whole.plain and name not in clipped.plain for name in self._names)
+            lines.append(whole if any(lost) else clipped)
+        return lines
 
     def _is_wanted(self, row: str) -> bool:
         return any(name in row for name in self._wanted)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from functools import partial
+from itertools import chain
 
 from attrs import frozen
 from rich.text import Text
 
 from ruledeck.engine import VarView, View, ZoneView
-from ruledeck.session import BLANK_VALUES
+from ruledeck.session import BLANK_VALUES, is_named_as_pile
 from ruledeck.ui.terminal.layout import zones
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.panels import Panels
@@ -27,6 +28,7 @@ from ruledeck.ui.terminal.layout.screen import (
 )
 
 _GAP = "   "
+_LEAST_FOR_A_RIVAL = 32  # columns
 _MORE = "more in `table`"
 
 
@@ -81,15 +83,26 @@ class Table:
             holder = self._holder(head, side, player.vars, player.zones)
             holder.is_always_shown = bool(seats[seat])
             self._holders.append(holder)
-        self.parts = [*(part for each in self._holders for part in each.parts), *self._panels.parts]
+        self._rivals_lines = Part(list).or_else(Loss.RIVALS_LINES)
+        held = (part for each in self._holders for part in each.parts)
+        self.parts = [self._rivals_lines, *held, *self._panels.parts]
 
     def lines(self) -> Lines:
         view = self._view
         where = " › ".join(view.phases) or ("game over" if view.result else "")
         title = joined(text(self._title, HEADING), f"  {where}" if where else "")
         note = _MORE if any(part.cuts for part in self.parts) else ""
-        holders = (line for holder in self._holders for line in holder.lines())
+        shared, *rivals, own = self._holders
+        brief = [each for each in rivals if self._rivals_lines.cuts and not each.is_needed]
+        others = (each.lines() for each in rivals if each not in brief)
+        holders = chain(shared.lines(), self._side_by_side(brief), *others, own.lines())
         return [*self._screen.rule(title, "━", note), *holders, *self._panels.lines()]
+
+    def _side_by_side(self, rivals: Sequence[_Holder]) -> Lines:
+        across = max(1, self._screen.width // _LEAST_FOR_A_RIVAL)
+        width = self._screen.width // across
+        cells = [padded(each.first_facts(width - 1), width) for each in rivals]
+        return [Text().join(cells[at : at + across]) for at in range(0, len(cells), across)]
 
     def _holder(
         self, head: Text, side: _Side, variables: Sequence[VarView], held: Sequence[ZoneView]
@@ -115,7 +128,7 @@ class Table:
             captions, everything = Loss.HAND_CAPTIONS, Loss.NEEDED_ZONES
         elif any(name in self._wanted for name in names):
             everything = Loss.NEEDED_ZONES
-        elif len(names) > 1 and zones.is_long(zone):
+        elif len(names) > 1 and (zones.is_long(zone) or is_named_as_pile(zone)):
             captions = everything = Loss.PILE_TOPS
         part = Part(partial(self._zone_lines, zone, margin))
         bare = partial(self._zone_lines, zones.without_captions(zone), margin)
@@ -137,7 +150,7 @@ class _Zone:
 
     @property
     def is_left_to_panel(self) -> bool:
-        return bool(self.part.cuts and self.stand_in and not self.stand_in.cuts)
+        return bool(self.part.cuts and self.stand_in and self.stand_in.lines)
 
 
 class _Holder:
@@ -161,6 +174,18 @@ class _Holder:
         if cuts not in self._drawn:
             self._drawn[cuts] = self._draw()
         return self._drawn[cuts]
+
+    @property
+    def is_needed(self) -> bool:
+        return any(Loss.NEEDED_ZONES in zone.part.losses for zone in self._listed)
+
+    def first_facts(self, width: int) -> Text:
+        line = self._head
+        for fact in self._facts:
+            if line.cell_len + len(_GAP) + fact.cell_len > width:
+                break
+            line = joined(line, _GAP, fact)
+        return self._screen.clipped(line, width)
 
     def _draw(self) -> Lines:
         if not (self._facts or self._listed or self.is_always_shown):

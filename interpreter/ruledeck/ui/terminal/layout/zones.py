@@ -18,7 +18,9 @@ _TOP_SHOWN = 3
 
 def size_text(zone: ZoneView) -> Text:
     title = text(zone.title + (": " if zone.title[-1:].isdigit() else " "), LABEL)
-    return joined(title, counted(len(zone.pieces), "card"))
+    size = len(zone.pieces)
+    says_cards = zone.title.split()[-1] in ("card", "cards")
+    return joined(title, str(size) if says_cards else counted(size, "card"))
 
 
 def has_anything_to_list(zone: ZoneView, whole: bool) -> bool:

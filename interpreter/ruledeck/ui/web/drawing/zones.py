@@ -13,17 +13,13 @@ from typing import Literal, NamedTuple
 from attrs import evolve, frozen
 
 from ruledeck.engine import Piece, PieceView, VarView, Zone, ZoneView, zones_of
-from ruledeck.session import BLANK_VALUES
+from ruledeck.session import BLANK_VALUES, is_named_as_pile
 from ruledeck.ui.web.drawing.faces import Face, styled
 from ruledeck.ui.web.drawing.sight import Sight
 
 _MOST_IN_A_ROW = 6  # different cards, beyond which those that are not in play form a pile
 _MOST_IN_A_SHARED_ROW = 12  # a market grows with the number of players
 _MOST_IN_A_FAN = 20
-# A zone with one of these words in its name is a pile, however few cards it has.
-_PILE_WORDS = {
-    "bin", "discard", "discards", "grave", "graveyard", "heap", "pile", "spent", "taken", "trash",
-}  # fmt: skip
 
 Arrangement = Literal["row", "pile", "fan"]
 
@@ -140,7 +136,7 @@ class ZoneDrawer:
 
 def _arrangement(view: ZoneView, cards: Sequence[Card], most_in_a_row: int) -> Arrangement:
     is_held = view.visibility in ("private", "outward")
-    if not (is_held or _PILE_WORDS.isdisjoint(view.name.split("_"))):
+    if is_named_as_pile(view) and not is_held:
         return "pile"
     if any(map(_is_in_play, cards)) or (is_held and any(card.face for card in cards)):
         return "row"
