@@ -55,6 +55,13 @@ def test_a_secret_window_is_asked_once_a_turn_whatever_the_hand(table, play, pow
     assert who_is_asked(session, play, 12) == "ABAA" + "BABB" + "ABAA"
 
 
+def test_another_question_in_the_turn_does_not_bring_the_window_back(table, play):
+    asks_rival = 'after score:\n    offer left_of(me) "Hm?": nod, shrug\naction nod\naction shrug\n'
+    session = table("human", BITE.replace("POWER", "9") + asks_rival)
+    play(session, "score 1", "nod", "decline", "score 1", "nod")
+    assert session.state.player == 0
+
+
 def test_a_person_can_decline_once_and_be_asked_again(table, play):
     session = table("human", BITE.replace("POWER", "9"))
     play(session, "score 1")

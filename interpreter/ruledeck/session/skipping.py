@@ -93,8 +93,10 @@ class Skipper:
             if _turn(past.before) != turn:
                 return False
             if past.step.seat == state.player and not self.was_skipped(past):
-                is_same_window = Inspector(past.before).question is Inspector(state).question
-                return is_same_window and past.before in self._declined_for_turn
+                if Inspector(past.before).question is Inspector(state).question:
+                    return past.before in self._declined_for_turn
+                if _whose_turn(state) in (state.player, None):  # each move has windows of its own
+                    return False
         return False
 
 
