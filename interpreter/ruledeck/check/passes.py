@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -16,7 +16,7 @@ from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
 from ruledeck.check.declarations import advice, amend, names, types
-from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations
+from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations, title
 from ruledeck.check.lints import blame, card_names, constants, generics, shown_as, warnings
 from ruledeck.check.load.files import Files
 from ruledeck.check.load.layers import PLAY
@@ -31,6 +31,7 @@ from ruledeck.limits import deep_recursion
 from ruledeck.source import Diagnostic, Span
 from ruledeck.source.buffers import Buffers
 from ruledeck.source.sheets import is_table
+from ruledeck.syntax import nodes
 from ruledeck.tables import capped
 
 
@@ -55,14 +56,17 @@ def check_files(files: Sequence[str]) -> Checked:
     return analyze(files).checked()
 
 
-def check_sources(sources: model.Sources) -> Checked:
-    """Checks a game from the texts that an earlier check read."""
+def check_sources(sources: model.Sources, only_tests: Container[str] | None = None) -> Checked:
+    """Checks a game from the texts that an earlier check read.
+
+    With `only_tests`, the other tests and the warnings are left out, which is quicker.
+    """
 
     def start() -> tuple[Loader, list[str]]:
         return Loader(Files(sources.texts)), list(sources.roots)
 
     with _without_collection():
-        return _run_passes(start, sources.semantics).checked()
+        return _run_passes(start, sources.semantics, only_tests=only_tests).checked()
 
 
 def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
@@ -75,6 +79,7 @@ def _run_passes(
     new_loader: Callable[[], tuple[Loader, list[str]]],
     semantics: int = max(model.Semantics),
     left_out: frozenset[advice.Position] = frozenset(),
+    only_tests: Container[str] | None = None,
 ) -> Analysis:
     loader, roots = new_loader()
     loader.load(roots)
@@ -92,11 +97,14 @@ def _run_passes(
     types.build_types(declarations)
     amend.amend(declarations)
     advice.leave_out(declarations, left_out)
+    if only_tests is not None:
+        _keep_tests(declarations, only_tests)
 
     check_bodies(declarations)
     if outdated := advice.outdated(declarations) - left_out:
-        return _run_passes(new_loader, semantics, left_out | outdated)
-    amend.mark_changed_tests(declarations)
+        return _run_passes(new_loader, semantics, left_out | outdated, only_tests)
+    if only_tests is None:
+        amend.mark_changed_tests(declarations)
     purity.classify(checker.rules)
     for step in checker.last_steps:
         step()
@@ -106,11 +114,17 @@ def _run_passes(
     generics.check_generic_calls(checker)
     shown_as.check_shown_as(checker)
     constants.check_constants(checker)
-    if not checker.has_errors:
+    if only_tests is None and not checker.has_errors:
         checker.attempt(partial(warnings.warn, declarations), start)
 
     _complete(declarations, loader)
     return Analysis(checker, loader.layers, loader.failure)
+
+
+def _keep_tests(declarations: Declarations, names: Container[str]) -> None:
+    for entry in declarations.entries:
+        if isinstance(entry.node, nodes.Test) and title(entry.node.name) not in names:
+            entry.removed = True
 
 
 def _complete(declarations: Declarations, loader: Loader) -> None:

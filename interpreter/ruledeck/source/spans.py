@@ -41,6 +41,10 @@ class Source:
         last = bisect_right(starts, end, first)
         return Span(self, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1)
 
+    def offset(self, line: int, column: int) -> int:
+        """Where a span's line and column are in `text`."""
+        return self._line_starts[line - 1] + column - 1
+
     def to_editor(self, line: int, column: int) -> Position:
         """Where an editor shows a span's line and column."""
         if not self.text:  # a refused file, whose text is withheld

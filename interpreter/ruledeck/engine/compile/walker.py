@@ -66,6 +66,19 @@ class Walker(RuleFunctions, ReferenceEvaluator):
         return error
 
     def expression(self, expr: ir.Expr) -> Eval:
+        evaluate = self._closure(expr)
+        listen = self.tracer.value_listener(expr) if self.tracer else None
+        if listen is None:
+            return evaluate
+
+        def listened(heap: Heap, frame: Frame) -> Value:
+            value = evaluate(heap, frame)
+            listen(value)
+            return value
+
+        return listened
+
+    def _closure(self, expr: ir.Expr) -> Eval:
         walk, layout = self.expression, self.program.layout
         expr = ir.exact_expr(expr)
         match expr:

@@ -106,6 +106,10 @@ class Tracer:
         """What optimised code may do in place of running the tracer's op."""
         return None
 
+    def value_listener(self, expr: ir.Expr) -> Callable[[Value], object] | None:
+        """What is to be told each value that the expression gives. Only the tree walk tells it."""
+        return None
+
     def watches(self, rule: model.Def | model.Hook) -> bool:
         """Whether `function` must see every use of this def or hook, which forbids inlining it."""
         return False

@@ -94,7 +94,7 @@ class Program:
 
     def constant(self, expr: ir.Expr) -> Value:
         """The value of an expression that reads no state and no local."""
-        if isinstance(expr, ir.Const):
+        if isinstance(expr, ir.Const) and not (self.tracer and self.tracer.value_listener(expr)):
             return expr.value
         heap = self.bare_heap[:]
         with reading(self, heap, expr.span):
