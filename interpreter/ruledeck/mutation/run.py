@@ -49,6 +49,10 @@ class Report:
     possible: int
     failing: tuple[str, ...] = ()
 
+    @property
+    def missed(self) -> list[Outcome]:
+        return self.having("missed", "unreached")
+
     def having(self, *statuses: Status) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.status in statuses]
 
@@ -99,7 +103,8 @@ def mutate(
     watches = [watcher.watch(mutant.need, mutant.within) for mutant in mutants]
     places = frozenset(place for watch in watches for place in watch.places)
 
-    trials = [*(TestTrial(test.name) for test in tests), *random_plays(game, moves, seed)]
+    trials: list[Trial] = [TestTrial(test.name) for test in tests]
+    trials += random_plays(game, moves, seed)
     total = len(trials) + len(mutants)
     baselines = []
     for baseline in workers.map(_watch_trial, game, ((trial, places) for trial in trials)):
@@ -146,7 +151,7 @@ def _outcome(mutant: Mutant, result: _Result, is_tested: bool) -> Outcome:
 
 
 class _Planner:
-    """Picks a mutant's trials. Tests that share rare words with its rule are likeliest to notice."""
+    """Picks a mutant's trials. First come the tests that share rare words with its rule."""
 
     def __init__(self, tests: Sequence[model.Test], baselines: list[_Baseline]) -> None:
         self._baselines = baselines

@@ -48,7 +48,6 @@ class _Mutation:
     sample: int | None
     moves: int | None
     seed: int | None
-    jobs: int | None
 
 
 def test(
@@ -68,14 +67,14 @@ def test(
     jobs: common.Jobs = None,
 ) -> None:
     """Run the scenarios, a variant's inherited ones included."""
-    flags = _Mutation(lines or None, sample, moves, seed, jobs)
+    flags = _Mutation(lines or None, sample, moves, seed)
 
     def once() -> None:
         with common.reporting(as_json):
             loaded = common.load(game, variants, pairs=pairs)
             tests = _selected(loaded, only)
             if mutate:
-                _mutate(loaded, tests, flags, verbose, strict, as_json)
+                _mutate(loaded, tests, flags, jobs, verbose, strict, as_json)
             else:
                 _run(loaded, tests, verbose, strict, as_json)
 
@@ -119,6 +118,7 @@ def _mutate(
     game: Game,
     tests: list[model.Test],
     flags: _Mutation,
+    jobs: int | None,
     verbose: bool,
     strict: bool,
     as_json: bool,
@@ -127,7 +127,7 @@ def _mutate(
     from ruledeck.ui.reports import mutation as reports
     from ruledeck.workers import Workers
 
-    with Workers(flags.jobs) as workers, progress("Changing the rules", 1) as show:
+    with Workers(jobs) as workers, progress("Changing the rules", 1) as show:
         report = mutation.mutate(
             game,
             workers,
@@ -151,7 +151,7 @@ def _mutate(
     if workers.interrupted:
         say("Interrupted: this covers only the changes tried so far.", "bold yellow", stderr=True)
         raise typer.Exit(INTERRUPTED)
-    if strict and report.having("missed", "unreached"):
+    if strict and report.missed:
         raise typer.Exit(common.RULES_PROBLEM)
 
 

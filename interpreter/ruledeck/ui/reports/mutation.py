@@ -12,7 +12,7 @@ from ruledeck.source.text import counted
 
 def listing(report: Report, verbose: bool = False) -> Iterator[str]:
     """Each line with a change that was missed; with `verbose`, with any change."""
-    shown = report.having("missed", "unreached", *(["noticed"] if verbose else []))
+    shown = report.having("missed", "unreached", "noticed") if verbose else report.missed
     for name, in_file in groupby(shown, lambda outcome: outcome.mutant.shown.source.name):
         ordered = sorted(in_file, key=lambda o: (o.mutant.shown.line, o.mutant.shown.column))
         for line, on_line in groupby(ordered, lambda outcome: outcome.mutant.shown.line):
@@ -46,7 +46,7 @@ def _verdict(outcome: Outcome) -> str:
 
 def summary(title: str, report: Report) -> str:
     noticed, unreached = len(report.having("noticed")), len(report.having("unreached"))
-    missed = len(report.having("missed")) + unreached
+    missed = len(report.missed)
     if not report.possible:
         return f"{title}: there is nothing here to change"
     text = f"{title}: {counted(noticed + missed, 'change')}, {noticed} noticed, {missed} missed"
