@@ -85,10 +85,12 @@ class State:
     def apply(self, move: Move | str) -> None:
         """Makes a move, in place. Raises IllegalMove, changing nothing, if it is not legal."""
         machine = self._machine
-        index = machine.position_of(move) if type(move) is Move else self.index_of(move)
+        if type(move) is Move and move[0].answers is machine.answers:
+            return machine.apply(move[1])
+        index = self.index_of(move)  # a move from another position stands for its text
         if index is None:
             raise IllegalMove(self.refusals(str(move))[0].reason)
-        machine.apply(index)
+        return machine.apply(index)
 
     def apply_index(self, index: int) -> None:
         """Makes the move at this position in `moves()`, without building that list."""

@@ -112,9 +112,9 @@ def choose(context: Context, node: ir.Choose, following: Op) -> Op:
         if machine.events is not None:
             log.asked(machine)
 
-    context.resume_point(resume)
+    context.resume_point(context.described(resume, flow.Chosen(following, node)))
     question = context.resume_point(Question(node, context.at(node.span, ask), ask))
-    return ask
+    return context.described(ask, flow.Choose(node, question, resume))
 
 
 def use_move(context: Context, node: ir.UseMove, following: Op) -> Op:

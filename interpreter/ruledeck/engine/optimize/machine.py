@@ -7,25 +7,23 @@ many moves ago, and the answers since then are given again.
 from __future__ import annotations
 
 import warnings
-from operator import itemgetter
+from sys import getrefcount
 
 from ruledeck import limits
+from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
-from ruledeck.engine.optimize.moves import SharedMoves
+from ruledeck.engine.optimize.moves import MovePool
 from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.frames import RESUME, SITE
-from ruledeck.engine.runtime.machine import Machine, unlinked
-from ruledeck.engine.runtime.menu import Move
+from ruledeck.engine.runtime.machine import History, Machine
+from ruledeck.engine.runtime.menu import Menu, Move
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import HAS_COPIES, MODE, STEPS, UNDOABLE
+from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE
 from ruledeck.errors import InternalWarning, RuleError
 from ruledeck.ir.operations import Fault
 from ruledeck.source import Span
 
 _MOVES_PER_CHECKPOINT = 64
-_ACTION = itemgetter(0)  # of a move
-# Callers hold these lists, so they are refilled and not replaced.
-_HELD = ("heap", "frames", "drawn_chance")
 
 
 def warn_unless_limit(error: Exception | None, span: Span | None) -> None:
@@ -36,53 +34,22 @@ def warn_unless_limit(error: Exception | None, span: Span | None) -> None:
         warnings.warn(InternalWarning(cause, span), stacklevel=1)
 
 
-class _Checkpoint:
-    """A machine as it was about to run."""
-
-    __slots__ = ("_drawn", "_frames", "copy")
-
-    def __init__(self, machine: Machine) -> None:
-        self.copy = copy = Machine.clone(machine)
-        copy.answer = machine.answer
-        copy.events_since_choice = machine.events_since_choice
-        if machine.streams:
-            copy.streams = machine.streams.copy()
-        self._frames = machine.frames[:]
-        self._drawn = len(machine.drawn_chance or ())
-
-    def restore(self, machine: Machine) -> None:
-        """It can be done only once."""
-        for name in Machine.__slots__:
-            if name not in _HELD:
-                setattr(machine, name, getattr(self.copy, name))
-        machine.heap[:] = self.copy.heap
-        machine.frames[:] = self._frames
-        for frame, copy in zip(self._frames, self.copy.frames, strict=True):
-            frame[:] = copy
-        if machine.drawn_chance:
-            del machine.drawn_chance[self._drawn :]
-
-
 class OptimizedMachine(Machine):
-    """A checkpoint serves only for as long as nothing but answers happens to the machine."""
+    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_pool", "_renew_at")
 
-    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_renew_at", "_shared")
+    _checkpoint: Checkpoint
 
-    _checkpoint: _Checkpoint
-
-    def __init__(
-        self, program: Program, fragments: Fragments, shared: SharedMoves, seed: int
-    ) -> None:
+    def __init__(self, program: Program, fragments: Fragments, pool: MovePool, seed: int) -> None:
         Machine.__init__(self, program, seed)
         self._fragments = fragments
-        self._shared = shared
-        self._renew_at = 0  # the count of moves from which a new checkpoint is needed
+        self._pool = pool
+        self._renew_at = 0  # the count of moves at which its checkpoint is due; 0 if it has none
         self._is_walking = False
 
     def clone(self) -> OptimizedMachine:
         other = Machine.clone(self)
         other._fragments = self._fragments
-        other._shared = self._shared
+        other._pool = self._pool
         other._renew_at = 0
         other._is_walking = False
         return other
@@ -97,16 +64,15 @@ class OptimizedMachine(Machine):
 
     def apply(self, index: int) -> None:
         """The usual move is made here, with nothing of `Machine.apply` but its bookkeeping."""
-        moves = self.moves_made
         try:
-            is_usual = moves < self._renew_at and index >= 0 and self.events is None
+            is_usual = self.moves_made < self._renew_at and index >= 0 and self.events is None
             self.answer = self.answers[index]
         except (IndexError, TypeError):
             is_usual = False
         if not is_usual:
             return Machine.apply(self, index)
         self.history = index, self.history
-        self.moves_made = moves + 1
+        self.moves_made += 1
         self.question = None
         self.answers = ()
         return self._run_fragments()
@@ -115,7 +81,7 @@ class OptimizedMachine(Machine):
         self._renew_at = 0
         if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
-        self._checkpoint = _Checkpoint(self)
+        self._checkpoint = Checkpoint(self)
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
         return self._run_fragments()
 
@@ -127,7 +93,11 @@ class OptimizedMachine(Machine):
         try:
             while self.running:
                 frame = self.frames[-1]
-                self._fragments[frame[RESUME]](self, heap, frame)
+                try:
+                    fragment = self._fragments.table[frame[RESUME]]
+                except KeyError:
+                    fragment = self._fragments.at(frame[RESUME])
+                fragment(self, heap, frame)
         except Exception as error:
             failure: Exception | None = error
         else:
@@ -149,7 +119,7 @@ class OptimizedMachine(Machine):
             return self._run_in_mode(WALK)
         if self._is_watched:  # what it is told cannot be taken back
             return self._run_in_mode(CAUTIOUS)
-        self._checkpoint = _Checkpoint(self)
+        self._checkpoint = Checkpoint(self)
         failure = None
         try:
             self._run_in_mode(UNDOABLE)
@@ -169,7 +139,7 @@ class OptimizedMachine(Machine):
     def _walk_again(self, failure: Exception | None) -> None:
         """Gives the outcome of the run that has just failed, as the tree walk has it."""
         site = self.frames[-1][SITE] if self.frames else None
-        answers = unlinked(self.history, since=self._checkpoint.copy.history)
+        answers = self._checkpoint.answers_until(self.history)
         self._checkpoint.restore(self)
         self._is_walking = True
         try:
@@ -181,20 +151,28 @@ class OptimizedMachine(Machine):
         warn_unless_limit(failure, site)
 
     def moves(self) -> list[Move]:
-        shared = self._shared
-        if (unshared := shared.unshared[self.question]) is not None:
-            actions = unshared[self.heap[HAS_COPIES]]
-            if not actions or actions.isdisjoint(map(_ACTION, self.answers)):
-                moves = [*map(shared.__getitem__, self.answers)]
-                if shared.is_unambiguous:
-                    return moves
-        return Machine.moves(self)
+        answers, pool = self.answers, self._pool
+        if not (answers and self._renew_at and pool.is_in_use):
+            return Machine.moves(self)
+        try:
+            menu, spare, references = pool.spares[len(answers)]
+            moves = [*spare]  # first, so that another thread would count these references
+        except KeyError:
+            menu, moves = pool.renewed(len(answers))
+        else:
+            if sum(map(getrefcount, moves)) != references:
+                menu, moves = pool.renewed(len(answers))
+        menu.answers = answers
+        menu.source = self
+        menu.checkpoint = self._checkpoint
+        menu.history = self.history
+        menu.found = None
+        return moves
 
-    def position_of(self, move: Move) -> int | None:
-        menu = move[0]
-        if menu.seat is None:  # it is shared
-            try:
-                return self.answers.index(menu.answers[0])
-            except ValueError:
-                pass
-        return Machine.position_of(self, move)
+    def menu_at(self, checkpoint: Checkpoint, history: History) -> Menu:
+        """The menu of a position at which `moves` was called."""
+        is_unedited = self._renew_at and checkpoint is self._checkpoint
+        if is_unedited and history is self.history:
+            return self.menu()
+        self._pool.is_in_use = False  # a replay costs far more than a copy of the heap
+        return checkpoint.replayed(history).menu()

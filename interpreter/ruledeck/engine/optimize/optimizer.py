@@ -9,7 +9,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.machine import OptimizedMachine, warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
-from ruledeck.engine.optimize.moves import SharedMoves
+from ruledeck.engine.optimize.moves import MovePool
 from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy
 from ruledeck.engine.runtime.primitives import refill_steps
@@ -30,7 +30,8 @@ def install(program: Program) -> None:
     functions = Functions(program)
     program.evaluator = Optimizer(functions)
     fragments = Fragments(functions)
-    program.new_machine = partial(OptimizedMachine, program, fragments, SharedMoves(program))
+    pool = MovePool(is_in_use=program.tracer is None)  # a tracer must not see replays
+    program.new_machine = partial(OptimizedMachine, program, fragments, pool)
 
 
 def _in_moves(walked: Make, optimized: Make) -> Function:

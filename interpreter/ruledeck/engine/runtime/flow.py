@@ -119,6 +119,13 @@ class Perform(Step):
 
 
 @frozen
+class Chosen(Step):
+    """Stores the answer to a `choose`."""
+
+    node: ir.Choose
+
+
+@frozen
 class Traced(Step):
     """Tells the tracer that this statement or rule has started."""
 
@@ -135,6 +142,15 @@ class Ask:
 
 
 @frozen
+class Choose:
+    """Lists the answers to a `choose`, and pauses."""
+
+    node: ir.Choose
+    question: Question
+    resume: Op
+
+
+@frozen
 class Finish:
     node: ir.Finish
 
@@ -146,5 +162,5 @@ class Leave:
 
 Description = (
     Change | Store | Check | Branch | Loop | Call | Keep | Trigger | Hooks | PhaseChange
-    | FireTriggers | Verify | Perform | Traced | Ask | Finish | Leave
+    | FireTriggers | Verify | Perform | Chosen | Traced | Ask | Choose | Finish | Leave
 )  # fmt: skip

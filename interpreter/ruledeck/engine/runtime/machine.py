@@ -12,7 +12,7 @@ from itertools import pairwise, product
 from operator import itemgetter
 from typing import Self, TypeAlias
 
-from attrs import Factory, field, frozen
+from attrs import Factory, define, field, frozen
 
 from ruledeck import limits
 from ruledeck.engine.runtime import chance, log, typed_numbers
@@ -53,7 +53,7 @@ Draws: TypeAlias = "tuple[Sequence[int], Draws] | None"
 Mixes = tuple[frozenset[Piece], ...]
 
 
-@frozen(eq=False)
+@define(eq=False)
 class Past:
     """Where `history` and `draws` begin: at `base`, or with None at the table as it is declared.
 
@@ -363,11 +363,6 @@ class Machine:
         if self.question is None:
             return []
         return [*map(Move, product((self.menu(),), range(len(self.answers))))]
-
-    def position_of(self, move: Move) -> int | None:
-        """A move from another position stands for its text."""
-        menu, index = move
-        return index if menu.answers is self.answers else self.index_of(str(move))
 
     def answer_text(self, index: int) -> str:
         if index < TIME_OUT_INDEX:

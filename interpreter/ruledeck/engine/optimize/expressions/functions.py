@@ -16,6 +16,7 @@ from ruledeck.engine.optimize.expressions.builder import name
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
 from ruledeck.engine.optimize.expressions.summaries import Summaries
+from ruledeck.engine.optimize.merging import Merger
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
 from ruledeck.engine.runtime.machine import Machine
@@ -43,6 +44,7 @@ class Functions(RuleFunctions):
     def __init__(self, program: Program) -> None:
         super().__init__(program, program.tracer)
         self.summaries = Summaries(program)
+        self.merger = Merger(program)
         self.requirements = Lazy(legality.allowed)
         self.move_lists = Lazy(legality.listing)
         self.offers = Lazy(self.offer)

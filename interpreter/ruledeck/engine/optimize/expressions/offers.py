@@ -48,7 +48,7 @@ def _list_action(
 ) -> None:
     constant = emitter.constant
     listing = emitter.functions.move_lists[action]
-    merger = merging.merger(emitter.program, action)
+    merger = emitter.functions.merger.of_action(action)
     if merger is None or _has_distinct_moves(emitter, action):
         emitter.collect(listing, names, moves)
         return

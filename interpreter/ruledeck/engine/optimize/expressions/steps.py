@@ -117,6 +117,8 @@ class Meter(Builder):
         statement.body = []
         with self.branch(statement.body):
             yield statement
+        if self.known(test) == (True,):
+            self.block[-1:] = statement.body
 
     def measured(self, work: Block, tally: Tally, cost: ast.expr) -> Block:
         """The same work, which also leaves in the variable `cost` what it charged."""

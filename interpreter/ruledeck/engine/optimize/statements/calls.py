@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import Protocol
 
 from attrs import Factory, define
 
@@ -19,13 +20,30 @@ from ruledeck import limits
 from ruledeck.engine.optimize.expressions.builder import list_of, name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.statements.outlines import Outline
-from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Op
+from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Frame, Op
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.values import Heap
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 
 MOST_NESTED = 6  # calls written out inside one another
 # From this depth of the stack the walk takes over, since calls without frames are not counted.
 _DEEP = limits.CALL_DEPTH - MOST_NESTED - 2
+
+
+Fragment = Callable[[Machine, Heap, Frame], bool | None]
+
+
+class Tables(Protocol):
+    """Where one fragment finds others."""
+
+    table: dict[Op, Fragment]
+
+    def at(self, op: Op) -> Fragment: ...
+
+    def performers(self, op: Op, step: flow.Perform) -> dict[model.Routine, Fragment]: ...
 
 
 @define
@@ -52,10 +70,10 @@ class Scope:
 
 
 class CallWriter:
-    def __init__(self, emitter: Emitter, fragments: Mapping[Op, object]) -> None:
+    def __init__(self, emitter: Emitter, fragments: Tables) -> None:
         self.emitter = emitter
         self.scopes = [Scope()]
-        self._fragments = fragments
+        self.fragments = fragments
         self._has_calls = False
 
     @property
@@ -130,14 +148,15 @@ class CallWriter:
         frame = emitter.store(list_of([*arguments, *map(constant, rest)]))
         self._set_resume(resume)
         emitter.do("m.frames.append(x)", x=frame)
-        self.run_frame(frame, constant(entry))
+        self.fragments.at(entry)
+        self.run_fragment(self.fragments.table, constant(entry), frame)
 
-    def run_frame(self, frame: ast.expr, entry: ast.expr) -> None:
-        """The same for a frame that is already on the stack."""
+    def run_fragment(self, table: object, key: ast.expr, frame: ast.expr) -> None:
+        """Goes on only if the fragment gives True."""
         self._has_calls = True
         self.emitter.note_call()
-        fragments = self.emitter.constant(self._fragments)
-        self.emitter.do("if not all[op](m, h, x): return", all=fragments, op=entry, x=frame)
+        form = "if not table[key](m, h, x): return"
+        self.emitter.do(form, table=self.emitter.constant(table), key=key, x=frame)
 
     @contextmanager
     def written_out(

@@ -7,56 +7,79 @@ just as the ops would have, with each frame's `RESUME` set.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.statements.outlines import Outlines
-from ruledeck.engine.optimize.statements.writer import compile_fragment
+from ruledeck.engine.optimize.statements.calls import Fragment
+from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
 from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.evaluation import Key
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.values import Heap
+from ruledeck.ir import model
 
 WARM_UP = 30  # runs from one op before it is worth the time that compiling takes
 _MOST_STALE = 100  # calls of rules that a fragment was written without, before it is written again
 
-Fragment = Callable[[Machine, Heap, Frame], bool | None]
 
+class Fragments:
+    """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-class Fragments(dict[Op, Fragment]):
+    __slots__ = ("_flow", "_functions", "_performers", "table")
+
     def __init__(self, functions: Functions) -> None:
         self._functions = functions
         self._flow = functions.program.flow
+        self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
+        self.table: dict[Op, Fragment] = {}
 
-    def __missing__(self, op: Op) -> Fragment:
-        runs = 0
+    def at(self, op: Op) -> Fragment:
+        if op not in self.table:
+            if op in self._flow:
+                self._warm_up(self.table, op, partial(self._walk, op), lambda w: w.ops(op, None))
+            else:
+                self.table[op] = partial(_run_one, op)
+        return self.table[op]
+
+    def performers(self, op: Op, step: flow.Perform) -> dict[model.Routine, Fragment]:
+        """For each action of an offer, a fragment that ends when that action has returned."""
+
+        def walked(machine: Machine, heap: Heap, frame: Frame) -> bool:
+            op(machine, heap, frame)
+            callee = machine.frames[-1]
+            return self._walk(callee[RESUME], machine, heap, callee)
+
+        if op not in self._performers:
+            table: dict[model.Routine, Fragment] = {}
+            for action in (selector.action for selector in step.node.selectors):
+                write = partial(Writer.whole_action, step=step, action=action)
+                self._warm_up(table, action, walked, write)
+            self._performers[op] = table
+        return self._performers[op]
+
+    def _warm_up(
+        self, table: dict[Key, Fragment], key: Key, walked: Fragment, write: Write
+    ) -> None:
+        """The entry is walked until it has run often, and again after it has gone stale."""
+        runs = times_stale = 0
 
         def cold(machine: Machine, heap: Heap, frame: Frame) -> bool | None:
             nonlocal runs
             runs += 1
             if runs <= WARM_UP:
-                return self._walk(op, machine, heap, frame)
-            fragment = self[op] = self._compiled(op)
+                return walked(machine, heap, frame)
+            compiled = compile_fragment(self._functions, self, write, note_stale)
+            fragment = table[key] = compiled or walked
             return fragment(machine, heap, frame)
-
-        self[op] = cold
-        return cold
-
-    def _compiled(self, op: Op) -> Fragment:
-        outlines = Outlines(self._functions.program, self._functions.summaries)
-        if op not in self._flow:
-            return partial(_run_one, op)
-        times_stale = 0
 
         def note_stale() -> None:
             nonlocal times_stale
             times_stale += 1
             if times_stale == _MOST_STALE:
-                self.pop(op, None)
+                self._warm_up(table, key, walked, write)
 
-        fragment = compile_fragment(self._functions, outlines, self, op, note_stale)
-        return fragment or partial(self._walk, op)
+        table[key] = cold
 
     def _walk(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> bool:
         while (following := op(machine, heap, frame)) is not None:

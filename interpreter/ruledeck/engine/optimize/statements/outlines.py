@@ -15,8 +15,10 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.ir import nodes as ir
 
 _SMALL = 150  # nodes in a rule that is written out, with all that it calls
-# The effects that never look at the stack. Chance does, to tell its sources apart.
-_WITHOUT_FRAME = frozenset(["say", "place", "create", "destroy", "reveal", "conceal", "show_move"])
+# The effects that never look at the stack. A roll does, to tell its sources apart.
+_WITHOUT_FRAME = frozenset(
+    ["say", "place", "create", "destroy", "reveal", "conceal", "show_move", "shuffle", "slide"]
+)
 
 
 @define
@@ -106,6 +108,9 @@ class Outlines:
                 written = [ON_END]
             case flow.Hooks():
                 written = [ON_END, PENDING_HOOKS]
+                outline.may_need_frame = True
+            case flow.Choose(node=node):
+                parts = [node.options]
                 outline.may_need_frame = True
             case flow.Leave():
                 pass

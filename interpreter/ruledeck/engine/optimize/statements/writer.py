@@ -9,16 +9,16 @@ An op with no description is run as it is, so a new kind of statement needs no c
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
-from ruledeck.engine.optimize.expressions import hooks, offers
-from ruledeck.engine.optimize.expressions.builder import py
+from ruledeck.engine.optimize.expressions import hooks
+from ruledeck.engine.optimize.expressions.builder import name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.statements import changes
-from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop
+from ruledeck.engine.optimize.statements import changes, questions
+from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop, Tables
 from ruledeck.engine.optimize.statements.outlines import Outlines
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Function
@@ -26,11 +26,11 @@ from ruledeck.engine.runtime.frames import (
     ON_END,
     PENDING_HOOKS,
     RESULT,
-    RESUME,
     Code,
     Op,
     parameters_of,
 )
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 
@@ -39,36 +39,29 @@ _FULL = 800  # nodes of callees written out in one fragment
 _FEW_ACTIONS = 4  # in an offer whose answer is told apart by a test for each
 
 
+Write = Callable[["Writer"], object]
+
+
 def compile_fragment(
-    functions: Functions,
-    outlines: Outlines,
-    fragments: Mapping[Op, object],
-    op: Op,
-    note_stale: Callable[[], None],
+    functions: Functions, fragments: Tables, write: Write, note_stale: Callable[[], None]
 ) -> Function | None:
     """The fragment calls `note_stale` on reaching a rule that had never run when it was written."""
 
     def emit(emitter: Emitter) -> ast.expr:
-        writer = _Writer(emitter, fragments, outlines, note_stale)
-        writer.ops(op, None)
+        writer = Writer(emitter, fragments, note_stale)
+        write(writer)
         writer.guard_depth()
         return emitter.constant(None)
 
     return functions.compiled(["m", "h", "f"], emit)
 
 
-class _Writer(CallWriter):
+class Writer(CallWriter):
     """Methods that give an op give the one to write next, or None if nothing more can run."""
 
-    def __init__(
-        self,
-        emitter: Emitter,
-        fragments: Mapping[Op, object],
-        outlines: Outlines,
-        note_stale: Callable[[], None],
-    ) -> None:
+    def __init__(self, emitter: Emitter, fragments: Tables, note_stale: Callable[[], None]) -> None:
         super().__init__(emitter, fragments)
-        self.outlines = outlines
+        self.outlines = Outlines(emitter.program, emitter.summaries)
         self.note_stale = emitter.constant(note_stale)
         self.room = _FULL
 
@@ -108,7 +101,11 @@ class _Writer(CallWriter):
             case flow.Finish():
                 changes.finish(self, step.node)
             case flow.Ask():
-                self._ask(step)
+                questions.offer(self, step)
+            case flow.Choose():
+                questions.choose(self, step)
+            case flow.Chosen():
+                questions.keep_answer(self, step.node)
             case flow.Branch():
                 return self._branch(step)
             case flow.Loop():
@@ -337,41 +334,44 @@ class _Writer(CallWriter):
                 verify=emitter.constant(emitter.functions.verify),
             )
 
-    # Offers
-
-    def _ask(self, step: flow.Ask) -> None:
-        emitter, constant = self.emitter, self.emitter.constant
-        if offers.is_small(emitter, step.node):
-            player, moves = offers.listed(emitter, step.node, self.scope.names)
-            self.make_frames()
-        else:
-            self.make_frames()
-            player, moves = emitter.fresh(), emitter.fresh()
-            listing = emitter.later(lambda: emitter.functions.offers[step.node])
-            emitter.do("p, t = listing(h, f)", p=player, t=moves, listing=listing)
-        emitter.do("if not x: raise ValueError", x=moves)
-        emitter.do("f[i] = x", i=constant(RESUME), x=constant(step.resume))
-        emitter.do("m.question = x", x=constant(step.question))
-        emitter.do("m.player = x.seat", x=player)
-        emitter.do("m.answers = x", x=moves)
-        emitter.do("m.running = False")
-        emitter.do("return")
+    # Actions
 
     def _perform(self, op: Op, step: flow.Perform) -> None:
-        emitter, node = self.emitter, step.node
-        actions = list(dict.fromkeys(selector.action for selector in node.selectors))
-        codes = [emitter.program.codes[action] for action in actions]
-        is_few = len(actions) <= _FEW_ACTIONS and not any(map(legality.with_lets, actions))
-        if not (is_few and all(code.is_compiled for code in codes)):
-            emitter.do("op(m, h, f)", op=emitter.constant(op))
-            frame = emitter.store(py("m.frames[-1]"))
-            self.run_frame(frame, py("x[i]", x=frame, i=emitter.constant(RESUME)))
-            return
-        move = emitter.store(py("m.answer"))
-        self.assign(node.into, move)
-        for action, code in zip(actions, codes, strict=True):
-            test = py("x[0] is a", x=move, a=emitter.constant(action))
-            with emitter.only_if(test if len(actions) > 1 else emitter.constant(True)):
-                positions = map(emitter.constant, range(1, len(action.parameters) + 1))
-                arguments = [py("x[i]", x=move, i=position) for position in positions]
-                self._call(code, code.offered, arguments, node.span, step.following)
+        emitter = self.emitter
+        actions = list(dict.fromkeys(selector.action for selector in step.node.selectors))
+        have_run = all(emitter.program.codes[action].is_compiled for action in actions)
+        if have_run and 0 < len(actions) <= _FEW_ACTIONS:
+            self._one_of(step, actions, emitter.store(py("m.answer")))
+        else:
+            self.run_fragment(self.fragments.performers(op, step), py("m.answer[0]"), name("f"))
+
+    def _one_of(self, step: flow.Perform, actions: list[model.Routine], move: ast.expr) -> None:
+        emitter, (first, *others) = self.emitter, actions
+        test = py("x[0] is a", x=move, a=emitter.constant(first))
+        with emitter.only_if(test if others else emitter.constant(True)) as branch:
+            self._action(step, first, move)
+        if others:
+            with emitter.branch(branch.orelse):
+                self._one_of(step, others, move)
+
+    def whole_action(self, step: flow.Perform, action: model.Routine) -> None:
+        """Writes a fragment that performs this answer to an offer, and no more."""
+        emitter = self.emitter
+        if not emitter.program.codes[action].is_compiled:
+            emitter.do("note()", note=self.note_stale)
+        self._action(step, action, emitter.store(py("m.answer")))
+        emitter.do("return True")
+
+    def _action(self, step: flow.Perform, action: model.Routine, move: ast.expr) -> None:
+        emitter, code = self.emitter, self.emitter.program.codes[action]
+
+        def arguments(count: int) -> list[ast.expr]:
+            return [py("x[i]", x=move, i=emitter.constant(slot + 1)) for slot in range(count)]
+
+        count = len(action.parameters)
+        if with_lets := legality.with_lets(action):
+            names = {slot: (emitter.store(each), 0) for slot, each in enumerate(arguments(count))}
+            move = emitter.store(emitter.value(with_lets, names))
+            count = 1 + max(line.slot for line in action.header if isinstance(line, ir.SetLocal))
+        self.assign(step.node.into, move)
+        self._call(code, code.offered, arguments(count), step.node.span, step.following)
