@@ -6,11 +6,11 @@ many moves ago, and the answers since then are given again.
 
 from __future__ import annotations
 
-import warnings
 from sys import getrefcount
 
 from ruledeck import limits
 from ruledeck.engine.optimize.checkpoints import Checkpoint
+from ruledeck.engine.optimize.failures import warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import MovePool
 from ruledeck.engine.optimize.statements.fragments import Fragments
@@ -19,19 +19,8 @@ from ruledeck.engine.runtime.machine import History, Machine
 from ruledeck.engine.runtime.menu import Menu, Move
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE
-from ruledeck.errors import InternalWarning, RuleError
-from ruledeck.ir.operations import Fault
-from ruledeck.source import Span
 
 _MOVES_PER_CHECKPOINT = 64
-
-
-def warn_unless_limit(error: Exception | None, span: Span | None) -> None:
-    """For an error that the walk did not repeat. Optimised code meets the limits sooner."""
-    is_limit = isinstance(error, Fault | RuleError) and error.kind == "loop"
-    if error is not None and not is_limit and not isinstance(error, RecursionError):
-        cause = f"optimised code raised {error!r} where the rules raise nothing"
-        warnings.warn(InternalWarning(cause, span), stacklevel=1)
 
 
 class OptimizedMachine(Machine):

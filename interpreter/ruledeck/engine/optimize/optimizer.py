@@ -7,7 +7,8 @@ from functools import cache, partial
 
 from ruledeck import limits
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.machine import OptimizedMachine, warn_unless_limit
+from ruledeck.engine.optimize.failures import warn_unless_limit
+from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import MovePool
 from ruledeck.engine.optimize.statements.fragments import Fragments

@@ -56,6 +56,11 @@ def list_of(items: list[ast.expr]) -> ast.expr:
     return ast.List(items, ast.Load(), **_AT)
 
 
+def _pattern(names: list[Any]) -> ast.expr:
+    stores: list[ast.expr] = [ast.Name(each.id, ast.Store(), **_AT) for each in names]
+    return ast.Tuple(stores, ast.Store(), **_AT)
+
+
 def call(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
     return ast.Call(function, arguments, [], **_AT)
 
@@ -119,6 +124,14 @@ class Builder:
         statement = _template(template)(given)
         self.block.append(statement)
         return statement
+
+    def unpack(self, targets: list[ast.expr], value: ast.expr) -> None:
+        self.do("t = x", t=targets[0], x=value).targets = [_pattern(targets)]
+
+    def loop_over(self, targets: list[ast.expr], rows: ast.expr) -> ast.For:
+        loop: ast.For = self.do("for t in x: pass", t=targets[0], x=rows)
+        loop.target = _pattern(targets)
+        return loop
 
     def store(self, value: ast.expr) -> ast.expr:
         target = self.fresh()

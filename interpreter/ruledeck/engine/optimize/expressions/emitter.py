@@ -14,10 +14,13 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from attrs import Factory, define
+
 from ruledeck import limits
 from ruledeck.engine.optimize.expressions import filters, inlining, operations
 from ruledeck.engine.optimize.expressions.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.expressions.steps import Meter, Tally
+from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
 from ruledeck.engine.runtime.primitives import refill_steps
@@ -42,21 +45,37 @@ class UnknownNode(Exception):
     """The optimiser has no form for this kind of node, so what holds it is left to the walk."""
 
 
+@define
+class OpenLoop:
+    """A loop whose body is being written."""
+
+    items: ast.expr
+    item: ast.expr
+    table: Table | None
+    before: Block  # the block that it will stand in
+    opening: Block = Factory(list)  # runs before it, if it has an item
+    body: Block = Factory(list)
+
+
 class Emitter(Meter):
     def __init__(self, functions: Functions) -> None:
         super().__init__()
         self.functions = functions
         self.summaries = functions.summaries
         self.program = functions.program
-        self.loops: list[Block] = []  # for each open loop, the block that it will stand in
-        self.sure_lap: Block | None = None  # the body of a loop that is sure to have an item
+        self.loops: list[OpenLoop] = []
         self.floor = 0  # loops further out than this are already kept clear of
-        self.inlined: list[object] = []
+        self.inlined: tuple[object, ...] = ()  # the rules that are being written out
         self.emitted = 0  # nodes so far in this expression or action
+        self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
         self.shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
+
+    def start_expression(self) -> None:
+        self.emitted = 0
+        self.tables.clear()
 
     @contextmanager
     def sharing(self, player: ast.expr, is_on: bool) -> Iterator[None]:
@@ -83,10 +102,26 @@ class Emitter(Meter):
 
     def value(self, node: ir.Expr, names: Names) -> ast.expr:
         self.emitted += 1
-        level = self._hoisting_level(node, names)
+        if self._is_needed_early(node, names):
+            return self._before_loop(node, names)
+        level = self.hoisting_level(node, names)
         return self._translate(node, names) if level is None else self._hoisted(node, names, level)
 
-    def _hoisting_level(self, node: ir.Expr, names: Names) -> int | None:
+    def _is_needed_early(self, node: ir.Expr, names: Names) -> bool:
+        """Whether every lap of the innermost loop works it out, to the same value."""
+        if not (self.loops and self.block is self.loops[-1].body):
+            return False
+        is_ready = isinstance(node, ir.Const) or (isinstance(node, ir.Local) and node.slot in names)
+        return not is_ready and self.depth(node, names) < len(self.loops)
+
+    def _before_loop(self, node: ir.Expr, names: Names) -> ast.expr:
+        loop = self.loops.pop()
+        with self.inside(loop.opening), self.repeated(loop.items):
+            value = self.atom(self.value(node, names))
+        self.loops.append(loop)
+        return value
+
+    def hoisting_level(self, node: ir.Expr, names: Names) -> int | None:
         """The outermost open loop that leaves its value unchanged, if it is worth keeping."""
         if len(self.loops) > self.floor and self.summaries[node].weight >= _WORTH_HOISTING:
             level = max(self.depth(node, names), self.floor)
@@ -95,39 +130,27 @@ class Emitter(Meter):
         return None
 
     def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
-        """The value, worked out once for all the loops from `level` inwards."""
+        """The value, worked out when first needed, once for all the loops from `level` inwards."""
+        kept, cost, unset = self.fresh(), self.fresh(), self.constant(UNSET)
         floor, self.floor = self.floor, len(self.loops)
-        with self.inside([]) as work, self.tallied() as tally:
+        with self.inside([]) as work, self.measured(cost) as tally:
             value = self._translate(node, names)
+            is_plain = not self.block and not tally.calls
+            self.do("t = x", t=kept, x=value)
         self.floor = floor
-        self.tally.steps += tally.steps
-        if not work and self.known(value):
+        if is_plain and self.known(value):
             return value
-        kept, unset = self.fresh(), self.constant(UNSET)
-        is_plain = not work and not tally.calls
-        if self.block is self.sure_lap and level == len(self.loops) - 1 and is_plain:
-            with self.inside(self.loops[level]):
-                return self.store(value)
-        is_early = not work and self._only_reads_heap(value)
-        with self.inside(self.loops[level]):
+        is_early = is_plain and self._only_reads_heap(value)
+        with self.inside(self.loops[level].before):
             self.do("t = x", t=kept, x=value if is_early else unset)
         if is_early:
             return kept
         if is_plain:
             return py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
-        with self.inside(work):
-            self.do("t = x", t=kept, x=value)
-        self.once(kept, work, tally, self.fresh())
-        return kept
-
-    def once(self, kept: ast.expr, work: Block, tally: Tally, cost: ast.expr) -> None:
-        """Does the work that sets `kept`, unless it is set. `cost` is for what that charged."""
-        branch = self.do("if t is x: pass", t=kept, x=self.constant(UNSET))
-        branch.body = work
+        self.do("if t is x: pass", t=kept, x=unset).body = work
         if tally.charges or tally.calls:
-            branch.body = self.measured(work, tally, cost)
-            with self.inside(branch.orelse):
-                self.charge(cost)
+            self.charge(cost)
+        return kept
 
     def _only_reads_heap(self, value: ast.expr) -> bool:
         """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
@@ -235,8 +258,13 @@ class Emitter(Meter):
     def slot_of(self, holder: ir.Expr | None, offset: int, names: Names) -> ast.expr:
         if holder is None:
             return py("h[i]", i=self.constant(offset))
-        form = "h[x.at + i]" if offset else "h[x.at]"
-        return py(form, x=self.subject(holder, names), i=self.constant(offset))
+        return self.slot_at(self.subject(holder, names), offset)
+
+    def slot_at(self, holder: ast.expr, offset: int) -> ast.expr:
+        known = self.known(holder)
+        if known and known[0] is not None:
+            return py("h[i]", i=self.constant(known[0].at + offset))
+        return py("h[x.at + i]" if offset else "h[x.at]", x=holder, i=self.constant(offset))
 
     def logic(self, operator: str, left: ast.expr, right: Callable[[], ast.expr]) -> ast.expr:
         if known := self.known(left):
@@ -244,6 +272,8 @@ class Emitter(Meter):
             return right() if goes_on[operator] else left
         with self.inside([]) as work:
             value = right()
+        if not work and self.known(value) == (operator == "and",) and operator != "otherwise":
+            return left
         if not work and operator != "otherwise":
             return py("a and b" if operator == "and" else "a or b", a=left, b=value)
         result = self.store(left)
@@ -279,7 +309,19 @@ class Emitter(Meter):
         return found
 
     def collect(self, node: ir.Loop, names: Names, found: ast.expr) -> None:
-        self.each_item(node, names, lambda item: self.do("t.append(x)", t=found, x=item))
+        """Adds its items to the list. A last `for` that only passes its items on needs no loop."""
+        last = node.clauses[-1] if node.clauses else None
+        is_last_item = last and isinstance(node.item, ir.Local) and node.item.slot == last.slot
+        if not (last and last.word == "for" and is_last_item):
+            self.each_item(node, names, lambda item: self.do("t.append(x)", t=found, x=item))
+            return
+
+        def extend(inner: Names) -> None:
+            items = self.atom(operations.items(self, last.value, inner))
+            self.do("t += x", t=found, x=items)
+            self.charge_loop(items, Tally(_LAP_STEPS + _ITEM_STEPS))
+
+        self.each(node.clauses[:-1], names, extend)
 
     def each_item(self, node: ir.Loop, names: Names, visit: Callable[[ast.expr], object]) -> None:
         """Runs `visit` for each item of a comprehension, without making the list."""
@@ -330,9 +372,7 @@ class Emitter(Meter):
 
     def given(self, node: ir.Expr, names: Names, wanted: bool, then: Callable[[], None]) -> None:
         """Writes what is to run if the condition comes out as wanted."""
-        test = filters.Test(node, names, wanted)
-        is_kept = self._hoisting_level(node, names) is not None
-        filters.if_all(self, [test] if is_kept else filters.all_of(self, test), then)
+        filters.if_all(self, [filters.Test(node, names, wanted)], then)
 
     def each(
         self,
@@ -401,13 +441,18 @@ class Emitter(Meter):
         self.block += work
 
     def loop(
-        self, source: ast.expr, item: ast.expr, lap: Callable[[], None], has_items: bool = False
+        self, items: ast.expr, item: ast.expr, lap: Callable[[], None], has_items: bool = False
     ) -> ast.For:
-        self.loops.append(self.block)
-        with self.inside([]) as body:
-            self.sure_lap = body if has_items else None
+        loop = OpenLoop(items, item, self.tables.pop(items, None), self.block)
+        self.loops.append(loop)
+        with self.inside(loop.body):
             lap()
         self.loops.pop()
-        loop: ast.For = self.do("for t in x: pass", t=item, x=source)
-        loop.body = body or loop.body
-        return loop
+        if has_items or not loop.opening:
+            self.block += loop.opening
+        else:
+            self.do("if x: pass", x=items).body = loop.opening
+        head = loop.table and loop.table.loop(item)
+        head = head or self.do("for t in x: pass", t=item, x=items)
+        head.body = loop.body or head.body
+        return head

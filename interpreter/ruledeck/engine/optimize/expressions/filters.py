@@ -14,6 +14,7 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from ruledeck.engine.optimize.expressions import inlining
 from ruledeck.engine.optimize.expressions.builder import Block, py
 from ruledeck.ir import nodes as ir
 
@@ -67,6 +68,13 @@ def if_all(emitter: Emitter, tests: Sequence[Test], then: Callable[[], object]) 
         then()
         return
     (node, names, wanted), rest = tests[0], tests[1:]
+    if emitter.hoisting_level(node, names) is None:
+        parts = all_of(emitter, tests[0])
+        if len(parts) != 1 or parts[0] is not tests[0]:
+            if_all(emitter, [*parts, *rest], then)
+            return
+        if _if_opened(emitter, tests[0], partial(if_all, emitter, rest, then)):
+            return
     value = emitter.value(node, names)
     if known := emitter.known(value):
         if bool(known[0]) == wanted:
@@ -74,6 +82,28 @@ def if_all(emitter: Emitter, tests: Sequence[Test], then: Callable[[], object]) 
         return
     with emitter.only_if(value if wanted else py("not x", x=value)):
         if_all(emitter, rest, then)
+
+
+def _if_opened(emitter: Emitter, test: Test, then: Callable[[], None]) -> bool:
+    """Writes a call or a rule's requirements as `if`s, with no variable for the outcome."""
+    node, names, wanted = test
+    if isinstance(node, ir.Loop) and node.collector == "any" and wanted:
+        if any(clause.word == "for" for clause in node.clauses):
+            return False
+        emitter.each(node.clauses, names, lambda inner: emitter.given(node.item, inner, True, then))
+        return True
+    found, outer = inlining.opened(emitter, node, names), emitter.inlined
+    if found is None:
+        return False
+
+    def after_call() -> None:
+        with inlining.within(emitter, outer):
+            then()
+
+    callee, condition, inner = found
+    with inlining.within(emitter, (*outer, callee)):
+        if_all(emitter, [Test(condition, inner, wanted)], after_call)
+    return True
 
 
 class Filter:
@@ -84,6 +114,7 @@ class Filter:
         self._item = item
         self._source = source
         self.items = source
+        self._is_whole = True  # whether it has all the source's items, if it has any
 
     def _ignores_item(self, test: Test) -> bool:
         return self._emitter.depth(test.condition, test.names) <= len(self._emitter.loops)
@@ -148,24 +179,22 @@ class Filter:
     def _if_none(self, tests: list[Test], then: Callable[[], object]) -> None:
         """For tests that ignore the item. The walk would pay for them at every item."""
         emitter = self._emitter
-        with emitter.inside([]) as work, emitter.tallied() as tally:
+        with emitter.repeated(self.items):
             passes = self._any_passes(tests)
-            if tally.charges or tally.calls:
+            if emitter.tally.calls:
                 passes = emitter.store(passes)
-        emitter.tally.steps += tally.steps
-        if tally.charges or tally.calls:
-            cost = emitter.fresh()
-            emitter.block += emitter.measured(work, tally, cost)
-            emitter.charge(py("c * len(x)", c=cost, x=self.items))
-        else:
-            emitter.block += work
-        if emitter.known(passes) != (True,):
+        known = emitter.known(passes)
+        if not known:
             with self._only_if(py("not x", x=passes)):
                 then()
+        elif not known[0]:
+            then()
 
     def _passing(self, if_passes: Callable[[Callable[[], object]], None]) -> ast.expr:
         emitter = self._emitter
         kept = emitter.store(py("[]"))
         keep = partial(emitter.do, "t.append(x)", t=kept, x=self._item)
-        emitter.loop(self.items, self._item, lambda: if_passes(keep), has_items=True)
+        items = self._source if self._is_whole else self.items
+        emitter.loop(items, self._item, lambda: if_passes(keep), has_items=True)
+        self._is_whole = False
         return kept

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import repeat
 
 from ruledeck import limits
@@ -16,18 +17,22 @@ from ruledeck.engine.optimize.expressions.builder import name
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
 from ruledeck.engine.optimize.expressions.summaries import Summaries
+from ruledeck.engine.optimize.expressions.tables import Rows
 from ruledeck.engine.optimize.merging import Merger
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
+from ruledeck.engine.runtime.layout import HookTable
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import DEPTH, Heap
+from ruledeck.engine.runtime.values import DEPTH, STEPS, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Value
 
 _THIS_AND_IT = 2  # the arguments of a hook after its target's
 
 Emit = Callable[[Emitter], ast.expr]
+End = Callable[[Emitter, ast.expr], None]
 
 
 def _parameters(count: int) -> list[str]:
@@ -49,19 +54,23 @@ class Functions(RuleFunctions):
         self.move_lists = Lazy(legality.listing)
         self.offers = Lazy(self.offer)
         self.caches = Lazy(self._cache)
+        self.rows: dict[object, Rows] = {}  # by cache and columns, for loops that are alike
         self.calls = Lazy(self._call)
+        self.costed = Lazy(self._costed)  # a def that gives its steps with its value
         self.modifiers = Lazy(self._modifier)  # a `modify` with its guard: gives the new `it`
         self.hook_tests = Lazy(self._hook_tests)
+        self._plain_tables: dict[tuple[int, HookTable], dict[model.Hook, Function]] = {}
         self._zone_keys = {(type(key), key): key for keys in program.keys.values() for key in keys}
 
-    def compiled(self, parameters: list[str], emit: Emit) -> Function | None:
+    def compiled(
+        self, parameters: list[str], emit: Emit, end: End = Emitter.end_function
+    ) -> Function | None:
         """None for code with an unknown kind of node, or nested more deeply than Python allows."""
         emitter = Emitter(self)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", SyntaxWarning)  # about literals, as in `None[0]`
-                emitter.do("return x", x=emit(emitter))
-                emitter.charge_function()
+                end(emitter, emit(emitter))
                 return emitter.function(parameters)
         except (UnknownNode, RecursionError, MemoryError):
             return None
@@ -128,6 +137,34 @@ class Functions(RuleFunctions):
             lambda emitter: inlining.call_def(emitter, definition, _names(count)),
         )
         return function or self.defs[definition]
+
+    def _costed(self, definition: model.Def) -> Function:
+        count = len(definition.parameters)
+
+        def emit(emitter: Emitter) -> ast.expr:
+            return inlining.def_value(emitter, definition, _names(count))
+
+        def measured(heap: Heap, *arguments: Value) -> tuple[Value, int]:
+            budget = heap[STEPS]
+            return self.defs[definition](heap, *arguments), budget - heap[STEPS]
+
+        if definition.recursive or self.watches(definition):
+            return measured
+        return self.compiled(_parameters(count), emit, Emitter.end_with_cost) or measured
+
+    def plain_table(
+        self, functions: Lazy[model.Hook, Function], table: HookTable
+    ) -> dict[model.Hook, Function]:
+        """The functions of these hooks, in a dict that Python reads sooner than a `Lazy`."""
+
+        def first_call(hook: model.Hook, *arguments: Value) -> Value:
+            function = plain[hook] = functions[hook]
+            return function(*arguments)
+
+        plain = self._plain_tables.setdefault((id(functions), table), {})
+        if not plain:
+            plain.update({hook: partial(first_call, hook) for hook in table.hooks})
+        return plain
 
     def _modifier(self, hook: model.Hook) -> Function:
         count = len(parameters_of(hook)) + _THIS_AND_IT

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
+from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.frames import parameters_of
 from ruledeck.engine.runtime.layout import HookTable
+from ruledeck.ir import model
 from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
@@ -40,18 +42,24 @@ def each(emitter: Emitter, listed: ast.expr) -> Iterator[tuple[ast.expr, ast.exp
         yield hook, this
 
 
-def called(emitter: Emitter, table: object, hook: ast.expr, arguments: list[ast.expr]) -> ast.expr:
-    function = py("table[hook]", table=emitter.constant(table), hook=hook)
-    return call(function, [name("h"), *arguments])
+def called(
+    emitter: Emitter,
+    functions: Lazy[model.Hook, Function],
+    table: HookTable,
+    hook: ast.expr,
+    arguments: list[ast.expr],
+) -> ast.expr:
+    plain = emitter.constant(emitter.functions.plain_table(functions, table))
+    return call(py("table[hook]", table=plain, hook=hook), [name("h"), *arguments])
 
 
 @contextmanager
 def if_any_applies(
-    emitter: Emitter, listed: ast.expr, arguments: list[ast.expr], it: ast.expr
+    emitter: Emitter, table: HookTable, listed: ast.expr, arguments: list[ast.expr], it: ast.expr
 ) -> Iterator[None]:
     """For statements that end with a `return`."""
     with each(emitter, listed) as (hook, this):
-        guard = called(emitter, emitter.functions.guards, hook, [*arguments, this, it])
+        guard = called(emitter, emitter.functions.guards, table, hook, [*arguments, this, it])
         with emitter.only_if(guard):
             yield
 
@@ -61,6 +69,6 @@ def if_any_is_due(emitter: Emitter) -> Iterator[None]:
     """The same for the `whenever` rules."""
     table = emitter.program.layout.hook_tables[None, "whenever"]
     with each(emitter, entries(emitter, table, [])) as (hook, this):
-        firings = called(emitter, emitter.functions.firings, hook, [this])
+        firings = called(emitter, emitter.functions.firings, table, hook, [this])
         with emitter.only_if(firings):
             yield

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.expressions import hooks, operations
-from ruledeck.engine.optimize.expressions.builder import UNSET, call, name, py, tuple_of
+from ruledeck.engine.optimize.expressions import hooks, operations, tables
+from ruledeck.engine.optimize.expressions.builder import UNSET, call, name, py
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -64,10 +64,11 @@ def _has_room(emitter: Emitter, callee: object, weight: int) -> bool:
 
 
 @contextmanager
-def _within(emitter: Emitter, callee: object) -> Iterator[None]:
-    emitter.inlined.append(callee)
+def within(emitter: Emitter, callees: tuple[object, ...]) -> Iterator[None]:
+    """For code that is written out from these rules, the outermost first."""
+    outer, emitter.inlined = emitter.inlined, callees
     yield
-    emitter.inlined.pop()
+    emitter.inlined = outer
 
 
 def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
@@ -82,7 +83,7 @@ def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
         return _shared(emitter, definition, atoms)
     if not _can_write_out(emitter, definition):
         return _called(emitter, emitter.functions.defs, definition, atoms)
-    with _within(emitter, definition):
+    with within(emitter, (*emitter.inlined, definition)):
         return def_value(emitter, definition, names)
 
 
@@ -104,16 +105,38 @@ def comprehension(emitter: Emitter, node: ir.Expr, names: Names) -> tuple[ir.Loo
     if not isinstance(node, ir.CallDef):
         return None
     definition, value = node.definition, node.definition.value
-    if (
-        not (isinstance(value, ir.Loop) and value.collector == "list")
-        or definition.hooks
-        or emitter.summaries.is_cacheable(definition)
-        or _is_worth_sharing(emitter, definition)
-        or not _can_write_out(emitter, definition)
-    ):
+    if not isinstance(value, ir.Loop) or value.collector != "list":
+        return None
+    if not _is_plain(emitter, definition):
         return None
     emitter.tally.steps += 1
     return value, emitter.all_bound(node.arguments, names)
+
+
+def opened(emitter: Emitter, node: ir.Expr, names: Names) -> tuple[object, ir.Expr, Names] | None:
+    """The rule that a call names and its expression, if that is all there is to write out.
+
+    The caller must go on to write it, `within` that rule.
+    """
+    if isinstance(node, ir.Allowed):
+        test = emitter.functions.requirements[node.routine]
+        if _has_room(emitter, node.routine, emitter.summaries[test].size):
+            return node.routine, test, emitter.all_bound(node.arguments, names)
+    if isinstance(node, ir.CallDef) and _is_plain(emitter, definition := node.definition):
+        assert definition.value
+        emitter.tally.steps += 1
+        return definition, definition.value, emitter.all_bound(node.arguments, names)
+    return None
+
+
+def _is_plain(emitter: Emitter, definition: model.Def) -> bool:
+    """Whether a call of it is just its expression, written out."""
+    return (
+        not definition.hooks
+        and not emitter.summaries.is_cacheable(definition)
+        and not _is_worth_sharing(emitter, definition)
+        and _can_write_out(emitter, definition)
+    )
 
 
 def _folded(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr | None:
@@ -138,20 +161,12 @@ def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     fixed = tuple(each if each and type(each[0]) is int else None for each in known)
     cache = emitter.functions.caches[definition, fixed]
     varying = [atom for atom, each in zip(atoms, fixed, strict=True) if each is None]
-    result, cost = emitter.fresh(), emitter.fresh()
-    key = varying[0] if len(varying) == 1 else tuple_of(varying)
-    if any(isinstance(t.present(each.type), t.ListType) for each in definition.parameters):
-        look_up = emitter.constant(cache.look_up)
-        emitter.do("t, c = look_up(h, k)", t=result, c=cost, look_up=look_up, k=key)
+    types = (t.present(each.type) for each in definition.parameters)
+    lists = [atom for atom, type in zip(atoms, types, strict=True) if isinstance(type, t.ListType)]
+    if lists:
+        result, cost = tables.look_up_lists(emitter, cache, varying, lists)
     else:
-        emitter.do(
-            "try: t, c = results[k]\nexcept KeyError: t, c = work_out(h, k)",
-            t=result,
-            c=cost,
-            results=emitter.constant(cache.results),
-            work_out=emitter.constant(cache.work_out),
-            k=key,
-        )
+        result, cost = tables.look_up(emitter, cache, varying)
     emitter.charge(cost)
     return result
 
@@ -174,19 +189,15 @@ def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
             emitter.do("t = x", t=kept, x=empty)
         emitter.shared[definition, has_one_result] = kept, emitter.lasting()
     kept, cost = emitter.shared[definition, has_one_result]
-    result = kept if has_one_result else emitter.fresh()
-    with emitter.inside([]) as work, emitter.tallied() as tally:
-        emitter.do("t = x", t=result, x=_called(emitter, emitter.functions.defs, definition, atoms))
+    costed = call(emitter.later(lambda: emitter.functions.costed[definition]), [name("h"), *atoms])
     if has_one_result:
-        emitter.once(kept, work, tally, cost)
-        return kept
-    given = {"k": atoms[0], "r": kept, "t": result, "c": cost}
-    branch = emitter.do("if k in r: t, c = r[k]", **given)
-    with emitter.inside(branch.body):
-        emitter.charge(cost)
-    branch.orelse = emitter.measured(work, tally, cost)
-    with emitter.inside(branch.orelse):
-        emitter.do("r[k] = t, c", **given)
+        result = kept
+        emitter.do("if t is x: t, c = y", t=kept, c=cost, x=emitter.constant(UNSET), y=costed)
+    else:
+        result = emitter.fresh()
+        form = "if k in r: t, c = r[k]\nelse: t, c = r[k] = y"
+        emitter.do(form, k=atoms[0], r=kept, t=result, c=cost, y=costed)
+    emitter.charge(cost)
     return result
 
 
@@ -200,7 +211,9 @@ def def_value(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
     result, atoms = emitter.store(value), _atoms(names)
     if table.has_bearers:
         with hooks.each(emitter, hooks.entries(emitter, table, atoms)) as (listed, this):
-            change = hooks.called(emitter, functions.modifiers, listed, [*atoms, this, result])
+            change = hooks.called(
+                emitter, functions.modifiers, table, listed, [*atoms, this, result]
+            )
             emitter.do("t = x", t=result, x=change)
         return result
     for hook in table.hooks:
@@ -238,7 +251,7 @@ def _allowed(emitter: Emitter, routine: model.Routine, names: Names) -> ast.expr
     test = emitter.functions.requirements[routine]
     if not _has_room(emitter, routine, emitter.summaries[test].size):
         return _called(emitter, emitter.functions.allowed, routine, _atoms(names))
-    with _within(emitter, routine):
+    with within(emitter, (*emitter.inlined, routine)):
         return emitter.value(test, names)
 
 
@@ -259,7 +272,7 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
     def any_in_force() -> ast.expr:
         result, tests = emitter.store(constant(False)), emitter.functions.hook_tests[node]
         with hooks.each(emitter, entries) as (hook, this):
-            test = hooks.called(emitter, tests, hook, [*atoms, this])
+            test = hooks.called(emitter, tests, table, hook, [*atoms, this])
             emitter.do("if x:\n t = True\n break", x=test, t=result)
         return result
 

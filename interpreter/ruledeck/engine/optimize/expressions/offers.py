@@ -35,7 +35,7 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
     player, moves = emitter.bound(node.player, names), emitter.store(py("[]"))
     with emitter.sharing(player[0], len(node.selectors) > 1):
         for selector in node.selectors:
-            emitter.emitted = 0
+            emitter.start_expression()
             with emitter.scratch():
                 given = emitter.all_bound(selector.given, names)
                 inner = dict(enumerate([player, *given.values()]))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.expressions import inlining
+from ruledeck.engine.optimize.expressions import inlining, tables
 from ruledeck.engine.optimize.expressions.builder import call, name, py
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
-from ruledeck.engine.runtime.values import KNOWN, owner_of
+from ruledeck.engine.runtime.values import KNOWN, LOCATION, owner_of
 from ruledeck.ir import builtins
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
 _TOTALS = {"count": (0, "t += 1"), "sum": (0, "t += x"), "empty": (True, "t = False")}
+_EXTREMES = {"max": "x > b", "max_or": "x > b", "min": "x < b", "min_or": "x < b"}
 _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
 
 
@@ -49,15 +50,66 @@ def _totalled(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | 
     return _bounded(emitter, node, total) if node.name == "sum" else total
 
 
+def _extreme(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | None:
+    """The greatest or least number of a comprehension, likewise."""
+    found = node.type is t.INT and inlining.comprehension(emitter, node.arguments[0], names)
+    if not found:
+        return None
+    best, form = emitter.store(emitter.constant(None)), _EXTREMES[node.name]
+
+    def compare(item: ast.expr) -> None:
+        emitter.do(f"if b is None or {form}: b = x", b=best, x=emitter.atom(item))
+
+    emitter.each_item(*found, compare)
+    if len(node.arguments) == 1:
+        emitter.do("if b is None: raise ValueError", b=best)
+        return best
+    default, _ = emitter.bound(node.arguments[1], names)
+    return py("x if b is None else b", b=best, x=default)
+
+
+def _contents(emitter: Emitter, zone: ir.Expr, names: Names) -> ast.expr:
+    match zone:
+        case ir.Primitive(name="entry", arguments=(ir.ZoneOf(holder=None) as family, key)):
+            if extra_work(zone) is None and emitter.hoisting_level(zone, names) is None:
+                zones = emitter.program.zones[emitter.program.layout.zone_index[family.zone]]
+                assert isinstance(zones, dict)
+                return py("h[i]", i=tables.address(emitter, zones, emitter.value(key, names)))
+    return emitter.slot_at(emitter.value(zone, names), 0)
+
+
+def _place(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | None:
+    """`where`, for a piece that must be there."""
+    match node:
+        case ir.Primitive(name="where", arguments=(piece, ir.ZoneOf(holder=None) as family)):
+            if None in emitter.program.keys[family.zone]:
+                return None
+            zone = emitter.store(emitter.slot_of(piece, LOCATION, names))
+            declared = emitter.constant(family.zone)
+            emitter.do("if z.declared is not d: raise ValueError", z=zone, d=declared)
+            return py("z.key", z=zone)
+    return None
+
+
 def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
     word, (first, *others) = node.name, node.arguments or (None,)
     if first is None:
         return applied(emitter, node, [])
     if word == "contents" and isinstance(first, ir.ZoneOf):
         return emitter.slot_of(first.holder, emitter.program.layout.offsets[first.zone], names)
+    if word == "contents":
+        return _contents(emitter, first, names)
+    if (
+        word == "present"
+        and isinstance(first, ir.Primitive)
+        and (key := _place(emitter, first, names))
+    ):
+        return key
     is_measured = extra_work(node) is not None  # the walker's function then charges for it
     if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop) and not is_measured:
         return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
+    if word in _EXTREMES and not is_measured and (best := _extreme(emitter, node, names)):
+        return best
     if not is_measured and (total := _totalled(emitter, node, names)):
         return total
     if builtins.has(node, builtins.TAKES_SEQUENCE) and not is_measured:
@@ -186,6 +238,11 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return py("a is b" if word == "==" else "a is not b", a=a, b=b)
         case "in" if (known := emitter.known(b)) and len(known[0]) > _FEW:
             return py("a in b", a=a, b=emitter.constant(frozenset(known[0])))
+        case "position" if (known := emitter.known(a)) and _is_compared_by_identity(
+            node.arguments[1].type
+        ):
+            positions = {item: index for index, item in reversed([*enumerate(known[0])])}
+            return py("a[b]", a=emitter.constant(positions), b=b)
         case "present":
             a = emitter.atom(a)
             emitter.do("if a is None: raise ValueError", a=a)
@@ -209,14 +266,25 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
     if python is None:
         return None
     result = py(python, a=a, b=b)
-    return _bounded(emitter, node, result) if builtins.has(node, builtins.MAY_OVERFLOW) else result
+    if builtins.has(node, builtins.MAY_OVERFLOW) and not all(map(_is_small, values)):
+        return _bounded(emitter, node, result)
+    return result
+
+
+def _is_small(number: ast.expr) -> bool:
+    match number:
+        case ast.Constant(value=int(value)):
+            return abs(value) < _SMALL_NUMBER
+        case ast.Attribute(attr="seat") | ast.Call(func=ast.Name(id="len")):
+            return True
+    return False
 
 
 def _bounded(emitter: Emitter, node: ir.Primitive, number: ast.expr) -> ast.expr:
     result, check = emitter.atom(number), emitter.constant(bounded)
     if node.type is t.INT:
         least, most = emitter.constant(-_SMALL_NUMBER), emitter.constant(_SMALL_NUMBER)
-        emitter.do("if not a < t < b: check(t)", t=result, a=least, b=most, check=check)
+        emitter.do("if t > b or t < a: check(t)", t=result, a=least, b=most, check=check)
     else:
         emitter.do("check(t)", t=result, check=check)
     return result

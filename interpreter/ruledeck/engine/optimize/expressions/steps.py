@@ -20,6 +20,8 @@ from ruledeck.engine.runtime.values import STEPS
 
 _LARGE_BRANCH = 150  # steps that are charged only if the branch is taken
 _SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like straight code
+_SHORT_LOOP = 64  # steps that are tallied for a loop, whose list then need only be short enough
+_FEWEST_ITEMS = 4  # that must count as short, or the loop is charged for each item
 _COUNT = name("s")
 
 assert STEPS == 0, "the templates write it as h[0]"
@@ -43,6 +45,7 @@ class Meter(Builder):
     def __init__(self) -> None:
         super().__init__()
         self.tally = Tally()
+        self._repeats: list[ast.expr] = []  # the walk runs this code for each item of each list
 
     @contextmanager
     def tallied(self) -> Iterator[Tally]:
@@ -59,15 +62,21 @@ class Meter(Builder):
     def note_call(self) -> None:
         self.tally.calls = True
 
+    def _in_all(self, steps: ast.expr) -> ast.expr:
+        for items in self._repeats:
+            steps = py("n * len(x)", n=steps, x=items)
+        return steps
+
     def charge(self, steps: ast.expr, stops: bool = False) -> None:
         """Code that could run for ever must stop once the budget is gone."""
         self.tally.charges = True
-        self.do("s += n", s=_COUNT, n=steps)
+        self.do("s += n", s=_COUNT, n=self._in_all(steps))
         if stops:
             self.do("if s > h[0]: raise stop()", stop=self.constant(out_of_steps))
 
-    def charge_function(self) -> None:
-        """Call this once the whole function is written."""
+    def end_function(self, result: ast.expr) -> None:
+        """Returns the result, having charged for the whole function."""
+        self.do("return x", x=result)
         tally, body = self.tally, self.block
         self.block = []
         if tally.calls:  # rules that call rules can take exponential time with no loop at all
@@ -79,6 +88,16 @@ class Meter(Builder):
         if tally.steps:
             self.do("h[0] -= n", n=self.constant(tally.steps))
         self.block += body
+
+    def end_with_cost(self, result: ast.expr) -> None:
+        """Returns the result and its steps, for a caller that charges them at each use."""
+        tally, budget = self.tally, self.lasting()
+        self.do("return x, s + b - h[0]" if tally.calls else "return x, s", x=result, b=budget)
+        with self.inside([]) as opening:
+            self.do("s = n", s=_COUNT, n=self.constant(tally.steps))
+            if tally.calls:
+                self.do("b = h[0]", b=budget)
+        self.block[:0] = opening
 
     def charge_first(self, block: Block, steps: int, stops: bool = False) -> None:
         """Charges at the start of a block that is already written."""
@@ -93,10 +112,13 @@ class Meter(Builder):
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
             self.tally.steps += len(known[0] or ()) * lap.steps
             return
-        each, stop = self.constant(lap.steps), self.constant(out_of_steps)
         self.tally.charges = True
-        form = "if (s := s + len(x) * n) > h[0]: raise stop()"
-        self.do(form, s=_COUNT, x=items, n=each, stop=stop)
+        steps = self._in_all(py("len(x) * n", x=items, n=self.constant(lap.steps)))
+        is_too_much = py("(s := s + n) > h[0]", s=_COUNT, n=steps)
+        if (short := _SHORT_LOOP // lap.steps) >= _FEWEST_ITEMS:
+            self.tally.steps += _SHORT_LOOP
+            is_too_much = py("len(x) > n and y", x=items, n=self.constant(short), y=is_too_much)
+        self.do("if x: raise stop()", x=is_too_much, stop=self.constant(out_of_steps))
 
     @contextmanager
     def branch(self, block: Block) -> Iterator[None]:
@@ -120,11 +142,37 @@ class Meter(Builder):
         if self.known(test) == (True,):
             self.block[-1:] = statement.body
 
-    def measured(self, work: Block, tally: Tally, cost: ast.expr) -> Block:
-        """The same work, which also leaves in the variable `cost` what it charged."""
-        used = py("s - h[0]" if tally.charges else "-h[0]") if tally.calls else _COUNT
-        with self.inside([]) as block:
+    @contextmanager
+    def repeated(self, items: ast.expr) -> Iterator[None]:
+        """For statements that run once, where the walk runs them for each item of the list.
+
+        Their tally goes to the loop over that list.
+        """
+        self._repeats.append(items)
+        with self.inside([]) as work, self.tallied() as tally:
+            yield
+        self._repeats.pop()
+        self.tally.steps += tally.steps
+        if not tally.calls:
+            self.block += work
+            return
+        budget = self.store(py("h[0]"))
+        self.block += work
+        self.charge(py("(b - h[0]) * len(x)", b=budget, x=items))
+
+    @contextmanager
+    def measured(self, cost: ast.expr) -> Iterator[Tally]:
+        """For statements whose result is kept. If they charge, `cost` is set to how much."""
+        repeats, self._repeats = self._repeats, []
+        with self.inside([]) as work, self.tallied() as tally:
+            yield tally
+        self._repeats = repeats
+        self.tally.steps += tally.steps
+        if tally.charges or tally.calls:
+            self.tally.charges = True
+            used = py("s - h[0]") if tally.calls else _COUNT
             self.do("c = x", c=cost, x=used)
-            block += work
+            self.block += work
             self.do("c = x - c", c=cost, x=used)
-        return block
+        else:
+            self.block += work

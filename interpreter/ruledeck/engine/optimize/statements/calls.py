@@ -85,7 +85,7 @@ class CallWriter:
         return len(self.scopes) == 1
 
     def value(self, expr: ir.Expr) -> ast.expr:
-        self.emitter.emitted = 0
+        self.emitter.start_expression()
         return self.emitter.value(expr, self.scope.names)
 
     def local(self, slot: int) -> ast.expr:

@@ -306,7 +306,7 @@ class Writer(CallWriter):
         if step.sets_on_end:
             self.assign(ON_END, emitter.constant(step.on_end))
         it = self.local(RESULT) if step.sets_on_end else emitter.constant(None)
-        with hooks.if_any_applies(emitter, pending, arguments, it):
+        with hooks.if_any_applies(emitter, table, pending, arguments, it):
             self.hand_over(op)
 
     def _fire_triggers(self, op: Op) -> None:
