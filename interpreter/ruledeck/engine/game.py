@@ -164,7 +164,7 @@ class Game:
         machine.script = script
         machine.events = () if log else None
         machine.checks_invariants = invariants
-        return State(self, machine, Origin(Record(seed), script))
+        return State(self, machine, Origin(seed, script))
 
     def saved(self, record: Record, host: saves.Host | None = None) -> saves.SavedGame:
         return saves.SavedGame(

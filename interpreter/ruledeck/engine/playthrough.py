@@ -122,11 +122,12 @@ class Playthrough:
         steps = self.steps
         if all(step.kind in ("start", "move") for step in steps) and not self.test:
             drawn = (outcome for step in steps for outcome in step.chance)
-            state._origin = Origin(Record(self.seed), Script().followed_by(drawn))
+            state._origin = Origin(self.seed, Script().followed_by(drawn))
         else:
             # No seed leads to this state, so its history starts from the steps that do.
             state._machine.restart_past()
-            state._origin = Origin(evolve(self.record, failed=None), None, state._machine.clone())
+            resumed = evolve(self.record, failed=None), state._machine.clone()
+            state._origin = Origin(self.seed, resumed=resumed)
         return state
 
 

@@ -197,7 +197,7 @@ def with_lets(action: model.Routine) -> ir.Expr | None:
     return move
 
 
-def firings(hook: model.Hook) -> ir.Expr:
+def firings(hook: model.Hook) -> ir.Loop:
     """For `this`, the values of a `whenever`'s names each time that its conditions hold."""
     span = hook.span
     guard = (ir.Clause(span, "if", hook.guard),) if hook.guard else ()

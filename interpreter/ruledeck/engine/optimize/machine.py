@@ -24,9 +24,10 @@ _MOVES_PER_CHECKPOINT = 64
 
 
 class OptimizedMachine(Machine):
-    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_pool", "_renew_at")
+    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_memos", "_pool", "_renew_at")
 
     _checkpoint: Checkpoint
+    _memos: dict[object, object]  # see `expressions/memos.py`
 
     def __init__(self, program: Program, fragments: Fragments, pool: MovePool, seed: int) -> None:
         Machine.__init__(self, program, seed)
@@ -71,12 +72,13 @@ class OptimizedMachine(Machine):
         if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
         self._checkpoint = Checkpoint(self)
+        self._memos = {}
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
         return self._run_fragments()
 
     def _run_fragments(self) -> None:
         heap = self.heap
-        heap[MODE] = UNDOABLE
+        heap[MODE] = self._memos
         heap[STEPS] = limits.STEPS
         self.running = True
         try:

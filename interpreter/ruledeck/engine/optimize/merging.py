@@ -7,16 +7,20 @@ very same slots in the heap.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.merging import Row
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player
+from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, Zone
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Value
+
+_AFTER_PLAYER = 2  # in a move
+_DESIGN = attrgetter("design")
+_FIRST = itemgetter(0)
 
 
 class Merger:
@@ -42,88 +46,74 @@ class Merger:
         return self._of_several(in_general, slots, merging.is_in_sight(action))
 
     def _of_one_piece(self, in_general: Function, slot: int) -> Function:
-        def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Iterable[Row]:
-            by_piece = {}
-            for move in moves:
-                by_piece[move[slot]] = move
-            copies = self._copies(heap, player.bit, by_piece, moves[0][:slot])
-            if copies is None:
-                return in_general(heap, player, moves)  # type: ignore[no-any-return]
-            for piece in copies:
-                del by_piece[piece]
-            return [*by_piece.values()]
+        def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
+            return self._distinct(heap, player.bit, moves, slot) or in_general(heap, player, moves)
 
         return merge
 
     def _of_several(self, in_general: Function, slots: list[int], in_sight: bool) -> Function:
         columns = [*map(itemgetter, slots)]
 
-        def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Iterable[Row]:
+        def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
             pieces: set[Value] = set()
             for column in columns:
                 pieces.update(map(column, moves))
             pieces.discard(None)
-            if self._copies(heap, player.bit, pieces, ()) != {}:
-                return in_general(heap, player, moves)  # type: ignore[no-any-return]
+            if len(self._distinct(heap, player.bit, zip(pieces), 0)) < len(pieces):
+                return in_general(heap, player, moves)
             return moves if in_sight else [*dict.fromkeys(moves)]
 
         return merge
 
     def for_choice(self, heap: Heap, bit: int, pieces: Items) -> list[Value]:
-        distinct = dict.fromkeys(pieces)
-        copies = self._copies(heap, bit, distinct, ())
-        if copies is None:
-            return merging.for_choice(self._program, heap, bit, pieces)
-        for piece in copies:
-            del distinct[piece]
-        return [*distinct]
+        rows = self._distinct(heap, bit, zip(pieces), 0)
+        return [*map(_FIRST, rows)] or merging.for_choice(self._program, heap, bit, pieces)
 
-    def _copies(
-        self, heap: Heap, bit: int, pieces: Iterable[Piece], given: Items
-    ) -> dict[Piece, Piece] | None:
-        """Maps each piece that is interchangeable with an earlier one to the first of them.
+    def _distinct(self, heap: Heap, bit: int, rows: Iterable[Row], slot: int) -> list[Row]:
+        """Merges rows that differ only in their last item, a piece at this position.
 
-        It is None if that takes a closer look. `given` are the arguments that the offer fills in.
+        It gives none if that takes a closer look.
         """
-        firsts: dict[Value, Piece] = {}
-        copies = {}
-        unlike = set()
-        for piece in pieces:
+        kept: dict[Row, Row] = {}
+        copies: list[Piece] = []
+        for row in rows:
+            piece = row[slot]
             at = piece.at
             if not heap[at + KNOWN] & bit:
-                return None
-            design = piece.design
-            if design not in firsts:
-                firsts[design] = piece
-                continue
-            first = firsts[design]
-            other, width = first.at, design.shape.width
-            if (
-                heap[at] is heap[other]
-                and heap[at + KNOWN] == heap[other + KNOWN]
-                and heap[at + PIECE_SLOTS : at + width] == heap[other + PIECE_SLOTS : other + width]
-                and design.shape not in self._with_keys
-            ):
-                copies[piece] = first
-            else:
-                unlike.add(first)
-                unlike.add(piece)
-        if unlike and merging.stand_ins_for(self._program, heap, bit, [*unlike]):
-            return None
-        if copies and self._any_stands_out(heap, copies, given):
-            return None
-        return copies
+                return []
+            look: Row = piece.design, heap[at]
+            if piece.zones:
+                if type(zone := piece.zones[0]) is not Zone:
+                    return []
+                look += tuple(map(_DESIGN, heap[zone.at]))
+            if look not in kept:
+                kept[look] = row
+            elif (first := kept[look][slot]) is not piece:
+                if not self._have_same_slots(heap, piece, first):
+                    return []
+                copies += first, piece
+                if heap[at + KNOWN].bit_count() > heap[first.at + KNOWN].bit_count():
+                    kept[look] = row
+        if copies and self._any_stands_out(heap, copies, row[:slot]):
+            return []
+        return [*kept.values()]
 
-    def _any_stands_out(self, heap: Heap, copies: dict[Piece, Piece], given: Items) -> bool:
+    def _have_same_slots(self, heap: Heap, one: Piece, other: Piece) -> bool:
+        """Whether two pieces of one design have equal variables, and hold nothing."""
+        shape = one.design.shape
+        if shape.width == PIECE_SLOTS:
+            return True
+        slots = heap[one.at + PIECE_SLOTS : one.at + shape.width]
+        is_same = slots == heap[other.at + PIECE_SLOTS : other.at + shape.width]
+        return is_same and shape not in self._with_keys
+
+    def _any_stands_out(self, heap: Heap, pieces: list[Piece], given: Row) -> bool:
+        """Whether a variable or one of the offer's arguments may name one of them."""
         referrers, addresses, printed = self._references
         if referrers is not heap[REFERRERS]:
             referrers, addresses, printed = self._references = self._find_references(heap)
-        values = [*given, *printed]
-        for address in addresses:
-            if heap[address]:
-                values.append(heap[address])
-        named = merging.pieces_in(values)
-        if named and not named.isdisjoint([*copies, *copies.values()]):
+        values = [*given[_AFTER_PLAYER:], *printed, *filter(None, map(heap.__getitem__, addresses))]
+        if values and not merging.pieces_in(values).isdisjoint(pieces):
             return True
         return bool(self._program.secret_kinds)
 

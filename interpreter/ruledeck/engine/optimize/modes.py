@@ -1,6 +1,7 @@
 """The values of the heap's `MODE`, which says how the expressions in ops are evaluated.
 
-One more, `UNDOABLE`, is in `runtime/values.py`, since bots use it too.
+One more, `UNDOABLE`, is in `runtime/values.py`, since bots use it too. Under optimised code it is
+a dict, which counts as `UNDOABLE` and holds the results kept by `expressions/memos.py`.
 """
 
 IDLE = None  # between moves; they are walked

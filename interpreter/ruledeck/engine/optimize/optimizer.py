@@ -15,7 +15,7 @@ from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, UNDOABLE, Heap
+from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, Heap
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
@@ -51,23 +51,26 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
 
     def function(heap: Heap, *arguments: Value) -> Value:
         mode = heap[MODE]
-        if mode is UNDOABLE:
-            return attempt(heap, *arguments)
-        failure = None
-        if mode is CAUTIOUS:
-            depth = heap[DEPTH]
-            try:
-                value = attempt(heap, *arguments)
-                if heap[STEPS] > _HALF_THE_STEPS:
-                    return value
-            except Exception as error:
-                failure = error
-            heap[MODE] = WALK
-            heap[DEPTH] = depth
-            refill_steps(heap)
+        if mode is IDLE or mode is WALK:
+            return walked()(heap, *arguments)
+        depth = heap[DEPTH]
+        heap[MODE] = {}  # what it keeps lasts for this call only, since ops outdate nothing
+        try:
+            value = attempt(heap, *arguments)
+            if mode is not CAUTIOUS or heap[STEPS] > _HALF_THE_STEPS:
+                return value
+            failure = None
+        except Exception as error:
+            if mode is not CAUTIOUS:
+                raise
+            failure = error
+        finally:
+            heap[MODE] = mode
+        heap[MODE] = WALK
+        heap[DEPTH] = depth
+        refill_steps(heap)
         value = walked()(heap, *arguments)
-        if failure:
-            warn_unless_limit(failure, None)
+        warn_unless_limit(failure, None)
         return value
 
     attempt = cold

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import define, evolve, frozen
 
 from ruledeck.engine.runtime.chance import Outcome, Script
 from ruledeck.engine.runtime.machine import Machine
@@ -39,13 +39,13 @@ class Record:
     failed: Step | None = None
 
 
-@frozen
+@define
 class Origin:
-    """Where a machine's history begins: at a seed, or at `resumed`, which `earlier` leads to."""
+    """Where a machine's history begins: at a seed, or at `resumed`, a record and where it leads."""
 
-    earlier: Record
+    seed: int
     script: Script | None = None
-    resumed: Machine | None = None
+    resumed: tuple[Record, Machine] | None = None
 
 
 def test_lines(test: model.Test) -> list[model.Step]:
@@ -65,13 +65,13 @@ def replay(origin: Origin, machine: Machine) -> Record:
     """A machine keeps only the position of each answer, so texts and chance are found by replay."""
     indexes: list[int | None] = list(machine.past_answers())
     if origin.resumed:
-        again = origin.resumed.clone()
-        record = origin.earlier
+        record, resumed = origin.resumed
+        again = resumed.clone()
     else:
-        again = machine.program.new_machine(origin.earlier.seed)
+        again = machine.program.new_machine(origin.seed)
         again.script = origin.script
         again.checks_invariants = machine.checks_invariants
-        record = evolve(origin.earlier, invariants=machine.checks_invariants)
+        record = Record(origin.seed, invariants=machine.checks_invariants)
         indexes.insert(0, None)
     steps = list(record.steps)
     for index in indexes:

@@ -26,7 +26,7 @@ from ruledeck.ir.operations import Fault, Items, Value
 if TYPE_CHECKING:
     from ruledeck.engine.runtime.program import Program
 
-_SHORT_TEXT = 200  # characters that are put together free of charge
+SHORT_TEXT = 200  # characters that are put together free of charge
 
 
 class Formatter:
@@ -44,7 +44,7 @@ class Formatter:
     def text(self, value: Value) -> str:
         words = plain(value)
         if words is not None:
-            if len(words) > _SHORT_TEXT:
+            if len(words) > SHORT_TEXT:
                 charge_scan(self.heap, words)
             return words
         match value:
@@ -132,7 +132,7 @@ def _phrase(program: Program, heap: Heap, *parts: Value) -> str | Phrase:
     length = len(flat) + sum(map(len, texts))
     if length > limits.ITEMS:
         raise Fault(f"this text is too long: the limit is {limits.ITEMS:,} characters")
-    if length > _SHORT_TEXT:
+    if length > SHORT_TEXT:
         charge_work(heap, length)
     return "".join(texts) if len(texts) == len(flat) else Phrase(flat)
 

@@ -113,7 +113,7 @@ def merged(
     known = [piece for piece in pieces if heap[piece.at + KNOWN] & bit]
     if len(known) < len(pieces):
         rows = by_place(heap, bit, rows)
-    stand_ins = stand_ins_for(program, heap, bit, known)
+    stand_ins = _stand_ins(program, heap, bit, known)
     if not stand_ins:
         return rows
     is_known_unevenly = any(
@@ -137,7 +137,7 @@ def merged(
     return [*kept.values()]
 
 
-def stand_ins_for(program: Program, heap: Heap, bit: int, known: list[Piece]) -> dict[Piece, Piece]:
+def _stand_ins(program: Program, heap: Heap, bit: int, known: list[Piece]) -> dict[Piece, Piece]:
     """Of each set of interchangeable pieces, maps all but one to that one."""
     # A quick look rules out most pieces: their design, their zone, and the designs that they hold.
     firsts: dict[Value, Piece] = {}

@@ -37,7 +37,7 @@ _MOST_HEAP_SLOTS = 100 * limits.ITEMS
 _LISTED_IN_A_STEP = 50
 _MOVED_PAST_IN_A_STEP = 100
 LARGE_ZONES = 1000  # pieces in the two zones, from which a move is charged
-_LARGE_DEAL = 64  # pieces moved together, from which each is charged
+LARGE_DEAL = 64  # pieces moved together, from which each is charged
 
 
 def _steps_for(count: int, in_a_step: int) -> int:
@@ -221,7 +221,7 @@ def place_all(
     sight = seats_seeing(heap, zone) if zone.sight is None else zone.sight
     if left and source.level == "private":
         _lose_track(heap, pieces + left, everyone & ~sight & ~seats_seeing(heap, source))
-    if count >= _LARGE_DEAL:
+    if count >= LARGE_DEAL:
         charge_steps(heap, count)
     for piece in pieces:
         at = piece.at

@@ -56,9 +56,10 @@ def list_of(items: list[ast.expr]) -> ast.expr:
     return ast.List(items, ast.Load(), **_AT)
 
 
-def _pattern(names: list[Any]) -> ast.expr:
-    stores: list[ast.expr] = [ast.Name(each.id, ast.Store(), **_AT) for each in names]
-    return ast.Tuple(stores, ast.Store(), **_AT)
+def _as_target(pattern: Any) -> ast.expr:
+    if isinstance(pattern, ast.Tuple):
+        return ast.Tuple([*map(_as_target, pattern.elts)], ast.Store(), **_AT)
+    return ast.Name(pattern.id, ast.Store(), **_AT)
 
 
 def call(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
@@ -125,12 +126,13 @@ class Builder:
         self.block.append(statement)
         return statement
 
-    def unpack(self, targets: list[ast.expr], value: ast.expr) -> None:
-        self.do("t = x", t=targets[0], x=value).targets = [_pattern(targets)]
+    def unpack(self, pattern: ast.expr, value: ast.expr) -> None:
+        """`pattern` is a variable, or a tuple of patterns."""
+        self.block.append(ast.Assign([_as_target(pattern)], value, **_AT))
 
-    def loop_over(self, targets: list[ast.expr], rows: ast.expr) -> ast.For:
-        loop: ast.For = self.do("for t in x: pass", t=targets[0], x=rows)
-        loop.target = _pattern(targets)
+    def loop_over(self, pattern: ast.expr, rows: ast.expr) -> ast.For:
+        loop: ast.For = self.do("for t in x: pass", t=name("_"), x=rows)
+        loop.target = _as_target(pattern)
         return loop
 
     def store(self, value: ast.expr) -> ast.expr:

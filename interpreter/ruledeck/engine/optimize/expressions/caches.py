@@ -2,59 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TypeVar
+from collections.abc import Mapping
 
-from ruledeck.engine.runtime.evaluation import Function
+from ruledeck.engine.runtime.evaluation import Evaluator
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS, Heap, Record
+from ruledeck.ir import model
 from ruledeck.ir.operations import Items, Value
 
 _MOST_CACHED = 20_000  # results kept for one def
 _LONGEST_CACHED = 500  # items or characters in a result that is kept
+_MOST_WALKED = 2000  # results of one def that the walk works out, which counts their steps exactly
 LONGEST_KEY = 64  # items in a list that is part of a key
+# A small result has at most so many steps and items, so the code that uses it need count neither.
+SMALL_STEPS = 64
+SMALL_ITEMS = 8
 
 # For each argument of a call: its value in a tuple if that is a constant, and otherwise None.
 Fixed = tuple[tuple[Value] | None, ...]
 
 
-Entry = TypeVar("Entry", bound=tuple[Value, ...])
+def _length(value: Value) -> int:
+    return len(value) if isinstance(value, tuple | dict | str) else 0
 
 
-def keep(results: dict[Value, Entry], key: Value, entry: Entry) -> Entry:
-    """Stores the entry, unless the value that it begins with is long."""
-    if not (isinstance(entry[0], tuple | dict | str) and len(entry[0]) > _LONGEST_CACHED):
-        if len(results) >= _MOST_CACHED:
-            results.clear()
-        results[key] = entry
-    return entry
+class Results:
+    """Optimised code looks in `small` itself, and calls `look_up` for what is not there."""
+
+    def __init__(self) -> None:
+        self.small: dict[Value, Value] = {}
+        self.with_steps: dict[Value, tuple[Value, int]] = {}
+
+    def keep(self, key: Value, entry: Value, steps: int, length: int) -> tuple[Value, int]:
+        if len(self.with_steps) >= _MOST_CACHED:
+            self.with_steps.clear()
+            self.small.clear()
+        if length <= _LONGEST_CACHED:
+            self.with_steps[key] = entry, steps
+        if length <= SMALL_ITEMS and steps <= SMALL_STEPS:
+            self.small[key] = entry
+        return entry, steps
 
 
-class Cache:
-    """For the calls of one def with the same constants. The other arguments are the key.
-
-    Optimised code looks in `results` itself, and calls `work_out` for what is not there.
-    """
+class Cache(Results):
+    """For the calls of one def with the same constants. The other arguments are the key."""
 
     def __init__(
-        self, function: Callable[[], Function], fixed: Fixed, zone_keys: Mapping[Value, Value]
+        self,
+        definition: model.Def,
+        fixed: Fixed,
+        evaluators: tuple[Evaluator, Evaluator],  # the walk, and optimised code
+        zone_keys: Mapping[Value, Value],
     ) -> None:
-        self.results: dict[Value, tuple[Value, int]] = {}  # each with the steps that it took
-        self._function = function
+        super().__init__()
+        self._definition = definition
         self._fixed = fixed
+        self._walker, self._optimized = evaluators
         self._zone_keys = zone_keys
+        self._runs = 0
 
     def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
-        """For a key that holds lists. A long one is not hashed, since no step pays for that."""
+        """The result and its steps, which the caller must charge."""
         for argument in self._varying(key):
             if type(argument) is tuple and len(argument) > LONGEST_KEY:
-                return self._run(heap, key)
-        return self.results.get(key) or self.work_out(heap, key)
-
-    def work_out(self, heap: Heap, key: Value) -> tuple[Value, int]:
-        """The result and its steps, which the caller must charge."""
+                return self._run(heap, key)  # no step pays for hashing it
+        if found := self.with_steps.get(key):
+            return found
         value, steps = self._run(heap, key)
-        return keep(self.results, key, (self._canonical(value), steps))
+        return self.keep(key, self._canonical(value), steps, _length(value))
 
     def _varying(self, key: Value) -> Items:
         return (key,) if self._fixed.count(None) == 1 else key
@@ -62,8 +77,10 @@ class Cache:
     def _run(self, heap: Heap, key: Value) -> tuple[Value, int]:
         varying = iter(self._varying(key))
         arguments = [each[0] if each else next(varying) for each in self._fixed]
+        self._runs += 1
+        evaluator = self._walker if self._runs <= _MOST_WALKED else self._optimized
         before = heap[STEPS]
-        value = self._function()(heap, *arguments)
+        value = evaluator.defs[self._definition](heap, *arguments)
         steps, heap[STEPS] = before - heap[STEPS], before
         if steps > before:
             raise out_of_steps()
@@ -73,10 +90,7 @@ class Cache:
         """Swaps records for the very ones that index zones, which are quicker to look up."""
         if isinstance(value, Record):
             return self._zone_keys.get((type(value), value), value)
-        if (
-            type(value) is tuple
-            and 0 < len(value) <= _LONGEST_CACHED
-            and isinstance(value[0], Record)
-        ):
+        is_kept_list = type(value) is tuple and 0 < len(value) <= _LONGEST_CACHED
+        if is_kept_list and isinstance(value[0], Record):
             return tuple(map(self._canonical, value))
         return value

@@ -66,10 +66,11 @@ class Emitter(Meter):
         self.loops: list[OpenLoop] = []
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: tuple[object, ...] = ()  # the rules that are being written out
+        self.is_outermost = False  # whether no def can be under way around this function
         self.emitted = 0  # nodes so far in this expression or action
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
-        self.shared: dict[object, tuple[ast.expr, ast.expr]] = {}
+        self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -86,7 +87,16 @@ class Emitter(Meter):
             yield
         self.block += [*(self.preamble or ()), *work]
         self.preamble = None
-        self.shared = {}
+        self._shared = {}
+
+    def shared(self, what: object, first_value: ast.expr) -> tuple[ast.expr, ast.expr]:
+        """Two variables that last for the whole offer: one with this value, and one for steps."""
+        assert self.preamble is not None
+        if what not in self._shared:
+            kept, _ = self._shared[what] = self.lasting(), self.lasting()
+            with self.inside(self.preamble):
+                self.do("t = x", t=kept, x=first_value)
+        return self._shared[what]
 
     def local(self, slot: int, names: Names) -> ast.expr:
         return names[slot][0] if slot in names else py("f[i]", i=self.constant(slot))
@@ -434,10 +444,12 @@ class Emitter(Meter):
     @contextmanager
     def for_each(self, source: ast.expr) -> Iterator[None]:
         """For code whose tally is to be charged for each item of the list."""
+        table = self.tables.get(source)
         with self.inside([]) as work, self.tallied() as tally:
             yield
         tally.steps += _LAP_STEPS
-        self.charge_loop(source, tally)
+        if not (table and table.charges_loop(tally)):
+            self.charge_loop(source, tally)
         self.block += work
 
     def loop(
@@ -448,7 +460,8 @@ class Emitter(Meter):
         with self.inside(loop.body):
             lap()
         self.loops.pop()
-        if has_items or not loop.opening:
+        known = self.known(items)
+        if has_items or (known and known[0]) or not loop.opening:
             self.block += loop.opening
         else:
             self.do("if x: pass", x=items).body = loop.opening

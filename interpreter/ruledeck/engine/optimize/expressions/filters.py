@@ -122,7 +122,9 @@ class Filter:
     def narrow(self, tests: list[Test]) -> list[Test]:
         """Makes the passes that are worth it, and gives the tests that are left for the loop."""
         waiting: list[Test] = []
-        for test in tests:
+        for index, test in enumerate(tests):
+            if waiting and self._emitter.loops:  # an inner list is short, and passes cost more
+                return [*waiting, *tests[index:]]
             choices = _any_of(self._emitter, test)
             first = [*takewhile(self._ignores_item, choices)]
             last = [*takewhile(self._ignores_item, reversed(choices[len(first) :]))][::-1]

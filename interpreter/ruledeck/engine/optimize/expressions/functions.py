@@ -5,17 +5,18 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import repeat
 
 from ruledeck import limits
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.evaluator import RuleFunctions
 from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
-from ruledeck.engine.optimize.expressions import inlining, offers
+from ruledeck.engine.optimize.expressions import hooks, inlining, offers
 from ruledeck.engine.optimize.expressions.builder import name
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
+from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.optimize.expressions.tables import Rows
 from ruledeck.engine.optimize.merging import Merger
@@ -43,12 +44,21 @@ def _names(count: int) -> Names:
     return {slot: (name(f"a{slot}"), 0) for slot in range(count)}
 
 
+def _measured(function: Function) -> Function:
+    def measured(heap: Heap, *arguments: Value) -> tuple[Value, int]:
+        budget = heap[STEPS]
+        return function(heap, *arguments), budget - heap[STEPS]
+
+    return measured
+
+
 class Functions(RuleFunctions):
     """Each is compiled when it is first asked for."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, program.tracer)
         self.summaries = Summaries(program)
+        self.memos = Memos(program)
         self.merger = Merger(program)
         self.requirements = Lazy(legality.allowed)
         self.move_lists = Lazy(legality.listing)
@@ -56,7 +66,9 @@ class Functions(RuleFunctions):
         self.caches = Lazy(self._cache)
         self.rows: dict[object, Rows] = {}  # by cache and columns, for loops that are alike
         self.calls = Lazy(self._call)
-        self.costed = Lazy(self._costed)  # a def that gives its steps with its value
+        # These give a result with its steps, for a caller that keeps both.
+        self.costed_defs = Lazy(self._costed_def)
+        self.costed_firings = Lazy(self._costed_firings)
         self.modifiers = Lazy(self._modifier)  # a `modify` with its guard: gives the new `it`
         self.hook_tests = Lazy(self._hook_tests)
         self._plain_tables: dict[tuple[int, HookTable], dict[model.Hook, Function]] = {}
@@ -138,19 +150,27 @@ class Functions(RuleFunctions):
         )
         return function or self.defs[definition]
 
-    def _costed(self, definition: model.Def) -> Function:
-        count = len(definition.parameters)
+    def _costed_def(self, definition: model.Def) -> Function:
+        count, function = len(definition.parameters), None
+        if not (definition.recursive or self.watches(definition)):
+            emit = partial(inlining.def_value, definition=definition, names=_names(count))
+            function = self.compiled(_parameters(count), emit, Emitter.end_with_cost)
+        return function or _measured(self.defs[definition])
+
+    def _costed_firings(self, hook: model.Hook) -> Function:
+        emit = partial(Emitter.value, node=legality.firings(hook), names=_names(1))
+        function = self.compiled(_parameters(1), emit, Emitter.end_with_cost)
+        return function or _measured(self.firings[hook])
+
+    @cached_property
+    def any_is_due(self) -> Function:
+        """If in doubt it says that a `whenever` is due, and the op finds out."""
 
         def emit(emitter: Emitter) -> ast.expr:
-            return inlining.def_value(emitter, definition, _names(count))
+            emitter.is_outermost = True
+            return hooks.any_is_due(emitter)
 
-        def measured(heap: Heap, *arguments: Value) -> tuple[Value, int]:
-            budget = heap[STEPS]
-            return self.defs[definition](heap, *arguments), budget - heap[STEPS]
-
-        if definition.recursive or self.watches(definition):
-            return measured
-        return self.compiled(_parameters(count), emit, Emitter.end_with_cost) or measured
+        return self.compiled(["h"], emit) or (lambda _: True)
 
     def plain_table(
         self, functions: Lazy[model.Hook, Function], table: HookTable
@@ -181,4 +201,4 @@ class Functions(RuleFunctions):
 
     def _cache(self, use: tuple[model.Def, Fixed]) -> Cache:
         definition, fixed = use
-        return Cache(lambda: self.defs[definition], fixed, self._zone_keys)
+        return Cache(definition, fixed, (self.program.walker, self), self._zone_keys)

@@ -5,17 +5,25 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
+from ruledeck.engine.compile import legality
+from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.frames import parameters_of
 from ruledeck.engine.runtime.layout import HookTable
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
+
+_SMALL_TRIGGER = 24  # nodes in conditions that are as quick to test as to recall
 
 
 def entries(emitter: Emitter, table: HookTable, arguments: list[ast.expr]) -> ast.expr:
@@ -64,11 +72,37 @@ def if_any_applies(
             yield
 
 
-@contextmanager
-def if_any_is_due(emitter: Emitter) -> Iterator[None]:
-    """The same for the `whenever` rules."""
-    table = emitter.program.layout.hook_tables[None, "whenever"]
-    with each(emitter, entries(emitter, table, [])) as (hook, this):
-        firings = called(emitter, emitter.functions.firings, table, hook, [this])
-        with emitter.only_if(firings):
-            yield
+def any_is_due(emitter: Emitter) -> ast.expr:
+    """Whether the conditions of some `whenever` hold."""
+    table, tracer = emitter.program.layout.hook_tables[None, "whenever"], emitter.program.tracer
+    permanent = [hook for hook in table.hooks if hook.bearer is None]
+
+    def any_listed() -> ast.expr:
+        due = emitter.store(emitter.constant(False))
+        with each(emitter, entries(emitter, table, [])) as (listed, this):
+            firings = called(emitter, emitter.functions.firings, table, listed, [this])
+            emitter.do("if x:\n t = True\n break", x=firings, t=due)
+        return due
+
+    def any_permanent() -> ast.expr:
+        due = emitter.constant(False)
+        for hook in permanent:
+            due = emitter.logic("or", due, partial(_is_due, emitter, hook))
+        return due
+
+    if tracer and tracer.watches_searches():
+        return any_listed()
+    if not table.has_bearers:
+        return any_permanent()
+    count, slot = emitter.constant(len(permanent)), emitter.constant(table.slot)
+    return emitter.either(py("len(h[i]) > n", i=slot, n=count), any_listed, any_permanent)
+
+
+def _is_due(emitter: Emitter, hook: model.Hook) -> ast.expr:
+    """Its value is true or false as a condition is."""
+    firings, none = legality.firings(hook), emitter.constant(None)
+    if emitter.summaries[firings].weight <= _SMALL_TRIGGER or not memos.can_keep(emitter, hook):
+        holds = evolve(firings, collector="any", item=ir.Const(hook.span, t.BOOL, True))
+        return emitter.value(holds, {0: (none, 0)})
+    function = emitter.later(lambda: emitter.functions.costed_firings[hook])
+    return memos.recall(emitter, hook, function, [none])

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.expressions import hooks, operations, tables
+from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
 from ruledeck.engine.optimize.expressions.builder import UNSET, call, name, py
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _SMALL = 60  # nodes in a rule that is written out in place
 _TRIVIAL = 8  # nodes in a def that is quicker to work out than to look up
+_WORTH_SHARING = 16  # nodes in a def whose results the actions of an offer share
+_WORTH_KEEPING = 12  # nodes in one whose results are kept while what it reads is unchanged
 _FULL = 600  # nodes in one expression or action, after which nothing more is written out
 _DEEPEST = 8  # rules written out inside one another, or loops around one
 
@@ -164,35 +166,30 @@ def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     types = (t.present(each.type) for each in definition.parameters)
     lists = [atom for atom, type in zip(atoms, types, strict=True) if isinstance(type, t.ListType)]
     if lists:
-        result, cost = tables.look_up_lists(emitter, cache, varying, lists)
-    else:
-        result, cost = tables.look_up(emitter, cache, varying)
-    emitter.charge(cost)
-    return result
+        return tables.look_up_lists(emitter, cache, varying, lists)
+    return tables.look_up(emitter, cache, varying)
 
 
 def _is_worth_sharing(emitter: Emitter, definition: model.Def) -> bool:
-    if emitter.preamble is None:
-        return False
     types = [parameter.type for parameter in definition.parameters]
     has_simple_key = len(types) < 2 and all(x is t.PLAYER or isinstance(x, t.Kind) for x in types)
-    return has_simple_key and emitter.summaries.weight(definition) > 2 * _TRIVIAL
+    weight = emitter.summaries.weight(definition) if has_simple_key else 0
+    if weight > _WORTH_SHARING and emitter.preamble is not None:
+        return True
+    return weight > _WORTH_KEEPING and memos.can_keep(emitter, definition)
 
 
 def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
     """Nothing changes while an offer is listed, so its actions can share a def's results."""
-    assert emitter.preamble is not None
-    has_one_result = all(atom is emitter.player for atom in atoms)
-    if (definition, has_one_result) not in emitter.shared:
-        kept, empty = emitter.lasting(), emitter.constant(UNSET) if has_one_result else py("{}")
-        with emitter.inside(emitter.preamble):
-            emitter.do("t = x", t=kept, x=empty)
-        emitter.shared[definition, has_one_result] = kept, emitter.lasting()
-    kept, cost = emitter.shared[definition, has_one_result]
-    costed = call(emitter.later(lambda: emitter.functions.costed[definition]), [name("h"), *atoms])
+    function = emitter.later(lambda: emitter.functions.costed_defs[definition])
+    if memos.can_keep(emitter, definition):
+        return memos.recall(emitter, definition, function, atoms)
+    has_one_result, unset = all(atom is emitter.player for atom in atoms), emitter.constant(UNSET)
+    kept, cost = emitter.shared((definition, has_one_result), unset if has_one_result else py("{}"))
+    costed = call(function, [name("h"), *atoms])
     if has_one_result:
         result = kept
-        emitter.do("if t is x: t, c = y", t=kept, c=cost, x=emitter.constant(UNSET), y=costed)
+        emitter.do("if t is x: t, c = y", t=kept, c=cost, x=unset, y=costed)
     else:
         result = emitter.fresh()
         form = "if k in r: t, c = r[k]\nelse: t, c = r[k] = y"

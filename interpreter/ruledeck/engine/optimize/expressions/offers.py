@@ -32,6 +32,7 @@ def offer(emitter: Emitter, node: ir.Offer, names: Names) -> ast.expr:
 
 def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, ast.expr]:
     """The offer's player, and their legal moves."""
+    emitter.is_outermost = True
     player, moves = emitter.bound(node.player, names), emitter.store(py("[]"))
     with emitter.sharing(player[0], len(node.selectors) > 1):
         for selector in node.selectors:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.expressions import inlining, tables
+from ruledeck.engine.optimize.expressions import inlining, tables, texts
 from ruledeck.engine.optimize.expressions.builder import call, name, py
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, LOCATION, owner_of
@@ -243,6 +243,8 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
         ):
             positions = {item: index for index, item in reversed([*enumerate(known[0])])}
             return py("a[b]", a=emitter.constant(positions), b=b)
+        case "phrase":
+            return texts.phrase(emitter, node, values)
         case "present":
             a = emitter.atom(a)
             emitter.do("if a is None: raise ValueError", a=a)

@@ -1,4 +1,4 @@
-"""Adds columns to a cached list, for what a loop over it would look up at each item.
+"""Writes the uses of a cache, and adds columns to a cached list for the loop that goes through it.
 
 In `any(empty(cell[s]) for s in corners(here))`, the address of each `cell[s]` follows from `here`
 alone. So it is kept beside `s`, and the loop goes through rows. A column is the address of an
@@ -14,7 +14,14 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.optimize.expressions.builder import py, tuple_of
-from ruledeck.engine.optimize.expressions.caches import LONGEST_KEY, Cache, keep
+from ruledeck.engine.optimize.expressions.caches import (
+    LONGEST_KEY,
+    SMALL_ITEMS,
+    SMALL_STEPS,
+    Cache,
+    Results,
+)
+from ruledeck.engine.optimize.expressions.steps import Tally
 from ruledeck.engine.optimize.failures import is_limit
 from ruledeck.engine.runtime.primitives import charge_steps
 from ruledeck.engine.runtime.values import Heap, Zone
@@ -23,15 +30,9 @@ from ruledeck.ir.operations import Items, Value
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
-_LOOK_UP = "try: pass\nexcept KeyError: pass"
+_LIGHT_LAP = 32  # steps for each item, up to which a loop over a small result is tallied
 
 Cells = Callable[[Heap, Value], Items]  # from a key, the values that it adds to a row
-
-
-def _key_of(atoms: list[ast.expr]) -> ast.expr:
-    return atoms[0] if len(atoms) == 1 else tuple_of(atoms)
-
-
 # A column's function, and the positions of its operands among the keys and the row.
 Placed = tuple[Cells, list[int]]
 
@@ -43,50 +44,56 @@ class Column(NamedTuple):
     width: int
 
 
-class Rows:
-    """What runs: for each key, the list, its steps, and the rows."""
+class Rows(Results):
+    """Each entry is a cached list, and its rows."""
 
     def __init__(self, cache: Cache, key_count: int, columns: list[Placed]) -> None:
-        self.results: dict[Value, tuple[Items, int, Items]] = {}
-        self._columns = columns
+        super().__init__()
         self._cache = cache
         self._key_count = key_count
+        self._columns = columns
 
-    def work_out(self, heap: Heap, key: Value) -> tuple[Items, int, Items]:
+    def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
+        if found := self.with_steps.get(key):
+            return found
         items, steps = self._cache.look_up(heap, key)
-        rows = []
-        for item in items:
-            known = [key, item] if self._key_count == 1 else [*key, item]
-            for cells, positions in self._columns:
-                parts = tuple([known[position] for position in positions])
-                known += cells(heap, parts[0] if len(parts) == 1 else parts)
-            rows.append(tuple(known[self._key_count :]))
-        return keep(self.results, key, (items, steps, tuple(rows)))
+        keys = [key] if self._key_count == 1 else [*key]
+        rows = tuple([self._row(heap, keys, item) for item in items])
+        return self.keep(key, (items, rows), steps, len(items))
+
+    def _row(self, heap: Heap, keys: list[Value], item: Value) -> Items:
+        known = [*keys, item]
+        for cells, positions in self._columns:
+            operands = tuple([known[position] for position in positions])
+            known += cells(heap, operands[0] if len(operands) == 1 else operands)
+        return tuple(known[len(keys) :])
 
 
 class Table:
-    """What is being written: the statement that looks a list up, and the variables of its rows."""
+    """The statement that looks a result up in a cache. The first loop over it may rewrite that."""
 
-    def __init__(
-        self, emitter: Emitter, cache: Cache, keys: list[ast.expr], targets: list[ast.expr]
-    ) -> None:
+    def __init__(self, emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> None:
         self._emitter = emitter
-        self._keys = keys
-        self._targets = targets
-        self._statement = emitter.do(_LOOK_UP)
         self._cache = cache
-        self._placed: list[Placed] = []
+        self._keys = keys
         self._columns: dict[object, list[ast.expr]] = {}
-        self._write(cache)
+        self._placed: list[Placed] = []
+        self._tally = emitter.tally
+        self._tally.steps += SMALL_STEPS
+        self._statement = emitter.do("try: pass\nexcept KeyError: pass")
+        self.result, self._cost = emitter.fresh(), emitter.fresh()
+        self._if_large = self._statement.handlers[0].body
+        with emitter.inside(self._if_large):
+            emitter.charge(self._cost)
+        self._look_in(cache, self.result)
 
-    def _write(self, source: Cache | Rows) -> None:
+    def _look_in(self, results: Cache | Rows, target: ast.expr) -> None:
         emitter, key = self._emitter, _key_of(self._keys)
-        results, work_out = emitter.constant(source.results), emitter.constant(source.work_out)
-        found = py("results[k]", results=results, k=key)
-        missing = py("work_out(h, k)", work_out=work_out, k=key)
-        for block, value in ((self._statement, found), (self._statement.handlers[0], missing)):
-            with emitter.inside([]) as block.body:
-                emitter.unpack(self._targets, value)
+        small, look_up = emitter.constant(results.small), emitter.constant(results.look_up)
+        with emitter.inside([]) as written:
+            emitter.unpack(target, py("small[k]", small=small, k=key))
+            emitter.unpack(tuple_of([target, self._cost]), py("f(h, k)", f=look_up, k=key))
+        self._statement.body[0], self._if_large[0] = written
 
     def _row(self, item: ast.expr) -> list[ast.expr]:
         return [item, *chain.from_iterable(self._columns.values())]
@@ -97,6 +104,8 @@ class Table:
         if not all(operand in known for operand in column.operands):
             return None
         positions = [*map(known.index, column.operands)]
+        if max(positions, default=-1) < len(self._keys):  # it would be the same in every row
+            return None
         name = (id(column.source), *positions)
         if name not in self._columns:
             self._columns[name] = [self._emitter.fresh() for _ in range(column.width)]
@@ -107,32 +116,50 @@ class Table:
         """Writes the head of the loop, if it has any use for rows."""
         if not self._columns:
             return None
-        rows = self._emitter.fresh()
-        self._targets.append(rows)
+        emitter, rows = self._emitter, self._emitter.fresh()
         made = Rows(self._cache, len(self._keys), self._placed)
-        self._write(self._emitter.functions.rows.setdefault((self._cache, *self._columns), made))
-        return self._emitter.loop_over(self._row(item), rows)
+        shared = emitter.functions.rows.setdefault((self._cache, *self._columns), made)
+        self._look_in(shared, tuple_of([self.result, rows]))
+        return emitter.loop_over(tuple_of(self._row(item)), rows)
+
+    def charges_loop(self, lap: Tally) -> bool:
+        """It can, if the loop runs no more often than the look-up."""
+        emitter = self._emitter
+        if emitter.tally is not self._tally or lap.steps > _LIGHT_LAP:
+            return False
+        emitter.tally.steps += SMALL_ITEMS * lap.steps
+        with emitter.inside(self._if_large):
+            steps = py("len(x) * n", x=self.result, n=emitter.constant(lap.steps))
+            emitter.charge(steps, stops=True)
+        return True
 
 
-def look_up(emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> list[ast.expr]:
-    """The variables for a cached result and its steps. The first loop over it may add columns."""
-    found = _in_rows(emitter, Column(cache, keys, partial(_result, cache), 2))
-    if not found:
-        found = [emitter.fresh(), emitter.fresh()]
-        emitter.tables[found[0]] = Table(emitter, cache, keys, found[:])
-    return found
+def _key_of(atoms: list[ast.expr]) -> ast.expr:
+    return atoms[0] if len(atoms) == 1 else tuple_of(atoms)
+
+
+def look_up(emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> ast.expr:
+    if found := _in_rows(emitter, Column(cache, keys, partial(_result, cache), 2)):
+        emitter.charge(found[1])
+        return found[0]
+    table = Table(emitter, cache, keys)
+    emitter.tables[table.result] = table
+    return table.result
 
 
 def look_up_lists(
     emitter: Emitter, cache: Cache, keys: list[ast.expr], lists: list[ast.expr]
-) -> list[ast.expr]:
+) -> ast.expr:
     """The same where some of the keys are lists, which are hashed only if they are short."""
-    constant, key, found = emitter.constant, _key_of(keys), [emitter.fresh(), emitter.fresh()]
-    kept = py("results.get(k)", results=constant(cache.results), k=key)
+    constant, key = emitter.constant, _key_of(keys)
+    result, cost = emitter.fresh(), emitter.fresh()
+    kept = py("results.get(k)", results=constant(cache.with_steps), k=key)
     for items in lists:
         kept = py("len(x or ()) <= n and y", x=items, n=constant(LONGEST_KEY), y=kept)
-    emitter.unpack(found, py("x or f(h, k)", x=kept, f=constant(cache.look_up), k=key))
-    return found
+    found = py("x or f(h, k)", x=kept, f=constant(cache.look_up), k=key)
+    emitter.unpack(tuple_of([result, cost]), found)
+    emitter.charge(cost)
+    return result
 
 
 def address(emitter: Emitter, zones: Mapping[Value, Zone], key: ast.expr) -> ast.expr:

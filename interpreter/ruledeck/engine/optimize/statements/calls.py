@@ -17,6 +17,7 @@ from typing import Protocol
 from attrs import Factory, define
 
 from ruledeck import limits
+from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.builder import list_of, name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.statements.outlines import Outline
@@ -31,7 +32,6 @@ from ruledeck.source import Span
 MOST_NESTED = 6  # calls written out inside one another
 # From this depth of the stack the walk takes over, since calls without frames are not counted.
 _DEEP = limits.CALL_DEPTH - MOST_NESTED - 2
-
 
 Fragment = Callable[[Machine, Heap, Frame], bool | None]
 
@@ -72,6 +72,7 @@ class Scope:
 class CallWriter:
     def __init__(self, emitter: Emitter, fragments: Tables) -> None:
         self.emitter = emitter
+        emitter.is_outermost = True
         self.scopes = [Scope()]
         self.fragments = fragments
         self._has_calls = False
@@ -132,6 +133,7 @@ class CallWriter:
         constant = self.emitter.constant
         self.make_frames()
         self.emitter.do("f[i] = op(m, h, f) or f[i]", i=constant(RESUME), op=constant(op))
+        memos.outdate(self.emitter, self.emitter.program.flow.get(op))
         self.emitter.do("return")
 
     def go_to(self, op: Op) -> None:

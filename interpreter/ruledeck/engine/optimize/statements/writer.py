@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
-from ruledeck.engine.optimize.expressions import hooks
+from ruledeck.engine.optimize.expressions import hooks, memos
 from ruledeck.engine.optimize.expressions.builder import name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
@@ -117,6 +117,7 @@ class Writer(CallWriter):
                 return step.following if returns else None
             case flow.Change():
                 changes.change(self, op, step.node)
+                memos.outdate(emitter, step)
             case flow.Store():
                 self.assign(step.slot, self.value(step.value))
             case flow.Keep():
@@ -313,7 +314,8 @@ class Writer(CallWriter):
         emitter = self.emitter
         bit = emitter.constant(state_triggers.NO_TRIGGER_DUE)
         with emitter.only_if(py("not m.up_to_date & bit", bit=bit)):
-            with hooks.if_any_is_due(emitter):
+            emitter.note_call()
+            with emitter.only_if(py("f(h)", f=emitter.later(lambda: emitter.functions.any_is_due))):
                 self.hand_over(op)
             emitter.do("m.up_to_date |= bit", bit=bit)
 

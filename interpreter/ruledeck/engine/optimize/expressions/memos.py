@@ -1,0 +1,194 @@
+"""Keeps the results of defs that read the game, until something that they read is written.
+
+While optimised code runs, the heap's `MODE` is a dict with a table of results for each such rule.
+A fragment drops the tables that each of its changes could outdate. Ops know nothing of this, so
+every table is dropped after one that may have changed the game.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from ruledeck.engine.compile import legality
+from ruledeck.engine.optimize.expressions.builder import call, name, py
+from ruledeck.engine.optimize.writes import (
+    ANYTHING,
+    WHEREABOUTS,
+    Part,
+    Profile,
+    named_zone,
+    written_by,
+)
+from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.evaluation import Function, Lazy
+from ruledeck.engine.runtime.formatter import WITH_PROGRAM
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import MODE, Heap
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis.purity import nodes_of, reads_state
+from ruledeck.ir.operations import Value
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.expressions.emitter import Emitter
+
+RARELY = 0.2  # the share of moves that may outdate a result, if it is to be worth keeping
+_SMALL_STEPS = 400  # tallied at each use of a result, so that most need no counting
+_OUTDATED: dict[Value, Value] = {}  # stays empty
+# These read nothing else. If their last operand is a zone's name, they read only that zone.
+_OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
+_OF_ANY_ZONE = frozenset(
+    ["located", "usable", "sees", ".zone", ".owner", ".holder", "belongs_to", "zone.owner"]
+)
+
+Memoized = model.Def | model.Hook  # the hook is a `whenever`
+
+
+@frozen
+class Reads:
+    """All that a result depends on."""
+
+    inputs: frozenset[Part]
+    recurses: bool  # then the depth of the calls around it matters too
+
+
+class _Unknown(Exception):
+    """There is no telling what the rule reads, or a tracer must see it run."""
+
+
+class Memos:
+    def __init__(self, program: Program) -> None:
+        self._tracer = program.tracer
+        self.profile = Profile(program)
+        self.reads = Lazy(self._reads)
+        self._in_use: dict[Memoized, Reads] = {}
+        self._blanks: dict[frozenset[Part], dict[Memoized, object]] = {}
+
+    def blanks(self, written: frozenset[Part]) -> dict[Memoized, object]:
+        """What to put in place of the tables that a change outdates. It gains later rules too."""
+        blanks = self._blanks.setdefault(written, {})
+        for rule, reads in [*self._in_use.items()]:
+            if reads.inputs & written:
+                blanks[rule] = _OUTDATED
+        return blanks
+
+    def use(self, rule: Memoized) -> None:
+        reads = self.reads[rule]
+        assert reads
+        self._in_use[rule] = reads
+        for written, blanks in [*self._blanks.items()]:
+            if reads.inputs & written:
+                blanks[rule] = _OUTDATED
+
+    def _reads(self, rule: Memoized) -> Reads | None:
+        inputs: set[Part] = {ANYTHING}
+        seen, pending = {rule}, [rule]
+        try:
+            while pending:
+                for node in self._nodes(each := pending.pop()):
+                    if not isinstance(node, ir.CallDef):
+                        inputs.update(_inputs(node))
+                    elif node.definition not in seen:
+                        seen.add(node.definition)
+                        pending.append(node.definition)
+                if isinstance(each, model.Def):
+                    inputs.update(hook.zone for hook in each.hooks if hook.zone)
+        except _Unknown:
+            return None
+        recurses = any(isinstance(each, model.Def) and each.recursive for each in seen)
+        return Reads(frozenset(inputs), recurses)
+
+    def _nodes(self, rule: Memoized) -> Iterable[ir.Node]:
+        tracer = self._tracer
+        if isinstance(rule, model.Hook):
+            if tracer and tracer.watches_searches():
+                raise _Unknown
+            return ir.walk(legality.firings(rule))
+        if tracer and (tracer.watches(rule) or any(map(tracer.watches, rule.hooks))):
+            raise _Unknown
+        return nodes_of(rule)
+
+
+def _inputs(node: ir.Node) -> Iterable[Part]:
+    """Those that the node itself reads, leaving aside its children."""
+    match node:
+        case ir.Read(var=var):
+            return var, *var.resets_as_holder_leaves, *var.resets_as_value_leaves
+        case ir.Every() | ir.Primitive(name=".exists"):
+            return ()
+        case ir.Primitive(name=word) if word in _OF_A_ZONE:
+            return (named_zone(node.arguments[-1]) or WHEREABOUTS,)
+        case ir.Primitive(name=word) if word in _OF_ANY_ZONE:
+            return (WHEREABOUTS,)
+        case ir.Primitive(name=word) if word in WITH_PROGRAM:  # a piece's name can read anything
+            raise _Unknown
+    if isinstance(node, ir.MakeDesign) or reads_state(node):
+        raise _Unknown
+    return ()
+
+
+def can_keep(emitter: Emitter, rule: Memoized) -> bool:
+    memos = emitter.functions.memos
+    reads = memos.reads[rule]
+    if reads is None or (reads.recurses and not emitter.is_outermost):
+        return False
+    return memos.profile.rate(reads.inputs) < RARELY
+
+
+def recall(
+    emitter: Emitter, rule: Memoized, costed: ast.expr, arguments: list[ast.expr]
+) -> ast.expr:
+    """The rule's result for at most one argument. The function `costed` gives it with its steps."""
+    emitter.functions.memos.use(rule)
+    constant, result, cost = emitter.constant, emitter.fresh(), emitter.fresh()
+    table = py("h[mode][rule]", mode=constant(MODE), rule=constant(rule))
+    if emitter.preamble is not None and emitter.loops:
+        table, _ = emitter.shared(
+            rule, py("f(h, rule)", f=constant(_table_of), rule=constant(rule))
+        )
+    statement = emitter.do(
+        "try: t = table[k]\nexcept KeyError: t, c = x",
+        t=result,
+        c=cost,
+        table=table,
+        k=arguments[0] if arguments else constant(None),
+        x=call(constant(_work_out), [name("h"), constant(rule), costed, *arguments]),
+    )
+    emitter.tally.steps += _SMALL_STEPS
+    with emitter.inside(statement.handlers[0].body):
+        emitter.charge(cost)
+    return result
+
+
+def _table_of(heap: Heap, rule: Memoized) -> dict[Value, Value]:
+    table: dict[Value, Value] = heap[MODE].get(rule, _OUTDATED)
+    if table is _OUTDATED:
+        table = heap[MODE][rule] = {}
+    return table
+
+
+def _work_out(heap: Heap, rule: Memoized, costed: Function, *arguments: Value) -> Value:
+    """A result of few steps is kept under its argument, and any other with its steps."""
+    table = _table_of(heap, rule)
+    if arguments in table:
+        return table[arguments]
+    value, steps = found = costed(heap, *arguments)
+    if steps > _SMALL_STEPS:
+        table[arguments] = found
+    else:
+        table[arguments[0] if arguments else None] = value
+    return found
+
+
+def outdate(emitter: Emitter, step: flow.Description | None) -> None:
+    """Drops the tables that this op may have made wrong."""
+    written, mode = written_by(emitter.program, step), emitter.constant(MODE)
+    if ANYTHING in written:
+        emitter.do("h[mode].clear()", mode=mode)
+    elif written:
+        blanks = emitter.constant(emitter.functions.memos.blanks(written))
+        emitter.do("if x: h[mode].update(x)", x=blanks, mode=mode)

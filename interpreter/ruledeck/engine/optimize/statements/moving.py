@@ -1,0 +1,142 @@
+"""Python forms of `move`. Where the types and zones rule out all else, it is a few assignments."""
+
+from __future__ import annotations
+
+import ast
+
+from ruledeck.engine.compile import effects
+from ruledeck.engine.optimize.expressions.builder import call, name, tuple_of
+from ruledeck.engine.optimize.expressions.emitter import Emitter
+from ruledeck.engine.optimize.writes import named_zone
+from ruledeck.engine.runtime import pieces
+from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, Piece, Zone
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+
+_PLACE_IN_PUBLIC = """
+if piece.design.has_move_effects or len(h) > small:
+    in_general
+else:
+    source = h[piece.at].at
+    left = [*h[source]]
+    left.remove(piece)
+    h[source] = (*left,)
+    h[zone.at] += (piece,)
+    h[piece.at] = zone
+    h[piece.at + known] = everyone
+"""
+_DEAL = """
+if 0 < len(moving) < large:
+    source = h[moving[0].at].at
+    h[source] = h[source][:-len(moving)]
+    h[zone.at] += moving
+    for piece in moving:
+        h[piece.at] = zone
+elif moving:
+    in_general
+"""
+
+
+def move(emitter: Emitter, node: ir.Move, what: ast.expr, zone: ast.expr) -> None:
+    program, constant = emitter.program, emitter.constant
+    what, zone, to_bottom = emitter.atom(what), emitter.atom(zone), constant(node.to_bottom)
+    is_list = isinstance(node.what.type, t.ListType)
+    if is_list:
+        in_general = call(constant(_move_all), [name("m"), what, zone, to_bottom])
+    else:
+        arguments = [name("h"), what, zone, constant(program.everyone), to_bottom]
+        in_general = call(constant(pieces.place), arguments)
+    source, destination = _dealt_from(node.what), named_zone(node.zone)
+    if node.to_bottom or not destination or isinstance(destination.holder, t.Kind):
+        emitter.do("x", x=in_general)
+    elif source and _is_plain_deal(program, source, destination):
+        moving = what if is_list else emitter.store(tuple_of([what]))
+        _deal(emitter, moving, zone, in_general, is_news=program.levels[source] != "public")
+    elif program.levels[destination] == "public" and _fits(node.what.type, destination):
+        _place_in_public(emitter, what, zone, in_general)
+    else:
+        emitter.do("x", x=in_general)
+
+
+def _dealt_from(what: ir.Expr) -> model.Zone | None:
+    """The zone of which these are the top piece, the top few, or all."""
+    if isinstance(what, ir.Primitive) and what.name in (".top", "top"):
+        what = what.arguments[0]
+    if isinstance(what, ir.Primitive) and what.name == "contents":
+        return named_zone(what.arguments[0])
+    return None
+
+
+def _fits(held: t.Type | None, zone: model.Zone) -> bool:
+    return isinstance(held, t.Kind) and zone.kind in held.lineage()
+
+
+def _is_plain_deal(program: Program, source: model.Zone, destination: model.Zone) -> bool:
+    """Whether nobody can lose track of a piece, and nothing else changes as one arrives."""
+    levels, rules = program.levels, program.rules
+    is_sight_fixed = levels[destination] in ("public", "hidden") or (
+        levels[destination] is not None and destination.holder == "player"
+    )
+    shapes = (shape for shape in program.layout.kinds.values() if source.kind in shape.kinds)
+    return (
+        source is not destination
+        and levels[source] != "private"
+        and is_sight_fixed
+        and _fits(source.kind, destination)
+        and not any(shape.has_inherited_sight for shape in shapes)
+        and not any(hook.zone in (source, destination) for hook in rules.hooks)
+        and not any(
+            source in (*var.resets_as_holder_leaves, *var.resets_as_value_leaves)
+            for var in program.resetting
+        )
+    )
+
+
+def _deal(
+    emitter: Emitter, moving: ast.expr, zone: ast.expr, in_general: ast.expr, is_news: bool
+) -> None:
+    """Unless `is_news`, every seat knows the pieces already."""
+    piece = emitter.fresh()
+    statement = emitter.do(
+        _DEAL,
+        moving=moving,
+        zone=zone,
+        large=emitter.constant(pieces.LARGE_DEAL),
+        in_general=in_general,
+        source=emitter.fresh(),
+        piece=piece,
+    )
+    if is_news:
+        with emitter.inside(statement.body[-1].body):
+            emitter.do("h[x.at + i] |= z.sight", x=piece, i=emitter.constant(KNOWN), z=zone)
+
+
+def _place_in_public(
+    emitter: Emitter, piece: ast.expr, zone: ast.expr, in_general: ast.expr
+) -> None:
+    emitter.do(
+        _PLACE_IN_PUBLIC,
+        piece=piece,
+        zone=zone,
+        known=emitter.constant(KNOWN),
+        everyone=emitter.constant(emitter.program.everyone),
+        small=emitter.constant(pieces.LARGE_ZONES * PIECE_SLOTS),
+        in_general=in_general,
+        source=emitter.fresh(),
+        left=emitter.fresh(),
+    )
+
+
+def _move_all(machine: Machine, moving: tuple[Piece, ...], zone: Zone, to_bottom: bool) -> None:
+    """Only pieces from a private zone call for more than their placing."""
+    heap = machine.heap
+    if not moving:
+        return
+    source = heap[moving[0].at]
+    if source and source.level != "private":
+        pieces.place_all(heap, moving, zone, zone.everyone, to_bottom)
+    else:
+        effects.move_all(machine, moving, zone, to_bottom)

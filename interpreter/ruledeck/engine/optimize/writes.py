@@ -1,0 +1,104 @@
+"""What each op can change, and how often that happened in the first moves played."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+
+from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.evaluation import Lazy
+from ruledeck.engine.runtime.frames import Op
+from ruledeck.engine.runtime.program import Program
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+
+# Play is walked and counted for this many moves or steps, in which compiling would not repay.
+FIRST_MOVES = 1000
+_FIRST_STEPS = 250_000
+
+WHEREABOUTS = "whereabouts"  # where pieces are and who knows them, in any zone
+ANYTHING = "anything"
+_ONLY_OF_THE_MACHINE = ("say", "roll", "random", "show_move", "start_clock")
+
+Part = model.Place | str  # of a game's state
+
+
+def written_by(program: Program, step: flow.Description | None) -> frozenset[Part]:
+    match step:
+        case None | flow.Traced():
+            return frozenset([ANYTHING])
+        case flow.Change(node=ir.SetVar(var=var)):
+            return frozenset([var])
+        case flow.Change(node=ir.Move(what=what, zone=zone)):
+            ends = (_zones(program, end, what.type) for end in (_source(what), zone))
+            return frozenset([WHEREABOUTS]).union(*ends)
+        case flow.Change(node=ir.Effect(name="shuffle" | "slide", arguments=(zone, *_))):
+            return frozenset([WHEREABOUTS, *_zones(program, zone, t.VOID)])
+        case flow.Change(node=ir.Effect(name="reveal" | "conceal")):
+            return frozenset([WHEREABOUTS])
+        case flow.Change(node=ir.Effect(name=name)) if name not in _ONLY_OF_THE_MACHINE:
+            return frozenset([ANYTHING])
+    return frozenset()
+
+
+def named_zone(node: ir.Expr) -> model.Zone | None:
+    """The declaration of the zone that an expression gives, if it names one."""
+    match node:
+        case ir.ZoneOf(zone=zone) | ir.Primitive(name="entry", arguments=(ir.ZoneOf(zone=zone), _)):
+            return zone
+    return None
+
+
+def _source(pieces: ir.Expr) -> ir.Expr | None:
+    """The zone that a piece or a list of them is taken straight from."""
+    match pieces:
+        case ir.Primitive(name="contents", arguments=(zone,)):
+            return zone
+        case ir.Primitive(name=".top" | ".bottom" | "top", arguments=(items, *_)):
+            return _source(items)
+    return None
+
+
+def _zones(program: Program, zone: ir.Expr | None, held: t.Type) -> list[model.Zone]:
+    """The declarations that a zone could have, given the type of some pieces in it."""
+    if zone and (named := named_zone(zone)):
+        return [named]
+    kind = t.present(held.item if isinstance(held, t.ListType) else held)
+    zones = [place for place in program.rules.places if isinstance(place, model.Zone)]
+    if not isinstance(kind, t.Kind):
+        return zones
+    return [z for z in zones if not z.kind or z.kind in kind.lineage() or kind in z.kind.lineage()]
+
+
+class Profile:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._moves: list[set[Op]] = [set()]  # the ops that each has run
+        self._steps = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self._moves) > FIRST_MOVES or self._steps >= _FIRST_STEPS
+
+    def count(self, op: Op, steps: int) -> None:
+        self._moves[-1].add(op)
+        self._steps += steps
+        if type(self._program.flow.get(op)) in (flow.Ask, flow.Choose):
+            self._moves.append(set())
+
+    def rate(self, parts: frozenset[Part]) -> float:
+        """The share of moves that may write any of these; 1 if that is not yet known."""
+        if not self.is_complete:
+            return 1
+        moves = sum(count for written, count in self._writes if not written.isdisjoint(parts))
+        return moves / len(self._moves)
+
+    @cached_property
+    def _writes(self) -> list[tuple[frozenset[Part], int]]:
+        """Each set of parts that a move has written, with the number of such moves."""
+        program, moves = self._program, Counter(map(frozenset, self._moves))
+        by_op = Lazy(lambda op: written_by(program, program.flow.get(op)))
+        return [
+            (frozenset[Part]().union(*map(by_op.__getitem__, ops)), n) for ops, n in moves.items()
+        ]
