@@ -7,7 +7,7 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import TIME_OUT_INDEX
-from ruledeck.engine.optimize import optimizer
+from ruledeck.engine.optimize import optimizer, writes
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.runtime.frames import CODE, ON_END, RESUME
@@ -15,9 +15,10 @@ from ruledeck.engine.runtime.values import STEPS, Design, Piece, Player, Zone
 
 
 @contextmanager
-def warming_up(runs):
-    """Code is optimised after this many runs."""
+def warming_up(runs, first_moves=0):
+    """Code is optimised after this many runs. With no first moves, all that can be kept is."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(writes, "FIRST_MOVES", first_moves)
         patch.setattr(optimizer, "WARM_UP", runs)
         patch.setattr(fragments, "WARM_UP", runs)
         yield

@@ -5,11 +5,11 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import Inspector
-from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.runtime import pieces, primitives
 from ruledeck.errors import InternalWarning
 from ruledeck.ir import builtins
 from small_games import load
+from twin_play import warming_up
 
 CARDS = "kind Card\nzone deck: Card = [Card()]\nzone pile: Card\n"
 
@@ -39,11 +39,10 @@ def test_a_bug_met_while_explaining_is_not_swallowed(tmp_path, monkeypatch):
 
 
 def test_a_bug_in_optimised_code_warns_and_gives_the_right_value(tmp_path, monkeypatch):
-    monkeypatch.setattr(fragments, "WARM_UP", 0)
     wrong = attrs.evolve(builtins.BUILTINS["abs"], python="a.planted")
     monkeypatch.setitem(builtins.BUILTINS, "abs", wrong)
     game = load(tmp_path, 'var n = -3\nplay: finish "done": scores {players[0]: abs(n)}')
-    with pytest.warns(InternalWarning, match="planted"):
+    with warming_up(0), pytest.warns(InternalWarning, match="planted"):
         assert game.start(1).result.scores[0] == 3
 
 

@@ -75,7 +75,7 @@ def test_optimised_loops_stop_soon_after_the_budget_is_gone(tmp_path, monkeypatc
     """Either would take many minutes to finish."""
     monkeypatch.setattr(limits, "STEPS", 300_000)
     padding = " + a * b" * 30  # so that the def is not written out
-    rules = f"var xs = 1..70000\ndef dear(a: Int) = all(a{padding} > 0 for b in xs)\n"
+    rules = f"var xs = 1..70000\ndef dear(a: Int) = all(b > 0 or a{padding} > 0 for b in xs)\n"
     game = load(tmp_path, f"{rules}action go: assert {test}\nplay: offer players[0]: go")
     with warming_up(0), pytest.raises(ruledeck.RuleError, match="steps without"):
         game.start(1).apply_index(0)

@@ -50,12 +50,12 @@ def test_optimized_play_matches_the_walk(name, monkeypatch):
 
 
 @settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(programs(), st.sampled_from([0, 1, 3]))
+@given(programs(), st.sampled_from([(0, 0), (1, 0), (3, 0), (1, 6)]))
 def test_any_program_plays_as_it_does_on_the_walk(tmp_path_factory, text, warm_up):
     path = tmp_path_factory.getbasetemp() / "program.rules"
     path.write_text(text)
     twins = both(ruledeck.load(path))
-    with warming_up(warm_up), pytest.MonkeyPatch.context() as patch:
+    with warming_up(*warm_up), pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "STEPS", 20_000)  # so that an endless loop is soon over
         for seed in range(4):
             play_both(twins, seed, 12, log=seed == 3, invariants=seed == 2, may_redo=True)

@@ -98,7 +98,7 @@ class Profile:
     def _writes(self) -> list[tuple[frozenset[Part], int]]:
         """Each set of parts that a move has written, with the number of such moves."""
         program, moves = self._program, Counter(map(frozenset, self._moves))
-        by_op = Lazy(lambda op: written_by(program, program.flow.get(op)))
+        by_op = Lazy[Op, frozenset[Part]](lambda op: written_by(program, program.flow.get(op)))
         return [
             (frozenset[Part]().union(*map(by_op.__getitem__, ops)), n) for ops, n in moves.items()
         ]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def phrase(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.expr | None:
-    """A long text, or one with a part that turns out to mention a piece, is made in the usual way."""
+    """A long text, or one that turns out to mention a piece, is made in the usual way."""
     types = [part.type for part in node.arguments]
     if not all(_is_plain(emitter, type) for type in types):
         return None
