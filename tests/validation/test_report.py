@@ -101,6 +101,14 @@ def test_an_overruled_invariant_is_named_with_its_line_and_its_tests(shell):
     assert "A.distance is -2" in found["test_failures"][0]["why"]
 
 
+def test_a_position_that_can_no_longer_arise_overrules_no_invariant(shell):
+    extra = 'invariant "near the course" for p in players: p.distance < goal + 12\ntest "late":\n    given: place(A, 20)\n    start\n    expect asked == A\n'
+    Path("race.rules").write_text(Path("race.rules").read_text() + extra)
+    found = shell.json("validate", shell.variant("set goal = 6"), *FEW)
+    assert (found["overruled"], found["unusable_tests"]) == ([], ["late"])
+    assert "remove invariant" not in found["summary"]["breaks"]
+
+
 def test_a_test_that_needs_a_removed_card_is_listed_apart(shell):
     extra = 'card "Shove": Boost\n    worth = 2\ntest "dealt":\n    given: move named(deck, "Shove") to A.hand\n    expect goal == 12\n'
     Path("race.rules").write_text(Path("race.rules").read_text() + extra)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from attrs import Factory, define
 
@@ -41,6 +41,20 @@ class Tested:
         scripts_it = isinstance(error, RuleError) and "script" in error.message and bool(removed)
         is_unusable = result.step is None or result.step.word == "run" or scripts_it
         (self.unusable if is_unusable else self.changed).append(result)
+
+    def blame_set_ups(self, broken_in_play: Container[Overruled | None]) -> None:
+        """Sets apart the tests whose own lines lay out a position that fails a check.
+
+        If play never fails that check, the variant does not overrule it: the position has become
+        one that cannot arise.
+        """
+        for check in [each for each in self.overruled if each not in broken_in_play]:
+            results = self.overruled.pop(check)
+            staged = [r for r in results if r.step and r.step.word in ("run", "start")]
+            self.unusable += staged
+            self.changed = [result for result in self.changed if result not in staged]
+            if others := [result for result in results if result not in staged]:
+                self.overruled[check] = others
 
 
 def removed_cards(test: model.Test, rules: model.Rules) -> list[str]:

@@ -214,6 +214,8 @@ def validate(
         return report
 
     found.fuzzed = findings.run(game, base, run_fuzzer, found.is_surely_new)
+    if not found.is_cut_short:
+        found.tested.blame_set_ups([*map(found.overruled_in, found.fuzzed.report.findings)])
     if found.interrupted or found.is_broken or not shared:
         return found
 
