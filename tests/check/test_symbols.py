@@ -179,7 +179,7 @@ def names_in(value):
 LANGUAGE_WORDS = {
     *function_names(),
     *["Int", "Number", "Bool", "Text", "Player", "Move", "Target", "Ability", "Piece", "List", "Zone", "Design", "Map", "T", "K", "players", "letters", "_", "none"],
-    *["roll", "random", "choose", "start_clock", "slide", "this", "it", "has_targets", "move", "skip", "secret", "default", "leak", "repeat"],
+    *["roll", "random", "choose", "start_clock", "slide", "this", "it", "has_targets", "targets_players", "targets_pieces", "move", "skip", "secret", "default", "leak", "repeat"],
     *["name", "text", "design", "zone", "owner", "holder", "exists", "top", "bottom", "actor", "seat"],
 }  # fmt: skip
 

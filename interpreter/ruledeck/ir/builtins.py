@@ -197,6 +197,10 @@ _RECORDS = (
     Builtin("aimed_at", traits=READS_STATE),
     Builtin("targets", signature=_gives(t.ListType(t.TARGET), move=t.MOVE)),
     Builtin(".has_targets", lambda ability: ability.action.parameters[-1].source is not None),
+    Builtin(
+        ".targets_players", lambda ability: ability.targets_players, python="a.targets_players"
+    ),
+    Builtin(".targets_pieces", lambda ability: ability.targets_pieces, python="a.targets_pieces"),
     Builtin("is_player"),
     Builtin("as_player"),
     Builtin("as_piece"),

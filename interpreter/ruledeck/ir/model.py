@@ -212,6 +212,8 @@ class Ability:
 
     action: Routine
     text: str  # as it is written, on one line
+    targets_players: bool
+    targets_pieces: bool
 
 
 @define(eq=False, repr=False)

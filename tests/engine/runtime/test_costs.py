@@ -39,7 +39,7 @@ OTHERS = """
     is_card .name .text .design contents in_zone in_family located where usable sees .zone .owner
     .holder .exists zone.owner with_entry fraction_sum phrase join same_text in_text among_texts
     typed words aims targets .has_targets is_player as_player as_piece piece_or_none belongs_to
-    aimed_at
+    aimed_at .targets_players .targets_pieces
 """
 RULES = """
 record Boxed:

@@ -32,7 +32,7 @@ def ability(
     action.removed = card.removed
     _check(scope, node, action, card.kind)
     text = written.text if isinstance(written, nodes.Cell) else written.span.text
-    return ir.Const(node.span, t.ABILITY, model.Ability(action, " ".join(text.split())))
+    return _as_value(action, " ".join(text.split()))
 
 
 def member_ability(scope: Scope, enum: t.EnumType, node: nodes.Routine) -> ir.Expr:
@@ -45,7 +45,7 @@ def member_ability(scope: Scope, enum: t.EnumType, node: nodes.Routine) -> ir.Ex
     _require_sources(scope, node.parameters[1:])
     action = model.Routine(f"{enum}.{node.name.text}", node.span, word="action", is_ability=True)
     _check(scope, node, action, None)
-    return ir.Const(node.span, t.ABILITY, model.Ability(action, node.name.text))
+    return _as_value(action, node.name.text)
 
 
 def _is_kind(scope: Scope, written: nodes.TypeName) -> bool:
@@ -64,3 +64,15 @@ def _require_sources(scope: Scope, targets: tuple[nodes.Parameter, ...]) -> None
 def _check(scope: Scope, node: nodes.Routine, action: model.Routine, this: t.Kind | None) -> None:
     scope.checker.rules.routines.append(action)
     DefinitionChecker(Entry(node, scope, ()), node, action, this).check_body()
+
+
+def _as_value(action: model.Routine, text: str) -> ir.Expr:
+    chosen = (parameter.type for parameter in action.parameters[action.given :])
+    sorts = [t.present(type.item if isinstance(type, t.ListType) else type) for type in chosen]
+    value = model.Ability(
+        action,
+        text,
+        targets_players=any(sort is t.PLAYER or sort is t.TARGET for sort in sorts),
+        targets_pieces=any(isinstance(sort, t.Kind) or sort is t.TARGET for sort in sorts),
+    )
+    return ir.Const(action.span, t.ABILITY, value)

@@ -207,6 +207,8 @@ class RuleFunctions(Evaluator):
             return ()
         action = _action_for(piece, ability)
         moves = self.listings[action](heap, player, piece)
+        if not action.header:  # so it has no `let` for a move to keep
+            return tuple(moves)
         return tuple([self.completions[action](heap, *move[1:]) for move in moves])
 
     def _aimed_at(
@@ -214,11 +216,10 @@ class RuleFunctions(Evaluator):
     ) -> Value:
         if ability is None:
             return None
-        action = _action_for(piece, ability)
-        wanted = action.parameters[action.given :]
+        _, _, *wanted = ability.action.parameters  # after the player and the piece
         if len(chosen) != len(wanted) or not all(map(_can_stand_for, chosen, wanted)):
             return None
-        return self.completions[action](heap, player, piece, *chosen)
+        return self.completions[_action_for(piece, ability)](heap, player, piece, *chosen)
 
     def _moves_of(self, node: ir.MovesOf) -> Function:
         actions = [selector.action for selector in node.selectors]

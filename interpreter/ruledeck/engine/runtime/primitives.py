@@ -123,9 +123,13 @@ def _as_piece(target: Player | Piece) -> Piece:
 
 def _targets(move: Items) -> Items:
     """The players and pieces among the arguments that were chosen, and in lists among them."""
-    chosen = move[move[0].given + 1 : len(move[0].parameters) + 1]
-    items = (item for each in chosen for item in (each if type(each) is tuple else (each,)))
-    return tuple([item for item in items if isinstance(item, Player | Piece)])
+    found = []
+    for parameter, argument in zip(move[0].parameters, move[1:], strict=False):
+        if parameter.source is not None:
+            for item in argument if type(argument) is tuple else (argument,):
+                if isinstance(item, (Player, Piece)):
+                    found.append(item)
+    return tuple(found)
 
 
 def plain(value: Value) -> str | None:

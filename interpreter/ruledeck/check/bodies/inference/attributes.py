@@ -24,7 +24,7 @@ _AS_FUNCTION = {"count": "count", "length": "count", "size": "count", "empty": "
 _FIELDS_OF_PLAIN_TYPES: dict[t.Type, dict[str, t.Type]] = {
     t.PLAYER: {"name": t.TEXT, "seat": t.INT},
     t.TARGET: {"name": t.TEXT},
-    t.ABILITY: {"has_targets": t.BOOL},
+    t.ABILITY: {"has_targets": t.BOOL, "targets_players": t.BOOL, "targets_pieces": t.BOOL},
 }
 
 
