@@ -343,6 +343,7 @@ class Semantics(IntEnum):
     REPLACE_ONCE = 2  # an `instead of` applies once to an event and to all that replaces it
     WHOLE_HANDS = 3  # onlookers keep track of a hand that is moved whole
     TABLE_FORMS = 4  # a `Qty` column gives the copies, and a sideboard is left out of a deck
+    WHOLE_ABILITIES = 5  # performing an ability does not run the `whenever` rules
 
 
 @frozen

@@ -121,15 +121,17 @@ def use_move(context: Context, node: ir.UseMove, following: Op) -> Op:
     value = context.expression(node.move)
     calls = _action_calls(context.program, node.span)
     is_paying = node.verb == "pay"
-    after_action = context.resume_point(following)
+    after_action = after_ability = context.resume_point(following)
     if not is_paying:
         after_action = context.resume_point(state_triggers.settle(context, node.span, following))
+    if context.program.rules.sources.semantics < model.Semantics.WHOLE_ABILITIES:
+        after_ability = after_action
 
     def use(machine: Machine, heap: Heap, frame: Frame) -> None:
         move = value(heap, frame)
         code, padding, _ = calls[move[0]]
         # An ability is only part of the rule that uses it, so no `whenever` runs in between.
-        frame[RESUME] = following if move[0].is_ability else after_action
+        frame[RESUME] = after_ability if move[0].is_ability else after_action
         machine.push([*move[1:], *padding, code.paying if is_paying else code.entry, code])
 
     return use
