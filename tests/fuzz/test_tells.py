@@ -88,3 +88,16 @@ def test_validate_warns_of_a_variants_tell(tmp_path, shell):
 def test_no_bundled_game_has_a_tell(name):
     found = fuzz(ruledeck.load(name), games=1, max_moves=60, shrink=False, vary_players=False)
     assert found.tells == ()
+
+
+def test_playing_one_known_card_or_another_is_no_tell(tmp_path):
+    rules = """
+action go:
+    move top(deck, 2) to me.hand
+    reveal me.hand
+    offer me: show
+action show(c in me.hand):
+    move c to table
+    alarm = c.is_trap
+"""
+    assert tells(tmp_path, rules) == ()

@@ -124,6 +124,10 @@ class _Step:
         now_known = self.after.formatter(self.seat).knows
         older = (piece for piece in self.before.heap[PIECES] if not knows(piece))
         found: list[object] = [sorted(piece.design.name for piece in older if now_known(piece))]
+        if self.index is not None and self.index >= 0:
+            # Two moves that show different cards are different moves, even from a known hand.
+            named = log.pieces_of_answer(self.before.answers[self.index])
+            found.append([piece.design.name for piece in named if now_known(piece)])
         for event, entry in self.seen():
             if isinstance(event, events.Shuffled):
                 known.clear()  # any card that comes up now may be news
