@@ -55,8 +55,14 @@ def test_a_transcript_replays_under_any_seed(name):
     assert again.view(None) == state.view(None)
 
 
-@pytest.mark.parametrize("name", GAMES)
-@pytest.mark.parametrize("moves", [0, 1, 25, 90])
+# A sample of these replays the game from its start, which is slow, so one position stands for each.
+SAMPLED_ONCE = ("spades", "euchre", "holdem", "gin-rummy", "draft", "co-op", "solitaire")
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [(name, n) for name in GAMES for n in ([9] if name in SAMPLED_ONCE else [0, 1, 25, 90])],
+)
 def test_a_resample_keeps_the_view_and_depends_on_nothing_hidden(name, moves):
     state = played(name, moves)
     for seat in range(state.game.players):

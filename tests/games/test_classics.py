@@ -10,6 +10,7 @@ import pytest
 
 import ruledeck
 from ruledeck import paths
+from ruledeck.bots import make_bot
 from ruledeck.engine import Outcome
 
 
@@ -110,6 +111,29 @@ def test_hearts_keeps_step_with_openspiel():
         assert [26 - score for score in state.result.scores] == peer.returns()
         moons += state.result.ending == "moon"
     assert moons
+
+
+@pytest.mark.parametrize(
+    ("name", "bot"),
+    [("spades", "steady"), ("euchre", "steady"), ("gin-rummy", "knocker")],
+)
+def test_the_scripted_bot_outscores_random_play(name, bot):
+    game, lead = ruledeck.load(name, options={"deals": 2}), 0
+    for seed in range(2):
+        side, state = seed % 2, game.start(seed)
+        bots = [make_bot(bot if n == side else "random", seed=seed, game=game) for n in range(2)]
+        while not state.over:
+            state.apply(bots[state.player % 2].choose(state))
+        lead += state.result.scores[side] - state.result.scores[1 - side]
+    assert lead > 0
+
+
+@pytest.mark.parametrize(("cards", "action"), [((12, 25), "raise_to"), ((5, 13), "fold")])
+def test_the_holdem_bot_reraises_with_aces_and_folds_seven_deuce(cards, action):
+    game = ruledeck.load("holdem")
+    state = game.start(0, chance=[stacked(52, cards)])
+    state.apply("raise_to 8")
+    assert make_bot("solid", seed=1, game=game).choose(state).action == action
 
 
 @pytest.mark.parametrize(("name", "most"), [("kuhn", 40), ("crazy-eights", 50), ("hearts", 80)])

@@ -35,7 +35,8 @@ def test_a_state_pickled_at_any_decision_keeps_step_with_the_original(name):
         if state.moves_made % 4 == 0:
             other = copied(other)
             assert seen(other) == seen(state)
-    assert other.log(1) == state.log(1) and other.transcript() == state.transcript()
+    seat = state.game.players - 1
+    assert other.log(seat) == state.log(seat) and other.transcript() == state.transcript()
 
 
 @pytest.mark.parametrize("name", ["hooks", "choices", "corners", "library"])

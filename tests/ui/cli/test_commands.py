@@ -35,7 +35,7 @@ def test_games_lists_the_bundled_games(run):
     games = {game["name"]: game for game in json.loads(run("games", "--json").stdout)["games"]}
     assert set(games) == {
         "cpu", "harddrive", "terminal01", "windows93", "netwar", "kuhn", "leduc", "hearts", "crazy-eights",
-        "deck-builder", "duel",
+        "deck-builder", "duel", "draft", "co-op", "solitaire", "gin-rummy", "euchre", "spades", "holdem",
     }  # fmt: skip
     assert (games["cpu"]["min_players"], games["cpu"]["max_players"]) == (2, 5)
 

@@ -65,7 +65,7 @@ def needed_names(state):
     own = view.players[state.player].zones
     zones = [zone for zone in own if zone.name == "hand"]
     zones += [zone for zone in view.zones if zone.name.endswith("row") or zone.name == "locations"]
-    yield from (piece.name for zone in zones for piece in zone.pieces)
+    yield from (piece.name for zone in zones for piece in zone.pieces if piece.name)
     yield from (panel.title for panel in view.panels if panel.is_grid)
     if state.game.title.endswith("Terminal 01"):
         inspector = Inspector(state)

@@ -26,4 +26,4 @@ def games(as_json: common.Json = False) -> None:
         return
     for name, shown, least, most in listed:
         players = least if least == most else f"{least}-{most}"
-        say(f"{name:{_NAME_WIDTH}}{shown:{_TITLE_WIDTH}}{players} players")
+        say(f"{name:{_NAME_WIDTH}}{shown:{_TITLE_WIDTH}}{players} player{'s' if most > 1 else ''}")
