@@ -136,6 +136,16 @@ def test_the_holdem_bot_reraises_with_aces_and_folds_seven_deuce(cards, action):
     assert make_bot("solid", seed=1, game=game).choose(state).action == action
 
 
+def test_the_last_showdown_in_holdem_reads_the_same_after_the_shuffle():
+    state = ruledeck.load("holdem").start(
+        0, chance=[stacked(52, (12, 25, 0, 14, 38, 51, 11, 5, 19))]
+    )
+    for move in ["call", *["check"] * 7]:
+        state.apply(move)
+    (panel,) = (panel for panel in state.view(1).panels if panel.title == "Last showdown")
+    assert panel.rows[0] == ("A: four of a kind, AC, AD, AH, AS, KC",)
+
+
 @pytest.mark.parametrize(("name", "most"), [("kuhn", 40), ("crazy-eights", 50), ("hearts", 80)])
 def test_the_classics_are_terse(name, most):
     rules = paths.bundled_games()[name].read_text().partition('\ntest "')[0]
