@@ -17,6 +17,7 @@ PLAYERS = 26
 
 # By default, a tool counts a game as unfinished after this many moves.
 MAX_MOVES = 5_000
+SHRINK_SECONDS = 20.0  # of CPU time, for each of the fuzzer's findings
 
 _PYTHON_FRAMES = 3000  # much more could overflow a 1 MB stack
 _recursion_lock = threading.RLock()

@@ -40,7 +40,7 @@ def test_the_fault_is_found_and_its_test_fails_until_it_is_mended(
     path = tmp_path / f"{name}.rules"
     shutil.copy(BROKEN / path.name, path)
 
-    (finding,) = fuzz(ruledeck.load(path), games=150, out=tmp_path / "out").findings
+    (finding,) = fuzz(ruledeck.load(path), games=150, until=bool, out=tmp_path / "out").findings
     assert (finding.kind, len(finding.moves), finding.players) == (kind, length, 2)
     assert finding.span.source.name == path.as_posix()
     assert finding.story
@@ -69,6 +69,7 @@ def test_a_loop_of_hooks_names_them_all(monkeypatch):
         ("opening-wild", {"`pass`": "refused: nobody may pass before a colour is named"}),
     ],
 )
-def test_a_finding_shows_the_values_that_broke_the_rule(name, values):
-    (finding,) = fuzz(ruledeck.load(BROKEN / f"{name}.rules"), games=150).findings
+def test_a_finding_shows_the_values_that_broke_the_rule(name, values, monkeypatch):
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 5000)
+    (finding,) = fuzz(ruledeck.load(BROKEN / f"{name}.rules"), games=150, until=bool).findings
     assert values.items() <= dict(finding.values).items()

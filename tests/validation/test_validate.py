@@ -1,10 +1,12 @@
 """`ruledeck validate`: each verdict, and the evidence under it."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import ruledeck
+from ruledeck.fuzz import fuzz
 from ruledeck.stats import Lineup
 from ruledeck.validation import validate
 
@@ -190,7 +192,10 @@ def test_a_branch_of_an_amendment_that_never_ran_is_pointed_out(shell):
     assert "the fuzzer never reached house.rules:4" in shell("validate", file, *FEW).stdout
 
 
-def test_cpu_with_chained_reactions_is_broken():
+def test_cpu_with_chained_reactions_is_broken(monkeypatch):
+    monkeypatch.setattr("ruledeck.validation.verdict.fuzz", partial(fuzz, until=bool))
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 0)
+    monkeypatch.setattr("ruledeck.fuzz.tells.plan", lambda *_: [])
     game = ruledeck.load("cpu", options={"reaction_chain": "on"})
-    found = validate(game, games=30)
+    found = validate(game, games=70)
     assert found.verdict == "broken" and "repeat" in [finding.kind for finding in found.fuzzed.new]

@@ -7,6 +7,7 @@ players) are handles with fixed facts only; what changes in play is asked of the
 
 from ruledeck.engine.explain.derivations import Derivation, Use
 from ruledeck.engine.explain.previews import Preview
+from ruledeck.engine.explain.probes import Probe, Probed, Prober
 from ruledeck.engine.explain.refusals import Refusal, usage
 from ruledeck.engine.explain.tracers import (
     CALL_PREFIX,
@@ -16,6 +17,7 @@ from ruledeck.engine.explain.tracers import (
     StatementListener,
 )
 from ruledeck.engine.explain.why import Reason
+from ruledeck.engine.explain.writes import Activity, WriteLog
 from ruledeck.engine.game import Game, Recipe, checked_seed, load
 from ruledeck.engine.harness import Harness
 from ruledeck.engine.hints import AT_LIMIT, ORDINARY_INTEREST, Hints, names_a_limit
@@ -57,6 +59,7 @@ __all__ = [
     "ORDINARY_INTEREST",
     "TIME_OUT",
     "TIME_OUT_INDEX",
+    "Activity",
     "Branch",
     "Call",
     "CallLog",
@@ -85,6 +88,9 @@ __all__ = [
     "Playthrough",
     "Position",
     "Preview",
+    "Probe",
+    "Probed",
+    "Prober",
     "Reason",
     "Recipe",
     "Refusal",
@@ -102,6 +108,7 @@ __all__ = [
     "Use",
     "VarView",
     "View",
+    "WriteLog",
     "Zone",
     "ZoneView",
     "answers_hint",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ruledeck.engine.compile import snippets
 from ruledeck.engine.compile.causes import Values, deciding_values
-from ruledeck.engine.explain import derivations, previews, why
+from ruledeck.engine.explain import derivations, previews, probes, why
 from ruledeck.engine.explain.attempts import attempts
 from ruledeck.engine.explain.post_mortem import values_behind
 from ruledeck.engine.explain.previews import EvidentMoves, Preview
@@ -303,6 +303,10 @@ class Inspector:
     def evaluate(self, expr: ir.Expr, locals: list[Value]) -> Value:
         """An expression of a test, with that test's locals."""
         return snippets.evaluate(self._machine, expr, locals)
+
+    def probe(self, probe: probes.Probe) -> Value:
+        """The value of a tool's own expression, or None if it fails."""
+        return probes.read(self._machine, probe)
 
     def deciding_values(self, condition: ir.Expr, locals: list[Value]) -> Values:
         """The source text and value of each part that made a condition come out as it did."""

@@ -1,31 +1,26 @@
-"""Turns a failure into a finding: shrunk, described, and ready to be written as a test."""
+"""Turns a failing game into a finding: described, and ready to be written as a test."""
 
 from __future__ import annotations
 
-import math
-import time
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from ruledeck.engine import (
-    Game,
-    Harness,
-    Inspector,
-    State,
-)
+from ruledeck.engine import Game, Harness, Inspector, State
 from ruledeck.errors import InternalError, RuledeckError
-from ruledeck.fuzz.common.causes import Check, Failure, Kind
+from ruledeck.fuzz import suspects
+from ruledeck.fuzz.common.causes import Check, Kind
 from ruledeck.fuzz.common.setups import Target, target_for
-from ruledeck.fuzz.search.batches import FailureRecord
-from ruledeck.fuzz.shrinking import chance_lines
-from ruledeck.fuzz.shrinking.examples import Chance, Example, Reproducer, Start, new_state
-from ruledeck.fuzz.shrinking.shrinker import Shrinker
+from ruledeck.fuzz.shrinking.examples import Chance, Start, new_state
+from ruledeck.fuzz.shrinking.rounds import Case
+from ruledeck.fuzz.suspects import Suspect
+from ruledeck.ir import model
 from ruledeck.source import Span
+from ruledeck.testing.coverage import line_of
 
 _LOOP_LINES = 9  # of the story, after the last move
-_CHANCE_EFFORT_DIVISOR = 3  # shortening the chance gets less effort than shrinking the moves
 
 
 # The lines of a test that a finding goes on from: those before its chance, and those after.
@@ -38,6 +33,7 @@ class Finding:
 
     `cause` is the same for the same fault under any seed, and with or without a variant that leaves
     the rule alone. `options` are all those that were set. `turns` are the seats' names and moves.
+    `others` are further ways in which the same line was found to fail.
     """
 
     kind: Kind
@@ -57,6 +53,8 @@ class Finding:
     shrunk_from: int  # moves
     test_file: Path | None = None
     opening: Opening | None = None
+    suspects: tuple[Suspect, ...] = ()
+    others: tuple[Finding, ...] = ()
 
     @property
     def moves(self) -> list[str]:
@@ -67,23 +65,9 @@ class Finding:
         return len(self.seats)
 
 
-@frozen
-class ShrinkTask:
-    """A failure to shrink. `counts` are the player counts that it may shrink to."""
-
-    run_id: str
-    record: FailureRecord
-    counts: tuple[int, ...]
-    effort: int
-    seconds: float = math.inf
-
-
-def make_finding(game: Game, task: ShrinkTask) -> Finding:
-    target, record = target_for(game, task.run_id), task.record
-    failure, path = record.failure, record.path
-    start, indexes = Start(path.setup, path.seed), path.indexes
-    if task.effort and failure.check != "engine" and (best := _shrunk(target, task, start)):
-        failure, start, indexes = best.failure, best.start, best.indexes
+def make_finding(game: Game, case: Case) -> Finding:
+    target = target_for(game, case.run_id)
+    failure, start, indexes = case.failure, case.start, case.indexes
     target.recorder.reset()
     target.recorder.cuts_loops = failure.kind == "loop"
     state, turns, story = _replayed(target, start, indexes)
@@ -108,40 +92,24 @@ def make_finding(game: Game, task: ShrinkTask) -> Finding:
         turns=tuple(turns),
         story=tuple(story),
         check=failure.check,
-        count=record.count,
-        shrunk_from=len(path.indexes),
+        count=case.count,
+        shrunk_from=case.found_in,
+        suspects=suspects.find(game, start, indexes, failure),
     )
 
 
-def _shrunk(target: Target, task: ShrinkTask, start: Start) -> Example | None:
-    failure, indexes = task.record.failure, task.record.path.indexes
-    reproducer = _reproducer(target, failure, start, indexes)
-    target.recorder.cuts_loops = failure.is_slow
-    try:
-        first = reproducer.example(start, indexes)
-        if first is None:
-            return None
-        reproducer.deadline = time.monotonic() + task.seconds
-        best = Shrinker(reproducer, first, task.counts, task.effort).run()
-        reproducer.deadline = time.monotonic() + task.seconds / _CHANCE_EFFORT_DIVISOR
-        written = (
-            chance_lines.with_written_chance(reproducer, best, task.effort / _CHANCE_EFFORT_DIVISOR)
-            or first
-        )
-    finally:
-        target.recorder.cuts_loops = False
-    return reproducer.example(written.start, written.indexes) if failure.is_slow else written
-
-
-def _reproducer(
-    target: Target, failure: Failure, start: Start, indexes: tuple[int, ...]
-) -> Reproducer:
-    reproducer = Reproducer(target, failure)
-    if failure.check == "leak":
-        state = target.game(start.setup).start(start.seed)
-        Harness(state).replay(indexes)
-        reproducer.expect_leak_at(state)
-    return reproducer
+def merged(findings: list[Finding], rules: model.Rules) -> list[Finding]:
+    """One for each fault: those of one kind with the same first suspect in a variant are joined."""
+    groups: dict[Hashable, list[Finding]] = {}
+    for finding in findings:
+        span = finding.suspects[0].span if finding.suspects and rules.variants else None
+        is_sure = span is not None and finding.suspects[0].role not in ("ran", "set")
+        key = (finding.kind, line_of(span)) if span and is_sure else finding.cause
+        groups.setdefault(key, []).append(finding)
+    ordered = (
+        sorted(group, key=lambda each: (each.players, len(each.turns))) for group in groups.values()
+    )
+    return [evolve(first, others=tuple(rest)) for first, *rest in ordered]
 
 
 def _story(state: State) -> list[str]:

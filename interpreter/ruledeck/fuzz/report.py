@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 
 from attrs import frozen
 
@@ -20,6 +23,20 @@ Line = tuple[str, str | None]  # a text and its style
 _STORY_LINES = 24
 _STACK_LINES = 6
 _LISTED_POINTS = 20
+
+_MARK = re.compile(r"  <- (\[\d\])+$")
+_ROLES = {
+    "failed": "is where it failed",
+    "wrote": "changed what the failing rule reads",
+    "applied": "was in effect",
+    "ran": "ran on the way to it",
+    "set": "changes the rules",
+}
+_LAP_ROLES = {
+    "wrote": "acts each time round",
+    "applied": "is in effect each time round",
+    "ran": "runs each time round",
+}
 
 
 @frozen
@@ -131,6 +148,11 @@ def finding_json(finding: Finding) -> dict[str, object]:
         "story": list(finding.story),
         "count": finding.count,
         "shrunk_from": finding.shrunk_from,
+        "suspects": [
+            {**_place_json(each.span), "role": each.role, "steps": list(each.steps)}
+            for each in finding.suspects
+        ],
+        "also": [{"message": each.message, **_place_json(each.span)} for each in finding.others],
     }
 
 
@@ -140,6 +162,44 @@ def value_lines(finding: Finding) -> Iterator[str]:
         yield f"{name} {value}" if value.startswith("refused: ") else f"{name}{separator} {value}"
 
 
+def suspect_lines(finding: Finding) -> Iterator[str]:
+    """Each suspect's number, place and part in the failure, and then its line."""
+    for number, suspect in enumerate(finding.suspects, 1):
+        span = suspect.span
+        role = _LAP_ROLES.get(suspect.role) if finding.kind == "repeat" else None
+        yield f"[{number}] {span} {role or _ROLES[suspect.role]}"
+        yield f"    {span.source.line(span.line).strip()}"
+
+
+def also_lines(finding: Finding) -> Iterator[str]:
+    for other in finding.others:
+        yield f"The same line also leads to: {other.message} ({other.span})"
+
+
+def marked_story(finding: Finding, most: int | None, flag: str) -> list[str]:
+    """The steps at which a suspect acted carry its number, and are kept if the story is cut."""
+    marks: dict[int, str] = defaultdict(str)
+    for number, suspect in enumerate(finding.suspects, 1):
+        for step in suspect.steps:
+            marks[step] += f"[{number}]"
+    story = finding.story
+    first = len(story) - most if most and len(story) > most + 1 else 0
+    lines: list[str] = []
+
+    def is_shown(at: int) -> bool:
+        return at >= first or at in marks
+
+    for shown, run in groupby(range(len(story)), is_shown):
+        steps = list(run)
+        if shown:
+            lines += (f"{story[at]}  <- {marks[at]}" if at in marks else story[at] for at in steps)
+        elif lines:
+            lines.append(f"({counted(len(steps), 'more line')})")
+        else:
+            lines.append(f"({counted(len(steps), 'earlier line')}{flag})")
+    return lines or ["(nothing has happened yet)"]
+
+
 def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
     yield f"{finding.kind}: {finding.message}", "bold red"
     if finding.span:
@@ -147,6 +207,10 @@ def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
     yield from ((f"  {line}", None) for line in value_lines(finding))
     for name, span in finding.stack[: None if verbose else _STACK_LINES]:
         yield f"  in {name} at {span}", None
+    if finding.suspects:
+        yield "\n  Suspects:", "bold"
+        yield from ((f"    {line}", None) for line in suspect_lines(finding))
+    yield from ((f"  {line}", None) for line in also_lines(finding))
     settings = "".join(f", {name} = {value}" for name, value in finding.options.items())
     shrunk = f" (from {finding.shrunk_from:,})" if finding.shrunk_from > len(finding.turns) else ""
     length = counted(len(finding.turns), "move")
@@ -154,11 +218,8 @@ def finding_lines(finding: Finding, verbose: bool = False) -> Iterator[Line]:
         f"\n  The game, in {length}{shrunk}, with {counted(finding.players, 'player')}{settings}:",
         "bold",
     )
-    story = finding.story
-    if len(story) > _STORY_LINES + 1 and not verbose:
-        yield f"    ({len(story) - _STORY_LINES:,} earlier lines; --verbose shows them)", None
-        story = story[-_STORY_LINES:]
-    yield from ((f"    {line}", None) for line in story or ["(nothing has happened yet)"])
+    story = marked_story(finding, None if verbose else _STORY_LINES, "; --verbose shows them")
+    yield from ((f"    {line}", "yellow" if _MARK.search(line) else None) for line in story)
     yield "\n  As a test:", "bold"
     steps = list(scenario_file.steps(finding))
     if len(steps) > 2 * _STORY_LINES and not verbose and finding.test_file:

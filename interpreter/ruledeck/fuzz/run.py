@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from attrs import evolve
 
+from ruledeck.bots.learning.training import nearest_cached_policy
 from ruledeck.engine import (
     Game,
     checked_seed,
@@ -20,13 +21,15 @@ from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file, tells
 from ruledeck.fuzz.common import causes, setups
 from ruledeck.fuzz.common.causes import Failure
-from ruledeck.fuzz.findings import Finding, ShrinkTask, make_finding
+from ruledeck.fuzz.findings import Finding, make_finding, merged
 from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
 from ruledeck.fuzz.search.batches import Batch, FailureRecord, play_batch
 from ruledeck.fuzz.search.planner import Planner, RunSettings
+from ruledeck.fuzz.shrinking import rounds
+from ruledeck.fuzz.shrinking.rounds import Case
 from ruledeck.fuzz.shrinking.tuning import EFFORT
-from ruledeck.limits import MAX_MOVES, deep_recursion
+from ruledeck.limits import MAX_MOVES, SHRINK_SECONDS, deep_recursion
 from ruledeck.source.text import counted
 from ruledeck.testing.coverage import Points
 from ruledeck.workers import Workers
@@ -35,10 +38,10 @@ DEFAULT_SECONDS = 15
 DEFAULT_GAMES = 20_000
 MAX_SECONDS = 1e9
 
-_SHRINK_SECONDS = 8  # for a finding, in a run that is limited by time
 _FULL_EFFORTS = 4  # with more findings than this, they share that much shrinking
 _FALLBACK_EFFORT_DIVISOR = 10
 _STALLS_NAMED = 3
+_LENGTHS_SHOWN = 3  # findings, in a note of progress
 
 Progress = Callable[[float, str], None]
 
@@ -54,6 +57,8 @@ def fuzz(
     vary_players: bool = True,
     vary_options: bool = False,
     shrink: bool | Callable[[str], bool] = True,
+    shrink_seconds: float = SHRINK_SECONDS,
+    until: Callable[[int], bool] = lambda causes: False,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
@@ -63,11 +68,14 @@ def fuzz(
     """Searches for broken rules, for so many games or seconds, whichever ends first.
 
     With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be
-    a function that says which causes are worth it. With `out`, each finding is written there as a
-    test. `on_progress` is told the share done, from 0 to 1, and a few words. `on_failure` is
-    told of each cause when it is first met, long before it is shrunk.
+    a function that says which causes are worth it, and each gets at most `shrink_seconds` of CPU
+    time. `until` is told after each batch how many causes have been met, and may end the search.
+    With `out`, each finding is written there as a test. `on_progress` is told the share done, from
+    0 to 1, of the search and then of the shrinking, and a few words. `on_failure` is told of each
+    cause when it is first met, long before it is shrunk.
     """
     _check_arguments(game, games, seconds, seed, max_moves, out)
+    _check_seconds("shrink_seconds", shrink_seconds)
     if games is None and seconds is None:
         games, seconds = DEFAULT_GAMES, DEFAULT_SECONDS
     began = time.monotonic()
@@ -79,6 +87,9 @@ def fuzz(
             choices = setups.alternatives(game, counts[0])
     deadline = None if seconds is None else began + seconds
     settings = RunSettings(uuid4().hex, seed, games, deadline, max_moves, counts, choices)
+    if seconds is not None:  # a count of games fixes both the report and, roughly, its cost
+        is_focused = bool(game.rules.amendments or game.options)
+        settings = evolve(settings, is_focused=is_focused, guide=nearest_cached_policy(game))
     planner = Planner(game, points, settings)
 
     met: set[str] = set()
@@ -92,18 +103,19 @@ def fuzz(
         of_time = (time.monotonic() - began) / (seconds or math.inf)
         note = f"{counted(total.games, 'game')}, {counted(len(total.failures), 'finding')}"
         on_progress(min(1, max(of_games, of_time)), note)
+        if until(len(total.failures)):
+            planner.stop()
 
     with Workers(jobs, scheduler) as workers:
         _play(workers, game, planner, deadline or math.inf, show)
         lost = tuple(batch.number for batch in workers.lost if isinstance(batch, Batch))
         looks = tells.plan(game, points, planner.corpus, planner.total.moves)
         failures = sorted(planner.total.failures.values(), key=_cause)
-        if any(causes.is_engine_fault(each.failure) for each in failures):
-            looks = []  # they would meet the same fault, and the report would be lost
+        if any(causes.is_engine_fault(f.failure) or f.failure.is_slow for f in failures):
+            looks = []  # they would meet the same fault, and lose the report or take minutes
         told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
-        if failures:
-            on_progress(1, f"shrinking {counted(len(failures), 'finding')}")
-        findings = _make_findings(workers, game, settings, failures, shrink)
+        cases = _cases(settings, failures, shrink, shrink_seconds)
+        findings = _make_findings(workers, game, _shrink(workers, game, cases, on_progress))
     unwritten = None if out is None else scenario_file.write_all(findings, game.rules, Path(out))
     total = planner.total
     hit = {number for number in planner.corpus.counts if type(number) is int} | total.constants
@@ -134,13 +146,18 @@ def _check_arguments(
     for name, number in (("games", 1 if games is None else games), ("max_moves", max_moves)):
         if type(number) is not int or number < 1:
             raise UsageError(f"`{name}` is a whole number from 1, not {number!r}")
-    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < MAX_SECONDS):
-        raise UsageError(f"`seconds` is a number above 0, not {seconds!r}")
+    if seconds is not None:
+        _check_seconds("seconds", seconds)
     if not isinstance(seed, int):
         raise UsageError("a seed is a whole number of at most 77 digits")
     checked_seed(seed)
     if isinstance(out, str | os.PathLike):
         _check_folder(Path(out))
+
+
+def _check_seconds(name: str, seconds: object) -> None:
+    if not (isinstance(seconds, int | float) and 0 < seconds < MAX_SECONDS):
+        raise UsageError(f"`{name}` is a number above 0, not {seconds!r}")
 
 
 def _check_folder(folder: Path) -> None:
@@ -167,30 +184,64 @@ def _play(
     hand_out()
     for batch, result in workers.results(deadline):
         planner.add_result(batch, result)
-        hand_out()
         show()
+        hand_out()
     planner.finish()
 
 
-def _make_findings(
-    workers: Workers,
-    game: Game,
+def _cases(
     settings: RunSettings,
     failures: list[FailureRecord],
     shrink: bool | Callable[[str], bool],
-) -> list[Finding]:
-    """A finding that no worker got to, after Ctrl-C or a death, is shrunk a little here."""
+    seconds: float,
+) -> list[Case]:
     is_wanted = shrink if callable(shrink) else lambda _: shrink
     wanted = [cause for cause in map(_cause, failures) if is_wanted(cause)]
-    effort = EFFORT * _FULL_EFFORTS // max(_FULL_EFFORTS, len(wanted))
-    seconds = math.inf if settings.deadline is None else _SHRINK_SECONDS * effort / EFFORT
-    tasks = []
-    for record in failures:
-        own_effort = effort if _cause(record) in wanted else 0
-        tasks.append(ShrinkTask(settings.run_id, record, settings.counts, own_effort, seconds))
-    done = {finding.cause: finding for finding in workers.map(make_finding, game, tasks)}
+    share = _FULL_EFFORTS / max(_FULL_EFFORTS, len(wanted))
     return [
-        done.get(task.record.failure.cause)
-        or make_finding(game, evolve(task, effort=task.effort // _FALLBACK_EFFORT_DIVISOR))
-        for task in tasks
+        rounds.case_of(
+            settings.run_id,
+            record,
+            settings.counts,
+            effort=int(EFFORT * share) if _cause(record) in wanted else 0,
+            seconds=seconds * share,
+        )
+        for record in failures
     ]
+
+
+def _shrink(workers: Workers, game: Game, cases: list[Case], on_progress: Progress) -> list[Case]:
+    """Each case goes its own way, a round at a time. One whose worker dies stays as it was."""
+    latest = {case.failure.cause: case for case in cases}
+
+    def go_on(case: Case) -> None:
+        latest[case.failure.cause] = case
+        if case.share_done < 1 and not workers.interrupted:
+            workers.submit(rounds.shrink_once, game, case)
+        shown = latest.values()
+        lengths = ", ".join(f"{each.found_in:,} to {len(each.indexes):,}" for each in shown)
+        note = f"shrinking {counted(len(shown), 'finding')}"
+        share = sum(each.share_done for each in shown) / len(shown)
+        on_progress(share, f"{note}: {lengths} moves" if len(shown) <= _LENGTHS_SHOWN else note)
+
+    for case in cases:
+        go_on(case)
+    for _, shrunk in workers.results():
+        if shrunk:
+            go_on(shrunk)
+    return list(latest.values())
+
+
+def _finished(game: Game, case: Case) -> Finding:
+    return make_finding(game, rounds.finish(game, case))
+
+
+def _make_findings(workers: Workers, game: Game, cases: list[Case]) -> list[Finding]:
+    """A finding that no worker got to, after Ctrl-C or a death, is made here with less effort."""
+    done = {finding.cause: finding for finding in workers.map(_finished, game, cases)}
+    findings = [
+        done.get(case.failure.cause)
+        or _finished(game, evolve(case, effort=case.effort // _FALLBACK_EFFORT_DIVISOR))
+        for case in cases
+    ]
+    return merged(findings, game.rules)

@@ -92,7 +92,7 @@ def look(game: Game, task: list[Looks]) -> list[Tell]:
 
 
 def _along(game: Game, path: GamePath, moves: tuple[int, ...]) -> Iterator[Tell]:
-    state = game.lay_table(path.seed)
+    state = path.table(game)
     inspector = Inspector(state)
     random = Random(path.seed)
     for made in range(moves[-1] + 1):

@@ -7,7 +7,7 @@ The numbers follow from the source alone, so every worker agrees on them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, TypeVar
 
 from attrs import frozen
@@ -75,6 +75,14 @@ def is_stateless(rule: model.Def | model.Hook) -> bool:
     """Whether it is, or amends, a def that reads no state, and whose values are cached."""
     definition = rule.target if isinstance(rule, model.Hook) else rule
     return isinstance(definition, model.Def) and definition.stateless
+
+
+def has_effect(rule: model.Def | model.Hook, arguments: Sequence[object], value: object) -> bool:
+    """Whether a `restrict` refuses, a `modify` changes the value, or any other is not false."""
+    word = rule.word if isinstance(rule, model.Hook) else None
+    if word == "modify":
+        return value != arguments[-1]
+    return not value if word == "restrict" else value is not False
 
 
 class Points:

@@ -45,7 +45,8 @@ def leaks(state: State, seat: int, deals: Iterable[int] = range(DEALS)) -> Itera
 class Shown:
     """What one seat is shown in the true game, to hold against other deals."""
 
-    def __init__(self, state: State, seat: int) -> None:
+    def __init__(self, state: State, seat: int, with_refusals: bool = True) -> None:
+        self._with_refusals = with_refusals
         self.state = state
         self.seat = seat
         self.name = state.game.seats[seat]
@@ -65,7 +66,7 @@ class Shown:
 
     @cached_property
     def _attempts(self) -> list[str]:
-        return Inspector(self.state).illegal_moves() if self.moves else []
+        return Inspector(self.state).illegal_moves() if self.moves and self._with_refusals else []
 
     def _refused(self, deal: int) -> dict[str, list[str]]:
         """Some moves that are not legal, with the reasons. Each deal takes the next few."""

@@ -1,19 +1,24 @@
 """Finds moves that bring the game back to where it was, and can be made again without end.
 
 A position recurs if its pieces, variables and pending question do, with no phase entered or left.
-That leaves out the locals of the rules under way, so the moves are then played again many times.
+A variable may differ if it has only grown, as a tally or a list of places visited does. That also
+leaves out the locals of the rules under way, so the moves are then played again many times.
 """
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 from attrs import define, frozen
 
 from ruledeck.engine import TIME_OUT_INDEX, Game, Harness, Inspector, Snapshot, State, is_move
 from ruledeck.errors import RuleError
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.ir.analysis import usage
 from ruledeck.source import Span
 
 LAPS = 1000
@@ -24,6 +29,8 @@ _MOST_COMPARED = 8  # earlier positions with the same outline that one is compar
 _MOST_SEARCHED = 400  # positions
 _MOST_LISTED = 8  # moves in a message
 _UNANSWERED = -2
+_DISTANT_LIMIT = 100  # a count may be heading for a number this large, beyond the laps played
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "between")
 
 
 @define(eq=False)
@@ -45,10 +52,11 @@ class Turn:
 
 @frozen
 class Repeat:
-    """One lap, which ends where it began."""
+    """One lap, which ends where it began but for the variables that have `grown`."""
 
     game: Game
     turns: tuple[Turn, ...]
+    grown: frozenset[model.Var] = frozenset()
 
     def _is_tagged(self, turn: Turn, tag: str) -> bool:
         return turn.action is not None and self.game.rules.prelude[tag] in turn.action.tags
@@ -59,7 +67,9 @@ class Repeat:
 
     @property
     def key(self) -> Hashable:
-        return self.turns[0].position.key, frozenset(turn.action for turn in self.turns)
+        position = self.turns[0].position
+        where = position.outline if self.grown else position.key
+        return where, frozenset(turn.action for turn in self.turns)
 
     @property
     def culprit(self) -> tuple[str, Span]:
@@ -82,14 +92,18 @@ class Repeat:
         listed = ", ".join(moves[:_MOST_LISTED])
         if len(moves) > _MOST_LISTED:
             listed += f" and {len(moves) - _MOST_LISTED} more"
-        return f"{listed} can be played for ever, with nothing changed and no phase ended"
+        change = "nothing changed"
+        if self.grown:
+            names = " and ".join(sorted({f"`{var.name}`" for var in self.grown}))
+            change = f"only {names} growing"
+        return f"{listed} can be played for ever, with {change} and no phase ended"
 
     def is_endless(self, state: State, laps: int = LAPS) -> bool:
         """Plays the lap again on a clone of the state in which it has just ended."""
         other = _plain_clone(state)
         inspector = Inspector(other)
         moves = [(turn.position.seat, turn.text) for turn in self.turns]
-        start, locals = self.turns[0].position.key, inspector.locals_key()
+        start, locals = self.turns[0].position, inspector.locals_key()
         laps = max(_FEWEST_LAPS, min(laps, _MOST_REPLAYED // len(moves)))
         came_back = False
         for lap in range(laps):
@@ -100,12 +114,46 @@ class Repeat:
             except RuleError as error:  # responses to responses end only at the depth limit
                 return error.kind == "loop" and lap > _FEWEST_LAPS
             if lap == 0 or (lap >= laps // 2 and not came_back):
-                is_back = inspector.snapshot().key == start
+                grown = _growth(self.game.rules, start, inspector.snapshot())
                 is_sure = all(draw.kind == "shuffle" and len(draw.drawn) < 2 for draw in drawn)
-                if is_back and is_sure and inspector.locals_key() == locals:
+                if grown == frozenset() and is_sure and inspector.locals_key() == locals:
                     return True
-                came_back = is_back and lap > 0
+                came_back = grown is not None and lap > 0
         return came_back
+
+
+def _growth(rules: model.Rules, earlier: Snapshot, later: Snapshot) -> frozenset[model.Var] | None:
+    """The variables that have grown, if the position has otherwise recurred."""
+    if earlier.outline != later.outline or not later.may_follow(earlier):
+        return None
+    grown = later.growth_since(earlier)
+    if grown:
+        return frozenset(grown) if grown.isdisjoint(_with_distant_limits(rules)) else None
+    return frozenset() if grown is not None and earlier.key == later.key else None
+
+
+@lru_cache(maxsize=4)
+def _with_distant_limits(rules: model.Rules) -> set[model.Place]:
+    """The variables that play compares with an option or a large number. Growing is progress."""
+
+    def is_limit(expr: ir.Node | None) -> bool:
+        if isinstance(expr, ir.CallDef):
+            return not expr.arguments and is_limit(expr.definition.value)
+        if isinstance(expr, ir.Const):
+            return type(expr.value) is int and expr.value >= _DISTANT_LIMIT
+        if isinstance(expr, ir.Primitive) and expr.type is t.INT:
+            return any(map(is_limit, expr.arguments))
+        return isinstance(expr, ir.Setting) and expr.type is not t.BOOL
+
+    limited = [
+        node
+        for rule in usage.in_play(rules, tools=False)
+        for node in usage.own_nodes(rule)
+        if isinstance(node, ir.Primitive) and node.name in _COMPARISONS
+        if any(map(is_limit, node.arguments))
+    ]
+    reads = (node for node in ir.walk(*limited) if isinstance(node, ir.Read))
+    return {read.var for read in reads}
 
 
 def _plain_clone(state: State) -> State:
@@ -186,17 +234,20 @@ class RepeatWatch:
         self._phase = None
 
     def _lap(self, candidates: list[int]) -> Repeat | None:
-        last = self._turns[-1].position
+        last, game = self._turns[-1].position, self._inspector.state.game
         for start in candidates:
             earlier = self._turns[start].position
-            if _may_recur(earlier, last) and earlier.key == last.key:
-                repeat = Repeat(self._inspector.state.game, tuple(self._turns[start:-1]))
+            grown = _growth(game.rules, earlier, last) if _may_recur(earlier, last) else None
+            if grown is not None:
+                repeat = Repeat(game, tuple(self._turns[start:-1]), grown)
                 return None if repeat.is_intended or repeat.key in self._muted else repeat
         return None
 
 
 def _may_recur(earlier: Snapshot, later: Snapshot) -> bool:
     """A quick look. Endless play comes back to the same calls, or nests ever deeper in them."""
+    if not later.may_follow(earlier):
+        return False
     sites, later_sites = earlier.call_sites, later.call_sites
     if len(later_sites) > len(sites):
         sites = sites[:-1]
@@ -223,12 +274,14 @@ def search(state: State) -> Repeat | None:
                 continue
             if after.question is None or after.phase_changes != phase:
                 continue
-            key, turns = after.snapshot().key, (*path, Turn(position, index))
-            for start in (at for at, turn in enumerate(turns) if turn.position.key == key):
-                repeat = Repeat(state.game, turns[start:])
-                if not repeat.is_intended and repeat.is_endless(after.state):
-                    return repeat
-            if key not in seen:
-                seen.add(key)
+            reached, turns = after.snapshot(), (*path, Turn(position, index))
+            for start, turn in enumerate(turns):
+                grown = _growth(state.game.rules, turn.position, reached)
+                if grown is not None:
+                    repeat = Repeat(state.game, turns[start:], grown)
+                    if not repeat.is_intended and repeat.is_endless(after.state):
+                        return repeat
+            if reached.key not in seen:
+                seen.add(reached.key)
                 pending.append((after.state, turns))
     return None

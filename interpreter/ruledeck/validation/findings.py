@@ -42,6 +42,13 @@ def run(
     """The plain game is fuzzed only for a finding that `is_new` does not vouch for."""
     fuzzed = Fuzzed(run_fuzzer(variant, True))
     findings = fuzzed.report.findings
+    # A fault of the plain game must not hide one of the variant's that was joined to it.
+    findings += tuple(
+        other
+        for each in findings
+        if each.others and base and _recurs(each, base)
+        for other in each.others
+    )
     known = {finding.cause for finding in findings if base and _recurs(finding, base)}
     unexplained = [each for each in findings if each.cause not in known and not is_new(each)]
     if base and unexplained and not fuzzed.report.interrupted:

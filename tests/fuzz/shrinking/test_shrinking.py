@@ -44,7 +44,7 @@ def test_a_lock_that_chance_alone_would_never_open_is_picked(game_of):
             repeat 30 times: turn
             finish "time"
     """)
-    assert only_finding(game, games=1200).moves == list("31415265")
+    assert only_finding(game, games=1200, until=bool).moves == list("31415265")
 
 
 def test_players_shrink_to_the_fewest_that_fail(game_of):
@@ -102,7 +102,7 @@ def test_a_card_deep_in_the_deck_is_dealt_at_once(game_of, failures, tmp_path):
                 for p in players: turn(p)
             finish "time"
     """)
-    finding = only_finding(game, games=400, out=tmp_path)
+    finding = only_finding(game, games=400, until=bool, out=tmp_path)
     assert finding.turns == (("A", "play KH"), ("B", "play QH"))
     assert (finding.seed, finding.chance) == (0, (("KH", "QH"),))
     assert finding.shrunk_from > 2
@@ -123,7 +123,7 @@ def test_options_shrink_to_those_that_matter(game_of, failures, tmp_path):
             finish "done"
     """)
     assert fuzz(game, games=50).findings == ()
-    finding = only_finding(game, games=20_000, vary_options=True, out=tmp_path)
+    finding = only_finding(game, games=20_000, until=bool, vary_options=True, out=tmp_path)
     assert finding.options == {"jokers": "on", "size": "6"}
     assert len(failures(finding.test_file)) == 1
 

@@ -49,6 +49,10 @@ def _is_idle(line: str) -> bool:
     return not line.strip() or line.lstrip().startswith("#")
 
 
+def has_any() -> bool:
+    return any((paths.cache_folder() / "policies").glob("*.json"))
+
+
 def read(path: Path) -> Policy | None:
     """A damaged file counts as none, and is replaced after training."""
     if path in _unwritten:

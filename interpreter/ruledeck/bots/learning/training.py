@@ -73,6 +73,14 @@ def cached_policy(game: Game) -> Policy | None:
     return cache.read(path)
 
 
+def nearest_cached_policy(game: Game) -> Policy | None:
+    """The game's own, or else that of the game without its variants and options."""
+    if found := cached_policy(game):
+        return found
+    base = _plain(game) if cache.has_any() else None
+    return cached_policy(base) if base else None
+
+
 def train(
     games: Sequence[Game],
     policy: Policy,

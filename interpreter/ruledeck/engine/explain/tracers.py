@@ -9,7 +9,7 @@ from ruledeck.engine.runtime import log
 from ruledeck.engine.runtime.evaluation import FirstHit, Tracer
 from ruledeck.engine.runtime.frames import Frame, Op, parameters_of
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.values import STEPS, Heap, Piece
+from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 
@@ -17,15 +17,17 @@ HOOK_PREFIX = "hook "
 CALL_PREFIX = "call "
 
 # A move is taken for an endless loop once it has run one point so often, and used so many steps.
-_LOOP_HITS = 1000
-_LOOP_STEPS = 5000
+_LOOP_HITS = 200
+_LOOP_HITS_PER_MOVE = 4  # further ones, since the counts run through the whole game
+_LOOP_STEPS = 2000
 
 
 class HitCounter(Tracer):
     """Counts how often each numbered statement and rule starts.
 
     `fresh` gains a number at its first hit since `reset`. With `cuts_loops`, a move that looks
-    endless is stopped early, as if by the step limit, and `has_cut` is set.
+    endless is stopped early, as if by the step limit, and `has_cut` is set. With
+    `cuts_retries`, that is done only where optimised code has already given up on the move.
     """
 
     def __init__(self, numbers: Mapping[model.Rule | ir.Statement, int], count: int) -> None:
@@ -34,6 +36,7 @@ class HitCounter(Tracer):
         self.hits = self._zeros[:]
         self.fresh: list[int] = []
         self.cuts_loops = False
+        self.cuts_retries = False
         self.has_cut = False
 
     def reset(self) -> None:
@@ -56,16 +59,17 @@ class HitCounter(Tracer):
             return op
         hits, note = self.hits, self.fresh.append
 
-        def counted(_m: Machine, heap: Heap, _f: Frame) -> Op:
+        def counted(machine: Machine, heap: Heap, _f: Frame) -> Op:
             count = hits[number]
             hits[number] = count + 1
             if not count:
                 note(number)
-            elif (
-                count > _LOOP_HITS and self.cuts_loops and heap[STEPS] < limits.STEPS - _LOOP_STEPS
-            ):
-                heap[STEPS] = 0
-                self.has_cut = True
+            elif count > _LOOP_HITS and heap[STEPS] < limits.STEPS - _LOOP_STEPS:
+                is_retry = heap[MODE] not in (None, UNDOABLE)
+                is_hot = count > _LOOP_HITS + _LOOP_HITS_PER_MOVE * machine.moves_made
+                if is_hot and (self.cuts_loops or (self.cuts_retries and is_retry)):
+                    heap[STEPS] = 0
+                    self.has_cut = True
             return op
 
         return counted

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from operator import itemgetter
+from operator import itemgetter, lt
 
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.chance import Draw
@@ -18,6 +18,7 @@ from ruledeck.engine.runtime.menu import Menu
 from ruledeck.engine.runtime.merging import pieces_in
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECES, Design, Heap, Piece, Zone
+from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Map, Value
 from ruledeck.source import Span
@@ -36,6 +37,7 @@ class _Canonical:
         contents = [heap[zone.at] for zone in places.all_zones(program, heap)]
         pieces = [piece for held in contents for piece in held]
         self._numbers = {piece: number for number, piece in enumerate(pieces)}
+        self._program = program
         self.key = (
             tuple(map(len, contents)),
             *[self._variables(holder) for holder in places.top_holders(program)],
@@ -44,6 +46,15 @@ class _Canonical:
                 for piece in pieces
             ],
         )
+
+    def variables(self) -> list[tuple[model.Var, Value]]:
+        """Every variable of every holder, with its value."""
+        holders = [*places.top_holders(self._program), *map(places.Holder.of, self._numbers)]
+        return [(var, self.of(self._heap[at])) for each in holders for var, at in each.variables]
+
+    def arrangement(self) -> Hashable:
+        """The key without the variables."""
+        return self.key[0], *[self.of(piece.design) for piece in self._numbers]
 
     def _variables(self, holder: places.Holder) -> Hashable:
         _, shape, at, _ = holder
@@ -130,13 +141,32 @@ def _slots_reader(addresses: Sequence[int]) -> SlotsReader:
     return lambda heap: tuple([heap[address] for address in addresses])
 
 
+def _can_grow(var: model.Var) -> bool:
+    return isinstance(var.type, t.ListType | t.MapType) or t.present(var.type) is t.INT
+
+
+def _has_grown(old: Value, new: Value) -> bool:
+    """For unequal canonical values: a greater number, a longer list, or a map of such."""
+    if type(old) is int and type(new) is int:
+        return new > old
+    if type(old) is not tuple or type(new) is not tuple:
+        return False
+    if old[:1] == new[:1] == (Map,):
+        entries = dict(new[1])
+        return all(v == entries.get(key) or _has_grown(v, entries.get(key)) for key, v in old[1])
+    return new[: len(old)] == old
+
+
 class _Readers:
     """Quick readers of parts of the game's and the players' own places."""
 
     def __init__(self, program: Program) -> None:
         variables = [each for holder in places.top_holders(program) for each in holder.variables]
         zones = places.top_zones(program)[:_OUTLINED_ZONES]
-        self.plain = _slots_reader([at for var, at in variables if not t.may_hold_pieces(var.type)])
+        plain = [(var, at) for var, at in variables if not t.may_hold_pieces(var.type)]
+        self.plain = _slots_reader([at for var, at in plain if not _can_grow(var)])
+        self.growing = _slots_reader([at for var, at in variables if _can_grow(var)])
+        self.counters = _slots_reader([at for var, at in plain if var.type is t.INT])
         self.numbers = _slots_reader([at for var, at in variables if t.present(var.type) is t.INT])
         self.zones = _slots_reader([zone.at for zone in zones])
 
@@ -147,32 +177,64 @@ readers = lru_cache(maxsize=8)(_Readers)
 class Snapshot:
     """A paused game as it was at one moment. It is cheaper than a clone, and cannot be played."""
 
-    __slots__ = ("_frames", "_heap", "_key", "_program", "answers", "question", "seat")
+    __slots__ = ("_frames", "_heap", "_key", "_program", "_table", "answers", "question", "seat")
 
     def __init__(self, machine: Machine) -> None:
         self._program = machine.program
         self._heap = machine.heap[:]
         self._frames = machine.frames[:]  # not copies: only what never changes in them is read
         self._key: Hashable = None
+        self._table: _Canonical | None = None
         self.question = machine.question.node if machine.question else None
         self.seat = machine.player
         self.answers = machine.answers
+
+    def _canonical(self) -> _Canonical:
+        self._table = self._table or _Canonical(self._program, self._heap)
+        return self._table
 
     @property
     def key(self) -> Hashable:
         """Equal for equal tables with the same question. It leaves out the rules' locals."""
         if self._key is None:
-            canonical = _Canonical(self._program, self._heap)
+            canonical = self._canonical()
             answers = frozenset(map(canonical.of, self.answers))
             self._key = self.question, self.seat, canonical.key, answers
         return self._key
 
     @property
     def outline(self) -> Hashable:
-        """Equal where `key` is, and far cheaper: plain variables and the sizes of zones."""
+        """Equal where `key` is, and far cheaper: variables that cannot grow, and zones' sizes."""
         read = readers(self._program)
         sizes = map(len, read.zones(self._heap))
-        return self.question, self.seat, len(self.answers), read.plain(self._heap), *sizes
+        return self.question, self.seat, read.plain(self._heap), *sizes
+
+    def may_follow(self, earlier: Snapshot) -> bool:
+        """A cheap test that it is the same as the earlier one, or has only grown since."""
+        read = readers(self._program)
+        if read.growing(self._heap) == read.growing(earlier._heap):
+            return len(self.answers) == len(earlier.answers)
+        try:
+            return not any(map(lt, read.counters(self._heap), read.counters(earlier._heap)))
+        except TypeError:  # one is not set yet
+            return False
+
+    def growth_since(self, earlier: Snapshot) -> set[model.Var] | None:
+        """The variables that have grown, or None if anything else differs but the answers."""
+        if (self.question, self.seat) != (earlier.question, earlier.seat):
+            return None
+        before, now = earlier._canonical(), self._canonical()
+        if before.key == now.key:
+            return set()
+        if before.arrangement() != now.arrangement():
+            return None
+        grown = set()
+        for (var, old), (_, new) in zip(before.variables(), now.variables(), strict=True):
+            if old != new:
+                if not (_can_grow(var) and _has_grown(old, new)):
+                    return None
+                grown.add(var)
+        return grown
 
     def has_same_cards(self, other: Snapshot) -> bool:
         """Whether the game's and the players' zones hold pieces of the same names in both."""

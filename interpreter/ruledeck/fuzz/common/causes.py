@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledeck import limits
 from ruledeck.errors import InternalError, RuleError
@@ -50,6 +50,8 @@ class Failure:
     seat: int = 0
     deal: int = 0
     is_slow: bool = False  # it used up the whole step budget
+    is_refusal: bool = False  # the leak is in the reason for refusing a move
+    lap: int = 0  # the moves of a repeat that come round again
 
 
 def _place(span: Span | None) -> str:
@@ -121,8 +123,11 @@ def _looping_rules(
 
 
 def of_leak(leak: Leak, deal: int) -> Failure:
-    cause = f"leak by {leak.part} at {leak.span}"
-    return Failure("leak", cause, leak.message, leak.span, "leak", leak.values, (), leak.seat, deal)
+    """A rule that gives a secret away by refusing moves does so by their list and its reason."""
+    part = "moves" if leak.part == "refusal" else leak.part
+    cause = f"leak by {part} at {leak.span}"
+    failure = Failure("leak", cause, leak.message, leak.span, "leak", leak.values)
+    return evolve(failure, seat=leak.seat, deal=deal, is_refusal=leak.part == "refusal")
 
 
 def repeat_cause(repeat: Repeat) -> str:
@@ -130,7 +135,8 @@ def repeat_cause(repeat: Repeat) -> str:
 
 
 def of_repeat(repeat: Repeat) -> Failure:
-    return Failure("repeat", repeat_cause(repeat), repeat.message, repeat.culprit[1], "repeat")
+    cause, span = repeat_cause(repeat), repeat.culprit[1]
+    return Failure("repeat", cause, repeat.message, span, "repeat", lap=len(repeat.turns))
 
 
 def of_disagreement(what: str) -> Failure:

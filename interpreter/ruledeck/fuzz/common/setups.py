@@ -11,12 +11,17 @@ from attrs import frozen
 
 from ruledeck.engine import (
     Game,
+    Harness,
     Inspector,
+    Outcome,
 )
 from ruledeck.errors import RuleError, SetupError
+from ruledeck.fuzz.common.recorder import SearchRecorder
+from ruledeck.fuzz.focus.dependencies import focus_of
+from ruledeck.fuzz.focus.distances import probes_of
 from ruledeck.ir import model
 from ruledeck.ir import types as t
-from ruledeck.testing.coverage import Points, Recorder
+from ruledeck.testing.coverage import Points
 
 SEED_BITS = 20  # a short seed reads well in a test
 
@@ -101,23 +106,45 @@ class Target:
         self.run_id = run_id
         self.rules = game.rules
         self.points = Points.scored(game.rules)
-        self.recorder = Recorder(self.points)
+        self.focus = focus_of(game)
+        self.probes = probes_of(game.rules, self.focus)
+        self.recorder = SearchRecorder(game.rules, self.points, self.probes)
+        self.recorder.cuts_retries = True
+        self.loops: set[str] = set()  # the causes that have outlasted the whole step budget here
+        self._openings: dict[Setup, tuple[Outcome, ...]] = {}
         self._base = game.configured(tracer=self.recorder)
-        self._games: OrderedDict[Setup, Game] = OrderedDict()
+        self._games: OrderedDict[tuple[Setup, bool], Game] = OrderedDict()
 
     def game(self, setup: Setup) -> Game:
-        """Raises RuleError if the table cannot even be set."""
+        """Raises RuleError if the table cannot even be set.
+
+        While loops are being cut it is not optimised, since only the tree walk can cut one.
+        """
         games, recorder = self._games, self.recorder
-        if setup not in games:
+        key = setup, recorder.cuts_loops
+        if key not in games:
             game = setup.of(self._base)
+            game = game.configured(optimize=False) if recorder.cuts_loops else game
             recorder.reset()
             game.prepare()  # starting values are evaluated only here
             recorder.ever.update(recorder.fresh)
-            games[setup] = game
+            games[key] = game
             if len(games) > _GAMES_KEPT:
                 games.popitem(last=False)
-        games.move_to_end(setup)
-        return games[setup]
+        games.move_to_end(key)
+        return games[key]
+
+    def opening(self, setup: Setup) -> tuple[Outcome, ...]:
+        """A sample of the chance that is drawn before the first move."""
+        if setup not in self._openings:
+            harness = Harness(self.game(setup).lay_table(0))
+            drawn = harness.record_chance()
+            with suppress(RuleError):  # which playing will report
+                harness.begin()
+            if len(self._openings) > _GAMES_KEPT:
+                self._openings.clear()
+            self._openings[setup] = tuple(drawn)
+        return self._openings[setup]
 
 
 _targets: WeakKeyDictionary[Game, Target] = WeakKeyDictionary()

@@ -13,8 +13,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
+from ruledeck.bots.policy import Policy
 from ruledeck.engine import (
     TIME_OUT,
     Game,
@@ -26,11 +27,14 @@ from ruledeck.errors import InternalError, RuleError
 from ruledeck.fuzz.common import causes
 from ruledeck.fuzz.common.causes import Check, Failure
 from ruledeck.fuzz.common.setups import SEED_BITS, Setup, Target, target_for
-from ruledeck.fuzz.search import agreement
+from ruledeck.fuzz.search import agreement, guide
+from ruledeck.fuzz.search.aims import Aim
+from ruledeck.fuzz.search.check_times import CheckTimes
 from ruledeck.fuzz.search.corpus import Checkpoint, GamePath, is_better
-from ruledeck.fuzz.search.features import Feature, FeatureTracker
+from ruledeck.fuzz.search.features import IN_FOCUS, Feature, FeatureTracker, group_of
 from ruledeck.fuzz.search.policy import PolicyMix, topic
 from ruledeck.testing import checks, leaks
+from ruledeck.testing.coverage import Recorder
 from ruledeck.testing.repeats import Repeat, RepeatWatch
 from ruledeck.workers import stopping
 
@@ -40,16 +44,20 @@ _MIN_ROLLOUTS = 6  # from each checkpoint
 _MAX_EXTRA_ROLLOUTS = 20  # from a deep one, to repay the cost of reaching it
 _REWINDS = (0, 0, 0, 1, 2, 4, 8, 16)  # moves before the checkpoint at which one may start
 _FOLLOW_UPS = 6
+_DEEPEST_FOLLOW_UP = 300  # moves, for a feature in focus
+
+_AIMED_GAME_ODDS = 0.6
+_AIMED_ODDS = 0.85  # for an opening or a rollout
+_AIMED_SPREAD = 6  # an aimed opening is up to this many times longer than a rollout
+_FEWEST_PLAYERS_ODDS = 0.8  # for an aimed opening
+_GUIDED_ODDS = 0.25  # that the `learned` policy plays the first part of a whole game
+_GUIDED_MOVES = 600  # at most
 
 _MAX_OPENINGS = 100
-_MAX_OPENING_MOVES = 2000  # in all the openings of a batch
+_MAX_GAME_MOVES = 4000  # of a batch's whole games, that earn it openings
 _OPENING_SPREAD = 4  # an opening is up to this many times shorter or longer than a rollout
 
-# The gap between rounds of the expensive checks is their cost times a factor that grows.
-_SLOTS_PER_MOVE = 50  # checking this much of a state costs about as much as a move
-_MOVES_PER_GAP_FACTOR = 50
-_MAX_GAP_FACTOR = 250
-_MAX_CHECK_GAP = 2000
+_RARE = 5  # a feature that has come up in fewer games than this
 _CHECK_MOVER_ODDS = 0.6  # that the leak check takes the seat to move rather than any seat
 
 _MOVES_PER_CLONE_CHECK = 101
@@ -59,7 +67,10 @@ _TAIL_MOVES = 200  # that show what an unfinished game was doing
 
 @frozen
 class Batch:
-    """`counts` and `depths` are the corpus's. `known` gives the fewest moves to each cause."""
+    """`counts` and `depths` are the corpus's. `known` gives the fewest moves to each cause.
+
+    `openings` is how many moves of openings to play for each one in a whole game.
+    """
 
     run_id: str
     number: int
@@ -72,6 +83,9 @@ class Batch:
     known: dict[str, int]
     moves_before: int
     max_moves: int
+    openings: float
+    guide: Policy | None = None
+    trains_guide: bool = False
     seconds: float = math.inf  # a length of time, since a worker's clock may say anything
 
 
@@ -101,6 +115,7 @@ class BatchResult:
     checkpoints: dict[Feature, Checkpoint] = Factory(dict)
     constants: set[int] = Factory(set)
     failures: dict[str, FailureRecord] = Factory(dict)
+    guide: Policy | None = None
 
 
 def merge_failure(failures: dict[str, FailureRecord], new: FailureRecord) -> None:
@@ -130,31 +145,33 @@ class _BatchRunner:
         self.result = BatchResult()
         self.random = Random(f"{batch.seed} {batch.number}")
         self.policies = PolicyMix(target.rules, self.random, batch.counts)
-        # When checks are due, as counts of the moves in this batch.
-        self.next_check = 0
-        self.earliest_check = 0
+        self.check_times = CheckTimes(batch.number, batch.moves_before, self.random)
         self.next_replay = (-batch.moves_before - batch.number) % _MOVES_PER_REPLAY_CHECK
         self.seen = set(batch.counts)  # the features of the run, and points new in this batch
         # The game under way.
-        self.setup = batch.setups[0]
-        self.seed = 0
+        self.origin = GamePath(batch.setups[0], 0, ())
+        self.aim: Aim | None = None
         self.indexes: list[int] = []
         self.reached: dict[Feature, int] = {}
         self.check: Check = "play"
 
     def run(self) -> BatchResult:
         self.recorder.cuts_loops = any(cause.startswith("loop at") for cause in self.batch.known)
+        self.recorder.is_probing = True
         try:
             for number in range(self.batch.games):
                 self._whole_game(self.batch.setups[number % len(self.batch.setups)])
             for checkpoint in self.batch.starts:
                 with suppress(RuleError):  # its last move was never made, or is now cut short
                     self._rollouts(checkpoint)
-            self._follow_up()
             self._openings()
+            self._follow_up()
+            if self.batch.trains_guide:
+                self._train_guide()
         except _Stop:
             pass
         self.recorder.cuts_loops = False
+        self.recorder.is_probing = False
         self.result.constants = set(self.recorder.ever)
         return self.result
 
@@ -164,22 +181,41 @@ class _BatchRunner:
             raise _Stop
 
     def _new_game(self, setup: Setup) -> None:
-        self.setup = setup
-        self.seed = self.random.getrandbits(SEED_BITS)
+        self.origin = GamePath(setup, self.random.getrandbits(SEED_BITS), ())
         self.indexes = []
+
+    def _take_aim(self, odds: float) -> None:
+        focus = self.target.focus
+        self.aim = Aim(focus, self.random) if focus and self.random.random() < odds else None
+
+    def _dealt(self) -> State:
+        """Starts the new game, with any aimed cards near the top."""
+        setup = self.origin.setup
+        game = self.target.game(setup)
+        if self.aim and self.aim.cards:
+            chance = self.aim.deal(self.target.opening(setup), setup.players)
+            self.origin = evolve(self.origin, chance=chance)
+        self.recorder.reset()
+        return self.origin.start(game, invariants=True)
+
+    def _train_guide(self) -> None:
+        self.recorder.is_probing = False
+        with suppress(RuleError, InternalError):  # which playing reports
+            self.result.guide = guide.briefly_trained(self.target.game(self.batch.setups[0]))
 
     def _whole_game(self, setup: Setup) -> None:
         self._stop_if_due()
         result = self.result
         before = result.moves
         self._new_game(setup)
+        self._take_aim(_AIMED_GAME_ODDS)
         is_replayed = result.moves >= self.next_replay
+        is_guided = self.batch.guide is not None and self.random.random() < _GUIDED_ODDS
+        guided_moves = self.random.randrange(_GUIDED_MOVES) if is_guided else 0
 
         def play() -> None:
-            game = self.target.game(setup)
-            self.recorder.reset()
-            state = game.start(self.seed, invariants=True)
-            self._play(state, self.batch.max_moves, is_whole=True)
+            state = self._dealt()
+            self._play(state, self.batch.max_moves, is_whole=True, guided_moves=guided_moves)
             if is_replayed:
                 self.next_replay += _MOVES_PER_REPLAY_CHECK
                 self.check = "log"
@@ -193,8 +229,8 @@ class _BatchRunner:
         """Plays on several times from one position, and from a little before it."""
         self._stop_if_due()
         path, random = checkpoint.path, self.random
-        self.setup, self.seed = path.setup, path.seed
-        state = self.target.game(path.setup).start(path.seed)
+        self.origin = path
+        state = path.start(self.target.game(path.setup))
         count = _MIN_ROLLOUTS + min(checkpoint.moves // _ROLLOUT_MOVES, _MAX_EXTRA_ROLLOUTS)
         starts = [max(0, checkpoint.moves - random.choice(_REWINDS)) for _ in range(count)]
         for start in sorted(starts):
@@ -207,12 +243,16 @@ class _BatchRunner:
         counts = self.batch.counts
         if not counts:
             return
+        followed: list[Checkpoint] = []
         for _ in range(_FOLLOW_UPS):
-            latest_first = reversed(self.result.checkpoints.items())
-            new = (checkpoint for feature, checkpoint in latest_first if feature not in counts)
-            if early := next((each for each in new if each.moves <= _ROLLOUT_MOVES), None):
-                with suppress(RuleError):
-                    self._rollouts(early)
+            for feature, checkpoint in reversed(self.result.checkpoints.items()):
+                is_in_focus = group_of(feature) in IN_FOCUS and checkpoint not in followed
+                deepest = _DEEPEST_FOLLOW_UP if is_in_focus else _ROLLOUT_MOVES
+                if feature not in counts and checkpoint.moves <= deepest:
+                    followed.append(checkpoint)
+                    with suppress(RuleError):
+                        self._rollouts(checkpoint)
+                    break
 
     def _openings(self) -> None:
         """Plays the first moves of many new games, to find short failures that need a rare deal."""
@@ -220,25 +260,27 @@ class _BatchRunner:
         length = result.moves_in_games // max(1, result.games)
         if length <= _ROLLOUT_MOVES:
             return
-        end = result.moves + min(result.moves_in_games // 2, _MAX_OPENING_MOVES)
-        setup = min(self.batch.setups, key=lambda setup: setup.players)
+        end = result.moves + self.batch.openings * min(result.moves_in_games, _MAX_GAME_MOVES)
+        fewest = min(self.batch.setups, key=lambda setup: setup.players)
 
         def play() -> None:
             self._stop_if_due()
-            game = self.target.game(setup)
-            self.recorder.reset()
             scale = _OPENING_SPREAD ** (2 * random.random() - 1)
-            limit = min(int(_ROLLOUT_MOVES * scale), self.batch.max_moves)
-            self._play(game.start(self.seed, invariants=True), limit)
+            if self.aim:
+                scale = _AIMED_SPREAD ** random.random()
+            self._play(self._dealt(), min(int(_ROLLOUT_MOVES * scale), self.batch.max_moves))
 
         for _ in range(_MAX_OPENINGS):
-            self._new_game(setup)
+            self._take_aim(_AIMED_ODDS)
+            is_any = self.aim and random.random() > _FEWEST_PLAYERS_ODDS
+            self._new_game(random.choice(self.batch.setups) if is_any else fewest)
             if result.moves > end or self._guarded(play):
                 return
 
     def _rollout(self, state: State, indexes: list[int]) -> None:
         Harness(state).set_invariants(True)
         self.indexes = indexes
+        self._take_aim(_AIMED_ODDS)
         self.recorder.reset()
         limit = min(len(indexes) + _ROLLOUT_MOVES, self.batch.max_moves)
         self._stop_if_due()
@@ -272,24 +314,30 @@ class _BatchRunner:
 
     def _confirmed_loop(self, failure: Failure) -> Failure | None:
         """A loop that was cut short counts only if it is known, or outlasts the full budget."""
-        recorder = self.recorder
-        if recorder.has_cut:
-            if failure.cause in self.batch.known or failure.cause in self.result.failures:
-                return failure
-            recorder.cuts_loops = False
-            recorder.reset()
-            try:
-                state = self.target.game(self.setup).start(self.seed, invariants=True)
-                Harness(state).replay(self.indexes)
-                return None
-            except RuleError as error:
-                failure = causes.of_error(error, "play", self.rules, recorder, len(self.indexes))
-        self.result.full_loops += 1
+        recorder, result = self.recorder, self.result
+        is_known = failure.cause in self.batch.known or failure.cause in result.failures
+        if not is_known and recorder.has_cut and failure.cause not in self.target.loops:
+            outcome = self._played_in_full()
+            if outcome is None or outcome.cause != failure.cause:
+                return outcome
+            self.target.loops.add(failure.cause)
+        if not (is_known and recorder.has_cut):
+            result.full_loops += 1
         recorder.cuts_loops = True
         return failure
 
+    def _played_in_full(self) -> Failure | None:
+        """The game under way, on the tree walk and with no loop cut short."""
+        counter = Recorder(self.target.points)
+        game = self.target.game(self.origin.setup).configured(optimize=False, tracer=counter)
+        try:
+            Harness(self.origin.start(game, invariants=True)).replay(self.indexes)
+        except RuleError as error:
+            return causes.of_error(error, "play", self.rules, counter, len(self.indexes))
+        return None
+
     def _path(self) -> GamePath:
-        return GamePath(self.setup, self.seed, tuple(self.indexes))
+        return evolve(self.origin, indexes=tuple(self.indexes))
 
     def _record(self, failure: Failure) -> None:
         merge_failure(self.result.failures, FailureRecord(failure, self._path()))
@@ -313,23 +361,28 @@ class _BatchRunner:
                 depth = moves if valid_moves is None else min(moves, valid_moves)
                 checkpoints[feature] = Checkpoint(path, depth)
 
-    def _play(self, state: State, limit: int, is_whole: bool = False) -> None:
+    def _play(
+        self, state: State, limit: int, is_whole: bool = False, guided_moves: int = 0
+    ) -> None:
         result, indexes, recorder = self.result, self.indexes, self.recorder
-        fresh = recorder.fresh
+        fresh, check_times, policy = recorder.fresh, self.check_times, self.batch.guide
         inspector = Inspector(state)
         watch = RepeatWatch(state)
-        features = FeatureTracker(inspector, self.reached)
-        choose = self.policies.chooser(inspector, is_whole)
+        features = FeatureTracker(self.target, inspector, self.reached)
+        choose = self.policies.chooser(inspector, is_whole, self.aim)
         tail = limit - _TAIL_MOVES if is_whole else limit
         while True:
             moves = len(indexes)
-            if fresh:
+            if recorder.own:
+                self._note_variant(features, state)
+            elif fresh:
                 self._note_fresh_points(moves)
-            if result.moves >= self.next_check:
+            if result.moves >= check_times.next:
                 self._expensive_checks(state)
             answers = inspector.answers
             if not answers:
                 return
+            features.note_position(answers, moves)
             if repeat := watch.see():
                 self._confirm_repeat(state, watch, repeat)
             if moves >= limit:
@@ -337,13 +390,15 @@ class _BatchRunner:
                     result.unfinished += 1
                 return
             self.check = "show"
-            index = choose()
+            is_guided = moves < guided_moves
+            index = policy.pick(state, self.random.random()) if policy and is_guided else choose()
             self.check = "play"
-            if fresh:
+            if fresh or recorder.own:
                 recorder.discard_fresh()
+                recorder.forget_values()
             watch.answered(index)
             move_topic = topic(answers[index]) if index >= 0 else (TIME_OUT, "")
-            features.note(move_topic, moves)
+            features.note_move(move_topic, moves)
             if moves >= tail:
                 result.stalls[move_topic[0]] += 1
             indexes.append(index)
@@ -354,6 +409,23 @@ class _BatchRunner:
             else:
                 state.apply_index(index)
 
+    def _note_variant(self, features: FeatureTracker, state: State) -> None:
+        """Where a variant's lines have just run is where it may leak, and most so in a new way."""
+        recorder, counts = self.recorder, self.batch.counts
+        has_run = features.note_variant(len(self.indexes))
+        ran = recorder.fresh[:]
+        self._note_fresh_points(len(self.indexes))
+        for number in ran:  # so that the next move's points are fresh again
+            recorder.hits[number] = 0
+        is_rare = any(counts.get(feature, 0) < _RARE for feature in features.latest)
+        features.latest.clear()
+        if (
+            has_run
+            and state.move_count
+            and self.check_times.allows_extra(self.result.moves, is_rare)
+        ):
+            self._check_for_leak(state, with_refusals=False)
+
     def _note_fresh_points(self, moves: int) -> None:
         """A point that is new to the run brings the expensive checks forward."""
         fresh, reached = self.recorder.fresh, self.reached
@@ -362,25 +434,25 @@ class _BatchRunner:
                 reached[number] = moves
         if self.batch.counts and not self.seen.issuperset(fresh):
             self.seen.update(fresh)
-            self.next_check = min(self.next_check, self.earliest_check)
+            self.check_times.bring_forward()
         fresh.clear()
 
     def _expensive_checks(self, state: State) -> None:
-        """Checks pieces, views and leaks: often at first, so that a short run does it too."""
-        random, moves, batch = self.random, self.result.moves, self.batch
-        cost = 2 + Inspector(state).size // _SLOTS_PER_MOVE
-        factor = 1 + batch.number + (batch.moves_before + moves) // _MOVES_PER_GAP_FACTOR
-        gap = min(_MAX_CHECK_GAP, cost * min(factor, _MAX_GAP_FACTOR))
-        self.next_check = moves + 1 + int(2 * gap * random.random())
-        self.earliest_check = moves + 2 * cost**2
+        self.check_times.checked(self.result.moves, Inspector(state).size)
+        self.check = "show"
+        checks.count_pieces(state)
+        checks.show_everything(state, seats=())
+        self.recorder.discard_fresh()
+        self._check_for_leak(state, with_refusals=True)
+
+    def _check_for_leak(self, state: State, with_refusals: bool) -> None:
+        random = self.random
         is_mover = random.random() < _CHECK_MOVER_ODDS
         seat = state.player if is_mover else random.randrange(state.game.players)
         deal = random.randrange(leaks.DEALS)
         self.check = "show"
-        checks.count_pieces(state)
-        shown = leaks.Shown(state, seat)
+        shown = leaks.Shown(state, seat, with_refusals)
         self._note_fresh_points(len(self.indexes))
-        checks.show_everything(state, seats=())
         if leak := shown.leak(deal):
             self._record(causes.of_leak(leak, deal))
         self.recorder.discard_fresh()

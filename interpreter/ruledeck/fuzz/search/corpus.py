@@ -6,12 +6,14 @@ number of games.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from random import Random
 
 from attrs import frozen
 
+from ruledeck.engine import Game, Harness, Outcome, Script, State
 from ruledeck.fuzz.common.setups import Setup
+from ruledeck.fuzz.search import features
 from ruledeck.fuzz.search.features import Feature
 from ruledeck.testing.coverage import Points
 
@@ -19,14 +21,40 @@ MAX_FEATURES = 20_000
 _POINT_WEIGHT = 8  # of a coverage point as a starting position; other features weigh 1
 _FRONTIER_DAMPING = 4  # lowers the extra weight of a point that has unreached lines inside it
 
+# A starting position is drawn from a group first, so that a large group does not drown the others.
+_GROUP_WEIGHTS = {
+    features.PLAIN: 5.0,
+    features.APPLIED: 1.5,
+    features.TOGETHER: 1.5,
+    features.NEAR: 2.0,
+    features.PLACED: 2.0,
+    features.FEW_MOVES: 1.0,
+    features.IN_FORCE: 0.7,
+    features.SLACK: 0.5,
+}
+
 
 @frozen
 class GamePath:
-    """A way to a position: a set-up, a seed, and each move's position among those on offer."""
+    """A way to a position: a set-up, a seed, and each move's position among those on offer.
+
+    `chance` fixes the first draws.
+    """
 
     setup: Setup
     seed: int
     indexes: tuple[int, ...]
+    chance: tuple[Outcome, ...] = ()
+
+    def table(self, game: Game, invariants: bool = False) -> State:
+        """`game` is that of this set-up. Nothing is under way yet."""
+        script = Script(lenient=True).followed_by(self.chance) if self.chance else None
+        return game.lay_table(self.seed, script, invariants=invariants)
+
+    def start(self, game: Game, invariants: bool = False) -> State:
+        state = self.table(game, invariants)
+        Harness(state).begin()
+        return state
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -64,6 +92,10 @@ class Corpus:
             if feature in self.counts and (old is None or is_better(checkpoint.moves, old.moves)):
                 self._checkpoints[feature] = checkpoint
 
+    @property
+    def has_unreached_points(self) -> bool:
+        return any(number not in self.counts for number in range(len(self._points.all)))
+
     def checkpoints(self) -> list[tuple[Feature, Checkpoint]]:
         return list(self._checkpoints.items())
 
@@ -81,8 +113,15 @@ class Corpus:
             rarity = base / (self.counts[feature] + visits) ** 2
             return rarity + 1 / (_FRONTIER_DAMPING + visits) if feature in frontier else rarity
 
-        features = list(self._checkpoints)
-        weights = list(map(weight, features))
-        chosen = random.choices(features, weights, k=count) if features else []
+        groups: dict[str, list[Feature]] = defaultdict(list)
+        for feature in self._checkpoints:
+            groups[features.group_of(feature)].append(feature)
+        odds = [_GROUP_WEIGHTS[name] for name in groups]
+        drawn = Counter(random.choices(list(groups), odds, k=count) if groups else ())
+        chosen = [
+            feature
+            for name, times in drawn.items()
+            for feature in random.choices(groups[name], list(map(weight, groups[name])), k=times)
+        ]
         self._visits.update(chosen)
         return [self._checkpoints[feature] for feature in chosen]

@@ -12,6 +12,7 @@ from random import Random
 
 from attrs import frozen
 
+from ruledeck.bots.policy import Policy
 from ruledeck.engine import (
     Game,
 )
@@ -30,12 +31,20 @@ _VARIED_GAMES_FACTOR = 3  # varied options need compiling, so their batches are 
 _VARIED_STARTS = 2  # and have few checkpoints, each of which may be of another set-up
 _MOVES_PER_START = 1000  # of whole games, for each further checkpoint in a batch
 _PLAYER_COUNT_DECAY = 1.3  # the nth smallest player count has the weight n ** -this
+_OPENINGS = 0.5  # moves for each one in a whole game
+_FOCUSED_OPENINGS = 2.0
+_FOCUSED_STARTS_FACTOR = 2
+_MOVES_BEFORE_TRAINING = 30_000
+_LEAST_GUIDED_LENGTH = 60  # moves in a game; random play gets through a shorter one unaided
 _MAX_FULL_LOOPS = 12  # each costs a whole step budget, so after this many the run ends
 
 
 @frozen
 class RunSettings:
-    """`choices` holds other values for the options that are to be varied."""
+    """`choices` holds other values for the options that are to be varied.
+
+    A run that `is_focused` puts less into whole games, and more into openings and rollouts.
+    """
 
     run_id: str
     seed: int
@@ -44,6 +53,8 @@ class RunSettings:
     max_moves: int
     counts: tuple[int, ...]
     choices: dict[str, list[str]]
+    is_focused: bool = False
+    guide: Policy | None = None
 
 
 class Planner:
@@ -60,6 +71,9 @@ class Planner:
         self._planned = 0  # batches
         self._merged = 0  # batches
         self._games_planned = 0
+        self._is_stopped = False
+        self._guide = settings.guide
+        self._has_asked_for_guide = settings.guide is not None
         self._plan()
 
     @property
@@ -73,6 +87,11 @@ class Planner:
             self._merge(*self._waiting.pop(self._merged))
             self._merged += 1
             self._plan()
+
+    def stop(self) -> None:
+        """Plans no more batches."""
+        self._is_stopped = True
+        self.ready.clear()
 
     def finish(self) -> None:
         """Merges the results that came in after a gap, when a run is cut short."""
@@ -89,6 +108,7 @@ class Planner:
         total.unfinished += result.unfinished
         total.full_loops += result.full_loops
         total.stalls += result.stalls
+        self._guide = result.guide or self._guide
         total.constants |= result.constants
         self.corpus.add(result.counts, result.checkpoints)
         for record in result.failures.values():
@@ -98,7 +118,7 @@ class Planner:
     def _plan(self) -> None:
         settings, total = self._settings, self.total
         lead = min(_FIRST_LEAD + self._merged // _RESULTS_PER_LEAD, _MAX_LEAD)
-        while self._planned < self._merged + lead and not self.is_too_slow:
+        while self._planned < self._merged + lead and not (self.is_too_slow or self._is_stopped):
             length = max(1, total.moves_in_games // total.games) if total.games else _BATCH_MOVES
             games = min(max(1, _BATCH_MOVES // length), _MAX_BATCH_GAMES, 2 * total.games + 1)
             if settings.choices and total.games:
@@ -121,6 +141,8 @@ class Planner:
         if settings.choices and self._planned:
             chosen = [setups.varied(self._game, counts[0], settings.choices, random)]
         start_count = 1 + min(moves, 2 * _BATCH_MOVES) // _MOVES_PER_START if moves else 0
+        if settings.is_focused:
+            start_count *= _FOCUSED_STARTS_FACTOR
         starts = self.corpus.starts(random, start_count)
         failures = self.total.failures
         return Batch(
@@ -135,4 +157,17 @@ class Planner:
             known={cause: len(record.path.indexes) for cause, record in failures.items()},
             moves_before=self.total.moves + moves * (self._planned - self._merged),
             max_moves=settings.max_moves,
+            openings=_FOCUSED_OPENINGS if settings.is_focused else _OPENINGS,
+            guide=self._guide,
+            trains_guide=self._asks_for_guide(),
         )
+
+    def _asks_for_guide(self) -> bool:
+        """Once, when a run has gone on long enough to repay it and has something left to reach."""
+        total = self.total
+        if self._has_asked_for_guide or total.moves < _MOVES_BEFORE_TRAINING:
+            return False
+        is_long = total.moves_in_games >= _LEAST_GUIDED_LENGTH * total.games
+        has_goal = self._settings.is_focused or self.corpus.has_unreached_points
+        self._has_asked_for_guide = is_long and has_goal and self._settings.deadline is not None
+        return self._has_asked_for_guide

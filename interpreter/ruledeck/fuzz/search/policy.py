@@ -2,12 +2,14 @@
 
 Uniform play does a little of everything, so it seldom builds up to a rare position. A policy has
 random weights instead (swarm testing): for some actions and against others, for what has seldom
-been tried, for repeating its last answer, and for what the game's `interest` and `appeal` advise.
+been tried, for repeating a recent answer, for what the game's `interest` and `appeal` advise, and
+for the game's aim, if it has one.
 """
 
 from __future__ import annotations
 
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
@@ -24,6 +26,7 @@ from ruledeck.engine import (
     is_move,
     plain,
 )
+from ruledeck.fuzz.search.aims import Aim
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Items, Value
@@ -54,6 +57,8 @@ _MAX_TIME_OUT_ODDS = 0.3
 # A power of a uniform draw leans towards 0 if it is above 1, and towards 1 if it is below.
 _REPEAT_POWER = 0.3
 _TIME_OUT_POWER = 4
+
+_LAGS = (1, 1, 2, 2, 3, 4)  # how many answers ago the one to repeat was given
 
 # One draw sets a game's style, by the first of these bounds that it falls below.
 _UNIFORM_STYLE = 0.12
@@ -127,7 +132,9 @@ class Policy:
         tried: Mapping[Hashable, int],
         uses_hints: bool,
         is_extreme: bool = False,
+        aim: Aim | None = None,
     ) -> None:
+        self._aim = aim
         self._random = random
         self._uses_hints = uses_hints
         draw = random.random
@@ -138,11 +145,12 @@ class Policy:
         self._repeat_odds = 0.0 if draw() < _NO_REPEATS_ODDS else draw() ** _REPEAT_POWER
         self._is_balanced = draw() < (_HINTED_BALANCED_ODDS if uses_hints else _BALANCED_ODDS)
         # A mild policy weighs only two random moves against each other, which is much quicker.
-        may_be_mild = not (uses_hints or self._repeat_odds) and spread < _MILD_SPREAD
+        may_be_mild = not (uses_hints or self._repeat_odds or aim) and spread < _MILD_SPREAD
         self._is_mild = may_be_mild and draw() < _MILD_ODDS
         self._time_out_odds = _MAX_TIME_OUT_ODDS * draw() ** _TIME_OUT_POWER
         self._weights = _Weights(random, tried, spread, novelty)
-        self._last: dict[Hashable, Topic] = {}  # the last answer to each question
+        self._lag = random.choice(_LAGS)
+        self._past: dict[Hashable, list[Topic]] = defaultdict(list)  # answers to each question
 
     def choose(self, inspector: Inspector, hints: Hints, is_timed: bool) -> int:
         answers, draw = inspector.answers, self._random.random
@@ -165,15 +173,19 @@ class Policy:
         weights = [*map(mul, shares, map(self._weights.__getitem__, topics))]
         if self._uses_hints:
             apply_hints(hints, inspector.state, indexes, weights)
+        if self._aim:
+            weights[:] = map(mul, weights, self._aim.factors(inspector, indexes))
+        past = self._past[question]
         if (
             self._repeat_odds
             and draw() < self._repeat_odds
-            and (last := self._last.get(question)) in topics
+            and len(past) >= self._lag
+            and (last := past[-self._lag]) in topics
         ):
             weights = [w if t == last else 0.0 for w, t in zip(weights, topics, strict=True)]
         totals = list(accumulate(weights))
         chosen = min(bisect(totals, draw() * totals[-1]), len(totals) - 1)
-        self._last[question] = topics[chosen]
+        past.append(topics[chosen])
         return indexes[chosen]
 
     def _sample(self, indexes: range, most: int) -> Sequence[int]:
@@ -212,16 +224,19 @@ class PolicyMix:
         self._is_timed = _has_clock(rules)
         self._hints: dict[Game, Hints] = {}
 
-    def chooser(self, inspector: Inspector, is_whole: bool) -> Callable[[], int]:
+    def chooser(
+        self, inspector: Inspector, is_whole: bool, aim: Aim | None = None
+    ) -> Callable[[], int]:
         """Gives the position of each move from here on.
 
-        Only a whole game may be uniform or extreme.
+        Only a whole game with no aim may be uniform or extreme.
         """
         state, random, is_timed = inspector.state, self._random, self._is_timed
         seats = state.game.players
         draw = random.random
         style = draw()
-        if is_whole and style < _UNIFORM_STYLE:
+        is_free = is_whole and aim is None
+        if is_free and style < _UNIFORM_STYLE:
             return lambda: int(draw() * state.move_count)
         if state.game not in self._hints:
             self._hints[state.game] = inspector.hints()
@@ -229,7 +244,7 @@ class PolicyMix:
         policies: list[Policy] = []
         next_change = 0
         hinted_from = 0 if style > _UNHINTED_STYLE else state.moves_made + _UNHINTED_MOVES
-        if is_whole and style < _EXTREME_STYLE:
+        if is_free and style < _EXTREME_STYLE:
             policies = [Policy(random, {}, uses_hints=False, is_extreme=True)] * seats
             next_change = _UNHINTED_MOVES
 
@@ -238,7 +253,9 @@ class PolicyMix:
             if state.moves_made >= next_change:
                 uses_hints = hints.has_interest and state.moves_made >= hinted_from
                 count = 1 if draw() < _SHARED_POLICY_ODDS else seats
-                policies = [Policy(random, self._tried, uses_hints) for _ in range(count)] * seats
+                policies = [
+                    Policy(random, self._tried, uses_hints, aim=aim) for _ in range(count)
+                ] * seats
                 share = _POLICY_MOVES_LEAST + _POLICY_MOVES_RANGE * draw()
                 next_change = state.moves_made + int(_POLICY_MOVES * share)
             return policies[state.player].choose(inspector, hints, is_timed)

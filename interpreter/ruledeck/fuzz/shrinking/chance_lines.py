@@ -23,7 +23,7 @@ def length(chance: Chance) -> int:
     return sum(1 + len(entry) if type(entry) is tuple else 1 for entry in chance)
 
 
-def _written(draw: Outcome) -> ChanceEntry:
+def written(draw: Outcome) -> ChanceEntry:
     if draw.kind == "shuffle":
         return draw.names
     return draw.drawn[0] if draw.kind == "roll" else draw.names[0]
@@ -33,7 +33,7 @@ def with_written_chance(reproducer: Reproducer, example: Example, effort: float)
     """The example with chance that a test can write; None if there is no such."""
     search = _Search(reproducer, example, reproducer.work + effort)
     is_seeded = not example.start.chance
-    if not search.take(tuple(map(_written, example.draws())), is_first=True):
+    if not search.take(tuple(map(written, example.draws())), is_first=True):
         return example if is_seeded else None
     search.shorten()
     return example if is_seeded and length(search.chance) > _LONGEST else search.best

@@ -35,6 +35,7 @@ from ruledeck.fuzz.common.setups import Setup, Target
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.testing import checks, leaks
+from ruledeck.testing.coverage import contains
 from ruledeck.testing.repeats import LAPS, RepeatWatch
 from ruledeck.workers import stopping
 
@@ -48,10 +49,13 @@ Signature: TypeAlias = "str | tuple[Signature, ...]"
 ChanceEntry = Outcome | int | str | tuple[str, ...]
 Chance = tuple[ChanceEntry, ...]
 
-_FEW_LAPS = 8  # that confirm a repeat in a quick attempt
+_FEW_LAPS = 12  # that confirm a repeat in an attempt
+_MORE_LAPS = 40  # and in an example; the last one gets the full number
 _OPENING_MOVES = 6  # in which a leak is looked for whatever the question
 _SMALL_STATE = 200  # slots; below this a leak is looked for at every seat, in several deals
 _SMALL_STATE_DEALS = 4
+
+_CALL_SIZE = 8  # nodes
 
 # Estimates of work, in moves.
 _COMPILE_WORK = 1000  # a new set-up
@@ -60,6 +64,7 @@ _FULL_LOOP_WORK = 30_000
 _RESUME_WORK = 2
 _START_WORK = 4
 _LEAK_WORK = 4
+_REFUSALS_FACTOR = 4  # for a look for a leak that tries refused moves too
 # And how much of each thing makes one further move of work.
 _START_SLOTS = 40
 _SHOW_SLOTS = 50
@@ -91,10 +96,16 @@ def positions_of(inspector: Inspector, wanted: Signature) -> list[int]:
     ]
 
 
+def _size(routine: model.Routine) -> int:
+    """A call may do anything, so it counts for more than a line."""
+    nodes = list(ir.walk(*routine.body))
+    return len(nodes) + _CALL_SIZE * sum(isinstance(node, ir.Call) for node in nodes)
+
+
 @lru_cache(maxsize=256)
 def _rule_size(action: model.Routine) -> int:
     is_decline = any(tag.name == "Decline" for tag in action.tags)
-    return -1 if is_decline else sum(1 for _ in ir.walk(*action.body)) + len(action.parameters)
+    return -1 if is_decline else _size(action) + len(action.parameters)
 
 
 def idle(inspector: Inspector) -> int:
@@ -102,6 +113,8 @@ def idle(inspector: Inspector) -> int:
     answers = inspector.answers
     if type(answers[-1]) is Skip:
         return len(answers) - 1
+    if len(answers) == 1:
+        return 0
     sizes = [_rule_size(answer[0]) if is_move(answer) else 0 for answer in answers]
     return sizes.index(min(sizes))
 
@@ -192,14 +205,16 @@ class Reproducer:
         self.target = target
         self.wanted = failure
         self.work = 0.0
-        self.deadline = math.inf
+        self.deadline = math.inf  # in CPU time
+        self._laps = _FEW_LAPS
         self._setups: set[Setup] = set()
         # Where a leak first showed: the question, and whether the seat that saw it was asked.
         self._leak_question: ir.Node | None = None
         self._leak_seat_moves = False
+        self._leak_point: int | None = None  # a `restrict` that must have just run for it to show
 
     def is_past(self, work: float) -> bool:
-        return self.work > work or stopping() or time.monotonic() > self.deadline
+        return self.work > work or stopping() or time.thread_time() > self.deadline
 
     def example(self, start: Start, indexes: Sequence[int]) -> Example | None:
         """Plays these moves with every check in full, and keeps every step."""
@@ -235,6 +250,13 @@ class Reproducer:
             start, played, failure, tuple(tape[: bounds[0]]), tuple(drawn), tuple(states)
         )
 
+    def confirmed(self, example: Example) -> Example | None:
+        """The example, if it stands up to the checks that are too slow to make for each."""
+        if self.wanted.check != "repeat" and not self.wanted.is_slow:
+            return example
+        self._laps = LAPS
+        return self.example(example.start, example.indexes)
+
     def attempt(
         self, start: Start, choose: Chooser, most: int, resume: State | None = None
     ) -> tuple[int, ...] | None:
@@ -263,6 +285,8 @@ class Reproducer:
             inspector, harness = Inspector(state), Harness(state)
             if tape is not None:
                 harness.record_chance(tape)
+            elif wanted.kind != "invariant":  # an attempt that succeeds is played again with them
+                harness.set_invariants(False)
             recorder.reset()
             self.work += _RESUME_WORK if resume else _START_WORK + inspector.size / _START_SLOTS
             if resume is None:
@@ -300,9 +324,10 @@ class Reproducer:
             return self._leak(inspector)
         elif check == "repeat" and inspector.question and (repeat := watch.see()):
             watch.mute(repeat)
-            self.work += _FEW_LAPS * len(repeat.turns)
+            laps = max(self._laps, _MORE_LAPS if is_thorough else 0)
+            self.work += (laps if repeat.grown else 1) * len(repeat.turns)
             is_wanted = causes.repeat_cause(repeat) == self.wanted.cause
-            if is_wanted and repeat.is_endless(state, LAPS if is_thorough else _FEW_LAPS):
+            if is_wanted and repeat.is_endless(state, laps):
                 return causes.of_repeat(repeat)
         return None
 
@@ -310,19 +335,30 @@ class Reproducer:
         """The leak check is expensive, so it is made only at this state's question."""
         self._leak_question = Inspector(state).question
         self._leak_seat_moves = state.player == self.wanted.seat
+        span = self.wanted.span
+        for rule, number in self.target.points.numbers.items():
+            is_restrict = isinstance(rule, model.Hook) and rule.word == "restrict"
+            if is_restrict and span and contains(rule.span, span) and not self.wanted.is_refusal:
+                self._leak_point = number if self.target.recorder.hits[number] else None
 
     def _leak(self, inspector: Inspector) -> Failure | None:
         state, wanted = inspector.state, self.wanted
         if inspector.question is not self._leak_question and state.moves_made > _OPENING_MOVES:
             return None
+        if self._leak_point is not None:
+            hits = self.target.recorder.hits
+            if not hits[self._leak_point]:
+                return None
+            hits[self._leak_point] = 0
         is_small = inspector.size < _SMALL_STATE
         seats = [state.player] if self._leak_seat_moves else [wanted.seat % state.game.players]
         tries = _SMALL_STATE_DEALS if is_small else 1
         deals = [(wanted.deal + more) % leaks.DEALS for more in range(tries)]
         for seat in range(state.game.players) if is_small else seats:
-            shown = leaks.Shown(state, seat)
+            shown = leaks.Shown(state, seat, with_refusals=wanted.is_refusal)
             for deal in deals:
-                self.work += _LEAK_WORK + inspector.size / _LEAK_SLOTS
+                cost = _LEAK_WORK + inspector.size / _LEAK_SLOTS
+                self.work += cost * _REFUSALS_FACTOR if wanted.is_refusal else cost
                 leak = shown.leak(deal)
                 if leak and (failure := causes.of_leak(leak, deal)).cause == wanted.cause:
                     return failure

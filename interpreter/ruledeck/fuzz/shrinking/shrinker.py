@@ -8,7 +8,7 @@ The effort is counted in moves and not in seconds, so the result is the same on 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 from attrs import evolve
@@ -20,15 +20,15 @@ from ruledeck.engine import (
     Script,
     State,
 )
+from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking import choosers, tuning
 from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, signature
+from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.plans import Plan, unused_cards
 
 # What an example is ordered by; the smaller is the simpler.
 _Measure = Callable[[Example], tuple[int, ...]]
-
-# It fits no draw, and so leaves one to chance.
-_ANY_DRAW = Outcome("pick", (-1,))
 
 
 def _by_size(example: Example) -> tuple[int, ...]:
@@ -39,6 +39,10 @@ def _by_active_size(example: Example) -> tuple[int, ...]:
     return example.active_size
 
 
+def _by_length_and_activity(example: Example) -> int:
+    return len(example.steps) + tuning.ACTIVE_MOVE_WEIGHT * example.active_moves
+
+
 class Shrinker:
     """`best` is the simplest example so far, and `base` the one that is being worked on.
 
@@ -47,43 +51,50 @@ class Shrinker:
     """
 
     def __init__(
-        self, reproducer: Reproducer, example: Example, counts: Sequence[int], effort: int
+        self,
+        reproducer: Reproducer,
+        example: Example,
+        counts: Sequence[int],
+        effort: int,
+        round_number: int,
     ) -> None:
         self.reproducer = reproducer
         self.counts = counts
         self.effort = effort
         self.best = self.base = example
-        self.random = Random(example.failure.cause)
+        self.random = Random(f"{example.failure.kind} {round_number}")
         self._end = reproducer.work + effort
         self._limit = self._end  # for the pass under way
         self._measure: _Measure = _by_size
         self._near_misses: deque[tuple[Start, list[int]]] = deque(maxlen=tuning.NEAR_MISSES_KEPT)
+        self._round_number = round_number
+        self._pastimes = Pastimes(reproducer)
         self._adapted: set[tuple[Setup, tuple[int, ...]]] = set()
 
     @property
     def is_exhausted(self) -> bool:
         return self.reproducer.is_past(self._limit)
 
-    def run(self) -> Example:
-        rounds_without_gain = 0
-        while not self.reproducer.is_past(self._end):
-            size = self.best.size
-            is_long = len(self.best.steps) > tuning.LONG_GAME
-            self._run_pass(self._fewer_options, tuning.OPTIONS_SHARE)
-            share = tuning.LONG_PLAYERS_SHARE if is_long else tuning.PLAYERS_SHARE
-            self._run_pass(self._fewer_players, share)
-            share = tuning.LONG_IMITATE_SHARE if is_long else tuning.IMITATE_SHARE
-            self._run_pass(self._imitate, share)
-            is_long = len(self.best.steps) > tuning.LONG_GAME
-            share = tuning.LONG_DELETE_SHARE if is_long else tuning.DELETE_SHARE
-            self._run_pass(self._idle_out, share, _by_active_size)
-            self._run_pass(self._imitate, tuning.SECOND_IMITATE_SHARE)
-            self.base = self.best
-            self._run_pass(self._delete, share)
-            rounds_without_gain = rounds_without_gain + 1 if self.best.size == size else 0
-            if rounds_without_gain > min(len(self.best.steps) // 2, tuning.PATIENCE):
-                break
-        self._end += self.effort * tuning.REORDER_SHARE
+    def run_round(self, most_work: float) -> Example:
+        self._end = self.reproducer.work + most_work
+        is_long = len(self.best.steps) > tuning.LONG_GAME
+        self._run_pass(self._fewer_options, tuning.OPTIONS_SHARE)
+        share = tuning.LONG_PLAYERS_SHARE if is_long else tuning.PLAYERS_SHARE
+        self._run_pass(self._fewer_players, share)
+        share = tuning.LONG_IMITATE_SHARE if is_long else tuning.IMITATE_SHARE
+        self._run_pass(self._imitate, share)
+        is_long = len(self.best.steps) > tuning.LONG_GAME
+        share = tuning.LONG_DELETE_SHARE if is_long else tuning.DELETE_SHARE
+        plan_share = tuning.LATER_PLAN_SHARE if self._round_number else tuning.PLAN_SHARE
+        self._run_pass(self._replan, plan_share)
+        self._run_pass(self._idle_out, share, _by_active_size)
+        self._run_pass(self._new_cards, tuning.NEW_CARDS_SHARE if self._round_number else 0)
+        self._run_pass(self._replan, plan_share)
+        self.base = self.best
+        self._run_pass(self._delete, share)
+        return self.best
+
+    def reorder(self) -> Example:
         self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
         return self.best
 
@@ -229,9 +240,11 @@ class Shrinker:
                 depth = round(players * tuning.MAX_DEPTH_PER_PLAYER ** (1 - random.random() ** 2))
                 if len(cards) <= tuning.FEW_CARDS and random.random() < tuning.TOP_ODDS:
                     depth = 0
-                draws.append(_brought_up(draw, cards, depth, random))
+                draws.append(deals.brought_up(draw, cards, depth, random))
             else:
-                draws.append(draw if random.random() < tuning.KEEP_OPENING_DRAW_ODDS else _ANY_DRAW)
+                draws.append(
+                    draw if random.random() < tuning.KEEP_OPENING_DRAW_ODDS else deals.ANY_DRAW
+                )
         later = [draw for step in key_moves.ending for draw in step.draws if draw.kind != "shuffle"]
         return (*draws, *(later if random.random() < tuning.KEEP_LAST_DRAWS_ODDS else ()))
 
@@ -250,6 +263,45 @@ class Shrinker:
                 kept = self._resumable(random.randrange(len(base.steps)))
                 start = evolve(base.start, chance=base.draws(base.steps[:kept]))
                 self._try(start, choosers.imitating(key_moves, random), most, kept)
+
+    def _replan(self) -> None:
+        for _ in range(min(tuning.PLAN_TRIES, tuning.PLANS_PER_MOVE * len(self.best.steps))):
+            if self.is_exhausted or not self.base.steps:
+                return
+            plan = self._plan()
+            plan.vary()
+            self._try_plan(plan, tuning.EQUAL_PLAN_ODDS)
+
+    def _new_cards(self) -> None:
+        """Another card may save whole turns. One that helps is given a further try."""
+        if len(self.best.steps) < tuning.LEAST_FOR_NEW_CARDS:
+            return
+        for name in unused_cards(self.base, self.reproducer.target.focus, self.random):
+            tries = tuning.NEW_CARD_TRIES
+            while tries and not self.is_exhausted:
+                length, plan = len(self.base.steps), self._plan()
+                plan.deal_new_card(name)
+                self._try_plan(plan, equal_odds=0)
+                tries = tuning.NEW_CARD_TRIES if len(self.base.steps) < length else tries - 1
+
+    def _plan(self) -> Plan:
+        return Plan(self.base, self.reproducer.target.focus, self._pastimes, self.random)
+
+    def _try_plan(self, plan: Plan, equal_odds: float) -> None:
+        """One that gains nothing may be taken too, so that two changes can gain together."""
+        base, reproducer = self.base, self.reproducer
+        dropped = max(0, base.active_moves - plan.length)
+        played = reproducer.attempt(plan.start, plan.choose, len(base.steps) + dropped)
+        if played is None:
+            return
+        is_shorter = len(played) < len(base.steps)
+        if not (is_shorter or dropped or self.random.random() < equal_odds):
+            return
+        if example := reproducer.example(plan.played_start, played):
+            if _by_size(example) < _by_size(self.best):
+                self.best = example
+            if _by_length_and_activity(example) <= _by_length_and_activity(base):
+                self.base = example
 
     def _idle_out(self) -> None:
         """Idles in place of all that names one card, then of runs of moves, then of single ones."""
@@ -307,6 +359,8 @@ class Shrinker:
     def _delete(self) -> None:
         """Runs of moves, long ones first, then all equal moves, then pairs."""
         size = len(self.base.steps) // 2
+        if self._round_number % 2:  # the long runs may use up the whole share
+            size = min(size, tuning.SHORT_DELETE_RUN)
         while size and not self.is_exhausted:
             at = len(self.base.steps) - size
             while at >= 0 and not self.is_exhausted:
@@ -362,14 +416,3 @@ class Shrinker:
             start = evolve(base.start, chance=base.draws(steps))
             kept = self._resumable(at)
             self._try(start, choosers.following(steps[kept:], 0, any_seat=True), len(steps), kept)
-
-
-def _brought_up(shuffle: Outcome, names: Collection[str], depth: int, random: Random) -> Outcome:
-    """The same cards in a new order, with those of these names mostly among the top `depth`."""
-
-    def height(card: tuple[int, str]) -> float:
-        is_wanted = card[1] in names and random.random() < tuning.STACK_COPY_ODDS
-        return random.random() * (depth + tuning.TOP_JITTER if is_wanted else len(shuffle.names))
-
-    cards = sorted(zip(shuffle.drawn[::-1], shuffle.names, strict=True), key=height)
-    return Outcome("shuffle", tuple(at for at, _ in cards[::-1]), tuple(n for _, n in cards))

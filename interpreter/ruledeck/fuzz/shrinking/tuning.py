@@ -3,7 +3,10 @@
 Work is counted in moves. Changing any of these changes the findings for a given seed.
 """
 
-EFFORT = 200_000  # the work for one finding
+EFFORT = 220_000  # the work for one finding
+MOVES_TIME_SHARE = 0.85  # of a finding's time; the rest is for the moves' order and the chance
+MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
+CHANCE_SHARE = 0.15  # of the effort, once and on top of it
 TRIES = 300  # random attempts in one pass
 PATIENCE = 4  # rounds without gain, after which shrinking stops
 SHORT_GAME = 40  # moves
@@ -14,12 +17,14 @@ LONG_GAME = 200
 OPTIONS_SHARE = 0.4
 PLAYERS_SHARE = 0.1
 LONG_PLAYERS_SHARE = 0.25
-IMITATE_SHARE = 0.06
-LONG_IMITATE_SHARE = 0.2
-SECOND_IMITATE_SHARE = 0.03
-DELETE_SHARE = 0.08
-LONG_DELETE_SHARE = 0.03
-REORDER_SHARE = 0.1  # once, on top of the effort
+IMITATE_SHARE = 0.04
+LONG_IMITATE_SHARE = 0.12
+PLAN_SHARE = 0.04
+LATER_PLAN_SHARE = 0.05  # after the first round
+NEW_CARDS_SHARE = 0.06  # likewise
+DELETE_SHARE = 0.03
+LONG_DELETE_SHARE = 0.02
+REORDER_SHARE = 0.04  # once, on top of the effort
 
 # Adapting a game to another set-up.
 SINGLE_OPTION_TRIES = 4
@@ -55,10 +60,19 @@ IDLE_EXTRA_MOVES = 4
 IDLE_EAGER_ODDS = 0.5
 IDLE_SKIPS = (0, 1, 3)
 SMALL_DELETE_RUN = 6
+SHORT_DELETE_RUN = 2
 DELETE_STRIDE_DIVISOR = 4
 DELETE_PAIRS_DIVISOR = 4
 DELETE_SKIPS = (0, 0, 2, 6)
 ANY_SEAT_ODDS = 0.3
+
+# Plans.
+PLAN_TRIES = 600
+PLANS_PER_MOVE = 8
+LEAST_FOR_NEW_CARDS = 8  # moves
+NEW_CARD_TRIES = 4
+EQUAL_PLAN_ODDS = 0.25  # that one which gains nothing is taken
+ACTIVE_MOVE_WEIGHT = 1  # on top of the 1 that every move counts for
 
 # Reordering.
 MAX_SWAP_DISTANCE = 5

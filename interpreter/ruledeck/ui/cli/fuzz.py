@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ruledeck.limits import MAX_MOVES
+from ruledeck.limits import MAX_MOVES, SHRINK_SECONDS
 from ruledeck.ui.cli.shared import common, runs
 from ruledeck.ui.console import say
 
@@ -16,6 +16,10 @@ Games = Annotated[
 Seconds = Annotated[
     float | None,
     typer.Option("--seconds", metavar="S", help="Play for this long; 15 unless --games is given."),
+]
+ShrinkSeconds = Annotated[
+    float,
+    typer.Option("--shrink-seconds", metavar="S", help="The most CPU time to shrink each finding."),
 ]
 Out = Annotated[str, typer.Option("--out", metavar="DIR", help="Write each finding's test here.")]
 Options = Annotated[bool, typer.Option("--options", help="Vary the options that are not --set.")]
@@ -30,6 +34,7 @@ def fuzz(
     variants: common.Variants = None,
     games: Games = None,
     seconds: Seconds = None,
+    shrink_seconds: ShrinkSeconds = SHRINK_SECONDS,
     players: common.Players = None,
     pairs: common.Settings = None,
     options: Options = False,
@@ -59,6 +64,7 @@ def fuzz(
                 max_moves=max_moves,
                 vary_players=players is None,
                 vary_options=options,
+                shrink_seconds=shrink_seconds,
                 out=out,
                 jobs=jobs,
                 scheduler=scheduler,

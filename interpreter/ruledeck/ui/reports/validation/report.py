@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ruledeck.fuzz import Finding
-from ruledeck.fuzz.report import value_lines
+from ruledeck.fuzz.report import also_lines, marked_story, suspect_lines, value_lines
 from ruledeck.source import Span
 from ruledeck.source.text import counted, for_shell
 from ruledeck.ui.reports.blocks import (
@@ -202,11 +202,12 @@ def _finding(finding: Finding, is_brief: bool, has_story: bool) -> Iterator[Bloc
     evidence += value_lines(finding)
     if evidence:
         yield Lines("\n".join(evidence))
+    if finding.suspects:
+        yield Paragraph("Suspects:")
+        yield Lines("\n".join([*suspect_lines(finding), *also_lines(finding)]))
     if has_story:
         moves = counted(len(finding.turns), "move")
-        story = list(finding.story) or ["(nothing has happened yet)"]
-        if is_brief and len(story) > _STORY + 1:
-            story[:-_STORY] = [f"({len(story) - _STORY:,} earlier lines, which --all shows)"]
+        story = marked_story(finding, _STORY if is_brief else None, ", which --all shows")
         yield Paragraph(f"The game, in {moves} with {counted(finding.players, 'player')}:")
         yield Lines("\n".join(story))
     if finding.test_file:

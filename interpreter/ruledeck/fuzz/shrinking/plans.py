@@ -1,0 +1,318 @@
+"""Varies a failing game as a plan: the moves that matter, what is done between them, and the luck.
+
+Deleting moves cannot find that another move ends a turn sooner, that another card saves a turn,
+or that a better shuffle saves a round. A plan keeps only a game's active moves, and makes each as
+soon as it is legal. So a change to anything else shortens the game wherever it can.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
+from random import Random
+
+from attrs import evolve
+
+from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, is_move
+from ruledeck.fuzz.common import deals
+from ruledeck.fuzz.focus.dependencies import Focus
+from ruledeck.fuzz.shrinking.choosers import action_of
+from ruledeck.fuzz.shrinking.examples import Example, Start, Step, idle
+from ruledeck.fuzz.shrinking.pastimes import Pastimes
+
+_LOOKAHEADS = (0, 1, 2, 4, 100)  # how many of a seat's moves a later one may overtake
+_EXTRA_WAIT = 8  # moves beyond the longest wait in the failing game, before a plan is given up
+_SMALL_DECK = 30  # cards; a larger one is likely to be shared
+_LONGEST_RUN = 12  # moves that are dropped together
+_DEALT_PER_PLAYER = 7  # the top places of a deck that are taken to be dealt
+_CARDS_AHEAD = 6  # that a later shuffle puts on top
+_MOST_COPIES = 4
+_UNSCORED = 0.1  # the weight of a card that is not in focus
+_SHUFFLES_PER_MOVE = 6
+
+_IN_ORDER_ODDS = 0.3  # that the seats wait for each other's moves
+_DROP_OVERTAKEN_ODDS = 0.5
+_STACKING_ODDS = 0.5  # that later shuffles serve the plan, rather than falling as they did
+_LOOSE_ODDS = 0.3  # that another move of the same action stands in for one that is not legal
+_EVERY_SEAT_ODDS = 0.3
+_QUICKEST_ODDS = 0.7  # that time is passed in the quickest way, rather than the most idle
+_MORE_CHANGES_ODDS = 0.5
+# That a sort of move is kept, by whether it names a card that matters, and whether it names any.
+_KEPT_ODDS = {(True, True): 0.9, (False, False): 0.6, (False, True): 0.25}
+
+
+class Plan:
+    """Change it, play `choose` from `start`, and then take `played_start`."""
+
+    def __init__(self, base: Example, focus: Focus, pastimes: Pastimes, random: Random) -> None:
+        self._pass_time = pastimes.choose if random.random() < _QUICKEST_ODDS else idle
+        self._base = base
+        self._focus = focus
+        self._random = random
+        self._steps = [step for step in base.steps[:-1] if not step.is_idle] + [*base.steps[-1:]]
+        self._opening = list(base.opening)
+        self._habits: dict[int, list[str]] = defaultdict(list)  # actions, by seat
+        self._lookahead = random.choice(_LOOKAHEADS)
+        self._is_in_order = random.random() < _IN_ORDER_ODDS
+        self._drops_overtaken = random.random() < _DROP_OVERTAKEN_ODDS
+        self._is_loose = random.random() < _LOOSE_ODDS
+        self._later_shuffles = [d for s in base.steps for d in s.draws if d.kind == "shuffle"]
+        self._stacks = random.random() < _STACKING_ODDS
+        self._spare_names = [*self._random.choice(self._later_shuffles or [deals.ANY_DRAW]).names]
+        self._drawn: list[Outcome] | None = None
+        self._new_card: tuple[str, int] | None = None  # and the seat that is to use it
+        self._waited = 0
+        self._patience = _longest_wait(base.steps) + _EXTRA_WAIT
+
+    @property
+    def start(self) -> Start:
+        return evolve(self._base.start, chance=tuple(self._opening))
+
+    @property
+    def length(self) -> int:
+        """How many moves are still planned."""
+        return len(self._steps)
+
+    @property
+    def played_start(self) -> Start:
+        """With all the chance that was drawn."""
+        return evolve(self.start, chance=(*self._opening, *(self._drawn or ())))
+
+    # Changes
+
+    def vary(self) -> None:
+        changes: dict[Callable[[], None], float] = {
+            self._drop_run: 3,
+            self._drop_alike: 3,
+            self._drop_seat: 1,
+            self._drop_unrelated: 3,
+            self._add_habit: 1,
+            self._deal_sooner: 3,
+            self._deal_as_needed: 1,
+            self._change_luck: 1.5,
+        }
+        while True:
+            self._random.choices(list(changes), list(changes.values()))[0]()
+            if self._random.random() > _MORE_CHANGES_ODDS:
+                return
+
+    def _drop(self, is_dropped: Callable[[int, Step], bool]) -> None:
+        *earlier, last = self._steps
+        self._steps = [*(s for at, s in enumerate(earlier) if not is_dropped(at, s)), last]
+
+    def _drop_run(self) -> None:
+        random, count = self._random, len(self._steps)
+        length = round(max(_LONGEST_RUN, count / 2) ** random.random() ** 2)
+        first = random.randrange(count)
+        self._drop(lambda at, _: first <= at < first + length)
+
+    def _drop_alike(self) -> None:
+        """One seat's moves of one action, or all the moves with one card."""
+        like = self._random.choice(self._steps)
+        if like.cards and self._random.getrandbits(1):
+            self._drop(lambda _, step: step.cards == like.cards)
+            return
+        action, odds = action_of(like.signature), self._random.choice((0.5, 1, 1))
+        self._drop(
+            lambda _, step: (
+                (step.seat, action_of(step.signature)) == (like.seat, action)
+                and self._random.random() < odds
+            )
+        )
+
+    def _drop_seat(self) -> None:
+        """All that a seat does, or all up to some point."""
+        random, count = self._random, len(self._steps)
+        seat, end = random.choice(self._steps).seat, random.choice((count, random.randrange(count)))
+        self._drop(lambda at, step: step.seat == seat and at < end)
+
+    def _drop_unrelated(self) -> None:
+        """Keeps the last moves, others with their cards or those in focus, and a few actions."""
+        random, focus = self._random, self._focus
+        first_kept = len(self._steps) - random.randint(1, _CARDS_AHEAD)
+        cards = {name for name, is_in_focus in focus.followed.items() if is_in_focus}
+        cards.update(*(step.cards for step in self._steps[max(0, first_kept) :]))
+        seats = {step.seat for step in self._steps[max(0, first_kept) :]}
+        is_kept: dict[Hashable, bool] = {}
+
+        def is_dropped(at: int, step: Step) -> bool:
+            if at >= first_kept:
+                return False
+            is_related = not cards.isdisjoint(step.cards)
+            action = action_of(step.signature) if type(step.signature) is tuple else None
+            sort = action, is_related, bool(step.cards), step.seat
+            if sort not in is_kept:
+                odds = _KEPT_ODDS[is_related, bool(step.cards)]
+                is_kept[sort] = random.random() < (odds if step.seat in seats else odds / 2)
+            return not is_kept[sort]
+
+        self._drop(is_dropped)
+
+    def _add_habit(self) -> None:
+        """A seat passes its time with some action that it was offered."""
+        state = self._random.choice(self._base.states)
+        actions = list(dict.fromkeys(a[0].name for a in Inspector(state).answers if is_move(a)))
+        if actions:
+            self._form_habit(state.player, self._random.choice(actions))
+
+    def _form_habit(self, seat: int, name: str) -> None:
+        is_shared = self._random.random() < _EVERY_SEAT_ODDS
+        for each in range(self._base.start.setup.players):
+            if is_shared or each == seat:
+                self._habits[each].append(name)
+
+    def _deal_sooner(self) -> None:
+        """Swaps a card that the plan uses with a higher one, and drops moves that may have dug."""
+        random = self._random
+        step = random.choice([step for step in self._steps if step.cards] or self._steps)
+        if step.cards:
+            self._swap_up(random.choice(sorted(step.cards)))
+            if random.getrandbits(1):
+                self._drop_alike()
+
+    def _swap_up(self, name: str, evenly: bool = False) -> None:
+        random = self._random
+        used = {card for step in self._steps for card in step.cards} | {name}
+        shuffles = [at for at, draw in enumerate(self._opening) if name in draw.names]
+        at = random.choice(shuffles or [None])
+        if at is None or self._opening[at].kind != "shuffle":
+            return
+        names = list(self._opening[at].names)
+        dealt = _DEALT_PER_PLAYER * self._base.start.setup.players
+        last = max(place for place, other in enumerate(names) if other == name)
+        source = last if evenly else random.choice((last, names.index(name)))
+        places = [place for place in range(min(dealt, len(names))) if names[place] not in used]
+        if places:
+            place = places[int(len(places) * random.random() ** (1 if evenly else 2))]
+            names[place], names[source] = names[source], names[place]
+            self._opening[at] = deals.ordered(self._opening[at], names)
+
+    def _deal_as_needed(self) -> None:
+        """Puts the cards of one seat's moves on top of the decks, in the order of their use."""
+        random = self._random
+        seat = random.choice(self._steps[-_CARDS_AHEAD:]).seat
+        wanted = self._cards_ahead(seat, len(self._steps))
+        offset = random.randrange(_DEALT_PER_PLAYER) * random.getrandbits(1)
+        for at, draw in enumerate(self._opening):
+            if draw.kind == "shuffle" and (len(draw.names) <= _SMALL_DECK or random.getrandbits(1)):
+                rest, top = list(draw.names), []
+                for name in wanted:
+                    if name in rest:
+                        top.append(rest.pop(rest.index(name)))
+                self._opening[at] = deals.ordered(draw, [*rest[:offset], *top, *rest[offset:]])
+        self._stacks = True
+
+    def deal_new_card(self, name: str) -> None:
+        """Deals a card that the game did without. One seat uses it at every chance."""
+        random = self._random
+        self._new_card = name, random.choice(self._steps).seat
+        self._lookahead = max(1, self._lookahead)
+        for _ in range(random.randint(2, _MOST_COPIES)):
+            self._swap_up(name, evenly=True)
+
+    def _change_luck(self) -> None:
+        """Draws one roll or pick of the opening afresh, and sometimes a whole shuffle."""
+        random = self._random
+        if not self._opening:
+            return
+        at = random.randrange(len(self._opening))
+        draw = self._opening[at]
+        if draw.kind == "shuffle":
+            used = {card for step in self._steps for card in step.cards}
+            depth = _DEALT_PER_PLAYER * self._base.start.setup.players * random.random()
+            self._opening[at] = deals.brought_up(draw, used, depth, random, random.randint(1, 2))
+        else:
+            value = random.choice((0, 1, 1, 2, 6, draw.drawn[0] - 1, draw.drawn[0] + 1))
+            self._opening[at] = Outcome(draw.kind, (value,))
+
+    # Playing
+
+    def choose(self, inspector: Inspector) -> int | None:
+        harness = Harness(inspector.state)
+        if self._drawn is None:
+            self._drawn = harness.record_chance()
+        index, step = self._with_new_card(inspector), None
+        if index is None:
+            index, step = self._planned(inspector)
+        self._waited = 0 if step else self._waited + 1
+        if self._waited > self._patience:
+            return None
+        picks = tuple(draw for draw in step.draws if draw.kind != "shuffle") if step else ()
+        harness.script = Script(picks, self._shuffles(), lenient=True)
+        return self._habitual(inspector) if index is None else index
+
+    def _with_new_card(self, inspector: Inspector) -> int | None:
+        if self._new_card and self._new_card[1] == inspector.state.player:
+            return _naming(inspector, self._new_card[0])
+        return None
+
+    def _planned(self, inspector: Inspector) -> tuple[int | None, Step | None]:
+        seat, steps = inspector.state.player, self._steps
+        among = range(min(len(steps), 1 + self._lookahead) if self._is_in_order else len(steps))
+        own = [at for at in among if steps[at].seat == seat][: 1 + self._lookahead]
+        for at in own:
+            step = steps[at]
+            index = step.find(inspector)
+            if index is None and self._is_loose and at == own[0]:
+                index = self._stand_in(inspector, step)
+            if index is not None:
+                overtaken = own[: own.index(at)] if self._drops_overtaken else []
+                self._steps = [s for i, s in enumerate(steps) if i != at and i not in overtaken]
+                return index, step
+        return None, None
+
+    def _stand_in(self, inspector: Inspector, step: Step) -> int | None:
+        action = action_of(step.signature)
+        answers = enumerate(inspector.answers)
+        alike = [index for index, answer in answers if is_move(answer) and answer[0].name == action]
+        return self._random.choice(alike) if alike else None
+
+    def _habitual(self, inspector: Inspector) -> int:
+        for name in self._habits[inspector.state.player]:
+            if (index := _naming(inspector, name)) is not None:
+                return index
+        return self._pass_time(inspector)
+
+    def _shuffles(self) -> tuple[tuple[str, ...], ...]:
+        """For the next move. They go by names, since a deck may now hold other cards."""
+        if not self._later_shuffles:
+            return ()
+        if not self._stacks:
+            done = sum(draw.kind == "shuffle" for draw in self._drawn or ())
+            return tuple(draw.names for draw in self._later_shuffles[done:][:_SHUFFLES_PER_MOVE])
+        seat = self._base.steps[-1].seat
+        top = (*self._cards_ahead(seat, _CARDS_AHEAD), *self._spare_names[:_SMALL_DECK])
+        return (top,) * _SHUFFLES_PER_MOVE
+
+    def _cards_ahead(self, seat: int, most: int) -> list[str]:
+        return [card for s in self._steps if s.seat == seat for card in sorted(s.cards)][:most]
+
+
+def unused_cards(example: Example, focus: Focus, random: Random) -> list[str]:
+    """The shuffled cards that no move names, in a random order that favours the focus."""
+    used = {card for step in example.steps if not step.is_idle for card in step.cards}
+    names = {name for draw in example.opening if draw.kind == "shuffle" for name in draw.names}
+    scores = {
+        n: score / len(group) for group, score in reversed(focus.cards.items()) for n in group
+    }
+    return sorted(
+        sorted(names - used), key=lambda n: random.random() / (_UNSCORED + scores.get(n, 0))
+    )
+
+
+def _naming(inspector: Inspector, name: str) -> int | None:
+    """A move with this action or card. Of a card's moves, that of the action with the fewest."""
+    moves = [(index, answer) for index, answer in enumerate(inspector.answers) if is_move(answer)]
+    counts = Counter(move[0] for _, move in moves)
+    named = [(counts[move[0]], index) for index, move in moves if name in map(_name, move)]
+    return min(named)[1] if named else None
+
+
+def _name(part: object) -> str | None:
+    return part.design.name if type(part) is Piece else getattr(part, "name", None)
+
+
+def _longest_wait(steps: Sequence[Step]) -> int:
+    active = [-1, *(at for at, step in enumerate(steps) if not step.is_idle), len(steps)]
+    return max(later - earlier for earlier, later in pairwise(active))

@@ -1,0 +1,136 @@
+"""Shrinks a failing game a round at a time, so that the caller can show progress and stop."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from attrs import evolve, frozen
+
+from ruledeck.engine import Game, Harness
+from ruledeck.errors import InternalError, RuleError
+from ruledeck.fuzz.common.causes import Failure
+from ruledeck.fuzz.common.setups import Target, target_for
+from ruledeck.fuzz.search.batches import FailureRecord
+from ruledeck.fuzz.shrinking import chance_lines, tuning
+from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Start, new_state
+from ruledeck.fuzz.shrinking.shrinker import Shrinker
+
+
+@frozen
+class Case:
+    """A failing game on its way to being a finding. `counts` are the player counts it may take.
+
+    `effort` is the work that it may have in all, and `seconds` the CPU time. `original` is the game
+    as it was met, for use if the shrunk one does not stand up.
+    """
+
+    run_id: str
+    failure: Failure
+    start: Start
+    indexes: tuple[int, ...]
+    count: int
+    counts: tuple[int, ...]
+    effort: int
+    seconds: float
+    original: Case | None = None
+    rounds: int = 0
+    rounds_without_gain: int = 0
+    work_done: float = 0
+    seconds_spent: float = 0
+
+    @property
+    def found_in(self) -> int:
+        """Moves."""
+        return len((self.original or self).indexes)
+
+    @property
+    def share_done(self) -> float:
+        patience = min(len(self.indexes) // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE)
+        if not self.effort or self.rounds_without_gain > patience:
+            return 1
+        return min(1, max(self.work_done / self.effort, self.seconds_spent / self.seconds))
+
+
+def case_of(
+    run_id: str, record: FailureRecord, counts: tuple[int, ...], effort: int, seconds: float
+) -> Case:
+    path, failure = record.path, record.failure
+    start = Start(path.setup, path.seed, path.chance)
+    effort = 0 if failure.check == "engine" else effort
+    case = Case(run_id, failure, start, path.indexes, record.count, counts, effort, seconds)
+    return evolve(case, original=case)
+
+
+def shrink_once(game: Game, case: Case) -> Case:
+    began = time.thread_time()
+    seconds = (case.seconds - case.seconds_spent) * tuning.MOVES_TIME_SHARE
+    with _reproducing(target_for(game, case.run_id), case, seconds) as reproducer:
+        first = reproducer.example(case.start, case.indexes)
+        if first is None:
+            return evolve(case, effort=0)
+        shrinker = Shrinker(reproducer, first, case.counts, case.effort, case.rounds)
+        best = shrinker.run_round(case.effort - case.work_done)
+    is_late = time.thread_time() > reproducer.deadline
+    return evolve(
+        _as(case, best),
+        rounds=case.rounds + 1,
+        rounds_without_gain=case.rounds_without_gain + 1 if best.size == first.size else 0,
+        work_done=case.effort if is_late else case.work_done + reproducer.work,
+        seconds_spent=case.seconds_spent + time.thread_time() - began,
+    )
+
+
+def finish(game: Game, case: Case) -> Case:
+    """Puts the moves in their simplest order, and the chance in a form that a test can write."""
+    target = target_for(game, case.run_id)
+    if case.effort and (best := _polished(target, case)):
+        return _as(case, best)
+    original = case.original or case
+    return evolve(original, start=_with_written_opening(target, original.start))
+
+
+def _polished(target: Target, case: Case) -> Example | None:
+    seconds = case.seconds * (1 - tuning.MOVES_TIME_SHARE)
+    with _reproducing(target, case, seconds) as reproducer:
+        example = reproducer.example(case.start, case.indexes)
+        if example is None:
+            return None
+        example = Shrinker(reproducer, example, case.counts, case.effort, case.rounds).reorder()
+        effort = case.effort * tuning.CHANCE_SHARE
+        best = chance_lines.with_written_chance(reproducer, example, effort)
+    return best and reproducer.confirmed(best)
+
+
+def _as(case: Case, example: Example) -> Case:
+    return evolve(case, failure=example.failure, start=example.start, indexes=example.indexes)
+
+
+@contextmanager
+def _reproducing(target: Target, case: Case, seconds: float) -> Iterator[Reproducer]:
+    reproducer = Reproducer(target, case.failure)
+    reproducer.deadline = time.thread_time() + seconds
+    if case.failure.check == "leak":
+        state = new_state(target, case.start, log=False)
+        Harness(state).begin()
+        Harness(state).replay(case.indexes[:-1])
+        target.recorder.reset()
+        Harness(state).replay(case.indexes[-1:])
+        reproducer.expect_leak_at(state)
+    target.recorder.cuts_loops = case.failure.is_slow
+    try:
+        yield reproducer
+    finally:
+        target.recorder.cuts_loops = False
+
+
+def _with_written_opening(target: Target, start: Start) -> Start:
+    """The same game. The seed still gives all the later chance."""
+    if not start.chance:
+        return start
+    harness = Harness(new_state(target, start, log=False))
+    drawn = harness.record_chance()
+    with suppress(RuleError, InternalError):  # the failure itself
+        harness.begin()
+    return evolve(start, chance=tuple(map(chance_lines.written, drawn)))
