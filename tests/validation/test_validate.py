@@ -1,6 +1,5 @@
 """`ruledeck validate`: each verdict, and the evidence under it."""
 
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -193,7 +192,11 @@ def test_a_branch_of_an_amendment_that_never_ran_is_pointed_out(shell):
 
 
 def test_cpu_with_chained_reactions_is_broken(monkeypatch):
-    monkeypatch.setattr("ruledeck.validation.verdict.fuzz", partial(fuzz, until=bool))
+    def briefly(game, **arguments):
+        """To the first finding, and hardly at all in the plain game."""
+        return fuzz(game, **arguments, until=bool if game.options else lambda _: True)
+
+    monkeypatch.setattr("ruledeck.validation.verdict.fuzz", briefly)
     monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 0)
     monkeypatch.setattr("ruledeck.fuzz.tells.plan", lambda *_: [])
     game = ruledeck.load("cpu", options={"reaction_chain": "on"})

@@ -1,7 +1,8 @@
 """Searches for broken rules, and reports each as a short failing test.
 
-`run` drives the whole: `search` plays games, `shrinking` simplifies those that fail, `findings`
-and `report` describe them, and `reachability` says what the coverage is measured against.
+`run` drives the whole: `focus` says where to look, `search` plays games, `shrinking` simplifies
+those that fail, `suspects` names the lines to blame, `findings` and `report` describe them, and
+`reachability` says what the coverage is measured against.
 """
 
 from ruledeck.fuzz.common.causes import Failure

@@ -1,7 +1,8 @@
 """Makes a failing game as simple as it can: fewer players, options and moves, then less chance.
 
 Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So it
-also plays new short games that imitate the failing one, with the cards it named stacked on top.
+also plays new short games that imitate the failing one, with the cards it named stacked on top,
+and variations of it as a plan.
 The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
 
