@@ -9,7 +9,7 @@ from ruledeck.engine.runtime import log
 from ruledeck.engine.runtime.evaluation import FirstHit, Tracer
 from ruledeck.engine.runtime.frames import Frame, Op, parameters_of
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE, Heap, Piece
+from ruledeck.engine.runtime.values import STEPS, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 
@@ -27,7 +27,7 @@ class HitCounter(Tracer):
 
     `fresh` gains a number at its first hit since `reset`. With `cuts_loops`, a move that looks
     endless is stopped early, as if by the step limit, and `has_cut` is set. With
-    `cuts_retries`, that is done only where optimised code has already given up on the move.
+    `cuts_retries`, that is done only where optimised code has already run out of steps.
     """
 
     def __init__(self, numbers: Mapping[model.Rule | ir.Statement, int], count: int) -> None:
@@ -65,9 +65,8 @@ class HitCounter(Tracer):
             if not count:
                 note(number)
             elif count > _LOOP_HITS and heap[STEPS] < limits.STEPS - _LOOP_STEPS:
-                is_retry = heap[MODE] not in (None, UNDOABLE)
                 is_hot = count > _LOOP_HITS + _LOOP_HITS_PER_MOVE * machine.moves_made
-                if is_hot and (self.cuts_loops or (self.cuts_retries and is_retry)):
+                if is_hot and (self.cuts_loops or (self.cuts_retries and machine.has_run_out)):
                     heap[STEPS] = 0
                     self.has_cut = True
             return op

@@ -24,9 +24,18 @@ _MOVES_PER_CHECKPOINT = 64
 
 
 class OptimizedMachine(Machine):
-    __slots__ = ("_checkpoint", "_fragments", "_is_walking", "_memos", "_pool", "_renew_at")
+    __slots__ = (
+        "_checkpoint",
+        "_fragments",
+        "_is_walking",
+        "_memos",
+        "_pool",
+        "_ran_out_at",
+        "_renew_at",
+    )
 
     _checkpoint: Checkpoint
+    _ran_out_at: int | None  # the count of moves, while walking
     _memos: dict[object, object]  # see `expressions/memos.py`
 
     def __init__(self, program: Program, fragments: Fragments, pool: MovePool, seed: int) -> None:
@@ -43,6 +52,10 @@ class OptimizedMachine(Machine):
         other._renew_at = 0
         other._is_walking = False
         return other
+
+    @property
+    def has_run_out(self) -> bool:
+        return self._is_walking and self._ran_out_at == self.moves_made
 
     def note_edit(self) -> None:
         self._renew_at = 0
@@ -131,6 +144,7 @@ class OptimizedMachine(Machine):
         """Gives the outcome of the run that has just failed, as the tree walk has it."""
         site = self.frames[-1][SITE] if self.frames else None
         answers = self._checkpoint.answers_until(self.history)
+        self._ran_out_at = self.moves_made if self.heap[STEPS] < 0 else None
         self._checkpoint.restore(self)
         self._is_walking = True
         try:

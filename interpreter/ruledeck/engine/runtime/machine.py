@@ -340,6 +340,11 @@ class Machine:
             self.up_to_date = 0
             self.run()
 
+    @property
+    def has_run_out(self) -> bool:
+        """Whether the move under way is being walked because optimised code ran out of steps."""
+        return False
+
     def note_edit(self) -> None:
         """Call it on setting any field between moves. The optimiser then trusts no earlier copy."""
 

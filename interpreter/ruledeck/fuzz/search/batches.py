@@ -216,7 +216,7 @@ class _BatchRunner:
         def play() -> None:
             state = self._dealt()
             self._play(state, self.batch.max_moves, is_whole=True, guided_moves=guided_moves)
-            if is_replayed:
+            if is_replayed and not self.recorder.cuts_loops:  # a long move might be cut short
                 self.next_replay += _MOVES_PER_REPLAY_CHECK
                 self.check = "log"
                 self._record_disagreement(agreement.replay_fault(state))
