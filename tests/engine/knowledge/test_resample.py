@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 import ruledeck
+from ruledeck.bots import make_bot
 from ruledeck.engine import Inspector, Outcome
 from ruledeck.engine.knowledge.sampling import sampler, search
 from small_games import load
@@ -153,6 +154,27 @@ def test_a_large_tables_cheaper_sample_holds_no_secret(tmp_path, monkeypatch, na
     truth = set(map(secret, states))
     for state in states[:: max(1, len(states) // 3)]:
         assert {secret(state.resample(0, seed)) for seed in range(70)} == truth
+
+
+def test_a_variable_does_not_follow_a_card_through_a_shuffle(tmp_path):
+    rules = (
+        "use playing_cards\nzone pile: Card hidden = take(cards(Card), 4)\n"
+        'var last: Card? = none\nvar note = ""\naction rest\nplay:\n    last = pile.top\n'
+        '    note = "it was {pile.top}"\n    shuffle pile\n    offer players[0]: rest\n    finish "done"'
+    )
+    game = load(tmp_path, rules)
+    (view,) = {game.start(seed).view(0) for seed in range(8)}
+    assert [each.value for each in view.vars] == ["a card", "it was a card"]
+
+
+def test_samples_of_a_hand_held_outward_fit_its_hints():
+    game = ruledeck.load("co-op", players=2)
+    state, bot = game.start(3), make_bot("careful", 3, game=game)
+    for _ in range(14):
+        state.apply(bot.choose(state))
+    hand = state.resample(0, 1).view(None).players[0].zones[0].pieces
+    hints = [(var.value, card.name) for card in hand for var in card.vars if var.value != "none"]
+    assert len(hints) >= 3 and all(told in name for told, name in hints)
 
 
 def test_no_sample_of_hearts_gives_a_player_a_suit_that_they_showed_out_of():

@@ -16,11 +16,12 @@ from ruledeck.engine.knowledge.sampling.trials import Choice, Mismatch, Replayed
 from ruledeck.engine.runtime import events, log
 from ruledeck.engine.runtime.values import Piece, zones_of
 
-_MOST_WORK = 12_000  # events replayed for each new step, before the search gives up
-_WORSENING_ODDS = 0.03  # of keeping a change that makes things worse, to get out of a dead end
+_MOST_WORK = 48_000  # events replayed for each new step, before the search gives up
+_WORSENING_ODDS = 0.005  # of keeping a change that makes things worse, to get out of a dead end
 _LOOKING_BACK_ODDS = 0.5  # of passing over a choice for an earlier one
 _SWAPPING_ODDS = 0.7  # of changing a shuffle and not a choice, where a hand is in question
 _RESTART_ODDS = 0.02
+_ANY_PIECE_ODDS = 0.1  # of swapping a piece that nobody holds
 
 Change = tuple[Guess, int]  # a guess, and the first step at which it differs
 
@@ -59,7 +60,7 @@ class Search:
             directed = mismatch and self._directed(trial.guess.copy(), mismatch)
             guess, step = directed or self._at_random(trial.guess.copy(), mismatch)
             changed = replayer.play(guess, trial, step)
-            is_no_worse = changed.progress >= trial.progress
+            is_no_worse = _closeness(changed) >= _closeness(trial)
             if directed or is_no_worse or self._random.random() < _WORSENING_ODDS:
                 trial = changed
         return trial
@@ -120,10 +121,9 @@ class Search:
         shuffles = [shuffle for shuffle in reached.shuffles if len(free[shuffle.site]) > 1]
         if not shuffles:
             return None
-        suspects = _suspect_pieces(reached, mismatch, random)
-        pairs = [
-            (each, piece) for each in shuffles for piece in free[each.site] if piece in suspects
-        ]
+        pairs = [(each, piece) for each in shuffles for piece in free[each.site]]
+        suspects = _suspect_pieces(reached, mismatch, {piece for _, piece in pairs}, random)
+        pairs = [pair for pair in pairs if pair[1] in suspects]
         if pairs:
             shuffle, piece = random.choice(pairs)
         else:
@@ -131,6 +131,15 @@ class Search:
             piece = random.choice(free[shuffle.site])
         swap(guess, shuffle, piece, random.choice(free[shuffle.site]))
         return guess, shuffle.site.step
+
+
+def _closeness(trial: Trial) -> tuple[int, int]:
+    """The events that agreed; then, if a line of the log came out wrong, how few words did."""
+    mismatch = trial.mismatch
+    if not (mismatch and isinstance(mismatch.expected, events.Said)):
+        return trial.progress, 0
+    found = mismatch.found.text if isinstance(mismatch.found, events.Said) else ""
+    return trial.progress, -len(set(mismatch.expected.text.split()) ^ set(found.split()))
 
 
 def _pick_as_told(guess: Guess, mismatch: Mismatch) -> Change | None:
@@ -156,12 +165,19 @@ def _suspect_choices(mismatch: Mismatch) -> Sequence[Choice]:
     return choices
 
 
-def _suspect_pieces(reached: Replayed, mismatch: Mismatch, random: Random) -> set[Piece]:
-    """What was offered or shown instead, or what some player holds, or any piece at all."""
-    offered = {piece for answer in mismatch.options for piece in log.pieces_of_answer(answer)}
-    offered.update(mismatch.pieces)
+def _suspect_pieces(
+    reached: Replayed, mismatch: Mismatch, free: set[Piece], random: Random
+) -> set[Piece]:
+    """Of the `free` pieces: those offered or shown instead, or some player's, or all."""
     machine = reached.machine
-    player = machine.program.players[machine.player] if mismatch.options else None
-    holder = player or random.choice(machine.program.players)
-    held = {piece for zone in zones_of(holder.zones) for piece in machine.heap[zone.at]}
-    return random.choice([offered, offered, held] if offered else [held, held, set()])
+    offered = {piece for answer in mismatch.options for piece in log.pieces_of_answer(answer)}
+    offered = free & {*offered, *mismatch.pieces}
+    hands = [
+        free & {piece for zone in zones_of(player.zones) for piece in machine.heap[zone.at]}
+        for player in machine.program.players
+    ]
+    movers = hands[machine.player] if mismatch.options else None
+    held = movers or random.choice([hand for hand in hands if hand] or [free])
+    if offered:
+        return random.choice([offered, offered, held])
+    return free if random.random() < _ANY_PIECE_ODDS else held
