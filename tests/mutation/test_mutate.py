@@ -54,10 +54,11 @@ def test_every_verdict_is_that_of_editing_the_file(outcomes, tmp_path, monkeypat
     ("line", "changes"),
     [
         ("option goal", ["3 changed to `4`"]),
-        ("def price", ["+ p.stock dropped", "2 + dropped", "2 changed to `3`"]),
+        ("def price(p: ", ["+ p.stock dropped", "2 + dropped", "2 changed to `3`"]),
         ("modify price", ["modify price(p) if p.coins > 5: it - 1 dropped", "p.coins > 5 changed to `true`", "> changed to `>=`", "5 changed to `6`", "- 1 dropped", "1 changed to `2`"]),
         ('"the shelf', ['require shelf "the shelf is full": me.stock < 2 dropped', "< changed to `<=`", "2 changed to `1`"]),
         ("cost spend", ["cost spend(me, price(me)) dropped"]),
+        ("replace def", ["1 changed to `2`"]),
         ("me.coins > 20", []),
         ("say ", []),
         ("def total", []),

@@ -77,8 +77,12 @@ def declarations(rules: model.Rules, files: Iterable[str]) -> Iterator[nodes.Dec
 
     A group comes before its members, which are given separately.
     """
-    in_play = usage.in_play(rules, tools=False)
-    lines = {line_of(rule.span) for rule in in_play if not _is_wording(rule)}
+    lines = set()
+    for rule in usage.in_play(rules, tools=False):
+        if not _is_wording(rule):
+            lines.add(line_of(rule.span))
+            if isinstance(rule, model.Callable):
+                lines.update(line_of(span) for span, _ in rule.alternatives)
     for name in dict.fromkeys(files):
         tree, _ = parse(Source(name, rules.sources.texts[name]))
         yield from _in_play(tree.declarations, lines)
