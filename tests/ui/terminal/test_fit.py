@@ -74,6 +74,14 @@ def needed_names(state):
                 yield inspector.piece_view(piece, state.player).caption.rpartition(": ")[2]
 
 
+def test_a_panel_that_names_a_copy_of_a_top_card_does_not_hide_its_pile():
+    for seed in range(1, 3):
+        for session in positions("solitaire", 1, seed, every=3):
+            shown = drawn(session, 100, 40, listings(session.state)[0])
+            piles = [zone.title for zone in session.state.view(0).zones if zone.pieces]
+            assert [title for title in piles if title not in shown] == [], shown
+
+
 def test_rivals_share_lines_before_the_hand_loses_its_captions():
     session = next(each for each in positions("terminal01", 6) if each.state.moves_made >= EVERY)
     state = session.state

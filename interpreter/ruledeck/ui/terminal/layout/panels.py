@@ -147,18 +147,28 @@ def _side_by_side(left: Lines, right: Lines, margin: int) -> Lines:
 def _zones_listed(words: str, zones: Sequence[ZoneView]) -> Iterator[str]:
     """The titles of the zones whose face-up pieces are all named in these words.
 
-    A name may be a copy's. So it counts for one zone only, and for none if a `quiet` zone has it.
+    A name may be a copy's. So it counts for one zone only, and for none if it could be that of a
+    piece in a `quiet` zone, or of one that lies under the top of an indexed pile.
     """
     claimed = {piece.name for zone in zones if zone.quiet for piece in zone.pieces}
+    piles = (zone for zone in zones if zone.key is not None and not _is_row(zone, words))
+    claimed |= {piece.name for zone in piles for piece in zone.pieces[:-1]}
     for zone in zones:
-        is_open = all(piece.name for piece in zone.pieces)
         is_deck = not any(piece.name for piece in zone.pieces[:-1])
         names = {piece.name for piece in zone.pieces if piece.name}
-        if not names or names & claimed or not (is_open or is_deck):
-            continue
-        if all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words) for name in names):
+        is_listed = _is_row(zone, words) or (is_deck and all(_has(words, n) for n in names))
+        if names and is_listed and not names & claimed:
             claimed |= names
             yield zone.title
+
+
+def _is_row(zone: ZoneView, words: str) -> bool:
+    """Whether all its pieces are face up, and named in the words."""
+    return all(piece.name and _has(words, piece.name) for piece in zone.pieces)
+
+
+def _has(words: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words) is not None
 
 
 def _grid(panel: PanelView, width: int) -> Lines:

@@ -14,6 +14,7 @@ from ruledeck.ir.types import Member
 from ruledeck.session import CardFace
 
 _PLAYING_CARD = re.compile(r"(10|[2-9AJQK])([CDHS]?)")
+_NUMBERED = re.compile(r"[a-z]*([0-9]{1,3})[a-z]*")  # `red4`, `600m`
 _SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠", "": ""}
 _RED_SUITS = ("D", "H")
 _COLOUR_NAMES = {
@@ -121,6 +122,8 @@ def _hue(design: Design, rules: model.Rules) -> int:
 
 
 def _monogram(name: str) -> str:
+    if number := _NUMBERED.fullmatch(name):
+        return number[1]
     words = re.sub(r"(?<=\w)[+/](?=\w)", " ", name).split()
     if len(words) > 1:
         return "".join(word[0] for word in words[:_MONOGRAM_LENGTH])

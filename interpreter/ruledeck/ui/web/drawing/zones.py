@@ -95,7 +95,8 @@ class ZoneDrawer:
         if is_hand:
             pieces = sorted(pieces, key=lambda seen: (seen.view.name is None, seen.view.order))
         cards = self.cards(id, pieces)
-        most = _MOST_IN_A_ROW if zone.holder is not None else _MOST_IN_A_SHARED_ROW
+        is_market = zone.holder is None and len({card.name for card in cards}) == len(cards)
+        most = _MOST_IN_A_SHARED_ROW if is_market else _MOST_IN_A_ROW
         layout = _arrangement(view, cards, most)
         return ShownZone(id, view.title, layout, len(pieces), cards, is_hand)
 
