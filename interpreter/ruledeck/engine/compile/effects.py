@@ -20,7 +20,7 @@ def is_whole_hand(machine: Machine, moving: Sequence[Piece]) -> bool:
     if source is None or source.level != "private" or len(moving) != len(heap[source.at]):
         return False
     is_corrected = machine.program.rules.sources.semantics >= Semantics.WHOLE_HANDS
-    return is_corrected and set(moving) == set(heap[source.at])
+    return is_corrected and (moving is heap[source.at] or set(moving) == set(heap[source.at]))
 
 
 def move_all(
@@ -118,20 +118,20 @@ def _start_clock(machine: Machine, player: Player, seconds: int) -> None:
 def finish(
     machine: Machine, ending: Value, scores: Value, winners: Sequence[Player] | None
 ) -> None:
-    players = machine.program.players
     if scores is None:
-        winners = winners or ()
-        points = tuple([1 if player in winners else 0 for player in players])
-    else:
-        points = tuple([scores.get(player, 0) for player in players])
-        if winners is None:
-            best = max(scores.values(), default=0)
-            winners = [player for player in scores if scores[player] == best]
+        scores = dict.fromkeys(winners or (), 1)
+    if winners is None:
+        best = max(scores.values()) if scores else 0
+        winners = [player for player in scores if scores[player] == best]
+    points, seats = [], []
+    for player in machine.program.players:
+        points.append(scores.get(player, 0))
+        if player in winners:
+            seats.append(player.seat)
     if type(ending) is not str:
         ending = machine.formatter(None).text(ending)
-    seats = tuple([p.seat for p in players if p in winners])
     is_loss = not seats and machine.program.is_cooperative
-    machine.result = Result(ending, seats, points, is_loss)
+    machine.result = Result(ending, tuple(seats), tuple(points), is_loss)
     machine.over = True
     machine.running = False
     machine.question = None

@@ -118,7 +118,7 @@ def _set_var(context: Context, node: ir.SetVar, following: Op) -> Op:
     def set_var(machine: Machine, heap: Heap, frame: Frame) -> Op:
         new = value(heap, frame)
         holder = find_holder(heap, frame) if find_holder else None
-        address = holder.at + offset if holder else offset
+        address = holder.addresses[offset] if holder else offset
         if domain is not None and new not in domain and new is not None:
             raise Fault(f"`{var.name}` cannot be ", new, ": that is not in its `in` list")
         if machine.events is not None:

@@ -93,7 +93,7 @@ class Walker(RuleFunctions, ReferenceEvaluator):
                 if expr.holder is None:
                     return lambda heap, _: heap[offset]
                 holder = walk(expr.holder)
-                return lambda heap, frame: heap[holder(heap, frame).at + offset]
+                return lambda heap, frame: heap[holder(heap, frame).addresses[offset]]
             case ir.ZoneOf():
                 program, index = self.program, layout.zone_index[expr.zone]
                 if expr.holder is None:

@@ -111,6 +111,8 @@ class OptimizedMachine(Machine):
         finally:
             heap[MODE] = IDLE
         self._walk_again(failure)
+        if not isinstance(failure, RecursionError):
+            self._fragments.count_closely()
 
     @property
     def _is_watched(self) -> bool:

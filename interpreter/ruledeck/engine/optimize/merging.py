@@ -15,6 +15,7 @@ from ruledeck.engine.runtime.merging import Row
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, Zone
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Value
 
@@ -43,7 +44,21 @@ class Merger:
             return in_general
         if len(types) == 1 and isinstance(types[slots[0]], t.Kind):
             return self._of_one_piece(in_general, slots[0])
-        return self._of_several(in_general, slots, merging.is_in_sight(action))
+        return self._of_several(in_general, slots, self.has_no_repeats(action))
+
+    def has_no_repeats(self, action: model.Routine) -> bool:
+        """Whether each argument comes from a zone, a range, or a constant list with no repeats."""
+        for parameter in action.parameters[action.given :]:
+            match parameter.source:
+                case ir.Primitive(name="contents" | "range"):
+                    pass
+                case ir.Const() | ir.Players() as source:
+                    items = self._program.walker.fixed(source)
+                    if len(set(items)) < len(items):
+                        return False
+                case _:
+                    return False
+        return True
 
     def _of_one_piece(self, in_general: Function, slot: int) -> Function:
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
@@ -51,7 +66,9 @@ class Merger:
 
         return merge
 
-    def _of_several(self, in_general: Function, slots: list[int], in_sight: bool) -> Function:
+    def _of_several(
+        self, in_general: Function, slots: list[int], have_no_repeats: bool
+    ) -> Function:
         columns = [*map(itemgetter, slots)]
 
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
@@ -61,7 +78,7 @@ class Merger:
             pieces.discard(None)
             if len(self._distinct(heap, player.bit, zip(pieces), 0)) < len(pieces):
                 return in_general(heap, player, moves)
-            return moves if in_sight else [*dict.fromkeys(moves)]
+            return moves if have_no_repeats else [*dict.fromkeys(moves)]
 
         return merge
 
@@ -79,7 +96,7 @@ class Merger:
         for row in rows:
             piece = row[slot]
             at = piece.at
-            if not heap[at + KNOWN] & bit:
+            if not heap[piece.addresses[KNOWN]] & bit:
                 return []
             look: Row = piece.design, heap[at]
             if piece.zones:

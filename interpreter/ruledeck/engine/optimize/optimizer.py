@@ -51,21 +51,15 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
 
     def function(heap: Heap, *arguments: Value) -> Value:
         mode = heap[MODE]
-        if mode is IDLE or mode is WALK:
-            return walked()(heap, *arguments)
-        depth = heap[DEPTH]
-        heap[MODE] = {}  # what it keeps lasts for this call only, since ops outdate nothing
+        if mode is not CAUTIOUS:
+            return (walked() if mode is IDLE or mode is WALK else attempt)(heap, *arguments)
+        failure, depth = None, heap[DEPTH]
         try:
             value = attempt(heap, *arguments)
-            if mode is not CAUTIOUS or heap[STEPS] > _HALF_THE_STEPS:
+            if heap[STEPS] > _HALF_THE_STEPS:
                 return value
-            failure = None
         except Exception as error:
-            if mode is not CAUTIOUS:
-                raise
             failure = error
-        finally:
-            heap[MODE] = mode
         heap[MODE] = WALK
         heap[DEPTH] = depth
         refill_steps(heap)

@@ -90,7 +90,7 @@ def below(counter: int, limit: int) -> int:
 
 
 def permutation(counter: int, size: int) -> list[int]:
-    keys = unpack(f"<{size}Q", shake_128(b"%d" % counter).digest(8 * size))
+    keys = list(unpack(f"<{size}Q", shake_128(b"%d" % counter).digest(8 * size)))
     return sorted(range(size), key=keys.__getitem__)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -93,12 +92,13 @@ class Formatter:
         heap, depth = self.heap, self.heap[DEPTH]
         if depth >= limits.CALL_DEPTH:
             raise too_deep(shown.name)
-        # Optimised code that fails is run again by the walker, which would double at each level.
-        evaluator = self.program.walker if depth else self.program.evaluator
         heap[DEPTH] = depth + 1
         try:
-            with limits.deep_recursion() if depth else nullcontext():
-                return self.text(evaluator.defs[shown](heap, value))
+            if not depth:
+                return self.text(self.program.evaluator.defs[shown](heap, value))
+            # The walker repeats optimised code that fails, which would double at each level.
+            with limits.deep_recursion():
+                return self.text(self.program.walker.defs[shown](heap, value))
         finally:
             heap[DEPTH] = depth
 

@@ -75,7 +75,10 @@ def _is_among(formatter: Formatter, seats: int) -> bool:
 
 
 def seats_of(players: Iterable[Player]) -> int:
-    return sum({player.bit for player in players})
+    seats = 0
+    for player in players:
+        seats |= player.bit
+    return seats
 
 
 # What a seat sees of a zone, a piece and a variable

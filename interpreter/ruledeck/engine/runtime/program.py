@@ -56,7 +56,7 @@ class Program:
         self.layout = layout = Layout(rules)
         self.everyone = (1 << len(seats)) - 1
         self.players = tuple(
-            Player(layout.game.width + seat * layout.player.width, seat, name)
+            Player(layout.game.width + seat * layout.player.width, layout.player.width, seat, name)
             for seat, name in enumerate(seats)
         )
         self.zones: Zones = ()

@@ -96,10 +96,11 @@ class Design:
 
 
 class Player:
-    __slots__ = ("at", "bit", "name", "seat", "zones")
+    __slots__ = ("addresses", "at", "bit", "name", "seat", "zones")
 
-    def __init__(self, at: int, seat: int, name: str) -> None:
+    def __init__(self, at: int, width: int, seat: int, name: str) -> None:
         self.at = at  # its address in the heap
+        self.addresses = tuple(range(at, at + width))  # of each of its slots
         self.seat = seat
         self.name = name
         self.bit = 1 << seat  # how it appears in a set of seats
@@ -110,10 +111,11 @@ class Player:
 
 
 class Piece:
-    __slots__ = ("at", "design", "printed", "zones")
+    __slots__ = ("addresses", "at", "design", "printed", "zones")
 
     def __init__(self, at: int, design: Design) -> None:
         self.at = at  # its address in the heap
+        self.addresses = tuple(range(at, at + design.shape.width))  # of each of its slots
         self.design = design
         self.printed = design.printed
         self.zones: Zones = ()

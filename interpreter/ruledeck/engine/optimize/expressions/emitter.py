@@ -25,6 +25,7 @@ from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.values import MODE, STEPS, Heap
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
@@ -59,7 +60,7 @@ class OpenLoop:
 
 class Emitter(Meter):
     def __init__(self, functions: Functions) -> None:
-        super().__init__()
+        super().__init__(functions.is_rough)
         self.functions = functions
         self.summaries = functions.summaries
         self.program = functions.program
@@ -71,6 +72,7 @@ class Emitter(Meter):
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
         self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
+        self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -88,6 +90,7 @@ class Emitter(Meter):
         self.block += [*(self.preamble or ()), *work]
         self.preamble = None
         self._shared = {}
+        self.listed = {}
 
     def shared(self, what: object, first_value: ast.expr) -> tuple[ast.expr, ast.expr]:
         """Two variables that last for the whole offer: one with this value, and one for steps."""
@@ -274,7 +277,7 @@ class Emitter(Meter):
         known = self.known(holder)
         if known and known[0] is not None:
             return py("h[i]", i=self.constant(known[0].at + offset))
-        return py("h[x.at + i]" if offset else "h[x.at]", x=holder, i=self.constant(offset))
+        return py("h[x.addresses[i]]" if offset else "h[x.at]", x=holder, i=self.constant(offset))
 
     def logic(self, operator: str, left: ast.expr, right: Callable[[], ast.expr]) -> ast.expr:
         if known := self.known(left):

@@ -20,6 +20,7 @@ from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.optimize.expressions.tables import Rows
 from ruledeck.engine.optimize.merging import Merger
+from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
 from ruledeck.engine.runtime.layout import HookTable
@@ -53,12 +54,16 @@ def _measured(function: Function) -> Function:
 
 
 class Functions(RuleFunctions):
-    """Each is compiled when it is first asked for."""
+    """Each is compiled when it is first asked for.
 
-    def __init__(self, program: Program) -> None:
+    With a profile they are for fragments alone, and count steps roughly and keep results.
+    """
+
+    def __init__(self, program: Program, profile: Profile | None = None) -> None:
         super().__init__(program, program.tracer)
+        self.is_rough = profile is not None
         self.summaries = Summaries(program)
-        self.memos = Memos(program)
+        self.memos = Memos(program, profile)
         self.merger = Merger(program)
         self.requirements = Lazy(legality.allowed)
         self.move_lists = Lazy(legality.listing)

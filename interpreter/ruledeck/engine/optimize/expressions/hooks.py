@@ -34,16 +34,16 @@ def entries(emitter: Emitter, table: HookTable, arguments: list[ast.expr]) -> as
         searched = py("entries(h, x)", entries=constant(table.entries), x=tuple_of(arguments))
         if not isinstance(t.present(parameters[index].type), t.Kind):
             return searched
-        form = "a if x is not None and k in x.design.argument_hooks else b"
-        found = py(form, a=searched, b=found, x=arguments[index], k=constant(key))
+        own = py("x is not None and x.design.argument_hooks", x=arguments[index])
+        found = py("a if own and k in own else b", a=searched, b=found, own=own, k=constant(key))
     return found
 
 
 @contextmanager
 def each(emitter: Emitter, listed: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     """For the statements that run for each hook listed, which are given it and its bearer."""
-    hook, this = emitter.fresh(), emitter.fresh()
-    loop = emitter.do("for a, b in x: pass", a=hook, b=this, x=listed)
+    hook, this, listed = emitter.fresh(), emitter.fresh(), emitter.atom(listed)
+    (loop,) = emitter.do("if x:\n for a, b in x: pass", a=hook, b=this, x=listed).body
     emitter.note_call()
     loop.body = []
     with emitter.inside(loop.body):

@@ -166,7 +166,7 @@ def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     types = (t.present(each.type) for each in definition.parameters)
     lists = [atom for atom, type in zip(atoms, types, strict=True) if isinstance(type, t.ListType)]
     if lists:
-        return tables.look_up_lists(emitter, cache, varying, lists)
+        return tables.look_up_counted(emitter, cache, varying, lists)
     return tables.look_up(emitter, cache, varying)
 
 
@@ -291,6 +291,13 @@ def _can(
     ]
     result = emitter.constant(False)
     for selector, atoms in zip(selectors, given, strict=True):
-        possible = partial(_called, emitter, emitter.functions.possible, selector.action, atoms)
-        result = emitter.logic("or", result, possible)
+        result = emitter.logic("or", result, partial(_is_possible, emitter, selector.action, atoms))
     return result
+
+
+def _is_possible(emitter: Emitter, action: model.Routine, atoms: list[ast.expr]) -> ast.expr:
+    if action not in emitter.listed or atoms[0] is not emitter.player:
+        return _called(emitter, emitter.functions.possible, action, atoms)
+    moves, steps = emitter.listed[action]
+    emitter.charge(steps)
+    return py("not not x", x=moves)

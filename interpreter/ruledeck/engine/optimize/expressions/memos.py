@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize.expressions.builder import call, name, py
+from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.writes import (
     ANYTHING,
     WHEREABOUTS,
@@ -31,12 +31,12 @@ from ruledeck.engine.runtime.values import MODE, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Items, Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
-RARELY = 0.2  # the share of moves that may outdate a result, if it is to be worth keeping
+_RARELY = 0.2  # the share of moves that may outdate a result, if it is to be worth keeping
 _SMALL_STEPS = 400  # tallied at each use of a result, so that most need no counting
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
@@ -61,9 +61,9 @@ class _Unknown(Exception):
 
 
 class Memos:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, profile: Profile | None) -> None:
         self._tracer = program.tracer
-        self.profile = Profile(program)
+        self.profile = profile
         self.reads = Lazy(self._reads)
         self._in_use: dict[Memoized, Reads] = {}
         self._blanks: dict[frozenset[Part], dict[Memoized, object]] = {}
@@ -133,10 +133,10 @@ def _inputs(node: ir.Node) -> Iterable[Part]:
 
 def can_keep(emitter: Emitter, rule: Memoized) -> bool:
     memos = emitter.functions.memos
-    reads = memos.reads[rule]
-    if reads is None or (reads.recurses and not emitter.is_outermost):
+    if memos.profile is None or (reads := memos.reads[rule]) is None:
         return False
-    return memos.profile.rate(reads.inputs) < RARELY
+    is_deep = reads.recurses and not emitter.is_outermost
+    return not is_deep and memos.profile.rate(reads.inputs) < _RARELY
 
 
 def recall(
@@ -145,38 +145,34 @@ def recall(
     """The rule's result for at most one argument. The function `costed` gives it with its steps."""
     emitter.functions.memos.use(rule)
     constant, result, cost = emitter.constant, emitter.fresh(), emitter.fresh()
-    table = py("h[mode][rule]", mode=constant(MODE), rule=constant(rule))
+    table = latest = py("h[mode][rule]", mode=constant(MODE), rule=constant(rule))
     if emitter.preamble is not None and emitter.loops:
-        table, _ = emitter.shared(
-            rule, py("f(h, rule)", f=constant(_table_of), rule=constant(rule))
-        )
+        given = {"mode": constant(MODE), "rule": constant(rule), "x": constant(_OUTDATED)}
+        table, _ = emitter.shared(rule, py("h[mode].get(rule, x)", **given))
     statement = emitter.do(
         "try: t = table[k]\nexcept KeyError: t, c = x",
         t=result,
         c=cost,
         table=table,
         k=arguments[0] if arguments else constant(None),
-        x=call(constant(_work_out), [name("h"), constant(rule), costed, *arguments]),
+        x=call(constant(_work_out), [name("h"), constant(rule), costed, tuple_of(arguments)]),
     )
     emitter.tally.steps += _SMALL_STEPS
     with emitter.inside(statement.handlers[0].body):
         emitter.charge(cost)
+        if table is not latest:
+            emitter.do("t = x", t=table, x=latest)
     return result
 
 
-def _table_of(heap: Heap, rule: Memoized) -> dict[Value, Value]:
-    table: dict[Value, Value] = heap[MODE].get(rule, _OUTDATED)
-    if table is _OUTDATED:
-        table = heap[MODE][rule] = {}
-    return table
-
-
-def _work_out(heap: Heap, rule: Memoized, costed: Function, *arguments: Value) -> Value:
+def _work_out(heap: Heap, rule: Memoized, costed: Function, arguments: Items) -> Value:
     """A result of few steps is kept under its argument, and any other with its steps."""
-    table = _table_of(heap, rule)
-    if arguments in table:
+    table = heap[MODE].get(rule)
+    if not table:
+        table = heap[MODE][rule] = {}
+    elif arguments in table:
         return table[arguments]
-    value, steps = found = costed(heap, *arguments)
+    value, steps = found = costed(heap, arguments[0]) if arguments else costed(heap)
     if steps > _SMALL_STEPS:
         table[arguments] = found
     else:

@@ -215,7 +215,7 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             emitter.do("if b not in a.design.kinds: raise ValueError", a=a, b=b)
             return a
         case "sees":
-            return py("h[b.at + i] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
+            return py("h[b.addresses[i]] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
         case ".owner":
             zone = emitter.store(py("h[a.at]", a=a))
             form = "z.holder if z and not z.is_nested else owner(h, z)"
@@ -243,6 +243,8 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
         ):
             positions = {item: index for index, item in reversed([*enumerate(known[0])])}
             return py("a[b]", a=emitter.constant(positions), b=b)
+        case "count" if isinstance(a, ast.Call) and getattr(a.func, "id", None) == "tuple":
+            return py("len(a)", a=a.args[0])
         case "phrase":
             return texts.phrase(emitter, node, values)
         case "present":

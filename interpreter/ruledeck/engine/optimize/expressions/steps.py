@@ -4,6 +4,10 @@ Counting exactly would cost as much as the work. So code that runs straight thro
 every branch were taken, and the tally is charged once: by its function, or by its loop for all the
 items. A value that is worked out once and used again is charged for at each use. If the budget
 lasts, it would have lasted the walk too; if not, the walk decides.
+
+Fragments begin by counting *roughly*: a short loop or a kept result is tallied at a flat rate, and
+only a long one is counted. That can be a hundred times the walk's count, so they stop it if ever
+the budget runs out on a move that the walk can make.
 """
 
 from __future__ import annotations
@@ -42,8 +46,9 @@ class Meter(Builder):
     A function counts in its variable `s`, and takes that from the budget as it leaves.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_rough: bool) -> None:
         super().__init__()
+        self.is_rough = is_rough
         self.tally = Tally()
         self._repeats: list[ast.expr] = []  # the walk runs this code for each item of each list
 
@@ -115,7 +120,7 @@ class Meter(Builder):
         self.tally.charges = True
         steps = self._in_all(py("len(x) * n", x=items, n=self.constant(lap.steps)))
         is_too_much = py("(s := s + n) > h[0]", s=_COUNT, n=steps)
-        if (short := _SHORT_LOOP // lap.steps) >= _FEWEST_ITEMS:
+        if self.is_rough and (short := _SHORT_LOOP // lap.steps) >= _FEWEST_ITEMS:
             self.tally.steps += _SHORT_LOOP
             is_too_much = py("len(x) > n and y", x=items, n=self.constant(short), y=is_too_much)
         self.do("if x: raise stop()", x=is_too_much, stop=self.constant(out_of_steps))

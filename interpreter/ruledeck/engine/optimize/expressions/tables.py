@@ -30,7 +30,7 @@ from ruledeck.ir.operations import Items, Value
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
-_LIGHT_LAP = 32  # steps for each item, up to which a loop over a small result is tallied
+_LIGHT_LAP = 100  # steps for each item, up to which a loop over a small result is tallied
 
 Cells = Callable[[Heap, Value], Items]  # from a key, the values that it adds to a row
 # A column's function, and the positions of its operands among the keys and the row.
@@ -139,6 +139,8 @@ def _key_of(atoms: list[ast.expr]) -> ast.expr:
 
 
 def look_up(emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> ast.expr:
+    if not emitter.is_rough:
+        return look_up_counted(emitter, cache, keys, [])
     if found := _in_rows(emitter, Column(cache, keys, partial(_result, cache), 2)):
         emitter.charge(found[1])
         return found[0]
@@ -147,10 +149,10 @@ def look_up(emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> ast.expr:
     return table.result
 
 
-def look_up_lists(
+def look_up_counted(
     emitter: Emitter, cache: Cache, keys: list[ast.expr], lists: list[ast.expr]
 ) -> ast.expr:
-    """The same where some of the keys are lists, which are hashed only if they are short."""
+    """The same, charging its own steps. The keys in `lists` are hashed only if they are short."""
     constant, key = emitter.constant, _key_of(keys)
     result, cost = emitter.fresh(), emitter.fresh()
     kept = py("results.get(k)", results=constant(cache.with_steps), k=key)

@@ -42,7 +42,7 @@ def _set_var(writer: CallWriter, node: ir.SetVar) -> None:
         emitter.do("if x not in d and x is not None: raise ValueError", x=new, d=domain)
     if node.holder:
         holder = emitter.subject(node.holder, writer.scope.names)
-        offset = py("x.at + i", x=holder, i=offset)
+        offset = py("x.addresses[i]", x=holder, i=offset)
     emitter.do("h[i] = x", i=offset, x=new)
     _note_change(writer, state_triggers.unaffected_by(program, node.var))
 

@@ -13,6 +13,7 @@ from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.optimize.statements.calls import Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
+from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Key
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
@@ -27,14 +28,22 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_flow", "_functions", "_performers", "_profile", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_performers", "_profile", "table")
 
     def __init__(self, functions: Functions) -> None:
-        self._functions = functions
+        self._profile = Profile(functions.program)
+        self._close = functions
+        self._functions = Functions(functions.program, self._profile)
         self._flow = functions.program.flow
-        self._profile = functions.memos.profile
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
+
+    def count_closely(self) -> None:
+        """Gives up the rough counting of steps, which has proved too rough for this game."""
+        if self._functions is not self._close:
+            self._functions = self._close
+            self._performers.clear()
+            self.table.clear()
 
     def at(self, op: Op) -> Fragment:
         if op not in self.table:

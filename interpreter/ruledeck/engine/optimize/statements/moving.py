@@ -21,12 +21,12 @@ if piece.design.has_move_effects or len(h) > small:
     in_general
 else:
     source = h[piece.at].at
-    left = [*h[source]]
+    left = list(h[source])
     left.remove(piece)
-    h[source] = (*left,)
+    h[source] = tuple(left)
     h[zone.at] += (piece,)
     h[piece.at] = zone
-    h[piece.at + known] = everyone
+    h[piece.addresses[known]] = everyone
 """
 _DEAL = """
 if 0 < len(moving) < large:
@@ -111,7 +111,7 @@ def _deal(
     )
     if is_news:
         with emitter.inside(statement.body[-1].body):
-            emitter.do("h[x.at + i] |= z.sight", x=piece, i=emitter.constant(KNOWN), z=zone)
+            emitter.do("h[x.addresses[i]] |= z.sight", x=piece, i=emitter.constant(KNOWN), z=zone)
 
 
 def _place_in_public(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ruledeck.engine.optimize.expressions import offers
+from ruledeck.engine.optimize.expressions import offers, operations
 from ruledeck.engine.optimize.expressions.builder import py
 from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.runtime import flow, merging
@@ -30,7 +30,8 @@ def offer(writer: CallWriter, step: flow.Ask) -> None:
 
 def choose(writer: CallWriter, step: flow.Choose) -> None:
     emitter, constant, node = writer.emitter, writer.emitter.constant, step.node
-    player, items = emitter.atom(writer.value(node.player)), writer.value(node.options)
+    player = emitter.atom(writer.value(node.player))
+    items = operations.items(emitter, node.options, writer.scope.names)
     program, options = constant(emitter.program), node.options.type
     if isinstance(options, t.ListType) and isinstance(options.item, t.Kind):
         merge = constant(emitter.functions.merger.for_choice)
