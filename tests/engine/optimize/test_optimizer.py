@@ -14,7 +14,8 @@ import ruledeck
 from random_programs import programs
 from ruledeck import limits, paths
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.runtime.values import STEPS
+from ruledeck.engine.optimize.writes import Profile
+from ruledeck.engine.runtime.values import MODE, STEPS
 from ruledeck.ir.operations import Fault
 from ruledeck.testing.coverage import Points, Recorder
 from twin_play import both, outcome, play_both, warming_up
@@ -144,7 +145,9 @@ def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, se
     heap[STEPS] = limits.STEPS
     expected = outcome(lambda: program.walker.evaluate(snippet.value, heap, [None] * snippet.size))
     left, heap[STEPS] = heap[STEPS], limits.STEPS
-    optimized = Functions(program).function(snippet.value, 0, snippet.size)
+    heap[MODE] = {}
+    profile = Profile(program) if seed % 2 else None  # with one, steps are counted roughly
+    optimized = Functions(program, profile).function(snippet.value, 0, snippet.size)
     if expected[:1] in (("error",), ("loop",)):
         with pytest.raises((Fault, ruledeck.RuleError, ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError)):  # fmt: skip
             optimized(heap)

@@ -13,6 +13,7 @@ from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.failures import warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import MovePool
+from ruledeck.engine.optimize.statements.calls import DEEPEST
 from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.frames import RESUME, SITE
 from ruledeck.engine.runtime.machine import History, Machine
@@ -82,7 +83,8 @@ class OptimizedMachine(Machine):
 
     def run(self) -> None:
         self._renew_at = 0
-        if self._is_walking or self.events is not None or self._is_watched:
+        needs_ops = self._is_walking or self.events is not None or self._is_watched
+        if needs_ops or len(self.frames) > DEEPEST:
             return self._run_ops()
         self._checkpoint = Checkpoint(self)
         self._memos = {}

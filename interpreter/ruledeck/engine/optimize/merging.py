@@ -7,6 +7,7 @@ very same slots in the heap.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from operator import attrgetter, itemgetter
 
 from ruledeck.engine.runtime import merging
@@ -14,9 +15,11 @@ from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.merging import Row
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, Zone
+from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis.purity import reads_state
 from ruledeck.ir.operations import Items, Value
 
 _AFTER_PLAYER = 2  # in a move
@@ -48,17 +51,19 @@ class Merger:
 
     def has_no_repeats(self, action: model.Routine) -> bool:
         """Whether each argument comes from a zone, a range, or a constant list with no repeats."""
-        for parameter in action.parameters[action.given :]:
-            match parameter.source:
-                case ir.Primitive(name="contents" | "range"):
-                    pass
-                case ir.Const() | ir.Players() as source:
-                    items = self._program.walker.fixed(source)
-                    if len(set(items)) < len(items):
-                        return False
-                case _:
-                    return False
-        return True
+        return all(self._is_distinct(each.source) for each in action.parameters[action.given :])
+
+    def _is_distinct(self, source: ir.Expr | None) -> bool:
+        match source:
+            case ir.Primitive(name="contents" | "range"):
+                return True
+            case ir.Const() | ir.Players() | ir.CallDef(arguments=()) if not reads_state(source):
+                is_watched = self._program.tracer and isinstance(source, ir.CallDef)
+                if not is_watched:
+                    with suppress(RuleError):
+                        items = self._program.constant(source)
+                        return len(set(items)) == len(items)
+        return False
 
     def _of_one_piece(self, in_general: Function, slot: int) -> Function:
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
@@ -66,9 +71,7 @@ class Merger:
 
         return merge
 
-    def _of_several(
-        self, in_general: Function, slots: list[int], have_no_repeats: bool
-    ) -> Function:
+    def _of_several(self, in_general: Function, slots: list[int], is_distinct: bool) -> Function:
         columns = [*map(itemgetter, slots)]
 
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
@@ -78,7 +81,7 @@ class Merger:
             pieces.discard(None)
             if len(self._distinct(heap, player.bit, zip(pieces), 0)) < len(pieces):
                 return in_general(heap, player, moves)
-            return moves if have_no_repeats else [*dict.fromkeys(moves)]
+            return moves if is_distinct else [*dict.fromkeys(moves)]
 
         return merge
 

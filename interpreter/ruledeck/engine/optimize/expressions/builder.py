@@ -140,6 +140,11 @@ class Builder:
         self.do("t = x", t=target, x=value)
         return target
 
+    def store_lasting(self, value: ast.expr) -> ast.expr:
+        target = self.lasting()
+        self.do("t = x", t=target, x=value)
+        return target
+
     def atom(self, value: ast.expr) -> ast.expr:
         """The value, worked out now and safe to mention twice."""
         return value if isinstance(value, ast.Name | ast.Constant) else self.store(value)

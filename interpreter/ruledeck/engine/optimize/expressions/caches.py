@@ -8,6 +8,8 @@ from ruledeck.engine.runtime.evaluation import Evaluator
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS, Heap, Record
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis import usage
 from ruledeck.ir.operations import Items, Value
 
 _MOST_CACHED = 20_000  # results kept for one def
@@ -24,6 +26,12 @@ Fixed = tuple[tuple[Value] | None, ...]
 
 def _length(value: Value) -> int:
     return len(value) if isinstance(value, tuple | dict | str) else 0
+
+
+def _is_light(definition: model.Def) -> bool:
+    """Whether it has no loop, even in the defs that it calls."""
+    rules = usage.needed_by([definition])
+    return not any(isinstance(node, ir.Loop) for rule in rules for node in usage.own_nodes(rule))
 
 
 class Results:
@@ -60,6 +68,7 @@ class Cache(Results):
         self._walker, self._optimized = evaluators
         self._zone_keys = zone_keys
         self._runs = 0
+        self.is_light = _is_light(definition)
 
     def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
         """The result and its steps, which the caller must charge."""

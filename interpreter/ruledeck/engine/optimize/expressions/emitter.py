@@ -68,11 +68,14 @@ class Emitter(Meter):
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: tuple[object, ...] = ()  # the rules that are being written out
         self.is_outermost = False  # whether no def can be under way around this function
+        self.placed: dict[ast.expr, model.Zone] = {}  # pieces known to be in a player's zone
         self.emitted = 0  # nodes so far in this expression or action
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
         self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
+        # In a loop that several share: the defs that each lap has called, with results and steps.
+        self.lap_results: dict[object, tuple[ast.expr, int, ast.expr | None]] | None = None
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -131,6 +134,8 @@ class Emitter(Meter):
         loop = self.loops.pop()
         with self.inside(loop.opening), self.repeated(loop.items):
             value = self.atom(self.value(node, names))
+            if self.lap_results is not None and not self.loops and not self.known(value):
+                value = self.store_lasting(value)
         self.loops.append(loop)
         return value
 
@@ -144,14 +149,15 @@ class Emitter(Meter):
 
     def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
         """The value, worked out when first needed, once for all the loops from `level` inwards."""
-        kept, cost, unset = self.fresh(), self.fresh(), self.constant(UNSET)
+        variable = self.lasting if self.lap_results is not None and level == 0 else self.fresh
+        kept, cost, unset = variable(), variable(), self.constant(UNSET)
         floor, self.floor = self.floor, len(self.loops)
         with self.inside([]) as work, self.measured(cost) as tally:
             value = self._translate(node, names)
             is_plain = not self.block and not tally.calls
             self.do("t = x", t=kept, x=value)
         self.floor = floor
-        if is_plain and self.known(value):
+        if is_plain and isinstance(value, ast.Name | ast.Constant):
             return value
         is_early = is_plain and self._only_reads_heap(value)
         with self.inside(self.loops[level].before):
@@ -321,12 +327,16 @@ class Emitter(Meter):
         self.collect(node, names, found)
         return found
 
-    def collect(self, node: ir.Loop, names: Names, found: ast.expr) -> None:
+    def collect(
+        self, node: ir.Loop, names: Names, found: ast.expr, is_nested: bool = False
+    ) -> None:
         """Adds its items to the list. A last `for` that only passes its items on needs no loop."""
         last = node.clauses[-1] if node.clauses else None
         is_last_item = last and isinstance(node.item, ir.Local) and node.item.slot == last.slot
         if not (last and last.word == "for" and is_last_item):
-            self.each_item(node, names, lambda item: self.do("t.append(x)", t=found, x=item))
+            self.each_item(
+                node, names, lambda item: self.do("t.append(x)", t=found, x=item), is_nested
+            )
             return
 
         def extend(inner: Names) -> None:
@@ -336,9 +346,15 @@ class Emitter(Meter):
 
         self.each(node.clauses[:-1], names, extend)
 
-    def each_item(self, node: ir.Loop, names: Names, visit: Callable[[ast.expr], object]) -> None:
+    def each_item(
+        self,
+        node: ir.Loop,
+        names: Names,
+        visit: Callable[[ast.expr], object],
+        is_nested: bool = False,
+    ) -> None:
         """Runs `visit` for each item of a comprehension, without making the list."""
-        is_nested = sum(clause.word == "for" for clause in node.clauses) > 1
+        is_nested |= sum(clause.word == "for" for clause in node.clauses) > 1
 
         def with_item(inner: Names) -> None:
             if is_nested:

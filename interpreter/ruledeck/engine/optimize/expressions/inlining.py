@@ -74,6 +74,26 @@ def within(emitter: Emitter, callees: tuple[object, ...]) -> Iterator[None]:
 
 
 def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
+    """In a loop that several actions share, a call that every lap makes is made once for all."""
+    results, key = emitter.lap_results, (definition, *_atoms(names))
+    if results is None or not emitter.loops or emitter.summaries.is_cacheable(definition):
+        return _call_def(emitter, definition, names)
+    if key in results:
+        result, steps, cost = results[key]
+        emitter.tally.steps += steps
+        if cost:
+            emitter.charge(cost)
+        return result
+    lasting = [emitter.loops[0].item, *(result for result, _, _ in results.values())]
+    if emitter.block is not emitter.loops[0].body or len(key) != 2 or key[1] not in lasting:
+        return _call_def(emitter, definition, names)
+    with emitter.measured(cost := emitter.lasting()) as tally:
+        result = emitter.store_lasting(_call_def(emitter, definition, names))
+    results[key] = result, tally.steps, cost if tally.charges or tally.calls else None
+    return result
+
+
+def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
     atoms = _atoms(names)
     emitter.tally.steps += 1
     if emitter.summaries.is_cacheable(definition):
@@ -222,7 +242,11 @@ def def_value(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
 
 def modified(emitter: Emitter, hook: model.Hook, names: Names) -> ast.expr:
     """What one `modify` makes of `it`, the last of the names."""
-    guard, it = _guard(emitter, hook, names), _atoms(names)[-1]
+    *_, this, it = _atoms(names)
+    # Only under a fragment: as a piece moves, a reset can ask before the hook tables have followed.
+    if emitter.is_rough and hook.zone and hook.zone.holder == "player" and hook.bearer_slot is None:
+        emitter.placed[this] = hook.zone
+    guard = _guard(emitter, hook, names)
     return emitter.either(guard, lambda: _hook_value(emitter, hook, names), lambda: it)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from ruledeck.engine.optimize.expressions.builder import py, tuple_of
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.values import HAS_COPIES
@@ -36,8 +38,8 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
     emitter.is_outermost = True
     player, moves = emitter.bound(node.player, names), emitter.store(py("[]"))
     with emitter.sharing(player[0], len(node.selectors) > 1):
-        for action in _asked_about(emitter, node):
-            _list_early(emitter, action, {0: player})
+        for actions in _listed_early(emitter, node):
+            _list_together(emitter, actions, {0: player})
         for selector in node.selectors:
             emitter.start_expression()
             with emitter.scratch():
@@ -47,33 +49,75 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
     return player[0], moves
 
 
-def _asked_about(emitter: Emitter, node: ir.Offer) -> list[model.Routine]:
-    """The offer's actions that are named by a `can` in the requirements of any of them."""
+def _listed_early(emitter: Emitter, node: ir.Offer) -> list[list[model.Routine]]:
+    """Groups of actions that go through the same def's list, and any other that a `can` names."""
     if emitter.preamble is None or emitter.program.tracer:  # which would see another order
         return []
-    actions = [*dict.fromkeys(selector.action for selector in node.selectors)]
-    nodes = ir.walk(*map(emitter.functions.move_lists.__getitem__, actions))
-    tests = (each for each in nodes if isinstance(each, ir.MovesOf) and each.only_any)
+    listings = {each.action: emitter.functions.move_lists[each.action] for each in node.selectors}
+    tests = (n for n in ir.walk(*listings.values()) if isinstance(n, ir.MovesOf) and n.only_any)
     named = {selector.action for test in tests for selector in test.selectors}
-    return [action for action in actions if action in named and action.given == 1]
+    groups: dict[object, list[model.Routine]] = {}
+    for action, listing in listings.items():
+        if action.given == 1:
+            groups.setdefault(_first_source(listing) or action, []).append(action)
+    return [group for group in groups.values() if len(group) > 1 or group[0] in named]
 
 
-def _list_early(emitter: Emitter, action: model.Routine, names: Names) -> None:
-    """Its moves will be needed anyway, and then they answer the `can`."""
-    found, cost = emitter.lasting(), emitter.lasting()
-    emitter.do("t = []", t=found)
+def _first_source(listing: ir.Loop) -> model.Def | None:
+    """The def whose list for the player it begins by going through, if it does."""
+    match listing.clauses:
+        case ir.Clause(word="for", value=ir.CallDef(arguments=(ir.Local(slot=0),)) as source), *_:
+            return source.definition
+    return None
+
+
+def _list_together(emitter: Emitter, actions: list[model.Routine], names: Names) -> None:
+    """Each gets a list of its own, which also answers any `can` that comes later."""
+    listings = [emitter.functions.move_lists[action] for action in actions]
+    lists, cost = [emitter.lasting() for _ in actions], emitter.lasting()
+    for found in lists:
+        emitter.do("t = []", t=found)
     emitter.do("t = 0", t=cost)
     emitter.start_expression()
     with emitter.scratch(), emitter.measured(cost) as tally:
-        emitter.collect(emitter.functions.move_lists[action], names, found)
-    emitter.listed[action] = found, py("c + n", c=cost, n=emitter.constant(tally.steps))
+        if len(actions) == 1:
+            emitter.collect(listings[0], names, lists[0])
+        else:
+            _in_one_loop(emitter, listings, lists, names)
+    steps = py("c + n", c=cost, n=emitter.constant(tally.steps))
+    emitter.listed |= {action: (found, steps) for action, found in zip(actions, lists, strict=True)}
+
+
+def _in_one_loop(
+    emitter: Emitter, listings: list[ir.Loop], lists: list[ast.expr], names: Names
+) -> None:
+    """The walk works the list out, and goes through it, once for each."""
+    count, cost = emitter.constant(len(listings)), emitter.store(emitter.constant(0))
+    with emitter.measured(cost) as tally:
+        items = emitter.store(emitter.value(listings[0].clauses[0].value, names))
+    emitter.charge(py("(c + x) * n", c=cost, x=emitter.constant(tally.steps), n=count))
+    item = emitter.fresh()
+
+    def lap() -> None:
+        emitter.lap_results = {}
+        for listing, found in zip(listings, lists, strict=True):
+            first, *rest = listing.clauses
+            emitter.start_expression()
+            emitter.tally.steps += 1
+            with emitter.scratch():
+                inner = names | {first.slot: (item, 1)}
+                emitter.collect(evolve(listing, clauses=tuple(rest)), inner, found, is_nested=True)
+        emitter.lap_results = None
+
+    with emitter.for_each(items):
+        emitter.loop(items, item, lap)
 
 
 def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: ast.expr) -> None:
     listing = emitter.functions.move_lists[action]
     if action in emitter.listed:
         found, _ = emitter.listed[action]
-        emitter.do("t += x", t=moves, x=_merged(emitter, action, found))
+        emitter.do("if b: t += x", t=moves, x=_merged(emitter, action, found), b=found)
     elif _has_distinct_moves(emitter, action):
         emitter.collect(listing, names, moves)
     elif emitter.preamble is None:  # it is the only action

@@ -216,6 +216,10 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return a
         case "sees":
             return py("h[b.addresses[i]] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
+        case ".owner" if a in emitter.placed:
+            return py("h[a.at].holder", a=a)
+        case "located" if a in emitter.placed and emitter.known(b) == (emitter.placed[a],):
+            return emitter.constant(True)
         case ".owner":
             zone = emitter.store(py("h[a.at]", a=a))
             form = "z.holder if z and not z.is_nested else owner(h, z)"
@@ -247,6 +251,8 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return py("len(a)", a=a.args[0])
         case "phrase":
             return texts.phrase(emitter, node, values)
+        case "top" if (known := emitter.known(b)) and known[0] > 0:
+            return py("a[:n:-1]", a=a, n=emitter.constant(-known[0] - 1))
         case "present":
             a = emitter.atom(a)
             emitter.do("if a is None: raise ValueError", a=a)

@@ -49,6 +49,7 @@ class Meter(Builder):
     def __init__(self, is_rough: bool) -> None:
         super().__init__()
         self.is_rough = is_rough
+        self.checks_on_entry = True  # if not, it must `check_budget` wherever it could recurse
         self.tally = Tally()
         self._repeats: list[ast.expr] = []  # the walk runs this code for each item of each list
 
@@ -79,13 +80,17 @@ class Meter(Builder):
         if stops:
             self.do("if s > h[0]: raise stop()", stop=self.constant(out_of_steps))
 
+    def check_budget(self) -> None:
+        """Rules that call rules can take exponential time with no loop at all."""
+        self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
+
     def end_function(self, result: ast.expr) -> None:
         """Returns the result, having charged for the whole function."""
         self.do("return x", x=result)
         tally, body = self.tally, self.block
         self.block = []
-        if tally.calls:  # rules that call rules can take exponential time with no loop at all
-            self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
+        if tally.calls and self.checks_on_entry:
+            self.check_budget()
         if tally.charges:
             self.do("s = n", s=_COUNT, n=self.constant(tally.steps))
             self.do("try: pass\nfinally: h[0] -= s").body = body

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.optimize.expressions.builder import py, tuple_of
@@ -22,26 +22,25 @@ from ruledeck.engine.optimize.expressions.caches import (
     Results,
 )
 from ruledeck.engine.optimize.expressions.steps import Tally
-from ruledeck.engine.optimize.failures import is_limit
-from ruledeck.engine.runtime.primitives import charge_steps
+from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import Heap, Zone
 from ruledeck.ir.operations import Items, Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
+_CELL_STEPS = 16  # tallied for each use of a cached result in a column
 _LIGHT_LAP = 100  # steps for each item, up to which a loop over a small result is tallied
 
-Cells = Callable[[Heap, Value], Items]  # from a key, the values that it adds to a row
+Cell = Callable[[Heap, Value], Value]  # from its key
 # A column's function, and the positions of its operands among the keys and the row.
-Placed = tuple[Cells, list[int]]
+Placed = tuple[Cell, list[int]]
 
 
 class Column(NamedTuple):
     source: object  # what is looked in
     operands: list[ast.expr]
-    cells: Cells
-    width: int
+    cell: Cell
 
 
 class Rows(Results):
@@ -63,9 +62,9 @@ class Rows(Results):
 
     def _row(self, heap: Heap, keys: list[Value], item: Value) -> Items:
         known = [*keys, item]
-        for cells, positions in self._columns:
+        for cell, positions in self._columns:
             operands = tuple([known[position] for position in positions])
-            known += cells(heap, operands[0] if len(operands) == 1 else operands)
+            known.append(cell(heap, operands[0] if len(operands) == 1 else operands))
         return tuple(known[len(keys) :])
 
 
@@ -76,7 +75,7 @@ class Table:
         self._emitter = emitter
         self._cache = cache
         self._keys = keys
-        self._columns: dict[object, list[ast.expr]] = {}
+        self._columns: dict[object, ast.expr] = {}
         self._placed: list[Placed] = []
         self._tally = emitter.tally
         self._tally.steps += SMALL_STEPS
@@ -96,10 +95,10 @@ class Table:
         self._statement.body[0], self._if_large[0] = written
 
     def _row(self, item: ast.expr) -> list[ast.expr]:
-        return [item, *chain.from_iterable(self._columns.values())]
+        return [item, *self._columns.values()]
 
-    def column(self, column: Column, item: ast.expr) -> list[ast.expr] | None:
-        """Its variables; None unless its operands all follow from the list's key and the item."""
+    def column(self, column: Column, item: ast.expr) -> ast.expr | None:
+        """Its variable; None unless its operands all follow from the list's key and the item."""
         known = [*self._keys, *self._row(item)]
         if not all(operand in known for operand in column.operands):
             return None
@@ -108,8 +107,8 @@ class Table:
             return None
         name = (id(column.source), *positions)
         if name not in self._columns:
-            self._columns[name] = [self._emitter.fresh() for _ in range(column.width)]
-            self._placed.append((column.cells, positions))
+            self._columns[name] = self._emitter.fresh()
+            self._placed.append((column.cell, positions))
         return self._columns[name]
 
     def loop(self, item: ast.expr) -> ast.For | None:
@@ -141,9 +140,11 @@ def _key_of(atoms: list[ast.expr]) -> ast.expr:
 def look_up(emitter: Emitter, cache: Cache, keys: list[ast.expr]) -> ast.expr:
     if not emitter.is_rough:
         return look_up_counted(emitter, cache, keys, [])
-    if found := _in_rows(emitter, Column(cache, keys, partial(_result, cache), 2)):
-        emitter.charge(found[1])
-        return found[0]
+    if cache.is_light and (
+        found := _in_rows(emitter, Column(cache, keys, partial(_result, cache)))
+    ):
+        emitter.tally.steps += _CELL_STEPS
+        return found
     table = Table(emitter, cache, keys)
     emitter.tables[table.result] = table
     return table.result
@@ -166,28 +167,25 @@ def look_up_counted(
 
 def address(emitter: Emitter, zones: Mapping[Value, Zone], key: ast.expr) -> ast.expr:
     """That of the zone with this key. If there is none, it raises or gives None."""
-    found = _in_rows(emitter, Column(zones, [key], partial(_address, zones), 1))
-    return found[0] if found else py("zones[k].at", zones=emitter.constant(zones), k=key)
+    found = _in_rows(emitter, Column(zones, [key], partial(_address, zones)))
+    return found or py("zones[k].at", zones=emitter.constant(zones), k=key)
 
 
-def _in_rows(emitter: Emitter, column: Column) -> list[ast.expr] | None:
+def _in_rows(emitter: Emitter, column: Column) -> ast.expr | None:
     for loop in emitter.loops:
         if loop.table and (found := loop.table.column(column, loop.item)):
             return found
     return None
 
 
-def _address(zones: Mapping[Value, Zone], _: Heap, key: Value) -> Items:
-    return (zones[key].at if key in zones else None,)
+def _address(zones: Mapping[Value, Zone], _: Heap, key: Value) -> int | None:
+    return zones[key].at if key in zones else None
 
 
-def _result(cache: Cache, heap: Heap, key: Value) -> Items:
-    """The walk may never ask for it, so a failure shows only when its steps are charged."""
-    try:
+def _result(cache: Cache, heap: Heap, key: Value) -> Value:
+    """The walk may never ask for one that fails or is dear. Then the game does without columns."""
+    with suppress(Exception):
         value, steps = cache.look_up(heap, key)
-    except Exception as error:
-        if is_limit(error):
-            raise
-        return None, None
-    charge_steps(heap, steps)
-    return value, steps
+        if steps <= _CELL_STEPS:
+            return value
+    raise out_of_steps()

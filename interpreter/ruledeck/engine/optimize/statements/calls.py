@@ -18,9 +18,9 @@ from attrs import Factory, define
 
 from ruledeck import limits
 from ruledeck.engine.optimize.expressions import memos
-from ruledeck.engine.optimize.expressions.builder import list_of, name, py
+from ruledeck.engine.optimize.expressions.builder import list_of, name
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
-from ruledeck.engine.optimize.statements.outlines import Outline
+from ruledeck.engine.optimize.statements.outlines import MOST_NESTED, Outline
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
@@ -29,9 +29,8 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 
-MOST_NESTED = 6  # calls written out inside one another
-# From this depth of the stack the walk takes over, since calls without frames are not counted.
-_DEEP = limits.CALL_DEPTH - MOST_NESTED - 2
+# No fragment starts on a deeper stack, since the calls written out in it have no frames to count.
+DEEPEST = limits.CALL_DEPTH - MOST_NESTED
 
 Fragment = Callable[[Machine, Heap, Frame], bool | None]
 
@@ -73,9 +72,9 @@ class CallWriter:
     def __init__(self, emitter: Emitter, fragments: Tables) -> None:
         self.emitter = emitter
         emitter.is_outermost = True
+        emitter.checks_on_entry = False
         self.scopes = [Scope()]
         self.fragments = fragments
-        self._has_calls = False
 
     @property
     def scope(self) -> Scope:
@@ -124,6 +123,7 @@ class CallWriter:
             emitter.do("m.frames.append(x)", x=self._frame_of(scope, callee.resume))
         emitter.do("t = x", t=name("f"), x=self._frame_of(self.scope, None))
         emitter.do("m.frames.append(f)")
+        self._check_depth()
 
     def _set_resume(self, op: Op | None) -> None:
         self.emitter.do("f[i] = x", i=self.emitter.constant(RESUME), x=self.emitter.constant(op))
@@ -133,6 +133,8 @@ class CallWriter:
         constant = self.emitter.constant
         self.make_frames()
         self.emitter.do("f[i] = op(m, h, f) or f[i]", i=constant(RESUME), op=constant(op))
+        self._check_depth()
+        self.emitter.check_budget()
         memos.outdate(self.emitter, self.emitter.program.flow.get(op))
         self.emitter.do("return")
 
@@ -150,13 +152,13 @@ class CallWriter:
         frame = emitter.store(list_of([*arguments, *map(constant, rest)]))
         self._set_resume(resume)
         emitter.do("m.frames.append(x)", x=frame)
+        self._check_depth()
+        emitter.check_budget()
         self.fragments.at(entry)
         self.run_fragment(self.fragments.table, constant(entry), frame)
 
     def run_fragment(self, table: object, key: ast.expr, frame: ast.expr) -> None:
         """Goes on only if the fragment gives True."""
-        self._has_calls = True
-        self.emitter.note_call()
         form = "if not table[key](m, h, x): return"
         self.emitter.do(form, table=self.emitter.constant(table), key=key, x=frame)
 
@@ -166,7 +168,6 @@ class CallWriter:
     ) -> Iterator[Scope]:
         """For the callee's statements."""
         emitter = self.emitter
-        self._has_calls = True
         values = [*arguments, *map(emitter.constant, code.padding(len(arguments), site))]
         is_read_whole = outline.may_need_frame or outline.has_say
         names: Names = {}
@@ -188,14 +189,9 @@ class CallWriter:
         """Whether an action or a hook is half done, though the stack does not show it."""
         return any(scope.code and scope.code.is_action_or_hook for scope in self.scopes)
 
-    def guard_depth(self) -> None:
-        """Call this last."""
-        emitter = self.emitter
-        if self._has_calls:
-            with emitter.inside([]) as guard:
-                test = py("len(m.frames) > n", n=emitter.constant(_DEEP))
-                emitter.do("if x: raise RecursionError", x=test)
-            emitter.block[:0] = guard
+    def _check_depth(self) -> None:
+        deepest = self.emitter.constant(DEEPEST)
+        self.emitter.do("if len(m.frames) > n: raise RecursionError", n=deepest)
 
 
 assert (RESUME, CODE) == (-2, -1), "they end each frame"

@@ -11,7 +11,7 @@ from functools import partial
 
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.modes import WALK
-from ruledeck.engine.optimize.statements.calls import Fragment
+from ruledeck.engine.optimize.statements.calls import DEEPEST, Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
 from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime import flow
@@ -96,9 +96,9 @@ class Fragments:
         if self._profile.is_complete:
             while (following := op(machine, heap, frame)) is not None:
                 op = following
-            heap[MODE].clear()
         else:
             op = self._count(op, machine, heap, frame)
+        _after_ops(machine, heap)
         return type(self._flow.get(op)) is flow.Leave
 
     def _count(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> Op:
@@ -116,4 +116,11 @@ class Fragments:
 
 def _run_one(op: Op, machine: Machine, heap: Heap, frame: Frame) -> None:
     frame[RESUME] = op(machine, heap, frame) or frame[RESUME]
+    _after_ops(machine, heap)
+
+
+def _after_ops(machine: Machine, heap: Heap) -> None:
+    """They may have changed anything, and pushed a frame."""
     heap[MODE].clear()
+    if len(machine.frames) > DEEPEST:
+        raise RecursionError

@@ -15,6 +15,7 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.ir import nodes as ir
 
 _SMALL = 150  # nodes in a rule that is written out, with all that it calls
+MOST_NESTED = _SMALL // 2 + 1  # calls written out inside one another, each of at least two nodes
 # The effects that never look at the stack. A roll does, to tell its sources apart.
 _WITHOUT_FRAME = frozenset(
     ["say", "place", "create", "destroy", "reveal", "conceal", "show_move", "shuffle", "slide"]

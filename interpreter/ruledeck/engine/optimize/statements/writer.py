@@ -50,7 +50,6 @@ def compile_fragment(
     def emit(emitter: Emitter) -> ast.expr:
         writer = Writer(emitter, fragments, note_stale)
         write(writer)
-        writer.guard_depth()
         return emitter.constant(None)
 
     return functions.compiled(["m", "h", "f"], emit)

@@ -1,0 +1,134 @@
+"""Each piece of work that the optimiser saves, in a game that would show a stale or wrong result."""
+
+import random
+
+import pytest
+
+from ruledeck import limits
+from ruledeck.engine import Harness
+from ruledeck.engine.optimize.machine import OptimizedMachine
+from small_games import load
+from twin_play import both, play_both, warming_up
+
+TABLE = """
+kind Card:
+    rank: Int = 1
+    var wear = 0
+    var heat = 0 resets after this leaves pile
+card "Lamp": Card, 2 copies
+    while this in this.owner.field:
+        modify lit(p) if p == this.owner: it + 10
+zone deck: Card hidden = cards(Card) + [Card(rank: r) for r in [2, 2, 2, 3, 3, 4]]
+zone pile: Card public
+zone cell[0..2]: Card public
+var chosen: Card? = none
+var reading: List of Int = []
+each player:
+    zone hand: Card private
+    zone field: Card public
+def worn = sum(c.wear for c in every(Card))
+def hot = sum(c.heat for c in every(Card))
+def order = sum(n * deck[n].rank for n in 0..count(deck) - 1)
+def piled = count(c for c in every(Card) if c in pile)
+def laid = sum(c.rank * s for s in 0..2 for c in cell[s])
+def seen(p: Player) = count(c for c in every(Card) if sees(p, c))
+def owned(p: Player) = count(c for c in every(Card) if c.owner == p)
+def lit(p: Player) = sum(n for n in [1, count(pile)])
+action scuff(c in pile): c.wear = 1 - c.wear
+action warm(c in pile): c.heat += 1
+action mix: shuffle deck
+action peek: reveal top(deck, 1) to me
+action deal: move top(deck, 2) to me.hand
+action turn_up: move top(deck, 1) to pile
+action lay(c in me.hand + pile, s in 0..2): move c to cell[s]
+action light(c in me.hand + pile): move c to me.field
+action point(c in me.hand + pile): chosen = c
+action bury(c in every(Card) if c not in deck and sees(me, c)): move c to bottom of deck
+action make: create Card(rank: 2) in pile
+action take:
+    let c = choose(me, "Which?", pile + me.hand + me.field, skip: "none")
+    if c != none: move c to me.hand
+play:
+    repeat:
+        for p in players:
+            reading = [worn, hot, order, piled, laid, seen(p), owned(p), lit(p)]
+            offer p: scuff, warm, mix, peek, deal, turn_up, lay, light, point, bury, make, take
+"""
+
+
+def test_kept_results_and_merged_copies_follow_every_kind_of_change(tmp_path):
+    twins = both(load(tmp_path, TABLE))
+    with warming_up(1):
+        assert sum(play_both(twins, seed, 40) for seed in range(8)) > 200
+
+
+BOARD = """
+zone cell[0..5]: Piece public
+var at = [0, 2]
+def spots(p: Player) = [s for s in at + [p.seat] if s >= 0]
+def near(s: Int) = [s + d for d in [-2, -1, 1, 2] if s + d in 0..5]
+def load(s: Int) = count(cell[s]) + sum(count(cell[n]) for n in near(s))
+def ratio(a: Int, b: Int) = (a * a + b * b + a * b + a + b) // (a + b - 5)
+action build(s in spots(me), n in near(s)):
+    require "crowded": load(s) < 3 and empty(cell[n])
+    create Piece() in cell[n]
+action shift(s in spots(me), n in near(s)):
+    require "steep": load(s) > 0 and s + n != 5 and ratio(s, n) != 1
+    at = [n, at[0]]
+action clear(s in spots(me)):
+    require "may build": load(s) > 0 and not can(me, build)
+    for n in near(s) + [s]: destroy cell[n]
+action wait:
+    require "may move": not can(me, build, shift)
+play:
+    repeat:
+        for p in players: offer p: wait, clear, build, shift
+"""
+
+
+@pytest.mark.parametrize("divisor", ["5", "50"])
+def test_actions_that_share_a_loop_and_its_columns_are_listed_alike(tmp_path, divisor):
+    """With 5, a column fails for a row in which the rules never ask for it."""
+    twins = both(load(tmp_path, BOARD.replace("- 5)", f"- {divisor})")))
+    with warming_up(1):
+        for seed in range(3):
+            assert play_both(twins, seed, 30, may_redo=divisor == "5") == 30
+
+
+def test_rough_counting_is_given_up_once_it_has_cost_a_move(tmp_path, monkeypatch):
+    rules = """
+    var none_yet: List of Int = []
+    var xs = 1..500
+    action go: assert all(not any(y == x for y in none_yet) for x in xs)
+    play:
+        repeat: offer players[0]: go
+    """
+    monkeypatch.setattr(limits, "STEPS", 10_000)
+    redone, walk_again = [], OptimizedMachine._walk_again
+    monkeypatch.setattr(
+        OptimizedMachine, "_walk_again", lambda *given: redone.append(walk_again(*given))
+    )
+    with warming_up(0):
+        state = load(tmp_path, rules).start(0)
+        for _ in range(10):
+            state.apply_index(0)
+    assert len(redone) == 1
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_move_keeps_its_text_and_value_for_as_long_as_it_is_held(tmp_path, is_edited):
+    game, found = load(tmp_path, TABLE), []
+    for twin in both(game):
+        state, choices, held = twin.start(1), random.Random(1), []
+        for made in range(80):
+            move = choices.choice(state.moves())
+            if made % 20 == 19:
+                held.append((move, move.value))
+                if is_edited:
+                    edit = game.checked.snippet("move pile + players[1].hand to deck", game.seats)
+                    Harness(state).run_snippet(edit)
+                    move = state.moves()[0]
+            state.apply(move)
+        assert all(move.value is value for move, value in held)
+        found.append([str(move) for move, _ in held])
+    assert found[0] == found[1]
