@@ -110,6 +110,7 @@ play:
 
 
 @pytest.mark.parametrize("edit", ["none", "streams", "record", "lines", "invariants", "log"])
+@warming_up(30)
 def test_a_failure_keeps_what_a_tool_did_between_moves(tmp_path, edit):
     game, ends = load(tmp_path, LATE_FAULT), []
     for twin in both(game):
@@ -169,6 +170,6 @@ def test_commands_give_the_same_results_with_the_optimiser_deleted(tmp_path):
 
     find = "import importlib.util as u; print(u.find_spec('ruledeck.engine.optimize'))"
     assert run(tmp_path / "interpreter", "-c", find) == "None\n"
-    simulate = ("-m", "ruledeck", "simulate", "hearts", "--games", "10", "--seed", "1", "--jobs", "1", "--json")  # fmt: skip
+    simulate = ("-m", "ruledeck", "simulate", "hearts", "--games", "30", "--seed", "1", "--jobs", "1", "--json")  # fmt: skip
     without, whole = (json.loads(run(root, *simulate)) for root in (tmp_path / "interpreter", package.parent))  # fmt: skip
     assert without["seats"] == whole["seats"]

@@ -116,6 +116,7 @@ def test_rough_counting_is_given_up_once_it_has_cost_a_move(tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
+@warming_up(100)
 def test_a_move_keeps_its_text_and_value_for_as_long_as_it_is_held(tmp_path, is_edited):
     game, found = load(tmp_path, TABLE), []
     for twin in both(game):

@@ -15,7 +15,7 @@ from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import MovePool
 from ruledeck.engine.optimize.statements.calls import DEEPEST
 from ruledeck.engine.optimize.statements.fragments import Fragments
-from ruledeck.engine.runtime.frames import RESUME, SITE
+from ruledeck.engine.runtime.frames import RESUME, SITE, Op
 from ruledeck.engine.runtime.machine import History, Machine
 from ruledeck.engine.runtime.menu import Menu, Move
 from ruledeck.engine.runtime.program import Program
@@ -86,10 +86,32 @@ class OptimizedMachine(Machine):
         needs_ops = self._is_walking or self.events is not None or self._is_watched
         if needs_ops or len(self.frames) > DEEPEST:
             return self._run_ops()
+        if not self._fragments.profile.is_complete:
+            return self._run_for_profile()
         self._checkpoint = Checkpoint(self)
         self._memos = {}
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
         return self._run_fragments()
+
+    def _run_for_profile(self) -> None:
+        """The walk, as in `Machine.run`, noting which ops run."""
+        heap, ran = self.heap, set[Op]()
+        heap[MODE] = WALK
+        heap[STEPS] = limits.STEPS
+        self.running = True
+        op = None
+        try:
+            while self.running:
+                frame = self.frames[-1]
+                op = frame[RESUME]
+                while op is not None:
+                    ran.add(op)
+                    op = op(self, heap, frame)
+        except Exception as error:
+            raise self._failed(error, op) from None
+        finally:
+            heap[MODE] = IDLE
+        self._fragments.profile.add_move(ran, limits.STEPS - heap[STEPS])
 
     def _run_fragments(self) -> None:
         heap = self.heap

@@ -13,8 +13,8 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
-# Play is walked and counted for this many moves or steps, in which compiling would not repay.
-FIRST_MOVES = 1000
+# Play is first walked and counted, for so many moves or steps that compiling could have repaid.
+FIRST_MOVES = 1500
 _FIRST_STEPS = 250_000
 
 WHEREABOUTS = "whereabouts"  # where pieces are and who knows them, in any zone
@@ -74,25 +74,21 @@ def _zones(program: Program, zone: ir.Expr | None, held: t.Type) -> list[model.Z
 class Profile:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._moves: list[set[Op]] = [set()]  # the ops that each has run
+        self._moves: list[set[Op]] = []  # the ops that each has run
         self._steps = 0
 
     @property
     def is_complete(self) -> bool:
-        return len(self._moves) > FIRST_MOVES or self._steps >= _FIRST_STEPS
+        return len(self._moves) >= FIRST_MOVES or self._steps >= _FIRST_STEPS
 
-    def count(self, op: Op, steps: int) -> None:
-        self._moves[-1].add(op)
+    def add_move(self, ops: set[Op], steps: int) -> None:
+        self._moves.append(ops)
         self._steps += steps
-        if type(self._program.flow.get(op)) in (flow.Ask, flow.Choose):
-            self._moves.append(set())
 
     def rate(self, parts: frozenset[Part]) -> float:
-        """The share of moves that may write any of these; 1 if that is not yet known."""
-        if not self.is_complete:
-            return 1
+        """The share of moves that may write any of these."""
         moves = sum(count for written, count in self._writes if not written.isdisjoint(parts))
-        return moves / len(self._moves)
+        return moves / max(len(self._moves), 1)
 
     @cached_property
     def _writes(self) -> list[tuple[frozenset[Part], int]]:

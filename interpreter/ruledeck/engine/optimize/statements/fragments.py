@@ -10,7 +10,6 @@ from __future__ import annotations
 from functools import partial
 
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.optimize.statements.calls import DEEPEST, Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
 from ruledeck.engine.optimize.writes import Profile
@@ -18,7 +17,7 @@ from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Key
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.values import MODE, STEPS, Heap
+from ruledeck.engine.runtime.values import MODE, Heap
 from ruledeck.ir import model
 
 WARM_UP = 30  # runs from one op before it is worth the time that compiling takes
@@ -28,12 +27,12 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_close", "_flow", "_functions", "_performers", "_profile", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_performers", "profile", "table")
 
     def __init__(self, functions: Functions) -> None:
-        self._profile = Profile(functions.program)
+        self.profile = Profile(functions.program)
         self._close = functions
-        self._functions = Functions(functions.program, self._profile)
+        self._functions = Functions(functions.program, self.profile)
         self._flow = functions.program.flow
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
@@ -78,7 +77,7 @@ class Fragments:
         def cold(machine: Machine, heap: Heap, frame: Frame) -> bool | None:
             nonlocal runs
             runs += 1
-            if runs <= WARM_UP or not self._profile.is_complete:
+            if runs <= WARM_UP:
                 return walked(machine, heap, frame)
             compiled = compile_fragment(self._functions, self, write, note_stale)
             fragment = table[key] = compiled or walked
@@ -93,25 +92,10 @@ class Fragments:
         table[key] = cold
 
     def _walk(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> bool:
-        if self._profile.is_complete:
-            while (following := op(machine, heap, frame)) is not None:
-                op = following
-        else:
-            op = self._count(op, machine, heap, frame)
+        while (following := op(machine, heap, frame)) is not None:
+            op = following
         _after_ops(machine, heap)
         return type(self._flow.get(op)) is flow.Leave
-
-    def _count(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> Op:
-        """Runs ops for the profile, with their expressions walked. Gives the last one."""
-        memos, heap[MODE] = heap[MODE], WALK
-        while True:
-            budget = heap[STEPS]
-            following = op(machine, heap, frame)
-            self._profile.count(op, budget - heap[STEPS])
-            if following is None:
-                heap[MODE] = memos
-                return op
-            op = following
 
 
 def _run_one(op: Op, machine: Machine, heap: Heap, frame: Frame) -> None:
