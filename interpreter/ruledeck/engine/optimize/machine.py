@@ -7,19 +7,21 @@ many moves ago, and the answers since then are given again.
 from __future__ import annotations
 
 from sys import getrefcount
+from typing import TYPE_CHECKING
 
 from ruledeck import limits
 from ruledeck.engine.optimize.checkpoints import Checkpoint
+from ruledeck.engine.optimize.compiler import Compiler
 from ruledeck.engine.optimize.failures import warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
 from ruledeck.engine.optimize.moves import MovePool
-from ruledeck.engine.optimize.statements.calls import DEEPEST
-from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.frames import RESUME, SITE, Op
 from ruledeck.engine.runtime.machine import History, Machine
 from ruledeck.engine.runtime.menu import Menu, Move
-from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.statements.fragments import Fragments
 
 _MOVES_PER_CHECKPOINT = 64
 
@@ -27,6 +29,7 @@ _MOVES_PER_CHECKPOINT = 64
 class OptimizedMachine(Machine):
     __slots__ = (
         "_checkpoint",
+        "_compiler",
         "_fragments",
         "_is_walking",
         "_memos",
@@ -35,21 +38,22 @@ class OptimizedMachine(Machine):
         "_renew_at",
     )
 
-    _checkpoint: Checkpoint
     _ran_out_at: int | None  # the count of moves, while walking
+    # These are set with each checkpoint.
+    _checkpoint: Checkpoint
+    _fragments: Fragments
     _memos: dict[object, object]  # see `expressions/memos.py`
+    _pool: MovePool
 
-    def __init__(self, program: Program, fragments: Fragments, pool: MovePool, seed: int) -> None:
-        Machine.__init__(self, program, seed)
-        self._fragments = fragments
-        self._pool = pool
+    def __init__(self, compiler: Compiler, seed: int) -> None:
+        Machine.__init__(self, compiler.program, seed)
+        self._compiler = compiler
         self._renew_at = 0  # the count of moves at which its checkpoint is due; 0 if it has none
         self._is_walking = False
 
     def clone(self) -> OptimizedMachine:
         other = Machine.clone(self)
-        other._fragments = self._fragments
-        other._pool = self._pool
+        other._compiler = self._compiler
         other._renew_at = 0
         other._is_walking = False
         return other
@@ -83,12 +87,16 @@ class OptimizedMachine(Machine):
 
     def run(self) -> None:
         self._renew_at = 0
-        needs_ops = self._is_walking or self.events is not None or self._is_watched
-        if needs_ops or len(self.frames) > DEEPEST:
+        compiler = self._compiler
+        if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
-        if not self._fragments.profile.is_complete:
+        if not compiler.profile.is_complete:
             return self._run_for_profile()
+        if not compiler.fragments.can_run(self):
+            return self._run_ops()
         self._checkpoint = Checkpoint(self)
+        self._fragments = compiler.fragments
+        self._pool = compiler.pool
         self._memos = {}
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
         return self._run_fragments()
@@ -111,7 +119,7 @@ class OptimizedMachine(Machine):
             raise self._failed(error, op) from None
         finally:
             heap[MODE] = IDLE
-        self._fragments.profile.add_move(ran, limits.STEPS - heap[STEPS])
+            self._compiler.profile.add_move(ran, limits.STEPS - heap[STEPS])
 
     def _run_fragments(self) -> None:
         heap = self.heap
@@ -182,8 +190,8 @@ class OptimizedMachine(Machine):
         warn_unless_limit(failure, site)
 
     def moves(self) -> list[Move]:
-        answers, pool = self.answers, self._pool
-        if not (answers and self._renew_at and pool.is_in_use):
+        answers = self.answers
+        if not (answers and self._renew_at and (pool := self._pool).is_in_use):
             return Machine.moves(self)
         try:
             menu, spare, references = pool.spares[len(answers)]
@@ -205,5 +213,5 @@ class OptimizedMachine(Machine):
         is_unedited = self._renew_at and checkpoint is self._checkpoint
         if is_unedited and history is self.history:
             return self.menu()
-        self._pool.is_in_use = False  # a replay costs far more than a copy of the heap
+        self._compiler.pool.is_in_use = False  # a replay costs far more than a copy of the heap
         return checkpoint.replayed(history).menu()

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from ruledeck import limits
-from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.compiler import Compiler
 from ruledeck.engine.optimize.failures import warn_unless_limit
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
-from ruledeck.engine.optimize.moves import MovePool
-from ruledeck.engine.optimize.statements.fragments import Fragments
 from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, Lazy
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
@@ -28,31 +26,34 @@ Make = Callable[[], Function]
 
 
 def install(program: Program) -> None:
-    functions = Functions(program)
-    program.evaluator = Optimizer(functions)
-    fragments = Fragments(functions)
-    pool = MovePool(is_in_use=program.tracer is None)  # a tracer must not see replays
-    program.new_machine = partial(OptimizedMachine, program, fragments, pool)
+    compiler = Compiler(program)
+    program.evaluator = Optimizer(compiler)
+    program.new_machine = partial(OptimizedMachine, compiler)
 
 
 def _in_moves(walked: Make, optimized: Make) -> Function:
     """A function that is optimised once it has run often, when the heap's mode allows."""
-    walked = cache(walked)
     calls = 0
+    walk: Function
     attempt: Function
+
+    def first_walk(heap: Heap, *arguments: Value) -> Value:
+        nonlocal walk
+        walk = walked()
+        return walk(heap, *arguments)
 
     def cold(heap: Heap, *arguments: Value) -> Value:
         nonlocal calls, attempt
         calls += 1
         if calls <= WARM_UP:
-            return walked()(heap, *arguments)
+            return walk(heap, *arguments)
         attempt = optimized()
         return attempt(heap, *arguments)
 
     def function(heap: Heap, *arguments: Value) -> Value:
         mode = heap[MODE]
         if mode is not CAUTIOUS:
-            return (walked() if mode is IDLE or mode is WALK else attempt)(heap, *arguments)
+            return (walk if mode is IDLE or mode is WALK else attempt)(heap, *arguments)
         failure, depth = None, heap[DEPTH]
         try:
             value = attempt(heap, *arguments)
@@ -63,11 +64,11 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
         heap[MODE] = WALK
         heap[DEPTH] = depth
         refill_steps(heap)
-        value = walked()(heap, *arguments)
+        value = walk(heap, *arguments)
         warn_unless_limit(failure, None)
         return value
 
-    attempt = cold
+    walk, attempt = first_walk, cold
     return function
 
 
@@ -90,43 +91,50 @@ def _anywhere(walked: Make, optimized: Make) -> Function:
 
 def _table(
     walked: Lazy[Key, Function],
-    optimized: Lazy[Key, Function],
+    optimized: Callable[[], Lazy[Key, Function]],
     choose: Callable[[Make, Make], Function] = _in_moves,
 ) -> Lazy[Key, Function]:
-    return Lazy(lambda key: choose(lambda: walked[key], lambda: optimized[key]))
+    return Lazy(lambda key: choose(lambda: walked[key], lambda: optimized()[key]))
 
 
 class Optimizer(Evaluator):
     """Chooses at each call between the walk and optimised code."""
 
-    def __init__(self, functions: Functions) -> None:
-        self._functions = functions
-        self._walker = walker = functions.program.walker
-        self.defs = _table(walker.defs, functions.calls, _anywhere)
-        self.mapped_defs = _table(walker.mapped_defs, functions.mapped_defs, _anywhere)
-        self.panels = _table(walker.panels, functions.panels, _anywhere)
-        self.completions = _table(walker.completions, functions.completions, _anywhere)
-        self.guards = _table(walker.guards, functions.guards)
-        self.values = _table(walker.values, functions.values)
-        self.firings = _table(walker.firings, functions.firings)
-        self.initials = _table(walker.initials, functions.initials)
-        self.invariants = _table(walker.invariants, functions.invariants)
+    def __init__(self, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self._walker = walker = compiler.program.walker
+        self.defs = _table(walker.defs, lambda: compiler.functions.calls, _anywhere)
+        self.mapped_defs = _table(
+            walker.mapped_defs, lambda: compiler.functions.mapped_defs, _anywhere
+        )
+        self.panels = _table(walker.panels, lambda: compiler.functions.panels, _anywhere)
+        self.completions = _table(
+            walker.completions, lambda: compiler.functions.completions, _anywhere
+        )
+        self.guards = _table(walker.guards, lambda: compiler.functions.guards)
+        self.values = _table(walker.values, lambda: compiler.functions.values)
+        self.firings = _table(walker.firings, lambda: compiler.functions.firings)
+        self.initials = _table(walker.initials, lambda: compiler.functions.initials)
+        self.invariants = _table(walker.invariants, lambda: compiler.functions.invariants)
 
     def expression(self, expr: ir.Expr) -> Eval:
         if isinstance(expr, ir.Local | ir.Const):
             return self._walker.expression(expr)
         return _in_moves(
-            partial(self._walker.expression, expr), partial(self._functions.expression, expr)
+            partial(self._walker.expression, expr),
+            lambda: self._compiler.functions.expression(expr),
         )
 
     def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
         return _in_moves(
             partial(self._walker.function, expr, parameters, size),
-            partial(self._functions.function, expr, parameters, size),
+            lambda: self._compiler.functions.function(expr, parameters, size),
         )
 
     def offer(self, node: ir.Offer) -> Eval:
-        return _in_moves(partial(self._walker.offer, node), lambda: self._functions.offers[node])
+        return _in_moves(
+            partial(self._walker.offer, node), lambda: self._compiler.functions.offers[node]
+        )
 
     def fixed(self, node: ir.FixedExpr) -> Value:
         return self._walker.fixed(node)

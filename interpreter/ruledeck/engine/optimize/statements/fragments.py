@@ -27,15 +27,17 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_close", "_flow", "_functions", "_performers", "profile", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_performers", "table")
 
-    def __init__(self, functions: Functions) -> None:
-        self.profile = Profile(functions.program)
+    def __init__(self, functions: Functions, profile: Profile) -> None:
         self._close = functions
-        self._functions = Functions(functions.program, self.profile)
+        self._functions = Functions(functions.program, profile)
         self._flow = functions.program.flow
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
+
+    def can_run(self, machine: Machine) -> bool:
+        return len(machine.frames) <= DEEPEST
 
     def count_closely(self) -> None:
         """Gives up the rough counting of steps, which has proved too rough for this game."""

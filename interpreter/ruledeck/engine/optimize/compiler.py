@@ -1,0 +1,33 @@
+"""What the machines of one program share. A short run never imports the parts that compile."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ruledeck.engine.optimize.moves import MovePool
+from ruledeck.engine.optimize.writes import Profile
+from ruledeck.engine.runtime.program import Program
+
+if TYPE_CHECKING:
+    from ruledeck.engine.optimize.expressions.functions import Functions
+    from ruledeck.engine.optimize.statements.fragments import Fragments
+
+
+class Compiler:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.profile = Profile(program)
+        self.pool = MovePool(is_in_use=program.tracer is None)  # a tracer must not see replays
+
+    @cached_property
+    def functions(self) -> Functions:
+        from ruledeck.engine.optimize.expressions.functions import Functions
+
+        return Functions(self.program)
+
+    @cached_property
+    def fragments(self) -> Fragments:
+        from ruledeck.engine.optimize.statements.fragments import Fragments
+
+        return Fragments(self.functions, self.profile)
