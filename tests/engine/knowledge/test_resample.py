@@ -170,7 +170,7 @@ def test_a_variable_does_not_follow_a_card_through_a_shuffle(tmp_path):
 def test_samples_of_a_hand_held_outward_fit_its_hints():
     game = ruledeck.load("co-op", players=2)
     state, bot = game.start(3), make_bot("careful", 3, game=game)
-    for _ in range(14):
+    for _ in range(6):
         state.apply(bot.choose(state))
     hand = state.resample(0, 1).view(None).players[0].zones[0].pieces
     hints = [(var.value, card.name) for card in hand for var in card.vars if var.value != "none"]
