@@ -23,7 +23,6 @@ FAULTS = {
     "stuck": ("has no legal move", 1),
     "telltale-moves": ("may not know", 1),
 }
-SLACK = 2  # moves; the shortest way may need another deal
 QUICK_TO_SHRINK = ("error",)  # `make fuzz` shrinks them all
 
 
@@ -51,4 +50,4 @@ def test_the_fault_is_found_and_its_script_fails_again(name, brief, at_length, m
     with pytest.raises(RuleError, match=message):
         exec("\n".join(script), names)
     if shrinks:
-        assert len(names["state"].moves) <= fewest + SLACK
+        assert len(names["state"].moves) <= 2 * fewest  # the shortest may need another deal
