@@ -109,9 +109,7 @@ def test_an_invariant_notices_in_random_play_what_no_test_does(shop):
 
 
 def test_only_a_variant_s_own_lines_are_changed_and_its_changed_tests_left_out(shop, shell):
-    text = (
-        'modify price: it + 1\nchanges test "costs", "rich"\ntest "dear": expect price(A) > 2'
-    )
+    text = 'modify price: it + 1\nchanges test "costs", "rich"\ntest "dear": expect price(A) > 2'
     variant = shell.variant(text, of="shop")
     mutants = shell.json("test", variant, "--mutate", "--jobs", "2")["mutants"]
     assert [(m["file"], m["text"], m["noticed_by"]) for m in mutants] == [
