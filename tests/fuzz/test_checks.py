@@ -92,6 +92,9 @@ NOT_REPEATS = {
     "a phase comes between": "phase rest: nothing\naction go is Go: rest",
     "a local counts the laps": "action go is Go\nreplace phase turn:\n"
     "    repeat 300 times: offer players[0]: go",
+    "a variable falls": "action go is Go: n -= 1",
+    "a count heads for a distant limit": "option goal = 5000\naction go is Go:\n"
+    '    n += 1\n    if n >= goal: finish "there"',
     "luck ends it": "action go is Go:\n    let die = roll(20)\n    if die == 1: end turn",
 }
 
@@ -101,6 +104,22 @@ def test_a_repeat_survives_pieces_being_made_and_destroyed(game_of, failures, tm
     (finding,) = fuzz(game, games=30, out=tmp_path).findings
     assert (finding.kind, finding.moves) == ("repeat", ["make", "smash Token"])
     assert "for ever" in failures(finding.test_file)[0]
+
+
+GROWTH = {
+    "`n`": "action go is Go: n += 1",
+    "`trail`": "var trail: List of Int quiet = []\naction go is Go: trail += [1]",
+    "`tally`": "var tally = {p: 0 for p in players}\naction go is Go: tally[me] += 1",
+    "`wear`": "extend kind Token:\n    var wear = 0\nbefore turn: create Token() in table\n"
+    "action go is Go: table.top.wear += 1",
+}
+
+
+@pytest.mark.parametrize("name", GROWTH)
+def test_a_repeat_is_seen_through_what_only_grows(name, game_of, failures, tmp_path):
+    (finding,) = fuzz(game_of(TOKENS, GROWTH[name]), games=6, max_moves=50, out=tmp_path).findings
+    assert (finding.kind, finding.moves) == ("repeat", ["go"])
+    assert f"for ever, with only {name} growing" in failures(finding.test_file)[0]
 
 
 def test_responses_that_nest_for_ever_are_a_repeat(game_of):

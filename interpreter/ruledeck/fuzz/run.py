@@ -24,8 +24,9 @@ from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.findings import Finding, make_finding, merged
 from ruledeck.fuzz.reachability.summary import Coverage
 from ruledeck.fuzz.report import Report
-from ruledeck.fuzz.search.batches import Batch, FailureRecord, play_batch
+from ruledeck.fuzz.search.batches import play_batch
 from ruledeck.fuzz.search.planner import Planner, RunSettings
+from ruledeck.fuzz.search.records import Batch, FailureRecord
 from ruledeck.fuzz.shrinking import rounds
 from ruledeck.fuzz.shrinking.rounds import Case
 from ruledeck.fuzz.shrinking.tuning import EFFORT

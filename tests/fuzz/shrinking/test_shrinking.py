@@ -2,7 +2,12 @@
 
 import pytest
 
-from ruledeck.fuzz import fuzz
+from ruledeck.engine import Outcome
+from ruledeck.fuzz import Failure, fuzz
+from ruledeck.fuzz.common.setups import Setup
+from ruledeck.fuzz.search.corpus import GamePath
+from ruledeck.fuzz.search.records import FailureRecord
+from ruledeck.fuzz.shrinking import rounds
 
 
 @pytest.fixture(autouse=True)
@@ -143,3 +148,55 @@ def test_each_cause_keeps_its_own_failure(game_of):
     """)
     found = {finding.cause: finding.moves for finding in fuzz(game, games=100).findings}
     assert found == {'invariant "not low"': ["down"] * 2, 'invariant "not high"': ["up"] * 4}
+
+
+CHORES = """
+players 2
+kind Card
+cards Card:
+    | name    | copies |
+    | Dust    | 12     |
+    | Holiday | 2      |
+zone deck: Card hidden = cards(Card)
+var days = 0
+each player:
+    zone hand: Card private
+action sweep
+action read
+action rest(card in me.hand):
+    require "only on a holiday": card is "Holiday"
+    days += 2
+    move card to bottom of deck
+    end turn
+phase turn(p: Player):
+    repeat 6 times: offer p: sweep, read, rest
+play:
+    shuffle deck
+    for p in players: move deck.top to p.hand
+    repeat 10 times:
+        for p in players:
+            turn(p)
+            days += 1
+    finish "time"
+invariant "a short week": days < 6
+"""
+
+
+def test_a_card_that_the_game_did_not_use_is_dealt_to_save_turns(game_of):
+    game = game_of(CHORES)
+    dull = Outcome("shuffle", tuple(range(14))[::-1], ("Dust",) * 12 + ("Holiday",) * 2)
+    failure = Failure("invariant", 'invariant "a short week"', "", None, "play")
+    record = FailureRecord(failure, GamePath(Setup(2), 0, (0,) * 36, (dull,)))
+    case = rounds.case_of("run", record, (2,), effort=30_000, seconds=1000)
+    while case.share_done < 1:
+        case = rounds.shrink_once(game, case)
+    assert (case.found_in, len(case.indexes)) == (36, 2)
+
+
+def test_shrinking_tells_its_progress_and_keeps_to_its_time(game_of):
+    notes = []
+    game = game_of(CHORES)
+    shrunk = only_finding(game, games=1, on_progress=lambda _, note: notes.append(note))
+    assert notes[-1] == f"shrinking 1 finding: {shrunk.shrunk_from} to 2 moves"
+    hurried = only_finding(game, games=1, shrink_seconds=1e-9)
+    assert len(hurried.moves) == hurried.shrunk_from > 2

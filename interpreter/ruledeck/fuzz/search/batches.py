@@ -6,16 +6,13 @@ are checked at every move. The checks that cost as much as many moves are made n
 
 from __future__ import annotations
 
-import math
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
-from attrs import Factory, define, evolve, frozen
+from attrs import evolve
 
-from ruledeck.bots.policy import Policy
 from ruledeck.engine import (
     TIME_OUT,
     Game,
@@ -33,6 +30,7 @@ from ruledeck.fuzz.search.check_times import CheckTimes
 from ruledeck.fuzz.search.corpus import Checkpoint, GamePath, is_better
 from ruledeck.fuzz.search.features import IN_FOCUS, Feature, FeatureTracker, group_of
 from ruledeck.fuzz.search.policy import PolicyMix, topic
+from ruledeck.fuzz.search.records import Batch, BatchResult, FailureRecord, merge_failure
 from ruledeck.testing import checks, leaks
 from ruledeck.testing.coverage import Recorder
 from ruledeck.testing.repeats import Repeat, RepeatWatch
@@ -63,68 +61,6 @@ _CHECK_MOVER_ODDS = 0.6  # that the leak check takes the seat to move rather tha
 _MOVES_PER_CLONE_CHECK = 101
 _MOVES_PER_REPLAY_CHECK = 30_000
 _TAIL_MOVES = 200  # that show what an unfinished game was doing
-
-
-@frozen
-class Batch:
-    """`counts` and `depths` are the corpus's. `known` gives the fewest moves to each cause.
-
-    `openings` is how many moves of openings to play for each one in a whole game.
-    """
-
-    run_id: str
-    number: int
-    seed: int
-    games: int
-    setups: tuple[Setup, ...]
-    starts: tuple[Checkpoint, ...]
-    counts: dict[Feature, int]
-    depths: dict[Feature, int]
-    known: dict[str, int]
-    moves_before: int
-    max_moves: int
-    openings: float
-    guide: Policy | None = None
-    trains_guide: bool = False
-    seconds: float = math.inf  # a length of time, since a worker's clock may say anything
-
-
-@define
-class FailureRecord:
-    """A cause, the shortest way to it, and how often it occurred."""
-
-    failure: Failure
-    path: GamePath
-    count: int = 1
-
-
-@define
-class BatchResult:
-    """`stalls` counts the actions in the last moves of the unfinished games.
-
-    `full_loops` counts the games that used up the whole step budget.
-    """
-
-    games: int = 0
-    moves: int = 0
-    moves_in_games: int = 0
-    unfinished: int = 0
-    full_loops: int = 0
-    stalls: Counter[str] = Factory(Counter)
-    counts: Counter[Feature] = Factory(Counter)
-    checkpoints: dict[Feature, Checkpoint] = Factory(dict)
-    constants: set[int] = Factory(set)
-    failures: dict[str, FailureRecord] = Factory(dict)
-    guide: Policy | None = None
-
-
-def merge_failure(failures: dict[str, FailureRecord], new: FailureRecord) -> None:
-    old = failures.setdefault(new.failure.cause, new)
-    if old is not new:
-        old.count += new.count
-        if new.path.size < old.path.size:
-            old.failure = new.failure
-            old.path = new.path
 
 
 def play_batch(game: Game, batch: Batch) -> BatchResult:

@@ -18,8 +18,8 @@ from ruledeck.engine import (
 )
 from ruledeck.fuzz.common import setups
 from ruledeck.fuzz.common.setups import Setup
-from ruledeck.fuzz.search.batches import Batch, BatchResult, merge_failure
 from ruledeck.fuzz.search.corpus import Corpus
+from ruledeck.fuzz.search.records import Batch, BatchResult, merge_failure
 from ruledeck.testing.coverage import Points
 
 _BATCH_MOVES = 2000  # in the whole games of a batch

@@ -12,7 +12,7 @@ from ruledeck.engine import Game, Harness
 from ruledeck.errors import InternalError, RuleError
 from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.common.setups import Target, target_for
-from ruledeck.fuzz.search.batches import FailureRecord
+from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import chance_lines, tuning
 from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Start, new_state
 from ruledeck.fuzz.shrinking.shrinker import Shrinker
