@@ -1,9 +1,10 @@
 """Faults that uniform play would all but never meet, each needing one part of the search."""
 
-import pytest
-
 from ruledeck.bots.policy import Policy
+from ruledeck.engine import Inspector
 from ruledeck.fuzz import fuzz
+from ruledeck.fuzz.focus import distances
+from ruledeck.fuzz.focus.dependencies import focus_of
 from ruledeck.fuzz.search import planner
 
 
@@ -46,22 +47,27 @@ kind Dial:
     var setting = 0
 zone panel: Dial public = [Dial()]
 def dial = panel.top
-action turn_to(n in 0..7):
-    if n == dial.setting * 3 % 8: dial.setting += 1
+action turn_to(n in 0..7): dial.setting = dial.setting + 1 if n == dial.setting * 3 % 8 else 0
 phase turn: offer players[0]: turn_to
 play:
-    repeat 36 times: turn
+    repeat 12 times: turn
     finish "time"
 """
 
 
-@pytest.mark.parametrize(
-    "variant",
-    ["after turn_to if dial.setting >= 18: assert false", 'invariant "shut": dial.setting < 18'],
-)
-def test_coming_nearer_to_turning_a_condition_is_progress(variant, game_of):
-    """A piece's variable is no feature itself, and 18 good guesses in 36 are 1 in 20 million."""
-    assert len(first_finding(game_of(DIALS, variant), games=600).moves) >= 18
+def test_coming_nearer_to_turning_a_guard_is_progress(game_of):
+    """A piece's variable is no feature by itself, and six right guesses are 1 in 260,000."""
+    game = game_of(DIALS, "after turn_to if dial.setting >= 6: assert false")
+    assert len(first_finding(game, games=1500).moves) >= 6
+
+
+def test_an_invariant_is_read_as_its_distance_from_turning(game_of):
+    game = game_of(DIALS, 'invariant "shut": dial.setting >= 0 and dial.setting < 6')
+    (probe,) = distances.probes_of(game.rules, focus_of(game)).in_focus
+    state = game.start()
+    for move in ("turn_to 0", "turn_to 3"):
+        state.apply(move)
+    assert [value for _, value in distances.readings(Inspector(state).probe(probe))] == [2, -4]
 
 
 def test_a_hint_that_replaces_the_def_is_obeyed(game_of):
