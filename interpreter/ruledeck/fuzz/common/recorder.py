@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from ruledeck.engine import Function, Prober
 from ruledeck.fuzz.focus.distances import Probes
 from ruledeck.ir import model
@@ -19,12 +21,23 @@ class SearchRecorder(Recorder, Prober):
         super().__init__(points)
         self.probes = probes.in_rules
         self.readings = []
+        self._ignored: frozenset[int] = frozenset()
         self.outcomes: set[tuple[int, bool, int | None]] = set()
         self.own = frozenset(
             number
             for number, point in enumerate(points.all)
             if rules.origins.get(point.span.source.name) == "variant"
         )
+
+    def ignoring(self, points: frozenset[int]) -> SearchRecorder:
+        """One that shares these counts, but lets the hooks on values at these points be inlined."""
+        other = copy(self)
+        other._ignored = points
+        other.cuts_retries = False  # it could not tell this one of a cut
+        return other
+
+    def watches(self, rule: model.Def | model.Hook) -> bool:
+        return super().watches(rule) and self.points.numbers[rule] not in self._ignored
 
     def reset(self) -> None:
         super().reset()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
+from collections.abc import Hashable
 from contextlib import suppress
 from random import Random
 from weakref import WeakKeyDictionary
@@ -110,10 +111,11 @@ class Target:
         self.probes = probes_of(game.rules, self.focus)
         self.recorder = SearchRecorder(game.rules, self.points, self.probes)
         self.recorder.cuts_retries = True
+        self.settled: frozenset[int] = frozenset()  # points that need no more watching
         self.loops: set[str] = set()  # the causes that have outlasted the whole step budget here
         self._openings: dict[Setup, tuple[Outcome, ...]] = {}
         self._base = game.configured(tracer=self.recorder)
-        self._games: OrderedDict[tuple[Setup, bool], Game] = OrderedDict()
+        self._games: OrderedDict[Hashable, Game] = OrderedDict()
 
     def game(self, setup: Setup) -> Game:
         """Raises RuleError if the table cannot even be set.
@@ -121,10 +123,13 @@ class Target:
         While loops are being cut it is not optimised, since only the tree walk can cut one.
         """
         games, recorder = self._games, self.recorder
-        key = setup, recorder.cuts_loops
+        key = setup, recorder.cuts_loops, self.settled
         if key not in games:
             game = setup.of(self._base)
-            game = game.configured(optimize=False) if recorder.cuts_loops else game
+            if recorder.cuts_loops:
+                game = game.configured(optimize=False)
+            elif self.settled:
+                game = game.configured(tracer=recorder.ignoring(self.settled))
             recorder.reset()
             game.prepare()  # starting values are evaluated only here
             recorder.ever.update(recorder.fresh)

@@ -58,7 +58,10 @@ _OPENING_SPREAD = 4  # an opening is up to this many times shorter or longer tha
 _RARE = 5  # a feature that has come up in fewer games than this
 _CHECK_MOVER_ODDS = 0.6  # that the leak check takes the seat to move rather than any seat
 
-_MOVES_PER_CLONE_CHECK = 101
+_MOVES_PER_CLOCK_CHECK = 101
+_MOVES_PER_CLONE_CHECK = 101  # and as many again for every so many moves that the run has made:
+_MOVES_PER_CLONE_GAP = 20_000
+_MAX_CLONE_GAPS = 5
 _MOVES_PER_REPLAY_CHECK = 30_000
 _TAIL_MOVES = 200  # that show what an unfinished game was doing
 
@@ -83,6 +86,8 @@ class _BatchRunner:
         self.policies = PolicyMix(target.rules, self.random, batch.counts)
         self.check_times = CheckTimes(batch.number, batch.moves_before, self.random)
         self.next_replay = (-batch.moves_before - batch.number) % _MOVES_PER_REPLAY_CHECK
+        gaps = min(1 + batch.moves_before // _MOVES_PER_CLONE_GAP, _MAX_CLONE_GAPS)
+        self.clone_gap = gaps * _MOVES_PER_CLONE_CHECK
         self.seen = set(batch.counts)  # the features of the run, and points new in this batch
         # The game under way.
         self.origin = GamePath(batch.setups[0], 0, ())
@@ -94,6 +99,7 @@ class _BatchRunner:
     def run(self) -> BatchResult:
         self.recorder.cuts_loops = any(cause.startswith("loop at") for cause in self.batch.known)
         self.recorder.is_probing = True
+        self.target.settled = self.batch.settled
         try:
             for number in range(self.batch.games):
                 self._whole_game(self.batch.setups[number % len(self.batch.setups)])
@@ -108,6 +114,7 @@ class _BatchRunner:
             pass
         self.recorder.cuts_loops = False
         self.recorder.is_probing = False
+        self.target.settled = frozenset()
         self.result.constants = set(self.recorder.ever)
         return self.result
 
@@ -339,8 +346,9 @@ class _BatchRunner:
                 result.stalls[move_topic[0]] += 1
             indexes.append(index)
             result.moves += 1
-            if result.moves % _MOVES_PER_CLONE_CHECK == 1:
+            if result.moves % _MOVES_PER_CLOCK_CHECK == 1:
                 self._stop_if_due()
+            if result.moves % self.clone_gap == 1:
                 self._move_and_check_clone(state, index)
             else:
                 state.apply_index(index)

@@ -96,6 +96,9 @@ class Corpus:
     def has_unreached_points(self) -> bool:
         return any(number not in self.counts for number in range(len(self._points.all)))
 
+    def common_points(self, least: int) -> frozenset[int]:
+        return frozenset(n for n in range(len(self._points.all)) if self.counts[n] >= least)
+
     def checkpoints(self) -> list[tuple[Feature, Checkpoint]]:
         return list(self._checkpoints.items())
 

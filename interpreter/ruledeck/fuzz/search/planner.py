@@ -34,7 +34,10 @@ _PLAYER_COUNT_DECAY = 1.3  # the nth smallest player count has the weight n ** -
 _OPENINGS = 0.5  # moves for each one in a whole game
 _FOCUSED_OPENINGS = 2.0
 _FOCUSED_STARTS_FACTOR = 2
+_MOVES_BEFORE_SETTLING = 4000
+_SETTLED_COUNT = 3  # games, or stretches of one
 _MOVES_BEFORE_TRAINING = 30_000
+_PLAIN_TRAINING_FACTOR = 6  # a run with no focus waits this many times as long
 _LEAST_GUIDED_LENGTH = 60  # moves in a game; random play gets through a shorter one unaided
 _MAX_FULL_LOOPS = 12  # each costs a whole step budget, so after this many the run ends
 
@@ -72,6 +75,7 @@ class Planner:
         self._merged = 0  # batches
         self._games_planned = 0
         self._is_stopped = False
+        self._settled: frozenset[int] | None = None
         self._guide = settings.guide
         self._has_asked_for_guide = settings.guide is not None
         self._plan()
@@ -158,14 +162,24 @@ class Planner:
             moves_before=self.total.moves + moves * (self._planned - self._merged),
             max_moves=settings.max_moves,
             openings=_FOCUSED_OPENINGS if settings.is_focused else _OPENINGS,
+            settled=self._settled_points(),
             guide=self._guide,
             trains_guide=self._asks_for_guide(),
         )
 
+    def _settled_points(self) -> frozenset[int]:
+        """Chosen once, since the game must be compiled again. A variant's run watches them all."""
+        game = self._game
+        is_plain = not (game.rules.amendments or game.options)
+        if self._settled is None and is_plain and self.total.moves >= _MOVES_BEFORE_SETTLING:
+            self._settled = self.corpus.common_points(_SETTLED_COUNT)
+        return self._settled or frozenset()
+
     def _asks_for_guide(self) -> bool:
         """Once, when a run has gone on long enough to repay it and has something left to reach."""
         total = self.total
-        if self._has_asked_for_guide or total.moves < _MOVES_BEFORE_TRAINING:
+        factor = 1 if self._settings.is_focused else _PLAIN_TRAINING_FACTOR
+        if self._has_asked_for_guide or total.moves < factor * _MOVES_BEFORE_TRAINING:
             return False
         is_long = total.moves_in_games >= _LEAST_GUIDED_LENGTH * total.games
         has_goal = self._settings.is_focused or self.corpus.has_unreached_points
