@@ -70,6 +70,6 @@ def test_a_loop_of_hooks_names_them_all(monkeypatch):
     ],
 )
 def test_a_finding_shows_the_values_that_broke_the_rule(name, values, monkeypatch):
-    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 5000)
-    (finding,) = fuzz(ruledeck.load(BROKEN / f"{name}.rules"), games=150, until=bool).findings
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 20_000)
+    (finding,) = fuzz(ruledeck.load(BROKEN / f"{name}.rules"), games=150).findings
     assert values.items() <= dict(finding.values).items()
