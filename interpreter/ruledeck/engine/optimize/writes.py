@@ -15,7 +15,7 @@ from ruledeck.ir import types as t
 
 # Play is first walked and counted, for so many moves or steps that compiling could have repaid.
 FIRST_MOVES = 1500
-_FIRST_STEPS = 250_000
+_FIRST_STEPS = 400_000
 
 WHEREABOUTS = "whereabouts"  # where pieces are and who knows them, in any zone
 ANYTHING = "anything"
@@ -74,7 +74,7 @@ def _zones(program: Program, zone: ir.Expr | None, held: t.Type) -> list[model.Z
 class Profile:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._moves: list[set[Op]] = []  # the ops that each has run
+        self._moves: list[tuple[set[Op], int]] = []  # the ops that each has run, and its steps
         self._steps = 0
 
     @property
@@ -82,19 +82,19 @@ class Profile:
         return len(self._moves) >= FIRST_MOVES or self._steps >= _FIRST_STEPS
 
     def add_move(self, ops: set[Op], steps: int) -> None:
-        self._moves.append(ops)
+        self._moves.append((ops, steps))
         self._steps += steps
 
     def rate(self, parts: frozenset[Part]) -> float:
-        """The share of moves that may write any of these."""
-        moves = sum(count for written, count in self._writes if not written.isdisjoint(parts))
-        return moves / max(len(self._moves), 1)
+        """The share of the work that is in moves that may write any of these."""
+        steps = sum(n for written, n in self._work.items() if not written.isdisjoint(parts))
+        return steps / max(self._steps, 1)
 
     @cached_property
-    def _writes(self) -> list[tuple[frozenset[Part], int]]:
-        """Each set of parts that a move has written, with the number of such moves."""
-        program, moves = self._program, Counter(map(frozenset, self._moves))
+    def _work(self) -> Counter[frozenset[Part]]:
+        """For each set of parts that some moves have written, their steps."""
+        program, work = self._program, Counter[frozenset[Part]]()
         by_op = Lazy[Op, frozenset[Part]](lambda op: written_by(program, program.flow.get(op)))
-        return [
-            (frozenset[Part]().union(*map(by_op.__getitem__, ops)), n) for ops, n in moves.items()
-        ]
+        for ops, steps in self._moves:
+            work[frozenset[Part]().union(*map(by_op.__getitem__, ops))] += steps
+        return work

@@ -91,7 +91,8 @@ def with_hook(entries: Entries, hook: model.Hook, piece: Piece | None) -> Entrie
     index = len(entries)
     while index and entries[index - 1][0].order > hook.order:
         index -= 1
-    return (*entries[:index], (hook, piece), *entries[index:])
+    added: Entries = ((hook, piece),)
+    return entries[:index] + added + entries[index:]
 
 
 class Layout:

@@ -346,7 +346,7 @@ class Machine:
         return False
 
     def note_edit(self) -> None:
-        """Call it on setting any field between moves. The optimiser then trusts no earlier copy."""
+        """Call it on changing anything between moves. The optimiser then trusts nothing it kept."""
 
     def restart_past(self) -> None:
         """Call it once the game has been changed by other means than a move."""

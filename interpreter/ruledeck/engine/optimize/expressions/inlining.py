@@ -82,7 +82,8 @@ def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
         result, steps, cost = results[key]
         emitter.tally.steps += steps
         if cost:
-            emitter.charge(cost)
+            with emitter.only_if(cost):  # it is usually 0
+                emitter.charge(cost)
         return result
     lasting = [emitter.loops[0].item, *(result for result, _, _ in results.values())]
     if emitter.block is not emitter.loops[0].body or len(key) != 2 or key[1] not in lasting:

@@ -36,7 +36,7 @@ from ruledeck.ir.operations import Items, Value
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
-_RARELY = 0.2  # the share of moves that may outdate a result, if it is to be worth keeping
+_RARELY = 0.3  # the share of play that may outdate a result, if it is to be worth keeping
 _SMALL_STEPS = 400  # tallied at each use of a result, so that most need no counting
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ruledeck.engine.compile import effects
-from ruledeck.engine.optimize.expressions.builder import call, name, tuple_of
+from ruledeck.engine.optimize.expressions.builder import Block, call, name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.writes import named_zone
 from ruledeck.engine.runtime import pieces
@@ -53,8 +53,14 @@ def move(emitter: Emitter, node: ir.Move, what: ast.expr, zone: ast.expr) -> Non
     if node.to_bottom or not destination or isinstance(destination.holder, t.Kind):
         emitter.do("x", x=in_general)
     elif source and _is_plain_deal(program, source, destination):
-        moving = what if is_list else emitter.store(tuple_of([what]))
-        _deal(emitter, moving, zone, in_general, is_news=program.levels[source] != "public")
+        piece = emitter.fresh() if is_list else what
+        if is_list:
+            each_piece = _deal(emitter, what, piece, zone, in_general)
+        else:
+            each_piece = _deal_one(emitter, piece, zone)
+        if program.levels[source] != "public":  # or every seat knows them already
+            with emitter.inside(each_piece):
+                emitter.do("h[x.addresses[i]] |= z.sight", x=piece, i=constant(KNOWN), z=zone)
     elif program.levels[destination] == "public" and _fits(node.what.type, destination):
         _place_in_public(emitter, what, zone, in_general)
     else:
@@ -96,22 +102,21 @@ def _is_plain_deal(program: Program, source: model.Zone, destination: model.Zone
 
 
 def _deal(
-    emitter: Emitter, moving: ast.expr, zone: ast.expr, in_general: ast.expr, is_news: bool
-) -> None:
-    """Unless `is_news`, every seat knows the pieces already."""
-    piece = emitter.fresh()
-    statement = emitter.do(
-        _DEAL,
-        moving=moving,
-        zone=zone,
-        large=emitter.constant(pieces.LARGE_DEAL),
-        in_general=in_general,
-        source=emitter.fresh(),
-        piece=piece,
-    )
-    if is_news:
-        with emitter.inside(statement.body[-1].body):
-            emitter.do("h[x.addresses[i]] |= z.sight", x=piece, i=emitter.constant(KNOWN), z=zone)
+    emitter: Emitter, moving: ast.expr, piece: ast.expr, zone: ast.expr, in_general: ast.expr
+) -> Block:
+    """Gives the block that runs for each piece."""
+    large, source = emitter.constant(pieces.LARGE_DEAL), emitter.fresh()
+    given = {"moving": moving, "piece": piece, "zone": zone, "in_general": in_general}
+    loop: ast.For = emitter.do(_DEAL, large=large, source=source, **given).body[-1]
+    return loop.body
+
+
+def _deal_one(emitter: Emitter, piece: ast.expr, zone: ast.expr) -> Block:
+    source = emitter.store(py("h[piece.at].at", piece=piece))
+    emitter.do("h[source] = h[source][:-1]", source=source)
+    emitter.do("h[zone.at] += (piece,)", zone=zone, piece=piece)
+    emitter.do("h[piece.at] = zone", zone=zone, piece=piece)
+    return emitter.block
 
 
 def _place_in_public(
