@@ -157,6 +157,7 @@ _RECORDS = (
     Builtin(".bottom", lambda items: filled(items)[0], FAILS_ON_NONE, "a[0]"),
     Builtin("range", traits=BUILDS_LIST),
     Builtin("typed", traits=READS_STATE),
+    Builtin("nested", lambda part: part),  # `costs.py` charges for it
     Builtin("repeat", traits=BUILDS_LIST),
     Builtin("concatenate", traits=BUILDS_LIST),
     Builtin("remove", traits=BUILDS_LIST | COMPARES_FIRST | SCANS_FOR_EACH),

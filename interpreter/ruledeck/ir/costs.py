@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from math import comb
 
+from ruledeck import limits
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.builtins import Trait, has, scanned_operand
@@ -35,9 +37,8 @@ def extra_work(node: ir.Expr) -> Work | None:
         return size if not all(_is_bounded(value.type) for value in node.values) else None
     if not isinstance(node, ir.Primitive):
         return None
-    if node.name == "repeat" and is_nested(node.type):
-        # As if each were copied: once it is in a variable or a move, tools go through it all.
-        return lambda values: size(values[0]) * max(values[1], 0)
+    if copying := _copying_work(node):
+        return copying
     work = _key_work(node) if has(node, Trait.COMPARES_KEYS) else _operand_work(node)
     if has(node, Trait.SORTS):
         once = work or (lambda values: len(values[0]))
@@ -45,6 +46,47 @@ def extra_work(node: ir.Expr) -> Work | None:
     if work and has(node, Trait.SCANS_FOR_EACH):
         return lambda values: work(values) * len(values[1])
     return work
+
+
+def nested(part: ir.Expr) -> ir.Expr:
+    """The same value, to go inside another. It is charged for unless it is built on the spot."""
+    if _is_bounded(part.type) or _is_built_here(part):
+        return part
+    return ir.Primitive(part.span, part.type, "nested", (part,))
+
+
+def _is_built_here(node: ir.Expr) -> bool:
+    return isinstance(node, ir.MakeList | ir.Loop | ir.MakeRecord | ir.Const)
+
+
+def _copying_work(node: ir.Primitive) -> Work | None:
+    """A value that is put inside another is shared, but is charged as if it were copied.
+
+    Once it is in a variable or a move, tools go through every copy.
+    """
+    match node.name:
+        case "nested":
+            return lambda values: size(values[0])
+        case "with_entry" | "with_item" if not _is_bounded(node.arguments[2].type):
+            return lambda values: size(values[1]) + size(values[2])
+        case "repeat" if is_nested(node.type):
+            return lambda values: size(values[0]) * max(values[1], 0)
+        case "concatenate" if is_nested(node.type) and not any(map(_is_built_here, node.arguments)):
+            return lambda values: _list_size(values[0]) + _list_size(values[1])
+        case "subsets" if is_nested(node.arguments[0].type):
+            return lambda values: _list_size(values[0]) * _subsets_with_one(*values)
+    return None
+
+
+def _subsets_with_one(items: Sequence[Value], length: int | None) -> int:
+    """How many subsets each item is in, up to the most that a list can hold."""
+    others = max(len(items) - 1, 0)
+    most_chosen = limits.ITEMS.bit_length()  # choosing more gives too many, and is slow to count
+    if length is None:
+        return 1 << min(others, most_chosen)
+    if not 0 < length <= len(items):
+        return 0
+    return min(comb(others, min(length - 1, len(items) - length, most_chosen)), limits.ITEMS)
 
 
 def is_nested(type: t.Type) -> bool:

@@ -39,7 +39,7 @@ OTHERS = """
     is_card .name .text .design contents in_zone in_family located where usable sees .zone .owner
     .holder .exists zone.owner with_entry fraction_sum phrase join same_text in_text among_texts
     typed words aims targets .has_targets is_player as_player as_piece piece_or_none belongs_to
-    aimed_at .targets_players .targets_pieces
+    aimed_at .targets_players .targets_pieces nested
 """
 RULES = """
 record Boxed:
@@ -178,3 +178,26 @@ def test_a_long_chain_of_replacements_is_not_called_a_loop(tmp_path):
     with pytest.raises(RuleError, match="each `instead of` that proceeds takes two") as raised:
         small_games.load(tmp_path, rules + chain * 100).start(0)
     assert raised.value.kind == "error"
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "let _x = [row for _ in 1..200]",
+        "let _x = {n: row for n in 1..200}",
+        "var x = [row]\n    repeat 8 times: x = x + x",
+        "var x = [row]\n    repeat 200 times: x += [row]",
+        "var x = {0: [0]}\n    for n in 1..200: x[n] = row",
+        "var x = [[0]] * 200\n    for n in 0..199: x[n] = row",
+        "let _x = subsets([row] * 8)",
+        "let _x = [Boxed(row) for _ in 1..200]",
+    ],
+)
+def test_a_list_inside_another_is_charged_as_a_copy(tmp_path, monkeypatch, optimize, lines):
+    """Each holds over a million numbers, which tools would go through."""
+    monkeypatch.setattr(limits, "STEPS", 30_000)
+    opening = "record Boxed:\n    row: List of Int\nplay:\n    let row = 1..10000"
+    game = small_games.load(tmp_path, f'{opening}\n    {lines}\n    finish "done"')
+    with pytest.raises(RuleError, match="took over 30,000 steps"):
+        game.configured(optimize=optimize).start(0)

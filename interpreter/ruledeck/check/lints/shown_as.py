@@ -28,6 +28,6 @@ def _shown_whole(expr: ir.Expr | None) -> Iterator[ir.Local]:
     match expr:
         case ir.Local(slot=0):
             yield expr
-        case ir.Primitive(name="phrase" | "join" | "as" | "assumed") | ir.MakeList():
+        case ir.Primitive(name="phrase" | "join" | "as" | "assumed" | "nested") | ir.MakeList():
             for part in ir.operands(expr):
                 yield from _shown_whole(part)

@@ -14,6 +14,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.builtins import Signature
+from ruledeck.ir.costs import nested
 from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.syntax import nodes
 
@@ -55,7 +56,7 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
         case t.RecordType():
             parameters = _as_parameters(scope, node, list(meaning.fields.values()))
             values, _ = arguments(scope, node, parameters)
-            return ir.MakeRecord(span, meaning, meaning, values)
+            return ir.MakeRecord(span, meaning, meaning, tuple(map(nested, values)))
         case t.Kind():
             return _design(scope, node, meaning)
         case model.Routine():

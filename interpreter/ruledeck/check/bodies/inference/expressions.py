@@ -31,6 +31,7 @@ from ruledeck.check.symbols import Role
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.costs import nested
 from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
@@ -124,13 +125,15 @@ def infer(scope: Scope, node: nodes.Expr, hint: t.Type | None = None) -> ir.Expr
         case nodes.ListOf():
             item_hint = hint and t.listed(hint)
             shared, values = unified(scope, [hinted(scope, i, item_hint) for i in node.items])
-            return ir.MakeList(span, t.ListType(shared), tuple(values))
+            return ir.MakeList(span, t.ListType(shared), tuple(map(nested, values)))
         case nodes.Comprehension():
             if node.key:
                 message = "`by` belongs in `highest`, `lowest` or `sorted`"
                 return scope.error("misplaced", message, node.key.span)
             inner, checked = clauses(scope.within(node), node.clauses)
             item = hinted(inner, node.item, hint and t.listed(hint))
+            is_filter = isinstance(item, ir.Local) and [item.slot] == _loop_slots(checked)
+            item = item if is_filter else nested(item)
             return ir.Loop(span, t.ListType(item.type), "list", checked, item)
         case nodes.MapOf() | nodes.MapComprehension():
             return _map(scope, node, hint and t.present(hint))
@@ -317,13 +320,17 @@ def _map(scope: Scope, node: nodes.MapOf | nodes.MapComprehension, hint: t.Type 
     if isinstance(node, nodes.MapOf):
         key_type, keys = unified(scope, [hinted(scope, k, key_hint) for k, _ in node.entries])
         item, values = unified(scope, [hinted(scope, v, value_hint) for _, v in node.entries])
-        pairs = ir.MakeList(span, t.VOID, tuple(map(pair, keys, values)))
+        pairs = ir.MakeList(span, t.VOID, tuple(map(pair, keys, map(nested, values))))
     else:
         inner, checked = clauses(scope.within(node), node.clauses)
         key, value = hinted(inner, node.key, key_hint), hinted(inner, node.value, value_hint)
         key_type, item = key.type, value.type
-        pairs = ir.Loop(span, t.VOID, "list", checked, pair(key, value))
+        pairs = ir.Loop(span, t.VOID, "list", checked, pair(key, nested(value)))
     return primitive(span, t.MapType(key_type, item), "map", pairs)
+
+
+def _loop_slots(clauses: tuple[ir.Clause, ...]) -> list[int]:
+    return [clause.slot for clause in clauses if clause.word == "for"]
 
 
 def pair(first: ir.Expr, second: ir.Expr) -> ir.Expr:
