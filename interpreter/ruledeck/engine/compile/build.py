@@ -43,6 +43,7 @@ def build_program(
     if optimize:
         optimize(program)
     program.root = _call_of_play(program)
+    program.first_frame = program.root.new_frame([], None)
     return program
 
 

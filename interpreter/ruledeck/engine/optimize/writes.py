@@ -16,6 +16,7 @@ from ruledeck.ir import types as t
 # Play is first walked and counted, for so many moves or steps that compiling could have repaid.
 FIRST_MOVES = 1500
 _FIRST_STEPS = 400_000
+_SHARE_IF_TRACED = 0.1  # the fuzzer makes a program for each set-up, and plays them all at length
 
 WHEREABOUTS = "whereabouts"  # where pieces are and who knows them, in any zone
 ANYTHING = "anything"
@@ -79,7 +80,8 @@ class Profile:
 
     @property
     def is_complete(self) -> bool:
-        return len(self._moves) >= FIRST_MOVES or self._steps >= _FIRST_STEPS
+        share = _SHARE_IF_TRACED if self._program.tracer else 1
+        return len(self._moves) >= FIRST_MOVES * share or self._steps >= _FIRST_STEPS * share
 
     def add_move(self, ops: set[Op], steps: int) -> None:
         self._moves.append((ops, steps))

@@ -206,7 +206,7 @@ class Machine:
 
     def begin(self) -> None:
         """Calls `play`."""
-        self.frames.append(self.program.root.new_frame([], None))
+        self.frames.append(self.program.first_frame[:])
         self.run()
 
     def run(self) -> None:

@@ -17,7 +17,7 @@ from ruledeck.engine.runtime.events import SeenZone
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.flow import Description
 from ruledeck.engine.runtime.formatter import Formatter
-from ruledeck.engine.runtime.frames import Code, Op
+from ruledeck.engine.runtime.frames import Code, Frame, Op
 from ruledeck.engine.runtime.layout import Layout
 from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.values import Design, DesignKey, Heap, Player, Record, Zone, Zones
@@ -40,6 +40,7 @@ class Program:
     new_machine: Callable[[int], Machine]  # from a seed
     codes: Lazy[model.Routine | model.Hook, Code]
     root: Code  # the call of `play`
+    first_frame: Frame  # of that call
     first_heap: Heap  # the table as it is declared
     secret_kinds: set[tuple[t.Kind, model.Level]]  # see `merging.kinds_with_secrets`
 
