@@ -14,7 +14,9 @@ from ruledeck.ir.operations import Items, Value
 
 _MOST_CACHED = 20_000  # results kept for one def
 _LONGEST_CACHED = 500  # items or characters in a result that is kept
-_MOST_WALKED = 2000  # results of one def that the walk works out, which counts their steps exactly
+_MOST_WALKED = (
+    2000  # results of one def that the walk may work out, which counts their steps exactly
+)
 LONGEST_KEY = 64  # items in a list that is part of a key
 # A small result has at most so many steps and items, so the code that uses it need count neither.
 SMALL_STEPS = 64
@@ -59,13 +61,13 @@ class Cache(Results):
         self,
         definition: model.Def,
         fixed: Fixed,
-        evaluators: tuple[Evaluator, Evaluator],  # the walk, and optimised code
+        evaluators: tuple[Evaluator, Evaluator],  # for its first results, and for the rest
         zone_keys: Mapping[Value, Value],
     ) -> None:
         super().__init__()
         self._definition = definition
         self._fixed = fixed
-        self._walker, self._optimized = evaluators
+        self._first, self._later = evaluators
         self._zone_keys = zone_keys
         self._runs = 0
         self.is_light = _is_light(definition)
@@ -87,7 +89,7 @@ class Cache(Results):
         varying = iter(self._varying(key))
         arguments = [each[0] if each else next(varying) for each in self._fixed]
         self._runs += 1
-        evaluator = self._walker if self._runs <= _MOST_WALKED else self._optimized
+        evaluator = self._first if self._runs <= _MOST_WALKED else self._later
         before = heap[STEPS]
         value = evaluator.defs[self._definition](heap, *arguments)
         steps, heap[STEPS] = before - heap[STEPS], before

@@ -29,6 +29,7 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import DEPTH, STEPS, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 _THIS_AND_IT = 2  # the arguments of a hook after its target's
@@ -206,4 +207,7 @@ class Functions(RuleFunctions):
 
     def _cache(self, use: tuple[model.Def, Fixed]) -> Cache:
         definition, fixed = use
-        return Cache(definition, fixed, (self.program.walker, self), self._zone_keys)
+        has_lists = any(isinstance(t.present(p.type), t.ListType) for p in definition.parameters)
+        # Only a flat rate needs exact steps, and a result under a list is never charged so.
+        first = self.program.walker if self.is_rough and not has_lists else self
+        return Cache(definition, fixed, (first, self), self._zone_keys)
