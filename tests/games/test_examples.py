@@ -31,5 +31,5 @@ def test_scenarios_pass(name):
 
 @each_game
 def test_a_short_fuzz_finds_nothing(name, tmp_path):
-    flags = ["--games", "2", "--seed", "1", "--jobs", "1", "--out", str(tmp_path)]
-    assert "no findings in 2 games" in run("fuzz", name, *flags)
+    flags = ["--games", "5", "--seed", "1", "--jobs", "1", "--out", str(tmp_path)]
+    assert "no findings in 5 games" in run("fuzz", name, *flags)
