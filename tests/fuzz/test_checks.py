@@ -58,6 +58,14 @@ def test_a_leak_is_found_and_its_test_fails(what, game_of, failures, tmp_path):
     assert "may not know" in failures(finding.test_file)[0]
 
 
+def test_a_rule_that_leaks_by_moves_and_by_reasons_is_one_finding(game_of):
+    early = 'restrict shout "B may not": me.seat == 0\n'
+    (finding,) = fuzz(
+        game_of(HANDS + early, LEAKS["whether A may play `shout`"]), games=40
+    ).findings
+    assert "hand.top.rank > 4" in finding.span.source.line(finding.span.line)
+
+
 @pytest.mark.parametrize("variant", SOUND)
 def test_what_a_player_knows_is_no_leak(variant, game_of):
     assert fuzz(game_of(HANDS, variant), games=40).findings == ()

@@ -93,7 +93,9 @@ class Shown:
             return self._moves(other, self.moves, moves)
         for text, reasons in refused.items():
             if (others := _reasons(other, text)) != reasons:
-                spans = (r.span for s in (state, other) for r in s.refusals(text) if r.span)
+                given = [r for s in (state, other) for r in s.refusals(text) if r.condition]
+                odd = [r for r in given if (r.reason in reasons) != (r.reason in others)]
+                spans = (refusal.span for refusal in odd or given if refusal.span)
                 what = f"the reason for refusing `{text}`"
                 values = _contrast("; ".join(reasons), "; ".join(others))
                 return self._leak("refusal", what, next(spans, self.question.span), values)
