@@ -183,6 +183,18 @@ def test_moves_are_drawn_by_their_weights(game_from):
     assert 550 < picks["left"] < 650 and 150 < picks["nap"] < 250
 
 
+def test_it_picks_less_firmly_in_an_unusually_long_game(game_from):
+    endless = "action left\naction right\nplay:\n    repeat: offer players[0]: left, right\n"
+    state = game_from(f'game "G"\nplayers 2\n{endless}').start(0)
+    policy = pickle.loads(pickle.dumps(Policy({"left": {"always": 2773}}, usual_length=2)))
+    odds = []
+    for _ in range(10):
+        left, right = policy.weights(state)
+        odds.append(round(left / right))
+        state.apply("left")
+    assert [odds[moves] for moves in (0, 2, 4, 8, 9)] == [16, 16, 4, 2, 2]
+
+
 def test_the_number_of_workers_makes_no_difference(game_from):
     game = game_from(LIT)
     with Workers(1) as one, Workers(2) as two:
@@ -200,7 +212,7 @@ def test_the_cache_goes_by_what_bears_on_play(game_from):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", "[", "[]", '{"moves": 1, "weights": {"nap": {"always": "x"}}}']
+    "damage", ["", "[", "[]", '{"moves": 1, "length": 1, "weights": {"nap": {"always": "x"}}}']
 )
 def test_a_damaged_file_is_trained_again(game_from, damage):
     game = game_from(LIT)

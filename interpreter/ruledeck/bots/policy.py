@@ -20,6 +20,7 @@ from ruledeck.engine import ORDINARY_INTEREST, Inspector, Observation, State, Tr
 SCALE = 1000
 
 _LEAST_INTEREST = 0.1  # for an interest of 0, which has no logarithm
+_LEAST_FIRMNESS = 0.25  # the share of its scores that it keeps, however long a game lasts
 _MOST_REMEMBERED = 50_000
 _POLICIES_KEPT = 4
 
@@ -42,22 +43,30 @@ class _Sums(dict[Trait, int]):
 
 
 class Policy:
-    """Plain data that never changes. `moves` is how many were played to train it."""
+    """Plain data that never changes. `moves` is how many were played to train it.
 
-    def __init__(self, table: Weights | None = None, moves: int = 0) -> None:
+    Most of its games took at most `usual_length` moves, if that is known.
+    """
+
+    def __init__(self, table: Weights | None = None, moves: int = 0, usual_length: int = 0) -> None:
         self.table: Weights = table or {}
         self.moves = moves
+        self.usual_length = usual_length
         self._trait_sum = _Sums(self.table).__getitem__
         self._fact_sums = {name: _Sums(self.table, name).__getitem__ for name in self.table}
 
     def weights(self, state: State, among: Container[int] | None = None) -> list[float]:
         """The chance of each legal move, in the order of `state.moves()`.
 
-        With `among`, only the moves at those positions have any.
+        With `among`, only the moves at those positions have any. The chances even out in an
+        unusually long game, or two firm players could undo each other's moves for ever.
         """
         if state.move_count <= 1:
             return [1.0] * state.move_count
         scores: list[float] = [*self.scores(Inspector(state).observation())]
+        if 0 < self.usual_length < state.moves_made:
+            firmness = max(_LEAST_FIRMNESS, self.usual_length / state.moves_made)
+            scores = [firmness * score for score in scores]
         if among is not None:
             scores = [score if index in among else -inf for index, score in enumerate(scores)]
         return chances(scores)
@@ -86,7 +95,8 @@ class Policy:
     @cached_property
     def text(self) -> str:
         """As JSON, which `from_text` reads."""
-        return json.dumps({"moves": self.moves, "weights": self.table}, sort_keys=True)
+        fields = {"moves": self.moves, "length": self.usual_length, "weights": self.table}
+        return json.dumps(fields, sort_keys=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Policy) and self.text == other.text
@@ -105,8 +115,9 @@ class Policy:
 def from_text(text: str) -> Policy:
     """Raises ValueError unless it is a policy's `text`."""
     match json.loads(text):
-        case {"moves": int(moves), "weights": dict(table)} if all(map(_is_row, table.values())):
-            return Policy(table, moves)
+        case {"moves": int(moves), "length": int(length), "weights": dict(table)}:
+            if all(map(_is_row, table.values())):
+                return Policy(table, moves, length)
     raise ValueError("this is not a policy")
 
 

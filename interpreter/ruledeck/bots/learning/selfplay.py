@@ -67,6 +67,7 @@ class Episode:
 
     decisions: list[Decision] = Factory(list)
     last_leads: list[float] = Factory(list)
+    moves: int = 0
     is_zero_sum: bool = False
     wins: list[float] = Factory(list)
     scores: list[float] = Factory(list)  # the leads in score; empty if the game did not end
@@ -136,6 +137,7 @@ class _Recorder:
                     leads, is_at_rest = self._leads(state, episode), not inspector.is_mid_action
                     episode.decisions.append(Decision(state.player, leads, is_at_rest))
                     state.apply_index(self._decide(inspector.observation()))
+        episode.moves = state.moves_made
         episode.last_leads = self._leads(state, episode)
         if state.result and not _ended_at_limit(state, state.result):
             episode.wins = outcomes.wins(state.result)

@@ -26,6 +26,8 @@ _RIDGE = 0.01  # for each decision of the round
 _BASELINE_RIDGE = 100
 _FACT_SCALE = 0.35  # a decision has many facts, so each is trusted less than a trait
 _DECAY = 0.01  # of each weight in use, each round, which keeps play varied
+_USUAL_SHARE = 0.9  # of games, which are no longer than the usual length
+_LATEST_ROUNDS_SHARE = 0.25
 _ITERATIONS = 10
 _TINY = 1e-12
 
@@ -34,7 +36,7 @@ def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Po
     """`progress` runs from 0 to 1 over a training, whose steps grow shorter."""
     moves = policy.moves + sum(part.moves for part in parts)
     if not any(part.picks for part in parts):
-        return Policy(policy.table, moves)
+        return Policy(policy.table, moves, policy.usual_length)
     batch = Batch(parts)
     credits = credit([episode for part in parts for episode in part.episodes], progress)
     divergence = between(_DIVERGENCE, progress)
@@ -44,7 +46,14 @@ def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Po
         row = table.setdefault(subject, {})
         if weight := round(row.pop(feature, 0) * (1 - _DECAY) + change):
             row[feature] = weight
-    return Policy(table, moves)
+    return Policy(table, moves, _usual_length(policy, parts))
+
+
+def _usual_length(policy: Policy, parts: Sequence[Experience]) -> int:
+    """A round has few games, so its figure is averaged with the earlier rounds'."""
+    lengths = sorted(episode.moves for part in parts for episode in part.episodes)
+    latest = lengths[int(_USUAL_SHARE * len(lengths))]
+    return round(between((policy.usual_length or latest, latest), _LATEST_ROUNDS_SHARE))
 
 
 def _baseline(batch: Batch, credits: Vector) -> Vector:
