@@ -4,10 +4,11 @@ import pytest
 
 from ruledeck.engine import Outcome
 from ruledeck.fuzz import Failure, fuzz
-from ruledeck.fuzz.common.setups import Setup
+from ruledeck.fuzz.common.setups import Setup, target_for
 from ruledeck.fuzz.search.corpus import GamePath
 from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import rounds
+from ruledeck.fuzz.shrinking.examples import Reproducer, Start
 
 
 @pytest.fixture(autouse=True)
@@ -191,6 +192,13 @@ def test_a_card_that_the_game_did_not_use_is_dealt_to_save_turns(game_of):
     while case.share_done < 1:
         case = rounds.shrink_once(game, case)
     assert (case.found_in, len(case.indexes)) == (36, 2)
+
+
+@pytest.mark.parametrize("index", [99, -1])
+def test_moves_that_do_not_fit_the_game_are_no_example(game_of, index):
+    failure = Failure("invariant", 'invariant "a short week"', "", None, "play")
+    reproducer = Reproducer(target_for(game_of(CHORES), "run"), failure)
+    assert reproducer.example(Start(Setup(2), 0), [0, index]) is None
 
 
 def test_shrinking_tells_its_progress_and_keeps_to_its_time(game_of):

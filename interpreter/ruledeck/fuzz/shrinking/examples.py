@@ -228,9 +228,14 @@ class Reproducer:
             if state.moves_made == len(indexes):
                 return None
             index = indexes[state.moves_made]
+            if index >= len(inspector.answers):  # other chance has led to another question
+                return None
             answer = inspector.answers[index] if index >= 0 else None
             named = signature(answer) if index >= 0 else TIME_OUT
-            rank = positions_of(inspector, named).index(index)
+            positions = positions_of(inspector, named)
+            if index not in positions:  # there is no clock here to run out
+                return None
+            rank = positions.index(index)
             cards = cards_in(inspector, answer)
             steps.append(
                 Step(state.player, named, rank, frozenset(cards), index == idle(inspector))
