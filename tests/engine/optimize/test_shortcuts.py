@@ -6,6 +6,7 @@ import pytest
 
 from ruledeck import limits
 from ruledeck.engine import Harness
+from ruledeck.engine.optimize.expressions import invariants
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from small_games import load
 from twin_play import both, play_both, warming_up
@@ -60,6 +61,17 @@ def test_kept_results_and_merged_copies_follow_every_kind_of_change(tmp_path):
     twins = both(load(tmp_path, TABLE))
     with warming_up(1):
         assert sum(play_both(twins, seed, 40) for seed in range(8)) > 200
+
+
+@pytest.mark.parametrize("condition", ["hot == 0", "laid < 4", "worn == 0"])
+def test_an_invariant_that_is_skipped_still_fails_at_the_same_move(
+    tmp_path, monkeypatch, condition
+):
+    monkeypatch.setattr(invariants, "_WORTH_SKIPPING", 0)
+    twins = both(load(tmp_path, f'{TABLE}invariant "low": {condition}'))
+    with warming_up(1):
+        lengths = [play_both(twins, s, 30, invariants=True, check_every=30) for s in range(12)]
+    assert any(1 < length < 30 for length in lengths[4:])
 
 
 BOARD = """

@@ -126,6 +126,10 @@ class Tracer:
         """`function` gives a watched def's value after every `modify`."""
         return function
 
+    def watches_order(self) -> bool:
+        """Whether it matters in which order, or how often, an offer's actions use their defs."""
+        return True
+
     def watches_searches(self) -> bool:
         """Whether `search` must see every use, which forbids inlining an offer's actions."""
         return False

@@ -39,6 +39,10 @@ class SearchRecorder(Recorder, Prober):
     def watches(self, rule: model.Def | model.Hook) -> bool:
         return super().watches(rule) and self.points.numbers[rule] not in self._ignored
 
+    def watches_order(self) -> bool:
+        """So the order of `fresh` depends on what has been optimised, and must not be relied on."""
+        return False
+
     def reset(self) -> None:
         super().reset()
         self.forget_values()

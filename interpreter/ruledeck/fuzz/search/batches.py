@@ -249,7 +249,7 @@ class _BatchRunner:
         if failure and failure.is_slow:
             failure = self._confirmed_loop(failure)
         if failure:
-            self.reached.update(dict.fromkeys(self.recorder.fresh, len(self.indexes)))
+            self.reached.update(dict.fromkeys(sorted(self.recorder.fresh), len(self.indexes)))
             self._record(failure)
             valid_moves = len(self.indexes) - 1
         self._add_features(valid_moves)
@@ -373,7 +373,7 @@ class _BatchRunner:
     def _note_fresh_points(self, moves: int) -> None:
         """A point that is new to the run brings the expensive checks forward."""
         fresh, reached = self.recorder.fresh, self.reached
-        for number in fresh:
+        for number in sorted(fresh):
             if number not in reached:
                 reached[number] = moves
         if self.batch.counts and not self.seen.issuperset(fresh):

@@ -100,7 +100,7 @@ class FeatureTracker:
         self._moves = moves
         for reading in recorder.readings:
             self._note_readings(NEAR, reading)
-        ran = tuple(recorder.fresh)
+        ran = tuple(sorted(recorder.fresh))
         if not recorder.outcomes and recorder.own.isdisjoint(ran):
             return False
         if self._is_new((ran, frozenset(recorder.outcomes))):

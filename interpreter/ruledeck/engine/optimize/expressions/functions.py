@@ -12,7 +12,7 @@ from ruledeck import limits
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.evaluator import RuleFunctions
 from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
-from ruledeck.engine.optimize.expressions import hooks, inlining, offers
+from ruledeck.engine.optimize.expressions import hooks, inlining, invariants, offers
 from ruledeck.engine.optimize.expressions.builder import name
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
@@ -140,10 +140,20 @@ class Functions(RuleFunctions):
         for frame in machine.frames:
             if frame[CODE].is_action_or_hook:
                 return
-        for invariant in self.program.rules.invariants:
-            if not self.invariants[invariant](heap):
-                raise ValueError
+        if not self._invariants_hold(heap):
+            raise ValueError
         machine.up_to_date |= INVARIANTS_HOLD
+
+    @cached_property
+    def _invariants_hold(self) -> Function:
+        tests = [*self.program.rules.invariants]
+        function = self.compiled(["h"], invariants.all_hold)
+        return function or (lambda heap: all(self.invariants[each](heap) for each in tests))
+
+    def costed_invariant(self, invariant: model.Invariant) -> Function:
+        emit = partial(Emitter.value, node=legality.invariant_test(invariant), names={})
+        function = self.compiled(["h"], emit, Emitter.end_with_cost)
+        return function or _measured(self.invariants[invariant])
 
     def _call(self, definition: model.Def) -> Function:
         """The def as optimised code would call it, which may be by way of a cache."""

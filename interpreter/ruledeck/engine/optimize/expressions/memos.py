@@ -45,7 +45,7 @@ _OF_ANY_ZONE = frozenset(
     ["located", "usable", "sees", ".zone", ".owner", ".holder", "belongs_to", "zone.owner"]
 )
 
-Memoized = model.Def | model.Hook  # the hook is a `whenever`
+Memoized = model.Def | model.Hook | model.Invariant  # the hook is a `whenever`
 
 
 @frozen
@@ -104,6 +104,8 @@ class Memos:
 
     def _nodes(self, rule: Memoized) -> Iterable[ir.Node]:
         tracer = self._tracer
+        if isinstance(rule, model.Invariant):
+            return ir.walk(legality.invariant_test(rule))
         if isinstance(rule, model.Hook):
             if tracer and tracer.watches_searches():
                 raise _Unknown

@@ -51,7 +51,8 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
 
 def _listed_early(emitter: Emitter, node: ir.Offer) -> list[list[model.Routine]]:
     """Groups of actions that go through the same def's list, and any other that a `can` names."""
-    if emitter.preamble is None or emitter.program.tracer:  # which would see another order
+    tracer = emitter.program.tracer
+    if emitter.preamble is None or (tracer and tracer.watches_order()):
         return []
     listings = {each.action: emitter.functions.move_lists[each.action] for each in node.selectors}
     tests = (n for n in ir.walk(*listings.values()) if isinstance(n, ir.MovesOf) and n.only_any)
