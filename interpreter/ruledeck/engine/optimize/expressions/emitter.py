@@ -10,16 +10,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from attrs import Factory, define
 
 from ruledeck import limits
-from ruledeck.engine.optimize.expressions import filters, inlining, operations
-from ruledeck.engine.optimize.expressions.builder import UNSET, Block, py, tuple_of
-from ruledeck.engine.optimize.expressions.steps import Meter, Tally
+from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
+from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
+from ruledeck.engine.optimize.expressions import inlining, loops, operations
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
@@ -34,11 +32,7 @@ if TYPE_CHECKING:
 
 # For each slot: where its value is, and inside how many loops that value was decided.
 Names = dict[int, tuple[ast.expr, int]]
-Visit = Callable[[Names], None]
 
-# Charged for each item of nested loops, so that a list too long to allow uses up the step budget.
-_ITEM_STEPS = limits.STEPS // limits.ITEMS
-_LAP_STEPS = 2  # for an item, and for a built-in that goes through the list made of them
 _WORTH_HOISTING = 5  # nodes
 
 
@@ -223,9 +217,9 @@ class Emitter(Meter):
                 values = [self.value(item, names) for item in node.values]
                 return self._tuple(values, self.program.records[node.record])
             case ir.Loop(collector="list"):
-                return py("tuple(x)", x=self.collected(node, names))
+                return py("tuple(x)", x=loops.collected(self, node, names))
             case ir.Loop():
-                return self._search(node, names)
+                return loops.search(self, node, names)
             case ir.Setting() | ir.Players() | ir.CardDesign() | ir.CardsOf() | ir.Const():
                 return self._fixed(node)
             case ir.Primitive():
@@ -321,152 +315,13 @@ class Emitter(Meter):
                 self.do("t = x", t=result, x=value)
         return result
 
-    def collected(self, node: ir.Loop, names: Names) -> ast.expr:
-        """A comprehension's items, as a Python list."""
-        found = self.store(py("[]"))
-        self.collect(node, names, found)
-        return found
-
-    def collect(
-        self, node: ir.Loop, names: Names, found: ast.expr, is_nested: bool = False
-    ) -> None:
-        """Adds its items to the list. A last `for` that only passes its items on needs no loop."""
-        last = node.clauses[-1] if node.clauses else None
-        is_last_item = last and isinstance(node.item, ir.Local) and node.item.slot == last.slot
-        if not (last and last.word == "for" and is_last_item):
-            self.each_item(
-                node, names, lambda item: self.do("t.append(x)", t=found, x=item), is_nested
-            )
-            return
-
-        def extend(inner: Names) -> None:
-            items = self.atom(operations.items(self, last.value, inner))
-            self.do("t += x", t=found, x=items)
-            self.charge_loop(items, Tally(_LAP_STEPS + _ITEM_STEPS))
-
-        self.each(node.clauses[:-1], names, extend)
-
-    def each_item(
-        self,
-        node: ir.Loop,
-        names: Names,
-        visit: Callable[[ast.expr], object],
-        is_nested: bool = False,
-    ) -> None:
-        """Runs `visit` for each item of a comprehension, without making the list."""
-        is_nested |= sum(clause.word == "for" for clause in node.clauses) > 1
-
-        def with_item(inner: Names) -> None:
-            if is_nested:
-                self.tally.steps += _ITEM_STEPS
-            visit(self.value(node.item, inner))
-
-        self.each(node.clauses, names, with_item)
-
-    def _search(self, node: ir.Loop, names: Names) -> ast.expr:
-        is_loop = any(clause.word == "for" for clause in node.clauses)
-        if node.collector == "any" and not is_loop:
-            return self._all_hold(node.clauses, node.item, names)
-        starts = {"any": False, "all": True, "find": None}
-        result = self.store(self.constant(starts[node.collector]))
-
-        def settle(answer: ast.expr) -> None:
-            self.do("t = x", t=result, x=answer)
-            if is_loop:
-                self.do("break")
-
-        def test(inner: Names) -> None:
-            if node.collector == "find":
-                settle(self.value(node.item, inner))
-            else:
-                settles = node.collector == "any"
-                self.given(node.item, inner, settles, lambda: settle(self.constant(settles)))
-
-        self.each(node.clauses, names, test, breaks=True)
-        return result
-
-    def _all_hold(self, clauses: tuple[ir.Clause, ...], last: ir.Expr, names: Names) -> ast.expr:
-        """For clauses with no `for` among them."""
-        if not clauses:
-            return self.value(last, names)
-        clause, rest = clauses[0], clauses[1:]
-        if clause.word == "let":
-            return self._all_hold(
-                rest, last, names | {clause.slot: self.bound(clause.value, names)}
-            )
-        test = self.value(clause.value, names)
-        if not rest and isinstance(last, ir.Const) and last.value is True:
-            return test
-        return self.logic("and", test, lambda: self._all_hold(rest, last, names))
-
-    def given(self, node: ir.Expr, names: Names, wanted: bool, then: Callable[[], None]) -> None:
-        """Writes what is to run if the condition comes out as wanted."""
-        filters.if_all(self, [filters.Test(node, names, wanted)], then)
-
-    def each(
-        self,
-        clauses: tuple[ir.Clause, ...],
-        names: Names,
-        visit: Visit,
-        breaks: bool = False,
-        nested: bool = False,
-    ) -> None:
-        """Runs `visit` for each binding of the clauses. If it `breaks`, all their loops end."""
-        if not clauses:
-            return visit(names)
-        clause, rest = clauses[0], clauses[1:]
-        if clause.word == "let":
-            inner = names | {clause.slot: self.bound(clause.value, names)}
-            return self.each(rest, inner, visit, breaks, nested)
-        if clause.word == "if":
-            go_on = partial(self.each, rest, names, visit, breaks, nested)
-            return self.given(clause.value, names, True, go_on)
-        if breaks:
-            return self._search_loop(clauses, names, visit, nested)
-        # A search could not take its items as they are made, since a later one may fail.
-        if source := inlining.comprehension(self, clause.value, names):
-
-            def lap(item: ast.expr) -> None:
-                self.tally.steps += _LAP_STEPS
-                self.each(rest, names | {clause.slot: (self.atom(item), len(self.loops))}, visit)
-
-            return self.each_item(*source, lap)
-        return self._filtered_loop(clauses, names, visit)
-
-    def _start_loop(self, clause: ir.Clause, names: Names) -> tuple[ast.expr, ast.expr, Names]:
-        """The list, the variable for its item, and the names inside the loop."""
-        source, item = self.atom(operations.items(self, clause.value, names)), self.fresh()
-        return source, item, names | {clause.slot: (item, len(self.loops) + 1)}
-
-    def _search_loop(
-        self, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit, nested: bool
-    ) -> None:
-        source, item, inner = self._start_loop(clauses[0], names)
-        with self.for_each(source):
-            loop = self.loop(source, item, lambda: self.each(clauses[1:], inner, visit, True, True))
-        if nested:
-            with self.inside(loop.orelse):
-                self.do("continue")
-            self.do("break")
-
-    def _filtered_loop(self, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit) -> None:
-        source, item, inner = self._start_loop(clauses[0], names)
-        conditions = [*takewhile(lambda clause: clause.word == "if", clauses[1:])]
-        go_on = partial(self.each, clauses[1 + len(conditions) :], inner, visit)
-        with self.for_each(source):
-            whole = (filters.Test(clause.value, inner, True) for clause in conditions)
-            tests = [part for test in whole for part in filters.all_of(self, test)]
-            passes = filters.Filter(self, source, item)
-            tests = passes.narrow(tests)
-            self.loop(passes.items, item, lambda: filters.if_all(self, tests, go_on))
-
     @contextmanager
     def for_each(self, source: ast.expr) -> Iterator[None]:
         """For code whose tally is to be charged for each item of the list."""
         table = self.tables.get(source)
         with self.inside([]) as work, self.tallied() as tally:
             yield
-        tally.steps += _LAP_STEPS
+        tally.steps += LAP_STEPS
         if not (table and table.charges_loop(tally)):
             self.charge_loop(source, tally)
         self.block += work

@@ -14,8 +14,8 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.expressions import inlining
-from ruledeck.engine.optimize.expressions.builder import Block, py
+from ruledeck.engine.optimize.codegen.builder import Block, py
+from ruledeck.engine.optimize.expressions import inlining, loops
 from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
@@ -90,7 +90,12 @@ def _if_opened(emitter: Emitter, test: Test, then: Callable[[], None]) -> bool:
     if isinstance(node, ir.Loop) and node.collector == "any" and wanted:
         if any(clause.word == "for" for clause in node.clauses):
             return False
-        emitter.each(node.clauses, names, lambda inner: emitter.given(node.item, inner, True, then))
+        loops.each(
+            emitter,
+            node.clauses,
+            names,
+            lambda inner: loops.given(emitter, node.item, inner, True, then),
+        )
         return True
     found, outer = inlining.opened(emitter, node, names), emitter.inlined
     if found is None:

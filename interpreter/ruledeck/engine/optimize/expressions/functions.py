@@ -12,8 +12,8 @@ from ruledeck import limits
 from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.evaluator import RuleFunctions
 from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
+from ruledeck.engine.optimize.codegen.builder import name
 from ruledeck.engine.optimize.expressions import hooks, inlining, invariants, offers
-from ruledeck.engine.optimize.expressions.builder import name
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
 from ruledeck.engine.optimize.expressions.memos import Memos

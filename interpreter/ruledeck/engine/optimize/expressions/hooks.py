@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from ruledeck.engine.compile import legality
+from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.expressions import memos
-from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.frames import parameters_of
 from ruledeck.engine.runtime.layout import HookTable

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ruledeck.engine.optimize.codegen.builder import UNSET, call, name, py
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
-from ruledeck.engine.optimize.expressions.builder import UNSET, call, name, py
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

@@ -10,7 +10,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize.expressions.builder import py
+from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.writes import WHEREABOUTS
 from ruledeck.engine.runtime.values import MODE
 from ruledeck.ir import model

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.writes import (
     ANYTHING,
     WHEREABOUTS,

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from ruledeck.engine.optimize.expressions.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.ir import model
@@ -82,7 +83,7 @@ def _list_together(emitter: Emitter, actions: list[model.Routine], names: Names)
     emitter.start_expression()
     with emitter.scratch(), emitter.measured(cost) as tally:
         if len(actions) == 1:
-            emitter.collect(listings[0], names, lists[0])
+            loops.collect(emitter, listings[0], names, lists[0])
         else:
             _in_one_loop(emitter, listings, lists, names)
     steps = py("c + n", c=cost, n=emitter.constant(tally.steps))
@@ -107,7 +108,9 @@ def _in_one_loop(
             emitter.tally.steps += 1
             with emitter.scratch():
                 inner = names | {first.slot: (item, 1)}
-                emitter.collect(evolve(listing, clauses=tuple(rest)), inner, found, is_nested=True)
+                loops.collect(
+                    emitter, evolve(listing, clauses=tuple(rest)), inner, found, is_nested=True
+                )
         emitter.lap_results = None
 
     with emitter.for_each(items):
@@ -120,13 +123,13 @@ def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: a
         found, _ = emitter.listed[action]
         emitter.do("if b: t += x", t=moves, x=_merged(emitter, action, found), b=found)
     elif _has_distinct_moves(emitter, action):
-        emitter.collect(listing, names, moves)
+        loops.collect(emitter, listing, names, moves)
     elif emitter.preamble is None:  # it is the only action
-        emitter.collect(listing, names, moves)
+        loops.collect(emitter, listing, names, moves)
         emitter.do("t = x", t=moves, x=_merged(emitter, action, moves))
     else:
         found, _ = emitter.shared(_UNMERGED, py("[]"))
-        emitter.collect(listing, names, found)
+        loops.collect(emitter, listing, names, found)
         merged = _merged(emitter, action, found)
         emitter.do("if b:\n t += x\n b = []", t=moves, x=merged, b=found)
 

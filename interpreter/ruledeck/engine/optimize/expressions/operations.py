@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.expressions import inlining, tables, texts
-from ruledeck.engine.optimize.expressions.builder import call, name, py
+from ruledeck.engine.optimize.codegen.builder import call, name, py
+from ruledeck.engine.optimize.expressions import inlining, loops, tables, texts
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, LOCATION, owner_of
 from ruledeck.ir import builtins
@@ -29,7 +29,7 @@ _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
 def items(emitter: Emitter, node: ir.Expr, names: Names) -> ast.expr:
     """A list that will only be read, so it need not be made a tuple."""
     if found := inlining.comprehension(emitter, node, names):
-        return emitter.collected(*found)
+        return loops.collected(emitter, *found)
     return emitter.value(node, names)
 
 
@@ -46,7 +46,7 @@ def _totalled(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | 
     def add(item: ast.expr) -> None:
         emitter.do(step, t=total, x=emitter.atom(item))
 
-    emitter.each_item(*found, add)
+    loops.each_item(emitter, *found, add)
     return _bounded(emitter, node, total) if node.name == "sum" else total
 
 
@@ -60,7 +60,7 @@ def _extreme(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | N
     def compare(item: ast.expr) -> None:
         emitter.do(f"if b is None or {form}: b = x", b=best, x=emitter.atom(item))
 
-    emitter.each_item(*found, compare)
+    loops.each_item(emitter, *found, compare)
     if len(node.arguments) == 1:
         emitter.do("if b is None: raise ValueError", b=best)
         return best
@@ -164,7 +164,7 @@ def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.exp
             emitter.do("b = k", b=best, k=key)
             emitter.do("t = x", t=winner, x=item)
 
-    emitter.each(pairs.clauses, names, compare)
+    loops.each(emitter, pairs.clauses, names, compare)
     emitter.do("if b is None: raise ValueError", b=best)
     return winner
 

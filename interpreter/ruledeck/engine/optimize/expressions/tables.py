@@ -13,7 +13,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.expressions.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.steps import Tally
 from ruledeck.engine.optimize.expressions.caches import (
     LONGEST_KEY,
     SMALL_ITEMS,
@@ -21,7 +22,6 @@ from ruledeck.engine.optimize.expressions.caches import (
     Cache,
     Results,
 )
-from ruledeck.engine.optimize.expressions.steps import Tally
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import Heap, Zone
 from ruledeck.ir.operations import Items, Value

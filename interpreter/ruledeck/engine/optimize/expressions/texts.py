@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.expressions import tables
-from ruledeck.engine.optimize.expressions.builder import call, name, py, tuple_of
 from ruledeck.engine.runtime.formatter import SHORT_TEXT
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir

@@ -17,8 +17,8 @@ from typing import Protocol
 from attrs import Factory, define
 
 from ruledeck import limits
+from ruledeck.engine.optimize.codegen.builder import list_of, name
 from ruledeck.engine.optimize.expressions import memos
-from ruledeck.engine.optimize.expressions.builder import list_of, name
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.statements.outlines import MOST_NESTED, Outline
 from ruledeck.engine.runtime import flow

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ruledeck.engine.compile import effects, state_triggers
-from ruledeck.engine.optimize.expressions.builder import call, name, py
+from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.statements import moving
 from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.runtime.frames import Op

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ruledeck.engine.compile import effects
-from ruledeck.engine.optimize.expressions.builder import Block, call, name, py
+from ruledeck.engine.optimize.codegen.builder import Block, call, name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.writes import named_zone
 from ruledeck.engine.runtime import pieces

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 
+from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.expressions import offers, operations
-from ruledeck.engine.optimize.expressions.builder import py
 from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.runtime import flow, merging
 from ruledeck.engine.runtime.formatter import Formatter

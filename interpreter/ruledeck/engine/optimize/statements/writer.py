@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
+from ruledeck.engine.optimize.codegen.builder import name, py
 from ruledeck.engine.optimize.expressions import hooks, memos
-from ruledeck.engine.optimize.expressions.builder import name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.statements import changes, questions

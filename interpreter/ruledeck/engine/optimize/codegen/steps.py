@@ -18,10 +18,11 @@ from contextlib import contextmanager
 
 from attrs import define
 
-from ruledeck.engine.optimize.expressions.builder import Block, Builder, name, py
+from ruledeck.engine.optimize.codegen.builder import Block, Builder, name, py
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS
 
+LAP_STEPS = 2  # for an item, and for a built-in that goes through the list made of them
 _LARGE_BRANCH = 150  # steps that are charged only if the branch is taken
 _SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like straight code
 _SHORT_LOOP = 64  # steps that are tallied for a loop, whose list then need only be short enough
