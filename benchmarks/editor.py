@@ -1,9 +1,9 @@
 """Prints what an edit's diagnostics cost the language server, against a cold `ruledeck check`.
 
-    python benchmarks/editor.py [--edits 20] [GAME...]
+    python benchmarks/editor.py [--edits 20] [--rounds 3] [GAME...]
 
 Both are CPU time of whole processes. An edit's cost is that of a session with many edits, less that
-of a session with none. It fails if any ratio is over the ceiling.
+of a session with none. The median round is shown. It fails if any ratio is over the ceiling.
 """
 
 from __future__ import annotations
@@ -22,7 +22,6 @@ from ruledeck import paths
 
 RULEBOOKS = ("cpu", "harddrive", "netwar", "terminal01", "windows93")
 CEILING = 1 / 3
-COLD_RUNS = 3
 RULEDECK = (sys.executable, "-m", "ruledeck")
 
 
@@ -66,19 +65,27 @@ async def session(file: Path, edits: int) -> float:
     return children_seconds() - before
 
 
+def measure(game: str, file: Path, edits: int) -> tuple[float, float]:
+    """The mean cost of an edit, and that of the cold checks just before and after."""
+    idle = asyncio.run(session(file, 0))
+    before = cold_check(game)
+    busy = asyncio.run(session(file, edits))
+    return (busy - idle) / edits, (before + cold_check(game)) / 2
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Times the language server's diagnostics.")
     parser.add_argument("names", nargs="*", default=RULEBOOKS, metavar="GAME")
     parser.add_argument("--edits", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
     ratios = []
     print("| Game | An edit, in seconds | A cold check | Ratio |\n|---|--:|--:|--:|")
     for name in given.names:
         files = paths.bundled_games()[name].parent.rglob("*.rules")
         longest = max(files, key=lambda file: file.stat().st_size)
-        idle, busy = (asyncio.run(session(longest, edits)) for edits in (0, given.edits))
-        edit = (busy - idle) / given.edits
-        cold = min(cold_check(name) for _ in range(COLD_RUNS))
+        rounds = [measure(name, longest, given.edits) for _ in range(given.rounds)]
+        edit, cold = sorted(rounds, key=lambda costs: costs[0] / costs[1])[len(rounds) // 2]
         ratios.append(edit / cold)
         print(f"| `{name}` | {edit:.2f} | {cold:.2f} | {ratios[-1]:.2f} |", flush=True)
     return int(max(ratios) > CEILING)

@@ -12,7 +12,8 @@ from ruledeck import limits, paths
 from ruledeck.errors import CheckError
 from ruledeck.source import Source, decode
 from ruledeck.syntax import lalr, nodes, parse, parse_expression, parse_statements, quote, tokenize
-from ruledeck.tables import read_deck_list, read_table
+from ruledeck.tables import read_table
+from ruledeck.tables.deck_lists import read_deck_list
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

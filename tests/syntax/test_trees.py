@@ -237,3 +237,11 @@ def test_faulty_statements_are_all_reported():
     with pytest.raises(CheckError) as refusal:
         parse_statements(Source("t", "a++\nb = 1\nc--"))
     assert [problem.span.line for problem in refusal.value.diagnostics] == [1, 3]
+
+
+def test_typing_in_one_file_does_not_make_another_be_parsed_again():
+    other = Source("other.rules", "def one = 1\n")
+    tree, _ = parse(other)
+    for number in range(200):
+        parse(Source("typed.rules", f"def two = {number}\n"))
+    assert parse(other)[0] is tree

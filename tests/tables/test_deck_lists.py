@@ -3,7 +3,7 @@
 import pytest
 
 from ruledeck.source import Source
-from ruledeck.tables import read_deck_list
+from ruledeck.tables.deck_lists import read_deck_list
 
 NAMES = [
     *("Probe, Mk 2", "Ping", "Count", "+1", "+2", "007", "Sector x", "7 of Clubs", "Big Cat"),

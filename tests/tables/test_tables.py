@@ -14,9 +14,9 @@ from ruledeck.tables import (
     cell_items,
     cell_number,
     inline_table,
-    read_deck_list,
     read_table,
 )
+from ruledeck.tables.deck_lists import read_deck_list
 
 COLUMNS = ["name", "hit_points", "text"]
 REQUIRED = ["name", "hit_points"]

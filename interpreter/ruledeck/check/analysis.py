@@ -49,6 +49,11 @@ class Analysis:
         """The name of every file that the rules need, whether or not it could be read."""
         return list(dict.fromkeys(self._checker.files.wanted))
 
+    @property
+    def paths(self) -> list[str]:
+        """The `identity` of each of `files`."""
+        return [self._checker.files.key(name) for name in self.files]
+
     @cached_property
     def symbols(self) -> SymbolIndex:
         while self._recorded.skipped:

@@ -29,7 +29,6 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis import purity
 from ruledeck.limits import deep_recursion
 from ruledeck.source import Diagnostic, Span
-from ruledeck.source.buffers import Buffers
 from ruledeck.source.sheets import is_table
 from ruledeck.syntax import nodes
 from ruledeck.tables import capped
@@ -44,7 +43,7 @@ def analyze(
     """
 
     def start() -> tuple[Loader, list[str]]:
-        loader = Loader(Files(buffers=Buffers(buffers)))
+        loader = Loader(Files(buffers=buffers))
         return loader, loader.roots([os.fspath(file) for file in files])
 
     with _without_collection():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar, overload
 
-from attrs import Factory, define, evolve, field, frozen
+from attrs import Factory, define, evolve
 
 from ruledeck.check.checker import Body, Checker
 from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Meaning, Named, Seat, is_player_key
@@ -16,6 +16,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax import nodes
 
 Wanted = TypeVar("Wanted", bound=Named)
@@ -34,7 +35,7 @@ _GENERIC_TYPES: dict[str, tuple[Callable[..., t.Type], str]] = {
 }
 
 
-@frozen
+@readonly
 class Binding:
     """What a local name stands for."""
 
@@ -43,7 +44,7 @@ class Binding:
     mutable: bool = False
     unnarrowed: t.Type | None = None  # its type before a requirement that could be waived
     fallback: bool = False  # gives way to a declared name
-    symbol: Key = field(default=None, eq=False)
+    symbol: Key = None
 
 
 @define

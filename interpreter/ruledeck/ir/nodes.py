@@ -7,18 +7,20 @@ conversions are spelt out, and whatever can pause or change the game is a statem
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from attrs import evolve, fields, frozen
+from attrs import evolve, fields
 
 from ruledeck.ir.types import Kind, RecordType, Type
 from ruledeck.source import Span
+from ruledeck.source.readonly import readonly
 
 if TYPE_CHECKING:
     from ruledeck.ir.model import Card, Def, Field, Hook, Option, Routine, Var, Zone
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Node:
     span: Span
 
@@ -26,22 +28,22 @@ class Node:
 NodeT = TypeVar("NodeT", bound=Node)
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Expr(Node):
     type: Type
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Const(Expr):
     value: Any
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Local(Expr):
     slot: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Closed(Expr):
     """An expression with a frame of its own, such as a default. Arguments fill its first slots."""
 
@@ -50,51 +52,51 @@ class Closed(Expr):
     arguments: tuple[Expr, ...] = ()
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Setting(Expr):
     option: Option
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Players(Expr):
     pass
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class CardDesign(Expr):
     card: Card
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class CardsOf(Expr):
     kind: Kind
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Every(Expr):
     kind: Kind
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Bearers(Expr):
     """The pieces that carry a card's action at present."""
 
     hook: Hook
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Read(Expr):
     holder: Expr | None
     var: Var
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ZoneOf(Expr):
     holder: Expr | None
     zone: Zone
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class FieldOf(Expr):
     """A record's field, or a printed field of a piece or design."""
 
@@ -102,40 +104,40 @@ class FieldOf(Expr):
     field: Field
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Primitive(Expr):
     name: str
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Logic(Expr):
     operator: Literal["and", "or", "otherwise"]
     left: Expr
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class LetIn(Expr):
     slot: int
     value: Expr
     body: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class CallDef(Expr):
     definition: Def
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Clause(Node):
     word: Literal["for", "if", "let"]
     value: Expr
@@ -146,7 +148,7 @@ class Clause(Node):
 Collector = Literal["list", "any", "all", "find"]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Loop(Expr):
     """A comprehension. All collectors but `list` stop at the item that settles the answer."""
 
@@ -155,18 +157,18 @@ class Loop(Expr):
     item: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MakeList(Expr):
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MakeRecord(Expr):
     record: RecordType
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MakeDesign(Expr):
     kind: Kind
     name: Expr
@@ -174,7 +176,7 @@ class MakeDesign(Expr):
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Selector(Node):
     """One action of an offer, with the arguments that the offer fills in."""
 
@@ -182,25 +184,25 @@ class Selector(Node):
     given: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MovesOf(Expr):
     player: Expr
     selectors: tuple[Selector, ...]
     only_any: bool
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Legal(Expr):
     move: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Allowed(Expr):
     routine: Routine
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class AnyHook(Expr):
     """Whether its test holds for some hook that is in force on the routine.
 
@@ -214,7 +216,7 @@ class AnyHook(Expr):
     tests: dict[Hook, Expr]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class HookPart(Expr):
     """A hook's guard or value. The arguments are its target's, then `this` and `it`."""
 
@@ -226,7 +228,7 @@ class HookPart(Expr):
 # Statements. `into` is the slot that takes an effect's value.
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Statement(Node):
     pass
 
@@ -235,54 +237,54 @@ Block = tuple[Statement, ...]
 FOR_SLOTS = 3  # the item, its position and the list
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class SetLocal(Statement):
     slot: int
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class SetVar(Statement):
     holder: Expr | None
     var: Var
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Require(Statement):
     label: str | None
     reason: Expr
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Call(Statement):
     routine: Routine
     arguments: tuple[Expr, ...]
     into: int | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Cost(Statement):
     label: str
     routine: Routine
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Proceed(Statement):
     arguments: tuple[Expr, ...] | None
     into: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class If(Statement):
     condition: Expr
     then: Block
     otherwise: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class For(Statement):
     slot: int
     source: Expr
@@ -291,35 +293,35 @@ class For(Statement):
     cursor: int  # this slot holds the position, and the next one the list
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class While(Statement):
     condition: Expr | None
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Word(Statement):
     word: Literal["break", "continue", "settle", "nothing"]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Return(Statement):
     value: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class End(Statement):
     routine: Routine
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Finish(Statement):
     ending: Expr
     scores: Expr | None
     winners: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Move(Statement):
     what: Expr  # a piece or a list of them
     zone: Expr
@@ -327,13 +329,13 @@ class Move(Statement):
     cursor: int  # holds its progress while hooks run
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MoveTogether(Statement):
     moves: Expr  # a list of triples: pieces, their destination, and whether they go to its bottom
     cursor: int  # this slot holds its progress, and the next one the moves that replacements leave
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Effect(Statement):
     """A change that never pauses, such as `shuffle`, `reveal` or `roll`."""
 
@@ -342,13 +344,13 @@ class Effect(Statement):
     into: int | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Assert(Statement):
     message: Expr | None
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Choose(Statement):
     player: Expr
     prompt: Expr
@@ -358,7 +360,7 @@ class Choose(Statement):
     into: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Offer(Statement):
     player: Expr
     prompt: Expr | None
@@ -368,7 +370,7 @@ class Offer(Statement):
     into: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class UseMove(Statement):
     verb: Literal["pay", "perform"]
     move: Expr
@@ -396,23 +398,22 @@ def exact_statement(node: Statement) -> AnyStatement:
     return cast(AnyStatement, node)
 
 
-_CHILD_FIELDS: dict[type, tuple[str, ...]] = {}
+@cache
+def _child_fields(node_class: type) -> tuple[str, ...]:
+    names = (field.name for field in fields(node_class) if field.name not in ("span", "type"))
+    return () if node_class is Const else tuple(names)
 
 
-def children(node: Node) -> Iterator[Node]:
-    names = _CHILD_FIELDS.get(type(node))
-    if names is None:
-        names = _CHILD_FIELDS[type(node)] = tuple(
-            field.name for field in fields(type(node)) if field.name not in ("span", "type")
-        )
-    if isinstance(node, Const):
-        return
-    for name in names:
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    node_class: type = type(node)
+    for name in _child_fields(node_class):
         value = getattr(node, name)
         if isinstance(value, Node):
-            yield value
+            found.append(value)
         elif isinstance(value, tuple):
-            yield from value
+            found += value
+    return found
 
 
 def operands(node: Node) -> Iterator[Expr]:
@@ -430,7 +431,7 @@ def walk(*roots: Node | None) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending += reversed(list(children(node)))
+        pending += reversed(children(node))
 
 
 def rewritten(node: NodeT, rewrite: Callable[[Node], Node]) -> NodeT:

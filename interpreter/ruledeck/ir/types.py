@@ -15,8 +15,10 @@ class Type:
     __slots__ = ()
 
 
-@frozen
+@frozen(eq=False)
 class Simple(Type):
+    """Each is made once, just below."""
+
     name: str
 
     def __str__(self) -> str:
@@ -180,13 +182,13 @@ def present(type: Type) -> Type:
     return type.item if isinstance(type, Optional) else type
 
 
-def parts(type: Type) -> Iterator[Type]:
+def parts(type: Type) -> tuple[Type, ...]:
     """The type and all those it is built from."""
-    yield type
+    if isinstance(type, Wrapper):
+        return type, *parts(type.item)
     if isinstance(type, Keyed):
-        yield from parts(type.key)
-    if isinstance(type, Wrapper | Keyed):
-        yield from parts(type.item)
+        return type, *parts(type.key), *parts(type.item)
+    return (type,)
 
 
 def leaves(type: Type, seen: frozenset[Type] = frozenset()) -> Iterator[Type]:
@@ -214,7 +216,7 @@ def is_ordered(type: Type) -> bool:
 
 def fits(given: Type, wanted: Type) -> bool:
     """Whether a `given` is a `wanted` as it stands."""
-    if given == wanted or given in (ERROR, NEVER) or wanted is ERROR:
+    if given is wanted or given == wanted or given in (ERROR, NEVER) or wanted is ERROR:
         return True
     if isinstance(wanted, Optional):
         return given is NONE or fits(present(given), wanted.item)
@@ -294,6 +296,12 @@ def bind_variables(
         if isinstance(pattern, Keyed) and isinstance(given, Keyed):
             bind_variables(pattern.key, given.key, bindings, True)
         bind_variables(pattern.item, given.item, bindings, isinstance(given, MapType))
+
+
+def is_generic(type: Type) -> bool:
+    if isinstance(type, Simple | Named):
+        return False
+    return any(isinstance(part, Variable) for part in parts(type))
 
 
 def substitute(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER) -> Type:

@@ -1,4 +1,4 @@
-"""Text and files: decoding, spans, diagnostics, unsaved buffers and atomic writes."""
+"""Text and files: decoding, spans, diagnostics and atomic writes."""
 
 from ruledeck.source.decoding import decode, decode_text, read_source
 from ruledeck.source.diagnostics import Diagnostic, Mistake, did_you_mean, nearest

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-LINE_END = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_OTHER_LINE_ENDS = "\r\x0b\x0c\x85\u2028\u2029"
+LINE_END = re.compile(f"\r{{0,2}}\n|[{_OTHER_LINE_ENDS}]")
 # Editors break a line inside a table's cell with these, so there they do not end the row.
 ROW_END = re.compile("\r{0,2}\n|[\r\x0c]")
 CELL_BREAK = "\u2028"  # the normal form of such a break
@@ -20,7 +21,8 @@ _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
 
 def plain_lines(text: str) -> str:
     """With LF line ends, and without the code fences that a chat puts round it."""
-    text = LINE_END.sub("\n", text)
+    if any(end in text for end in _OTHER_LINE_ENDS):  # far quicker than a search by pattern
+        text = LINE_END.sub("\n", text)
     return _FENCE.sub("", text) if "```" in text or "~~~" in text else text
 
 

@@ -10,6 +10,7 @@ from attrs import Factory, field, frozen
 
 from ruledeck.source.normalizing import CELL_BREAK
 from ruledeck.source.positions import Position, PositionMap
+from ruledeck.source.readonly import readonly
 from ruledeck.source.sheets import Sheet
 
 _EXCERPT_WIDTH = 200  # characters of a source line in a message
@@ -67,7 +68,7 @@ class Source:
         return PositionMap(self.original, self.lines)
 
 
-@frozen
+@readonly(eq=True, unsafe_hash=True, repr=True)
 class Span:
     """A stretch of a source. Lines and columns count from 1; the end column is exclusive."""
 
@@ -82,6 +83,8 @@ class Span:
 
     @property
     def text(self) -> str:
+        if self.line == self.end_line:
+            return self.source.line(self.line)[self.column - 1 : self.end_column - 1]
         lines = self.source.lines[self.line - 1 : self.end_line] or [""]
         lines[-1] = lines[-1][: self.end_column - 1]
         lines[0] = lines[0][self.column - 1 :]

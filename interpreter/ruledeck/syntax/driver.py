@@ -7,19 +7,18 @@ for free: to read a keyword as a name, to ask what could have come next, or to g
 from __future__ import annotations
 
 import functools
-from typing import NamedTuple, cast
-
-from attrs import define
+from typing import cast
 
 from ruledeck import limits
 from ruledeck.source import Diagnostic, Mistake, Source
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax import lalr
 from ruledeck.syntax.builders import Builder, builder
 
 
-@define(eq=False, repr=False)
+@readonly
 class Stack:
-    """The top entry of the parse stack. It is not frozen, since that would slow its creation."""
+    """The top entry of the parse stack."""
 
     state: int
     below: Stack
@@ -36,7 +35,8 @@ class Stack:
 _NOTHING_BELOW = cast(Stack, None)  # no rule pops a start state, so this is never read
 
 
-class _Reduction(NamedTuple):
+@readonly
+class _Reduction:
     symbol: str
     size: int
     children: list[int | None]
@@ -45,7 +45,8 @@ class _Reduction(NamedTuple):
     is_unit: bool  # it passes on its only child, so it changes nothing but the state
 
 
-class _Repetition(NamedTuple):
+@readonly
+class _Repetition:
     """The items of a `*` or `+` so far. It is a linked list, since the parser may backtrack."""
 
     earlier: _Repetition | None
@@ -69,6 +70,11 @@ def _reductions() -> list[_Reduction]:
         is_unit = result == "child" and size == 1 and children == [0]
         reductions.append(_Reduction(rule["symbol"], size, children, result, build, is_unit))
     return reductions
+
+
+@functools.cache
+def _awaits_block(state: int) -> bool:
+    return all(kind == "_INDENT" or lalr.is_rule(kind) for kind in lalr.load()["actions"][state])
 
 
 @functools.cache
@@ -151,29 +157,29 @@ class Driver:
 
     def awaits_block(self, stack: Stack) -> bool:
         """Whether only an indented block can come next."""
-        return all(kind == "_INDENT" or lalr.is_rule(kind) for kind in self._actions[stack.state])
+        return _awaits_block(stack.state)
 
     def _reduce(self, stack: Stack, reduction: _Reduction) -> Stack:
-        symbol, size, children, result, build, _ = reduction
         start = end = stack.end
         depth = 0
         has_error = False
-        values: list[object] = [None] * size
-        for index in range(size - 1, -1, -1):
-            values[index] = stack.value
+        values: list[object] = []
+        for _ in range(reduction.size):
+            values.append(stack.value)
             start = stack.start
             if stack.depth > depth:
                 depth = stack.depth
             if stack.has_error:
                 has_error = True
             stack = stack.below
-        state = self._actions[stack.state][symbol]
+        values.reverse()
+        state = self._actions[stack.state][reduction.symbol]
         if has_error:
             return Stack(state, stack, None, start, end, depth, has_error)
-        if build is None:
-            return Stack(state, stack, _plain_value(result, children, values), start, end, depth)
+        if reduction.build is None:
+            return Stack(state, stack, _plain_value(reduction, values), start, end, depth)
         try:
-            value = build(self._span(start, end), *_arguments(children, values))
+            value = reduction.build(self._span(start, end), *_arguments(reduction, values))
             if type(value) is not tuple:  # a list of nodes is no level of the tree
                 depth += 1
             if depth > limits.TREE_DEPTH:
@@ -196,9 +202,9 @@ def _in_state(top: Stack, state: int) -> Stack:
     return Stack(state, top.below, top.value, top.start, top.end, top.depth, top.has_error)
 
 
-def _arguments(children: list[int | None], values: list[object]) -> list[object]:
+def _arguments(reduction: _Reduction, values: list[object]) -> list[object]:
     arguments: list[object] = []
-    for child in children:
+    for child in reduction.children:
         argument = None if child is None else values[child]
         if type(argument) is _Repetition:
             arguments += argument.items()
@@ -207,13 +213,15 @@ def _arguments(children: list[int | None], values: list[object]) -> list[object]
     return arguments
 
 
-def _plain_value(result: lalr.Result, children: list[int | None], values: list[object]) -> object:
+def _plain_value(reduction: _Reduction, values: list[object]) -> object:
     """The value of a rule that builds no node."""
+    result = reduction.result
     if result == "items":
-        return tuple(_arguments(children, values))
+        return tuple(_arguments(reduction, values))
     if result == "words":
-        return " ".join(map(str, values))
+        return values[0] if len(values) == 1 else " ".join(map(str, values))
     if result == "repetition":
         earlier = values[0] if type(values[0]) is _Repetition else None
         return _Repetition(earlier, values[-1])
-    return None if children[0] is None else values[children[0]]
+    child = reduction.children[0]
+    return None if child is None else values[child]

@@ -12,6 +12,7 @@ from typing import NamedTuple, cast
 
 from ruledeck import limits
 from ruledeck.source import Mistake, Source
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax import lalr, nodes
 from ruledeck.syntax.builders.expressions import number
 from ruledeck.syntax.driver import Driver, Stack
@@ -25,6 +26,7 @@ _KEYWORD_FIRST = frozenset(
 )
 _USED_AS_NAME = re.compile(r"[(\[.]|[ \t]*-")
 _RAW_TERMINALS = ("MODULE", "ROW", "MOVE_TEXT", "MOVE_LIST")
+_TERMINALS_WITH_VALUES = frozenset({"NAME", "NUMBER", "STRING", "_NEWLINE", *_RAW_TERMINALS})
 _MAX_RETRIES = 16
 _MAX_STRING_NESTING = 16
 
@@ -46,7 +48,8 @@ def _raw_states() -> dict[int, tuple[str, re.Pattern[str]]]:
     }
 
 
-class ParsedLine(NamedTuple):
+@readonly
+class ParsedLine:
     stack: Stack
     tokens: list[Lexeme]
     end: int  # the offset after its line end
@@ -148,6 +151,8 @@ class LineParser:
 
     def _feed(self, stack: Stack, kind: str, token: Lexeme) -> Stack | None:
         text, start, end = token.text, token.start, token.end
+        if kind not in _TERMINALS_WITH_VALUES:
+            return self.driver.feed(stack, kind, text, start, end)
         value: object = text
         depth = 0
         try:

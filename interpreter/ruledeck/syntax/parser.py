@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 from typing import cast
 
 from ruledeck.errors import CheckError
@@ -26,7 +27,8 @@ from ruledeck.syntax.scanner import CLOSERS, Lexeme, Line, Scanner
 
 _MAX_MISTAKES = 50
 _MAX_FAULTY_LINES = 500
-_CACHED_FILES = 64
+_CACHED_FILES = 128
+_CACHED_TEXTS = 3  # of each file: as it is typed, as an editor mends it, and with a fix tried
 
 # Placeholders for a faulty line with a block under it, by its first word.
 _HEADER_PLACEHOLDERS = {
@@ -62,7 +64,7 @@ def parse(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
 
     A declaration that holds an error is `Broken`, and those around it are whole.
     """
-    tree, mistakes = _parse_file(source.name, source.text, source.original)
+    tree, mistakes = _file_parser(source.name)(source.text, source.original)
     return tree, list(mistakes)
 
 
@@ -95,9 +97,15 @@ def parsed_lexemes(source: Source) -> list[Lexeme]:
 
 
 @functools.lru_cache(maxsize=_CACHED_FILES)
-def _parse_file(name: str, text: str, original: str) -> tuple[nodes.File, tuple[Diagnostic, ...]]:
-    parser = _BlockParser(Source(name, text, original))
-    return parser.file(), tuple(parser.reported())
+def _file_parser(name: str) -> Callable[[str, str], tuple[nodes.File, tuple[Diagnostic, ...]]]:
+    """Each file has a cache of its own, so that typing in one never evicts the others' trees."""
+
+    @functools.lru_cache(maxsize=_CACHED_TEXTS)
+    def parse_text(text: str, original: str) -> tuple[nodes.File, tuple[Diagnostic, ...]]:
+        parser = _BlockParser(Source(name, text, original))
+        return parser.file(), tuple(parser.reported())
+
+    return parse_text
 
 
 def _declared_name(scanner: Scanner, start: int) -> str | None:

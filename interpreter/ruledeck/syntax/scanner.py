@@ -7,11 +7,9 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import NamedTuple
-
-from attrs import define
 
 from ruledeck.source import Source
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax import lalr
 
 # Every other keyword is a name wherever a name fits.
@@ -27,7 +25,7 @@ _PLAIN_STRING = re.compile(r'"[^"{\\\n]*"')
 _ZERO_WIDTH_JOINERS = "\u200c\u200d"
 
 
-@define
+@readonly
 class Lexeme:
     """A token as the parser takes it, with offsets in place of a span.
 
@@ -40,7 +38,8 @@ class Lexeme:
     end: int
 
 
-class Line(NamedTuple):
+@readonly
+class Line:
     indent: str
     start: int
 
@@ -51,8 +50,8 @@ def _token_pattern() -> re.Pattern[str]:
     symbols = sorted((s for s in tables["literals"] if not s.isalpha()), key=len, reverse=True)
     return re.compile(
         r"[ \t]*(?:"
-        rf"(?P<STRING>[{''.join(QUOTES)}])"
-        rf"|(?P<NAME>{tables['patterns']['NAME']})"
+        rf"(?P<NAME>{tables['patterns']['NAME']})"
+        rf"|(?P<STRING>[{''.join(QUOTES)}])"
         rf"|(?P<symbol>{'|'.join(map(re.escape, symbols))})"
         rf"|(?P<NUMBER>{tables['patterns']['NUMBER']})"
         r"|(?P<_NEWLINE>(?:#[^\n]*)?(?:\n|\Z))"
@@ -64,6 +63,7 @@ class Scanner:
     def __init__(self, source: Source) -> None:
         self.text = source.text
         self.span = source.span
+        self._is_ascii = self.text.isascii()
         self._match = _token_pattern().match
 
     def next_line(self, offset: int) -> Line | None:
@@ -80,11 +80,12 @@ class Scanner:
         assert found and found.lastgroup
         kind = found.lastgroup
         text = found[kind]
-        start, end = found.span(kind)
+        end = found.end()
+        start = end - len(text)
         if kind == "symbol":
             kind = text
         elif kind == "NAME":
-            if not self.text[end : end + 1].isascii():
+            if not self._is_ascii:
                 while end < limit and _continues_name(self.text[end]):
                     end += 1
                 text = self.text[start:end]

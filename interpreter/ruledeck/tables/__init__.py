@@ -1,4 +1,7 @@
-"""Card tables, workbooks and deck lists, as rows of cells that know where they are."""
+"""Card tables, workbooks and deck lists, as rows of cells that know where they are.
+
+Few games need `deck_lists` or `workbooks`, so each is imported where it is used.
+"""
 
 from ruledeck.tables.card_tables import (
     MAX_PROBLEMS,
@@ -16,7 +19,6 @@ from ruledeck.tables.cells import (
     is_tick,
     with_decimal_point,
 )
-from ruledeck.tables.deck_lists import read_deck_list
 from ruledeck.tables.delimited import DecimalCommaCell
 from ruledeck.tables.warnings import card_warnings
 
@@ -33,7 +35,6 @@ __all__ = [
     "cell_number",
     "inline_table",
     "is_tick",
-    "read_deck_list",
     "read_table",
     "with_decimal_point",
 ]

@@ -9,10 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
-
 from ruledeck.source import Mistake, Source, Span
 from ruledeck.source.normalizing import CELL_BREAK
+from ruledeck.source.readonly import readonly
 from ruledeck.source.sheets import is_workbook
 from ruledeck.syntax.nodes import Cell
 
@@ -27,7 +26,7 @@ _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _ESCAPED_FORMULA = re.compile(r'="([^"]*)"')
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class DecimalCommaCell(Cell):
     """A cell of a file that keeps commas for decimals, and so has other marks between its cells."""
 
@@ -37,7 +36,10 @@ def delimiters(source: Source) -> tuple[tuple[str, ...], int]:
     if is_workbook(source.name):
         return ("\t",), 0
     named = _SEP_LINE.match(source.text)
-    return ((named[1],), named.end()) if named else (DELIMITERS, 0)
+    if named:
+        return (named[1],), named.end()
+    usual, *others = DELIMITERS
+    return (usual, *(other for other in others if other in source.text)), 0
 
 
 def split_rows(source: Source, delimiter: str, at: int = 0) -> Iterator[tuple[Cell, ...]]:

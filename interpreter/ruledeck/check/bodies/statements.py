@@ -15,7 +15,7 @@ from ruledeck.check.bodies.inference.convert import fit, item_type, primitive, u
 from ruledeck.check.bodies.inference.expressions import condition, expect, infer
 from ruledeck.check.bodies.inference.narrowing import narrowed, narrowings
 from ruledeck.check.checker import Shadowing
-from ruledeck.check.scope import Binding, Scope, article, describe
+from ruledeck.check.scope import Scope, article, describe
 from ruledeck.check.symbols import Sort, Symbol
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -252,7 +252,7 @@ def _store(scope: Scope, node: nodes.Assign, target: ir.Expr, value: ir.Expr) ->
         case ir.Read():
             value = variables.clamped(target.var, target.holder, value)
             return [ir.SetVar(node.span, target.holder, target.var, value)]
-        case ir.Local() if Binding(target.slot, target.type, True) in scope.locals.values():
+        case ir.Local() if any(b.mutable and b.slot == target.slot for b in scope.locals.values()):
             return [ir.SetLocal(node.span, target.slot, value)]
         case ir.Primitive(name="item" | "entry", arguments=(whole, key)):
             if isinstance(whole.type, t.MapType):

@@ -24,7 +24,6 @@ from ruledeck.tables import (
     cell_int,
     cell_items,
     cell_number,
-    read_deck_list,
     with_decimal_point,
 )
 
@@ -152,6 +151,8 @@ def _record(scope: Scope, text: str, record: t.RecordType, span: Span, start: in
 
 
 def deck_list(scope: Scope, source: Source, type: t.ListType, span: Span) -> ir.Expr:
+    from ruledeck.tables.deck_lists import read_deck_list
+
     cards = scope.checker.rules.cards
     lines, diagnostics = read_deck_list(source, cards, is_literal=reads_literally(scope))
     if scope.checker.incomplete and any(name.text not in cards for _, name in lines):

@@ -7,12 +7,13 @@ saved games are the same on every machine.
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from ruledeck import paths
 from ruledeck.errors import UsageError
-from ruledeck.source import Diagnostic, Source, did_you_mean
-from ruledeck.source.buffers import Buffers
+from ruledeck.source import Diagnostic, Source, decode_text, did_you_mean, read_source
 from ruledeck.source.sheets import DELIMITED, WORKBOOKS, is_workbook, split_sheet
 
 BUNDLED = ("@games/", "@stdlib/")
@@ -75,14 +76,20 @@ def game_file(given: str | os.PathLike[str]) -> str:
 
 
 class Files:
-    """Reads each file once and keeps it. Given `saved` texts, it never touches the disk."""
+    """Reads each file once and keeps it. Given `saved` texts, it never touches the disk.
 
-    def __init__(self, saved: dict[str, str] | None = None, buffers: Buffers | None = None) -> None:
+    `buffers` has an editor's unsaved texts, by any path to each. Those files need not exist.
+    """
+
+    def __init__(
+        self, saved: dict[str, str] | None = None, buffers: Mapping[str, str] | None = None
+    ) -> None:
         self.saved = saved
-        self.buffers = buffers or Buffers()
+        self._buffers = {os.path.realpath(path): text for path, text in (buffers or {}).items()}
         self.sources: dict[str, Source] = {}
         self.wanted: list[str] = []  # every file that was asked for, readable or not
         self.warnings: list[Diagnostic] = []
+        self._identity = cache(identity)  # following links is slow
 
     def read(self, name: str, suffixes: tuple[str, ...] = ()) -> Source:
         """`suffixes` limits what may be opened, even through a link."""
@@ -97,7 +104,7 @@ class Files:
             if "\0" in name:
                 raise UsageError("a file's name cannot hold a NUL character")
             file, _ = split_sheet(name)
-            if suffixes and not all(n.lower().endswith(suffixes) for n in (file, identity(name))):
+            if suffixes and not all(n.lower().endswith(suffixes) for n in (file, self.key(name))):
                 raise UsageError(self._wrong_suffix(name, suffixes))
             source, warnings = self._from_disk(name, WORKBOOKS[0] in suffixes)
             self.warnings += warnings
@@ -109,10 +116,12 @@ class Files:
             from ruledeck.tables.workbooks import read_sheet
 
             return read_sheet(location(name), name)
-        return self.buffers.read(location(name), name)
+        if (text := self._buffers.get(self.key(name))) is not None:
+            return decode_text(text, name), []
+        return read_source(location(name), name)
 
     def key(self, name: str) -> str:
-        return name if self.saved is not None else identity(name)
+        return name if self.saved is not None else self._identity(name)
 
     @staticmethod
     def _wrong_suffix(name: str, suffixes: tuple[str, ...]) -> str:

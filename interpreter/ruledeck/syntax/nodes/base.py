@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from attrs import frozen
-
 from ruledeck.source import Span
+from ruledeck.source.readonly import readonly
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Node:
     span: Span

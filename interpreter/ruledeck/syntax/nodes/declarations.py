@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from attrs import frozen
-
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax.nodes.base import Node
 from ruledeck.syntax.nodes.expressions import (
     Argument,
@@ -25,17 +24,17 @@ from ruledeck.syntax.nodes.steps import (
 )
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Version(Node):
     number: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class GameHeader(Node):
     title: String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class VariantHeader(Node):
     """`base` is a bundled name (a `Name`, which may hold hyphens) or a path."""
 
@@ -43,7 +42,7 @@ class VariantHeader(Node):
     base: Name | String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Players(Node):
     """`players 2..4`, `players 2`, `players South, North`."""
 
@@ -52,14 +51,14 @@ class Players(Node):
     names: tuple[Name, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Use(Node):
     """A library module by name, or a neighbouring file by path."""
 
     module: Name | String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Option(Node):
     """`values` holds the default, then any alternatives after `|`."""
 
@@ -68,13 +67,13 @@ class Option(Node):
     values: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Set(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Setup(Node):
     """A top-level `require`; `clauses` as in an invariant, for `for p in players`."""
 
@@ -82,12 +81,12 @@ class Setup(Node):
     clauses: tuple[Clause, ...] = ()
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Tag(Node):
     names: tuple[Name, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class EnumMember(Node):
     """One that is written as an action has that as its `ability`."""
 
@@ -97,14 +96,14 @@ class EnumMember(Node):
     ability: Routine | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Enum(Node):
     name: Name
     fields: tuple[Parameter, ...]
     members: tuple[EnumMember, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Field(Node):
     """A record's field or a kind's printed field: `attack: Int = 0`."""
 
@@ -114,18 +113,18 @@ class Field(Node):
     default: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ShownAs(Node):
     text: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Record(Node):
     name: Name
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Visibility(Node):
     """`private`, or `public if condition else private`."""
 
@@ -134,7 +133,7 @@ class Visibility(Node):
     otherwise: Literal["public", "private", "hidden", "outward"] | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Moment(Node):
     """When a variable resets: after the rule `name`, or as `this` or `it` leaves `zone`."""
 
@@ -143,7 +142,7 @@ class Moment(Node):
     label: Name | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Var(Node):
     name: Name
     type: TypeName | None
@@ -155,7 +154,7 @@ class Var(Node):
     resets: tuple[Moment, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Zone(Node):
     name: Name
     keys: Expr | None
@@ -165,19 +164,19 @@ class Zone(Node):
     initial: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class EachPlayer(Node):
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Kind(Node):
     name: Name
     parent: Name | None
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Printed(Node):
     """`attack = 2` in a card."""
 
@@ -185,13 +184,13 @@ class Printed(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class WhileGroup(Node):
     condition: Expr
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class WithGroup(Node):
     """Declarations that apply only while the condition holds."""
 
@@ -199,7 +198,7 @@ class WithGroup(Node):
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Card(Node):
     """`kind` is None in `extend card`."""
 
@@ -209,12 +208,12 @@ class Card(Node):
     members: tuple[Declaration, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Cell(Node):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Cards(Node):
     """A table in the file at `path`, or inline: then `rows` begins with the header."""
 
@@ -223,7 +222,7 @@ class Cards(Node):
     rows: tuple[tuple[Cell, ...], ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Parameter(Node):
     """`n: Int = 1`, `card in me.hand if ...`, or a bare name in a `replace`."""
 
@@ -234,7 +233,7 @@ class Parameter(Node):
     condition: Expr | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Def(Node):
     """`def f = x` has the body `return x`."""
 
@@ -244,7 +243,7 @@ class Def(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Routine(Node):
     """A procedure, phase or action. `play:` is a procedure named `play` with the word `play`."""
 
@@ -256,7 +255,7 @@ class Routine(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Pattern(Node):
     """A name, `_`, `this` or a literal; `kind` for `b: Binary`."""
 
@@ -264,7 +263,7 @@ class Pattern(Node):
     kind: Name | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Target(Node):
     """The rule that a hook amends; `patterns` is None without brackets."""
 
@@ -273,7 +272,7 @@ class Target(Node):
     is_yours: bool = False
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Hook(Node):
     """A trigger, replacement or continuous effect. `modify f: x` has the body `return x`."""
 
@@ -285,7 +284,7 @@ class Hook(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Restrict(Node):
     targets: tuple[Target, ...]
     label: Name | None
@@ -293,14 +292,14 @@ class Restrict(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Waive(Node):
     label: Name
     targets: tuple[Target, ...]
     condition: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Whenever(Node):
     name: String
     clauses: tuple[Clause, ...]
@@ -309,20 +308,20 @@ class Whenever(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Invariant(Node):
     name: String
     clauses: tuple[Clause, ...]
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Show(Node):
     title: String
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Measure(Node):
     name: String
     value: Expr
@@ -331,7 +330,7 @@ class Measure(Node):
 PatternWord = Name | String | Constant
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MovePattern(Node):
     """`buy "Shire"`: an action and its first arguments. Or a tag, a type or an answer, alone."""
 
@@ -339,7 +338,7 @@ class MovePattern(Node):
     words: tuple[PatternWord, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Preference(Node):
     """A line of a bot: `prefer patterns for prompt if condition by rank`."""
 
@@ -350,30 +349,30 @@ class Preference(Node):
     rank: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Bot(Node):
     name: Name
     lines: tuple[Preference, ...]
     fallback: Name | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Test(Node):
     name: String
     steps: tuple[Step, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Replace(Node):
     declaration: Declaration
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Extend(Node):
     declaration: Kind | Enum | Card | Routine | Bot
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Remove(Node):
     """`remove action draw`, `remove invariant "..."`."""
 
@@ -381,14 +380,14 @@ class Remove(Node):
     name: Name | String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Changes(Node):
     """`changes test "CPU-E1", "CPU-30"`."""
 
     tests: tuple[String, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Broken(Node):
     """A declaration that did not parse. `name` is what it seems to declare, if anything.
 
@@ -441,6 +440,6 @@ Declaration = (
 )
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class File(Node):
     declarations: tuple[Declaration, ...]

@@ -5,24 +5,23 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from attrs import frozen
-
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax.nodes.base import Node
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Name(Node):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Constant(Node):
     """A number, `true`, `false` or `none`."""
 
     value: int | Fraction | bool | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class String(Node):
     """Literal stretches, with escapes undone, and the expressions written between braces."""
 
@@ -35,31 +34,31 @@ class String(Node):
         return "".join(words) if len(words) == len(self.parts) else None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Attribute(Node):
     target: Expr
     name: Name
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Index(Node):
     target: Expr
     index: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Argument(Node):
     name: Name | None
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Call(Node):
     name: Name
     arguments: tuple[Argument, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Unary(Node):
     operator: Literal["-", "not"]
     operand: Expr
@@ -87,14 +86,14 @@ BinaryOperator = Literal[
 ]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Binary(Node):
     operator: BinaryOperator
     left: Expr
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Is(Node):
     """`x is Kind`, `x is "Card"`, `m is action`; `negated` for `is not`."""
 
@@ -103,41 +102,41 @@ class Is(Node):
     negated: bool
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class As(Node):
     value: Expr
     kind: Name
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Conditional(Node):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ListOf(Node):
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MapOf(Node):
     entries: tuple[tuple[Expr, Expr], ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ForClause(Node):
     name: Name
     source: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class IfClause(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class LetClause(Node):
     name: Name
     value: Expr
@@ -146,7 +145,7 @@ class LetClause(Node):
 Clause = ForClause | IfClause | LetClause
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Comprehension(Node):
     """`[item for ...]`, or the same without brackets as a call's argument.
 
@@ -159,7 +158,7 @@ class Comprehension(Node):
     key: Expr | None = None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class MapComprehension(Node):
     key: Expr
     value: Expr
@@ -169,7 +168,7 @@ class MapComprehension(Node):
 # Effects that give a value. They stand alone or as a whole right-hand side.
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Offer(Node):
     """`offer p: a, b`; with `only_pick`, `pick p: a, b`."""
 
@@ -180,18 +179,18 @@ class Offer(Node):
     secret: bool
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Create(Node):
     design: Expr
     zone: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Proceed(Node):
     arguments: tuple[Argument, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class DeckFile(Node):
     """`from "deck.txt"`, as an option's value."""
 
@@ -224,7 +223,7 @@ Expr = (
 # Types
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class TypeName(Node):
     """`Int`, `List of Card`, `Map of Player to Int`; `optional` for a trailing `?`."""
 

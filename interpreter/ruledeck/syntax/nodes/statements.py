@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from attrs import frozen
-
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax.nodes.base import Node
 from ruledeck.syntax.nodes.expressions import (
     Call,
@@ -16,7 +15,7 @@ from ruledeck.syntax.nodes.expressions import (
 )
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Let(Node):
     """`let`, or with `mutable`, a local `var`."""
 
@@ -26,21 +25,21 @@ class Let(Node):
     mutable: bool
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Assign(Node):
     target: Expr
     operator: Literal["=", "+=", "-=", "*="]
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Do(Node):
     """An expression on a line of its own: a call, a bare name, an offer, `create`, `proceed`."""
 
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class If(Node):
     """`else if` is an `If` alone in `otherwise`."""
 
@@ -49,7 +48,7 @@ class If(Node):
     otherwise: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class For(Node):
     name: Name
     source: Expr
@@ -57,18 +56,18 @@ class For(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class While(Node):
     condition: Expr
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Together(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Repeat(Node):
     """`repeat:` or `repeat 3 times:`."""
 
@@ -76,42 +75,42 @@ class Repeat(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Word(Node):
     word: Literal["break", "continue", "settle", "nothing"]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Return(Node):
     value: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class End(Node):
     name: Name
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Finish(Node):
     ending: String
     scores: Expr | None
     winners: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Move(Node):
     what: Expr
     zone: Expr
     to_bottom: bool
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Command(Node):
     verb: Literal["shuffle", "destroy", "pay", "perform"]
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Sight(Node):
     """`reveal x to p`, `conceal x from p`; `viewers` is None for everybody."""
 
@@ -120,26 +119,26 @@ class Sight(Node):
     viewers: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Say(Node):
     text: String
     viewers: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Assert(Node):
     message: String | None
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Require(Node):
     label: Name | None
     reason: String
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Cost(Node):
     label: Name | None
     call: Name | Call

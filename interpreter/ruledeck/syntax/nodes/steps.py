@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from attrs import frozen
-
+from ruledeck.source.readonly import readonly
 from ruledeck.syntax.nodes.base import Node
 from ruledeck.syntax.nodes.expressions import (
     Call,
@@ -19,7 +18,7 @@ from ruledeck.syntax.nodes.statements import (
 )
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class RepeatSteps(Node):
     """`repeat 3 times:` directly in a test."""
 
@@ -27,47 +26,47 @@ class RepeatSteps(Node):
     body: tuple[Step, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Seats(Node):
     """`players A, B`."""
 
     names: tuple[Name, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class SetStep(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Seed(Node):
     value: int
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Given(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Start(Node):
     """`start`, or `start at` a call."""
 
     at: Name | Call | None
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Others(Node):
     moves: tuple[str, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Chance(Node):
     outcomes: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Play(Node):
     """`A: execute Ping B`. Unquoted move text is a `String` of one literal part."""
 
@@ -75,12 +74,12 @@ class Play(Node):
     move: String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Expect(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ExpectMove(Node):
     """`expect legal A: ...` or `expect refused "reason" A: ...`."""
 
@@ -89,19 +88,19 @@ class ExpectMove(Node):
     play: Play
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ExpectError(Node):
     text: String
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class ExpectNo(Node):
     """`expect no leak`, `expect no repeat`."""
 
     what: Name
 
 
-@frozen(eq=False, repr=False)
+@readonly
 class Mode(Node):
     mode: Literal["unchecked", "while legal"]
 

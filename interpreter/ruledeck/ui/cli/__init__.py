@@ -28,6 +28,7 @@ CLOSED_PIPE = 141  # and by SIGPIPE
 
 # Loading and playing make many small objects and few cycles, so collect seldom.
 _GC_THRESHOLD = 100_000
+_BRIEF_COMMANDS = ("check", "rules")  # they keep what they make to the end, so they never collect
 
 
 def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
@@ -78,8 +79,11 @@ def _run() -> None:
     from ruledeck.ui import streams
 
     gc.set_threshold(_GC_THRESHOLD)
+    named = [name for name in sys.argv[1:2] if name in COMMANDS]
+    if named and named[0] in _BRIEF_COMMANDS and "--watch" not in sys.argv:
+        gc.disable()
     streams.prepare()
-    app = build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
+    app = build_app(named or COMMANDS)
     try:
         signal.signal(signal.SIGINT, usual)
         with limits.deep_recursion():

@@ -10,9 +10,9 @@ import typer
 from ruledeck.check import check_files, game_file
 from ruledeck.errors import CheckError
 from ruledeck.source import Diagnostic
+from ruledeck.source.text import harmless
 from ruledeck.ui.cli.shared import common
 from ruledeck.ui.cli.shared.watch import Watch, rerun
-from ruledeck.ui.console import say
 from ruledeck.ui.diagnosis import diagnose
 
 
@@ -36,7 +36,8 @@ def check(
         common.print_json({"diagnostics": list(map(common.diagnostic_fields, diagnostics))})
     else:
         common.print_diagnostics(diagnostics)
-        say(f"{title}: {common.tally(diagnostics) or 'no errors or warnings'}")
+        # Not `say`, so that a sound game is checked without importing Rich.
+        print(harmless(f"{title}: {common.tally(diagnostics) or 'no errors or warnings'}"))
     if any(strict or found.severity == "error" for found in diagnostics):
         raise typer.Exit(common.RULES_PROBLEM)
 

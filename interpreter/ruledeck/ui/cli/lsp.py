@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Annotated
 
 import typer
@@ -14,4 +15,5 @@ def lsp(stdio: Stdio = True) -> None:
     """Serve an editor, on standard input and output."""
     from ruledeck.ui.editor.server import serve
 
+    gc.freeze()  # so that no collection goes through the protocol's thousand classes
     serve()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -41,20 +42,20 @@ class Projects:
     def users(self, path: str, candidates: Iterable[str]) -> list[str]:
         """The games and variants, among these and the open files, that need the file."""
         files = dict.fromkeys([*candidates, *self._unsaved])
-        return [file for file in files if self._header(file) and path in self._needed_by(file)]
+        return [file for file in files if self._header(file) and self._needs(file, path)]
 
     def _header(self, path: str) -> str | None:
         found = _HEADER.search(self._read(path))
         return found[1] if found else None
 
-    def _needed_by(self, root: str) -> set[str]:
-        needed: set[str] = set()
-        pending = [root]
-        while pending:
-            if (path := pending.pop()) not in needed:
-                needed.add(path)
-                pending += self._named_in(path) if path.endswith(".rules") else ()
-        return needed
+    def _needs(self, root: str, path: str) -> bool:
+        """The nearest files are read first, and no more than it takes to know."""
+        needed, pending = {root}, deque([root])
+        while pending and path not in needed:
+            named = self._named_in(pending.popleft()) - needed
+            needed |= named
+            pending += (file for file in named if file.endswith(".rules"))
+        return path in needed
 
     def _named_in(self, path: str) -> set[str]:
         if path not in self._named:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
@@ -100,10 +101,7 @@ class Server(LanguageServer):
         path = self.path(uri)
         self._uris[path] = uri
         self._edited.add(path)
-        if text is None:
-            self.files.buffers.pop(path, None)
-        else:
-            self.files.buffers[path] = text
+        self.files.store(path, text)
         self.refresh_after(_TYPING_PAUSE)
 
     def refresh_after(self, seconds: float) -> None:
@@ -115,6 +113,7 @@ class Server(LanguageServer):
         self.refresh_after(_DISK_POLL)
         if self._edited or not all(each.is_current(self.files.buffers) for each in self._checks):
             edited, self._edited, self._checks = self._edited, set(), []
+            gc.collect(0)  # now, while it has only the last check to go through, and can free it
             self._checks = self.files.open_checks()
             self._publish(edited)
 

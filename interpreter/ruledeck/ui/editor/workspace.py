@@ -32,7 +32,7 @@ class Check:
         self.root = root
         started = time.time_ns()
         self.analysis: Analysis = analyze([root], buffers)
-        self.files = [identity(name) for name in self.analysis.files]
+        self.files = self.analysis.paths
         self._versions = self._versions_in(buffers)
         saves = (found[0] for found in map(stamp, self.files) if found)
         if any(started <= saved <= time.time_ns() for saved in saves):
@@ -72,6 +72,15 @@ class Workspace:
         self.buffers: dict[str, str] = {}
         self.folders: list[str] = []
         self._checks: list[Check] = []  # the last used comes last
+
+    def store(self, path: str, text: str | None) -> None:
+        """Takes a file's new text, or None when it is closed."""
+        if text is None:
+            self.buffers.pop(path, None)
+        else:
+            self.buffers[path] = text
+        # Outdated checks go at once, since each that is kept slows the garbage collector.
+        self._checks = [each for each in self._checks if path not in each.files]
 
     def source(self, path: str) -> Source | None:
         """None if the file is not readable text."""

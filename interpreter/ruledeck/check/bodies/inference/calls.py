@@ -37,8 +37,8 @@ def as_call(node: nodes.Name | nodes.Call) -> nodes.Call:
 def callee(scope: Scope, name: str) -> Callee | None:
     """What a call's name means. Only what can be called shadows a built-in function."""
     meaning = scope.lookup(name)
-    is_built_in = builtins.is_function(name) or name in EFFECTS
-    if is_built_in and isinstance(meaning, model.Routine) and meaning.word == "action":
+    is_action = isinstance(meaning, model.Routine) and meaning.word == "action"
+    if is_action and (builtins.is_function(name) or name in EFFECTS):
         return None
     return meaning if isinstance(meaning, Callee) else None
 
@@ -111,11 +111,13 @@ def match_arguments(
     scope: Scope, call: nodes.Call, names: Sequence[str], required: Sequence[str]
 ) -> dict[str, nodes.Expr] | None:
     """The call's arguments by parameter name; None, once reported, if they do not match."""
-    usage = f"it is called as `{call.name.text}({', '.join(names)})`"
     found: dict[str, nodes.Expr] = {}
 
-    def report(message: str, span: Span, fix: str = "") -> None:
-        scope.error("wrong-arguments", f"`{call.name.text}` {message}", span, fix or usage)
+    def usage() -> str:
+        return f"it is called as `{call.name.text}({', '.join(names)})`"
+
+    def report(message: str, span: Span) -> None:
+        scope.error("wrong-arguments", f"`{call.name.text}` {message}", span, usage())
         _skip_arguments(scope, call)
 
     for index, argument in enumerate(call.arguments):
@@ -125,7 +127,8 @@ def match_arguments(
             return None
         name = argument.name.text if argument.name else names[index]
         if name not in names:
-            message, fix = f"`{call.name.text}` has no `{name}`", did_you_mean(name, names) or usage
+            message = f"`{call.name.text}` has no `{name}`"
+            fix = did_you_mean(name, names) or usage()
             unknown_field = Diagnostic("wrong-arguments", message, argument.span, fix)
             scope.checker.report_shared((f".{name}", fix), unknown_field)
             _skip_arguments(scope, call)
@@ -153,34 +156,46 @@ def arguments(
     given = match_arguments(scope, call, [parameter.name for parameter in parameters], required)
     if given is None:
         return tuple(unknown(call.span) for _ in parameters), t.ERROR
+    generic = [parameter for parameter in parameters if t.is_generic(parameter.type)]
     bindings: dict[t.Type, t.Type] = {}
     values: dict[str, ir.Expr] = {}
     for parameter in parameters:
-        if parameter.name in given:
+        written = given.get(parameter.name)
+        if written and parameter in generic:
             hint = t.substitute(parameter.type, bindings, t.ERROR)
-            values[parameter.name] = value = expressions.infer(scope, given[parameter.name], hint)
+            values[parameter.name] = value = expressions.infer(scope, written, hint)
             is_list = isinstance(parameter.type, t.ListType)
             t.bind_variables(parameter.type, value.type, bindings, keeps_none and is_list)
-    failed = any(t.ERROR in t.parts(value.type) for value in values.values())
+        elif written:
+            values[parameter.name] = expressions.infer(scope, written, parameter.type)
     if not bindings and (names := _swapped(parameters, values)):
         message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
         scope.error("wrong-arguments", message, call.span, "swap those two arguments")
         return tuple(unknown(call.span) for _ in parameters), t.ERROR
+    has_failed = generic and any(t.ERROR in t.parts(value.type) for value in values.values())
+    unbound = t.ERROR if has_failed else t.NEVER
     fitted = []
     for parameter in parameters:
-        wanted = t.substitute(parameter.type, bindings, t.ERROR if failed else t.NEVER)
         place = f"`{parameter.name}` of `{call.name.text}`"
+        wanted = parameter.type
+        if parameter in generic:
+            wanted = t.substitute(wanted, bindings, unbound)
         if parameter.name in values:
             fitted.append(fit(scope, values[parameter.name], wanted, place))
         else:
             fitted.append(parameter.default or unknown(call.span))
-        for part in t.parts(wanted):
-            if isinstance(part, t.ZoneType | t.DesignType) and not is_piece(part.item):
-                message = f"{place} needs pieces, not {article(part.item)}"
-                scope.error("wrong-type", message, call.span)
+        if parameter in generic:
+            _require_pieces(scope, call, wanted, place)
     if bindings:
         scope.checker.generic_calls.append(GenericCall(scope.body, call, parameters[-1], bindings))
-    return tuple(fitted), t.substitute(result, bindings, t.ERROR if failed else t.NEVER)
+    return tuple(fitted), t.substitute(result, bindings, unbound)
+
+
+def _require_pieces(scope: Scope, call: nodes.Call, wanted: t.Type, place: str) -> None:
+    """In `Zone of T` or `Design of T`, the variable can stand only for a kind."""
+    for part in t.parts(wanted):
+        if isinstance(part, t.ZoneType | t.DesignType) and not is_piece(part.item):
+            scope.error("wrong-type", f"{place} needs pieces, not {article(part.item)}", call.span)
 
 
 def built_in_arguments(
@@ -196,10 +211,14 @@ def built_in_arguments(
 
 def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) -> list[str]:
     """Two parameters that each got the other's argument, if there are such."""
+    if len(values) < 2:
+        return []
     wrong = [p for p in parameters if p.name in values and not converted(values[p.name], p.type)]
-    crossed = zip(wrong, reversed(wrong), strict=True)
-    if len(wrong) == 2 and all(converted(values[a.name], b.type) for a, b in crossed):
-        return [parameter.name for parameter in wrong]
+    if len(wrong) != 2:
+        return []
+    first, second = wrong
+    if converted(values[first.name], second.type) and converted(values[second.name], first.type):
+        return [first.name, second.name]
     return []
 
 

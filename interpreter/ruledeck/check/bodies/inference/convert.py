@@ -49,8 +49,9 @@ def converted_to_list(expr: ir.Expr) -> ir.Expr | None:
 
 def converted(expr: ir.Expr, wanted: t.Type) -> ir.Expr | None:
     given, span = expr.type, expr.span
-    if t.fits(unnarrowed(expr).type, wanted):
-        return unnarrowed(expr)
+    declared = unnarrowed(expr)
+    if t.fits(declared.type, wanted):
+        return declared
     if t.fits(given, wanted):
         return expr
     if isinstance(given, t.Optional):
