@@ -42,7 +42,7 @@ def test_a_full_output_is_explained_and_files_are_still_written(tmp_path):
     assert len(rows.read_text(encoding="utf-8").splitlines()) == 4
 
 
-@pytest.mark.parametrize("module", ["attrs", "typer", "rich"])
+@pytest.mark.parametrize("module", ["attrs", "typer", "ruledeck.engine"])
 def test_ctrl_c_while_importing(module):
     script = f"""if True:
         import signal, sys
