@@ -6,6 +6,10 @@ with every candidate tried on the same deals and the same luck. Later moves are 
 
 A seat's tree branches only on what that seat sees of each move. In one shared tree, a rival would
 answer a face-down card as if it were face up, and whoever moved first would play too warily.
+
+A deal takes a rival's past unseen answers as random. So their sealed answers to come are random
+too, and count as chance and not as moves. Otherwise the first of two bidders would expect a
+thoughtful bid and the second a random one, and the seats of a symmetric game would not be even.
 """
 
 from __future__ import annotations
@@ -19,13 +23,15 @@ from attrs import Factory, define
 from ruledeck.bots import outcomes
 from ruledeck.bots.advice import Advice
 from ruledeck.bots.policy import Policy
-from ruledeck.engine import Harness, Inspector, Piece, State, is_move
+from ruledeck.bots.sealed import SealedQuestions, told_part
+from ruledeck.engine import Harness, Inspector, Piece, State
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.ir import nodes as ir
 
 _HORIZON = 4  # moves looked ahead before `standing` is asked, once no action is half done
 _LONGEST_HORIZON = 16  # the same, however the game stands
 _BLIND_HORIZON = 200  # for a game with no `standing`, where only an ending tells anything
+_MOST_GUESSES = 50  # rivals' sealed answers in a row
 _EXPLORATION = 0.5  # UCB's constant
 _TINY = 1e-9  # in place of a divisor of zero
 
@@ -56,6 +62,7 @@ class Search:
         self.first_moves: dict[int, Node] = {}
         self._trees = [Node() for _ in range(state.game.players)]
         self._sample: Callable[[], State]
+        self._sealed: SealedQuestions
         self._largest_gain = _TINY
         self._least_score = inf
         self._most_score = -inf
@@ -63,11 +70,9 @@ class Search:
     def best(self, budget: int, among: Sequence[int]) -> int:
         """The best of the moves at these positions."""
         try:
-            seed = self.random.getrandbits(64)
-            self._sample = Inspector(self.state).sampler(self.state.player, seed)
+            world = self._first_deal()
         except UsageError:  # with no deal to imagine, any look ahead would be in the true one
             return self.random.choice(among)
-        world = self._deal()
         count = self.state.move_count
         weights = (self.advice.weights(world) + [1.0] * count)[:count]
         # Drawn by weight. The order decides which are tried, and breaks ties.
@@ -82,11 +87,22 @@ class Search:
                     world = self._deal()
                 luck, before = self.random.getrandbits(64), self.advice.leads(world)
                 for index in candidates:
-                    self._look_ahead(world.clone(), index, before, Random(luck))
+                    self._look_ahead(world.clone(), index, before, luck)
                 budget -= len(candidates)
             candidates.sort(key=lambda i: -self._value(nodes[i]) - trust * log(weights[i]))
             del candidates[max(1, min((len(candidates) + 1) // 2, budget // 2)) :]
         return candidates[0]
+
+    def _first_deal(self) -> State:
+        """Also finds the sealed questions, and settles how later deals are drawn."""
+        seat, seed = self.state.player, self.random.getrandbits(64)
+        self._sample = Inspector(self.state).sampler(seat, seed)
+        world = self._deal()
+        self._sealed = SealedQuestions(world.clone(), self.random)
+        if self._sealed.is_asked(Inspector(world)):
+            # Or the last bidder would have fewer guesses at the others' bids than the first.
+            self._sample = Inspector(self.state).sampler(seat, seed + 1, is_sealed=True)
+        return world
 
     def _deal(self) -> State:
         world = self._sample()
@@ -101,13 +117,11 @@ class Search:
             total += _SCORE_WORTH * above_middle / (self._most_score - self._least_score)
         return total / node.visits
 
-    def _look_ahead(
-        self, world: State, index: int, before: list[float] | None, random: Random
-    ) -> None:
+    def _look_ahead(self, world: State, index: int, before: list[float] | None, luck: int) -> None:
         path = [(self.first_moves[index], self.state.player)]
         try:
             # A deal can have fewer moves than the real game only if the rules leak.
-            seen = self._play(world, index, path, random) if index < world.move_count else []
+            seen = self._play(world, index, path, luck) if index < world.move_count else []
         except RuleError:  # an imagined deal can break rules that no real one would
             seen = []
         for node, _ in path:
@@ -128,7 +142,7 @@ class Search:
                 node.scores += scores[seat]
 
     def _play(
-        self, world: State, index: int, path: list[tuple[Node, int]], random: Random
+        self, world: State, index: int, path: list[tuple[Node, int]], luck: int
     ) -> list[list[float]]:
         """Plays on, adding the trees' nodes to `path`. Gives the leads where they were judged.
 
@@ -137,28 +151,47 @@ class Search:
         """
         advice, seen = self.advice, list[list[float] | None]()
         cursors = list(self._trees)  # where each seat is in its own tree
+        inspector = Inspector(world)
+        # Apart, so that every candidate meets the same guesses whatever else it draws.
+        random, guesses = Random(luck), Random(luck + 1)
+        longest = _LONGEST_HORIZON if advice.can_judge else _BLIND_HORIZON
         is_in_tree = True
-        for made in range(1, (_LONGEST_HORIZON if advice.can_judge else _BLIND_HORIZON) + 1):
+        is_sealed = self._sealed.is_asked(inspector)
+        made = 0
+        while True:
+            made += world.game.players if is_sealed else 1  # it stands for every seat's answer
+            mover, answer = world.player, inspector.answers[index]
+            is_told = is_in_tree and not inspector.is_secret
+            world.apply_index(index)
+            is_sealed = self._guess_rivals(inspector, guesses)
             if is_in_tree:
-                _follow(world, index, cursors, path[-1][0])
-            else:
-                world.apply_index(index)
-            is_last = made == _LONGEST_HORIZON or world.over
-            if advice.can_judge and (is_last or _is_at_rest(world)):
-                is_far = is_last or made >= _HORIZON
-                if not seen or is_far:
+                _follow(inspector, cursors, mover, answer if is_told else None)
+                cursors[mover] = path[-1][0]
+            is_last = made >= longest or world.over
+            if advice.can_judge and (is_last or _is_at_rest(inspector)):
+                is_last = is_last or made >= _HORIZON
+                if not seen or is_last:
                     seen.append(advice.leads(world))
-                if is_far:
-                    break
-            if world.over:
+            if is_last:
                 break
-            is_in_tree = is_in_tree and (made == 1 or path[-1][0].visits > 0)
+            is_in_tree = is_in_tree and (len(path) == 1 or path[-1][0].visits > 0)
             if is_in_tree:
                 index, node = self._descend(world, cursors[world.player], random)
                 path.append((node, world.player))
             else:
                 index = advice.likely(world, range(world.move_count), random)
         return [leads for leads in seen if leads]
+
+    def _guess_rivals(self, inspector: Inspector, guesses: Random) -> bool:
+        """Answers rivals' sealed questions by lot, and says whether the next question is sealed."""
+        world = inspector.state
+        for _ in range(_MOST_GUESSES):
+            if not self._sealed.is_asked(inspector):
+                return False
+            if world.player == self.state.player:
+                break
+            world.apply_index(int(guesses.random() * world.move_count))
+        return True
 
     def _descend(self, world: State, parent: Node, random: Random) -> tuple[int, Node]:
         seat, inspector = world.player, Inspector(world)
@@ -179,22 +212,16 @@ class Search:
         return self._value(node) + _EXPLORATION * sqrt(log(node.offers) / node.visits)
 
 
-def _follow(world: State, index: int, cursors: list[Node], own: Node) -> None:
-    """Makes a move, and takes each seat down its tree by what it sees of it."""
-    inspector = Inspector(world)
-    mover, answer, is_secret = world.player, inspector.answers[index], inspector.is_secret
-    world.apply_index(index)
+def _follow(inspector: Inspector, cursors: list[Node], mover: int, told: Hashable) -> None:
+    """Takes the other seats down their trees by what each saw of a move; None if it was secret."""
     for seat, node in enumerate(cursors):
-        if seat == mover:
-            cursors[seat] = own
-        else:
-            key = mover, None if is_secret else _seen_as(inspector, answer, seat)
+        if seat != mover:
+            key = mover, _seen_as(inspector, told, seat)
             cursors[seat] = node.children.get(key) or node.children.setdefault(key, Node())
 
 
-def _is_at_rest(world: State) -> bool:
+def _is_at_rest(inspector: Inspector) -> bool:
     """Whether a player is offered actions, with none half done."""
-    inspector = Inspector(world)
     return isinstance(inspector.question, ir.Offer) and not inspector.is_mid_action
 
 
@@ -205,7 +232,5 @@ def _seen_as(inspector: Inspector, value: Hashable, seat: int) -> Hashable:
         design = value.design if inspector.knows(seat, value) else None
         return design, zone.at if zone else None
     if type(value) is tuple:
-        if is_move(value):  # what the offer filled in is not shown
-            value = value[0], *value[value[0].given + 1 :]
-        return tuple([_seen_as(inspector, item, seat) for item in value])
+        return tuple([_seen_as(inspector, item, seat) for item in told_part(value)])
     return value

@@ -17,7 +17,7 @@ from ruledeck.engine.game import Game
 from ruledeck.engine.hints import Hints
 from ruledeck.engine.knowledge import positions, public, story, tells, views
 from ruledeck.engine.knowledge.sampling.redeal import redealt
-from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler
+from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler, SealedSampler
 from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.observe.scripts import Shortlist
 from ruledeck.engine.runtime import log, places
@@ -235,9 +235,13 @@ class Inspector:
         read, heap = positions.readers(self._program).numbers, self._machine.heap
         return lambda: read(heap)
 
-    def sampler(self, seat: int, seed: int) -> Callable[[], State]:
-        """A cheaper `resample` for a search. Samples may repeat, each time with new luck."""
-        sampler = Sampler(self._machine, seat, seed, QUICK)
+    def sampler(self, seat: int, seed: int, is_sealed: bool = False) -> Callable[[], State]:
+        """A cheaper `resample` for a search. Samples may repeat, each time with new luck.
+
+        With `is_sealed`, each also has a new guess at the answers just given unseen.
+        """
+        make = SealedSampler if is_sealed else partial(Sampler, effort=QUICK)
+        sampler = make(self._machine, seat, seed)
         return lambda: State(self.state.game, sampler.sample(), None)
 
     def redealt(self, seat: int, seed: int) -> State | None:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from math import inf
 from random import Random
 
@@ -19,7 +20,7 @@ from ruledeck.engine.knowledge.sampling.observation import KEPT_STEPS, Checkpoin
 from ruledeck.engine.knowledge.sampling.search import Change, Search, swap
 from ruledeck.engine.knowledge.sampling.starts import Guess, Site, Start
 from ruledeck.engine.knowledge.sampling.swaps import has_secret_variables
-from ruledeck.engine.knowledge.sampling.trials import Replayed, Replayer, Trial
+from ruledeck.engine.knowledge.sampling.trials import Replayer, Trial
 from ruledeck.engine.runtime import chance, events
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -49,6 +50,7 @@ class Effort:
 
 THOROUGH = Effort(exact=30_000, varying=4000, in_all=inf)
 QUICK = Effort(exact=0, varying=160, in_all=300, most_deals=6)
+SEALED = Effort(exact=0, varying=160, in_all=300)
 
 
 class _Memo:
@@ -122,37 +124,47 @@ class Sampler:
         self._checks_invariants = machine.checks_invariants
         start, steps, self._trial = _solved(machine, seat)
         self._replayer = Replayer(start, steps, self._random)
-        self._pool: list[Replayed] = []
+        self._pool: list[Trial] = []
         self._most_deals = effort.most_deals if is_large(machine.program) else inf
 
     def sample(self) -> Machine:
         """It has no log, and other luck to come."""
-        if len(self._pool) >= self._most_deals:
-            machine = self._random.choice(self._pool).machine.clone()
-        elif self._replayer.work >= self._effort.in_all and len(self._pool) >= _FEWEST_POOLED:
-            machine = self._reused()
-        else:
-            self._trial = self._fresh() or self._varied(self._trial)
-            self._pool.append(self._trial.replayed[-1])
-            machine = self._pool[-1].machine.clone()
+        machine = self._draw().replayed[-1].machine.clone()
         machine.events = None
         machine.checks_invariants = self._checks_invariants
         machine.chance_counter = chance.first_counter(self._random.getrandbits(64))
         return machine
 
-    def _reused(self) -> Machine:
-        """An earlier sample. On a large table its unseen pieces are dealt again, which is cheap."""
-        earlier = self._random.choice(self._pool)
-        machine = earlier.machine
-        program = machine.program
-        if is_large(program) and not has_secret_variables(program):
-            start = Start(program, self._seat, machine, earlier.mixes)
-            asked = self._replayer.steps[-1][-1:] if machine.question else ()
-            replayer = Replayer(start, [asked], self._random)
-            if replayer.agrees(trial := replayer.play(Guess())):
-                self._pool.append(trial.replayed[-1])
-                machine = trial.replayed[-1].machine
-        return machine.clone()
+    def _draw(self) -> Trial:
+        if len(self._pool) >= self._most_deals:
+            return self._random.choice(self._pool)
+        if self._is_spent:
+            earlier = self._random.choice(self._pool)
+            if redealt := self._redealt(earlier, self._replayer.steps):
+                self._pool.append(redealt)
+            return redealt or earlier
+        return self._new()
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._replayer.work >= self._effort.in_all and len(self._pool) >= _FEWEST_POOLED
+
+    def _new(self) -> Trial:
+        self._trial = self._fresh() or self._varied(self._trial)
+        self._pool.append(self._trial)
+        return self._trial
+
+    def _redealt(self, trial: Trial, steps: Sequence[Step]) -> Trial | None:
+        """With its unseen pieces dealt again, which is cheap, if the table is large."""
+        last = trial.replayed[-1]
+        program = last.machine.program
+        if not is_large(program) or has_secret_variables(program):
+            return None
+        start = Start(program, self._seat, last.machine, last.mixes)
+        asked = steps[-1][-1:] if last.machine.question else ()
+        replayer = Replayer(start, [asked], self._random)
+        redealt = replayer.play(Guess())
+        return redealt if replayer.agrees(redealt) else None
 
     def _fresh(self) -> Trial | None:
         replayer = self._replayer
@@ -233,6 +245,48 @@ class Sampler:
         guess, shuffle = trial.guess.copy(), self._random.choice(shuffles)
         swap(guess, shuffle, *self._random.sample(last.free_pieces(shuffle), 2))
         return guess, shuffle.site.step
+
+
+class SealedSampler(Sampler):
+    """For a seat that answers unseen, perhaps after others who have just done so.
+
+    Their pending answers, which nothing has yet depended on, are guessed anew for each sample and
+    cost none of the effort. So the last to answer knows the past as well as the first does.
+    """
+
+    def __init__(self, machine: Machine, seat: int, seed: int | None) -> None:
+        super().__init__(machine, seat, seed, SEALED)
+        self._whole, self._solution = self._replayer, self._trial
+        self._pending = list(takewhile(self._is_pending, self._latest_answers()))
+        settled = self._trial.steps - len(self._pending)
+        self._trial = Trial(self._trial.guess, self._trial.replayed[: settled + 1], None)
+        self._replayer = Replayer(self._whole.start, self._whole.steps[:settled], self._random)
+
+    def _latest_answers(self) -> list[Site]:
+        """The guessed answers of the last steps, latest first, as far as a step that has none."""
+        choices = self._solution.replayed[-1].choices
+        guessed = {choice.site.step: choice.site for choice in choices if choice.seat is not None}
+        steps = takewhile(guessed.__contains__, reversed(range(self._solution.steps)))
+        return [guessed[step] for step in steps]
+
+    def _is_pending(self, site: Site) -> bool:
+        return all(self._played_out(self._solution, [site]) for _ in range(_TRIES))
+
+    def _played_out(self, trial: Trial, sites: Sequence[Site]) -> Trial | None:
+        """To the present, with new guesses at these answers, if they agree with the events."""
+        guess, step = self._redraw(trial, with_cards=False, sites=sites)
+        whole = self._whole.play(guess, trial, step)
+        return whole if self._whole.agrees(whole) else None
+
+    def _draw(self) -> Trial:
+        is_reused = self._is_spent
+        for _ in range(_TRIES):
+            settled = self._random.choice(self._pool) if self._is_spent else self._new()
+            if whole := self._played_out(settled, self._pending):
+                break
+        else:
+            whole = self._solution
+        return (is_reused and self._redealt(whole, self._whole.steps)) or whole
 
 
 def _odds_of_the_deal(trial: Trial) -> float:
