@@ -19,7 +19,7 @@ EXPRESSIONS = {
         ["1", "0", "2", "3", "<number>", "total", "<P>.coins", "count(<Z>)", "<number>"],
         [
             "(<N> + <N>)", "(<N> - <N>)", "(<N> * <N> % 7)", "(<N> if <T> else <N>)", "bent(<N>)",
-            "steady(<N>)", "wealth(<P>)", "sum(<L>)", "max(<L>, default: <N>)", "(<N> // <N>)",
+            "steady(<N>)", "plain(<N>)", "wealth(<P>)", "sum(<L>)", "max(<L>, default: <N>)", "(<N> // <N>)",
             "sum(worth(c) for c in <Z>)", "(find(x for x in <L> if x > <N>) otherwise <N>)",
         ],
     ),
@@ -34,7 +34,8 @@ EXPRESSIONS = {
     "L": (
         ["[1, 2]", "(1..3)", "marks", "[c.rank for c in <Z>]"],
         [
-            "[<N>, <N>]", "take(<L> + <L>, 4)", "[x + <N> for x in <L> if <T>]",
+            "[<N>, <N>]", "take(<L> + <L>, 4)", "(<L> - <L>)", "drop(<L>, <N>)", "(1..<N> % 20)",
+            "[c.wear for c in <Z> + top(<Z>, <N>)]", "[x + <N> for x in <L> if <T>]",
             "[count(cell[s]) + steady(s) for s in beside(<S>) if <T>]",
         ],
     ),
@@ -51,7 +52,9 @@ CHANGES = [
     "if not empty(pile): move pile.top to <Z>", "if not empty(deck): move deck.top to <Z>",
     "shuffle <Z>", "reveal <Z>", "let <new_number> = roll(3)", "create Card(rank: 2) in <Z>",
     'say "{<N>} in {<Z>}"', "settle", 'assert "it fits": <N> < 40',
-    "for c in <Z> if c.rank < <N>: c.wear += 1",
+    "for c in <Z> if c.rank < <N>: c.wear += 1", "deal(<Z>, <Z>, <N> % 3)",
+    "marked = find(c for c in <Z> if c.rank > <N>)", "for c in <Z> if c.rank == <N>: move c to <Z>",
+    "repeat 2 times: create Chip() in <P>.purse",
 ]  # fmt: skip
 BLOCKS = [
     "if <T>:", "if <T>:\nelse:", "for <new_number> in <L>:", "for <new_number> in <L> if <T>:",
@@ -59,7 +62,10 @@ BLOCKS = [
 ]  # fmt: skip
 QUESTIONS = [
     'let <new_number> = choose(<P>, "Which?", <L> + [0])', "offer <P>: Main",
-    "offer <P>: rest, bid(<N>)", "offer <P>: rest",
+    "offer <P>: rest, bid(<N>)", "offer <P>: rest", "offer <P>: wager, toss, rest",
+    "gather(<P>, <Z>, <Z>)",
+    'marked = choose(<P>, "Which?", <Z> + <Z>, skip: "none")',
+    "for c in <Z> if c.rank > <N>: offer <P>: rest",
 ]  # fmt: skip
 CALLS = {
     "small": "small(<P>, <N>)",
@@ -75,6 +81,9 @@ tag Main
 kind Card:
     rank: Int = 1
     var wear = 0
+kind Chip
+option bonus = false
+var marked: Card? = none
 zone deck: Card hidden = cards(Card) + [Card(rank: r) for r in 1..3]
 zone pile: Card public
 zone cell[0..3]: Card public
@@ -84,6 +93,7 @@ var marks: List of Int = []
 each player:
     zone hand: Card private
     zone field: Card public
+    zone purse: Chip public = [Chip(), Chip()]
     var coins = 2
 def beside(s: Int) = [t for t in [s - 1, s + 1] if t in 0..3]
 def steady(n: Int) = sum(n % m for m in [2, 3])
@@ -93,7 +103,16 @@ def wealth(p: Player) = p.coins + sum(worth(c) for c in p.field)
 to spend(p: Player, n: Int):
     require funds "too dear": p.coins >= n
     p.coins -= n
+def plain(n: Int) = n + total
+modify plain(_) if bonus: it + 1
+to deal(source: Zone of Card, destination: Zone of Card, n: Int):
+    move top(source, n) to destination
+to gather(p: Player, source: Zone of Card, destination: Zone of Card):
+    let chosen = choose_some(p, "Which?", [c for c in source], least: 0, most: 2)
+    move chosen to destination
 action rest is Main
+action wager(n in 1..2, q in players if q != me): q.coins = n
+action toss(chip in me.purse + left_of(me).purse): move chip to left_of(me).purse
 """
 
 

@@ -8,6 +8,7 @@ import pytest
 import ruledeck
 from ruledeck.engine import TIME_OUT_INDEX
 from ruledeck.engine.optimize import optimizer, writes
+from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.runtime.frames import CODE, ON_END, RESUME
@@ -78,7 +79,8 @@ def play_both(games, seed, moves, *, log=False, invariants=False, check_every=1,
 
     def spy(machine, failure):
         walk_again(machine, failure)
-        redone.append(failure)
+        if not isinstance(failure, TooManyPieces):
+            redone.append(failure)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(OptimizedMachine, "_walk_again", spy)

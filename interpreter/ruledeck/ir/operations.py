@@ -120,6 +120,14 @@ def with_item(items: Items, index: int, value: Value) -> Items:
     return tuple(changed)
 
 
+def difference(items: Items, unwanted: Items) -> Items:
+    rest = list(items)
+    for item in unwanted:
+        if item in rest:
+            rest.remove(item)
+    return tuple(rest)
+
+
 def position(items: Items, item: Value) -> int:
     if item not in items:
         raise Fault(item, " is not in the list")

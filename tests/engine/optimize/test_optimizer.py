@@ -13,7 +13,10 @@ from hypothesis import strategies as st
 import ruledeck
 from random_programs import programs
 from ruledeck import limits, paths
+from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.expressions.memos import Memos
+from ruledeck.engine.optimize.statements import fragments
 from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime.values import MODE, STEPS
 from ruledeck.ir.operations import Fault
@@ -58,6 +61,7 @@ def test_any_program_plays_as_it_does_on_the_walk(tmp_path_factory, text, warm_u
     twins = both(ruledeck.load(path))
     with warming_up(*warm_up), pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "STEPS", 20_000)  # so that an endless loop is soon over
+        patch.setattr(fragments, "FLAT_RATES_IN_BUDGET", 20)  # a flat rate as in real play
         for seed in range(4):
             play_both(twins, seed, 12, log=seed == 3, invariants=seed == 2, may_redo=True)
 
@@ -146,8 +150,9 @@ def test_any_expression_compiles_to_the_same_value_or_error(tmp_path_factory, se
     expected = outcome(lambda: program.walker.evaluate(snippet.value, heap, [None] * snippet.size))
     left, heap[STEPS] = heap[STEPS], limits.STEPS
     heap[MODE] = {}
-    profile = Profile(program) if seed % 2 else None  # with one, steps are counted roughly
-    optimized = Functions(program, profile).function(snippet.value, 0, snippet.size)
+    roughness = [CLOSE, Roughness(64), Roughness(1000, most_pieces=4)][seed % 3]
+    memos = None if roughness is CLOSE else Memos(program, Profile(program))
+    optimized = Functions(program, roughness, memos).function(snippet.value, 0, snippet.size)
     if expected[:1] in (("error",), ("loop",)):
         with pytest.raises((Fault, ruledeck.RuleError, ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError)):  # fmt: skip
             optimized(heap)

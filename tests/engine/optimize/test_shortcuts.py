@@ -8,6 +8,7 @@ from ruledeck import limits
 from ruledeck.engine import Harness
 from ruledeck.engine.optimize.expressions import invariants
 from ruledeck.engine.optimize.machine import OptimizedMachine
+from ruledeck.engine.optimize.statements import fragments
 from small_games import load
 from twin_play import both, play_both, warming_up
 
@@ -107,7 +108,7 @@ def test_actions_that_share_a_loop_and_its_columns_are_listed_alike(tmp_path, di
             assert play_both(twins, seed, 30, may_redo=divisor == "5") == 30
 
 
-def test_rough_counting_is_given_up_once_it_has_cost_a_move(tmp_path, monkeypatch):
+def test_steps_are_counted_more_closely_each_time_that_it_costs_a_move(tmp_path, monkeypatch):
     rules = """
     var none_yet: List of Int = []
     var xs = 1..500
@@ -116,6 +117,7 @@ def test_rough_counting_is_given_up_once_it_has_cost_a_move(tmp_path, monkeypatc
         repeat: offer players[0]: go
     """
     monkeypatch.setattr(limits, "STEPS", 10_000)
+    monkeypatch.setattr(fragments, "FLAT_RATES_IN_BUDGET", 10)
     redone, walk_again = [], OptimizedMachine._walk_again
     monkeypatch.setattr(
         OptimizedMachine, "_walk_again", lambda *given: redone.append(walk_again(*given))
@@ -124,7 +126,27 @@ def test_rough_counting_is_given_up_once_it_has_cost_a_move(tmp_path, monkeypatc
         state = load(tmp_path, rules).start(0)
         for _ in range(10):
             state.apply_index(0)
-    assert len(redone) == 1
+    assert len(redone) == 2
+
+
+@pytest.mark.parametrize("maker", ["for _ in 1..40: create Piece() in pile", "grow"])
+@warming_up(1)
+def test_steps_are_not_undercounted_once_there_are_more_pieces_than_expected(tmp_path, maker):
+    rules = f"""
+    zone pile: Piece public
+    var laps = 0
+    to grow:
+        for _ in 1..40: create Piece() in pile
+    action wait
+    play:
+        repeat:
+            laps += 1
+            if laps % 5 == 0:
+                {maker}
+            assert all(c.exists for c in pile)
+            offer players[0]: wait
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 20) == 20
 
 
 @pytest.mark.parametrize("is_edited", [False, True])

@@ -37,6 +37,7 @@ class Checkpoint:
         """A new machine, at the position that this history led to."""
         machine = self._copy.program.new_machine(0)
         self._set_fields(machine)
+        machine.checks_invariants = False
         machine.frames += [frame[:] for frame in self._copy.frames]
         machine.run()
         for index in self.answers_until(history):

@@ -9,9 +9,13 @@ from ruledeck.ir.operations import Fault
 from ruledeck.source import Span
 
 
+class TooManyPieces(Exception):
+    """The game has more than the code was written for, so it may have counted too few steps."""
+
+
 def is_limit(error: Exception) -> bool:
     is_endless = isinstance(error, Fault | RuleError) and error.kind == "loop"
-    return is_endless or isinstance(error, RecursionError)
+    return is_endless or isinstance(error, RecursionError | TooManyPieces)
 
 
 def warn_unless_limit(error: Exception | None, span: Span | None) -> None:

@@ -21,7 +21,7 @@ from ruledeck.engine.runtime.menu import Menu, Move
 from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.statements.fragments import Fragments
+    from ruledeck.engine.optimize.statements.calls import Fragment
 
 _MOVES_PER_CHECKPOINT = 64
 
@@ -30,30 +30,35 @@ class OptimizedMachine(Machine):
     __slots__ = (
         "_checkpoint",
         "_compiler",
-        "_fragments",
+        "_is_new",
         "_is_walking",
         "_memos",
         "_pool",
         "_ran_out_at",
         "_renew_at",
+        "_seed",
+        "_table",
     )
 
     _ran_out_at: int | None  # the count of moves, while walking
     # These are set with each checkpoint.
-    _checkpoint: Checkpoint
-    _fragments: Fragments
+    _checkpoint: Checkpoint | None  # None stands for the start, which `_seed` gives
     _memos: dict[object, object]  # see `expressions/memos.py`
     _pool: MovePool
+    _table: dict[Op, Fragment]
 
     def __init__(self, compiler: Compiler, seed: int) -> None:
         Machine.__init__(self, compiler.program, seed)
         self._compiler = compiler
+        self._seed = seed
+        self._is_new = True  # until it begins, or is edited
         self._renew_at = 0  # the count of moves at which its checkpoint is due; 0 if it has none
         self._is_walking = False
 
     def clone(self) -> OptimizedMachine:
         other = Machine.clone(self)
         other._compiler = self._compiler
+        other._is_new = False
         other._renew_at = 0
         other._is_walking = False
         return other
@@ -63,6 +68,7 @@ class OptimizedMachine(Machine):
         return self._is_walking and self._ran_out_at == self.moves_made
 
     def note_edit(self) -> None:
+        self._is_new = False
         self._renew_at = 0
 
     def ask_again(self, with_triggers: bool = False) -> None:
@@ -70,8 +76,17 @@ class OptimizedMachine(Machine):
         Machine.ask_again(self, with_triggers)
         self.note_edit()
 
+    def begin(self) -> None:
+        """A plain start needs no copy, which would cost a short game as much as a move."""
+        is_plain = self._is_new and self.events is None and not (self.script or self.observer)
+        self._is_new = False
+        if not (is_plain and self._compiler.profile.is_complete):
+            return Machine.begin(self)
+        self.frames.append(self.program.first_frame[:])
+        return self._run_from(None)
+
     def apply(self, index: int) -> None:
-        """The usual move is made here, with nothing of `Machine.apply` but its bookkeeping."""
+        """The usual move is `Machine.apply` and `_run_from` in one, with no call but the rules'."""
         try:
             is_usual = self.moves_made < self._renew_at and index >= 0 and self.events is None
             self.answer = self.answers[index]
@@ -83,23 +98,37 @@ class OptimizedMachine(Machine):
         self.moves_made += 1
         self.question = None
         self.answers = ()
-        return self._run_fragments()
+        self.running = True
+        heap = self.heap
+        heap[MODE] = self._memos
+        heap[STEPS] = limits.STEPS
+        try:
+            while self.running:
+                frame = self.frames[-1]
+                try:
+                    fragment = self._table[frame[RESUME]]
+                except KeyError:
+                    fragment = self._compiler.fragments.at(frame[RESUME])
+                fragment(self, heap, frame)
+        except Exception as error:
+            failure: Exception | None = error
+        else:
+            if heap[STEPS] >= 0:
+                return None
+            failure = None
+        finally:
+            heap[MODE] = IDLE
+        return self._recover(failure)
 
     def run(self) -> None:
         self._renew_at = 0
-        compiler = self._compiler
         if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
-        if not compiler.profile.is_complete:
+        if not self._compiler.profile.is_complete:
             return self._run_for_profile()
-        if not compiler.fragments.can_run(self):
+        if not self._compiler.fragments.can_run(self):
             return self._run_ops()
-        self._checkpoint = Checkpoint(self)
-        self._fragments = compiler.fragments
-        self._pool = compiler.pool
-        self._memos = {}
-        self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
-        return self._run_fragments()
+        return self._run_from(Checkpoint(self))
 
     def _run_for_profile(self) -> None:
         """The walk, as in `Machine.run`, noting which ops run."""
@@ -119,32 +148,41 @@ class OptimizedMachine(Machine):
             raise self._failed(error, op) from None
         finally:
             heap[MODE] = IDLE
-            self._compiler.profile.add_move(ran, limits.STEPS - heap[STEPS])
+            self._compiler.profile.add_move(ran, heap)
 
-    def _run_fragments(self) -> None:
-        heap = self.heap
-        heap[MODE] = self._memos
+    def _run_from(self, checkpoint: Checkpoint | None) -> None:
+        """Runs fragments, for the first of the moves that this checkpoint is to serve."""
+        heap, fragments = self.heap, self._compiler.fragments
+        self._checkpoint = checkpoint
+        self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
+        self._pool = self._compiler.pool
+        self._table = table = fragments.table
+        self._memos = heap[MODE] = {}
         heap[STEPS] = limits.STEPS
         self.running = True
+        failure = None
         try:
             while self.running:
                 frame = self.frames[-1]
-                try:
-                    fragment = self._fragments.table[frame[RESUME]]
-                except KeyError:
-                    fragment = self._fragments.at(frame[RESUME])
-                fragment(self, heap, frame)
+                (table.get(frame[RESUME]) or fragments.at(frame[RESUME]))(self, heap, frame)
         except Exception as error:
-            failure: Exception | None = error
-        else:
-            if heap[STEPS] >= 0:
-                return
-            failure = None
+            failure = error
         finally:
             heap[MODE] = IDLE
+        if failure or heap[STEPS] < 0:
+            self._recover(failure)
+
+    def _recover(self, failure: Exception | None) -> None:
         self._walk_again(failure)
-        if not isinstance(failure, RecursionError):
-            self._fragments.count_closely()
+        self._compiler.fragments.adapt_to(failure)
+
+    def _or_start(self, checkpoint: Checkpoint | None) -> Checkpoint:
+        if checkpoint:
+            return checkpoint
+        start = Machine(self.program, self._seed)
+        start.checks_invariants = self.checks_invariants
+        start.frames.append(self.program.first_frame[:])
+        return Checkpoint(start)
 
     @property
     def _is_watched(self) -> bool:
@@ -177,9 +215,10 @@ class OptimizedMachine(Machine):
     def _walk_again(self, failure: Exception | None) -> None:
         """Gives the outcome of the run that has just failed, as the tree walk has it."""
         site = self.frames[-1][SITE] if self.frames else None
-        answers = self._checkpoint.answers_until(self.history)
+        checkpoint = self._or_start(self._checkpoint)
+        answers = checkpoint.answers_until(self.history)
         self._ran_out_at = self.moves_made if self.heap[STEPS] < 0 else None
-        self._checkpoint.restore(self)
+        checkpoint.restore(self)
         self._is_walking = True
         try:
             self.run()
@@ -208,10 +247,10 @@ class OptimizedMachine(Machine):
         menu.found = None
         return moves
 
-    def menu_at(self, checkpoint: Checkpoint, history: History) -> Menu:
+    def menu_at(self, checkpoint: Checkpoint | None, history: History) -> Menu:
         """The menu of a position at which `moves` was called."""
         is_unedited = self._renew_at and checkpoint is self._checkpoint
         if is_unedited and history is self.history:
             return self.menu()
         self._compiler.pool.is_in_use = False  # a replay costs far more than a copy of the heap
-        return checkpoint.replayed(history).menu()
+        return self._or_start(checkpoint).replayed(history).menu()

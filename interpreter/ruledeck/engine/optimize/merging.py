@@ -1,7 +1,7 @@
 """Merges equivalent moves in the usual cases, and leaves the others to `runtime/merging.py`.
 
-Usually the chooser knows every piece, and two of one design either differ at a glance or have the
-very same slots in the heap.
+Usually the chooser knows every piece, and few share a design. So one pass files the pieces by
+design, and only those that meet there are compared.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from operator import attrgetter, itemgetter
 
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.evaluation import Function
-from ruledeck.engine.runtime.merging import Row
+from ruledeck.engine.runtime.merging import Equivalence, Row
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, REFERRERS, Heap, Piece, Player, Zone
 from ruledeck.errors import RuleError
@@ -22,31 +22,56 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
 from ruledeck.ir.operations import Items, Value
 
-_AFTER_PLAYER = 2  # in a move
 _DESIGN = attrgetter("design")
 _FIRST = itemgetter(0)
+
+
+def _nameable_kinds(program: Program) -> set[t.Kind]:
+    """Those whose pieces, and the pieces of their sub-kinds, a variable or a field can name."""
+    types = [place.type for place in program.rules.places if isinstance(place, model.Var)]
+    types += [field.type for shape in program.layout.kinds.values() for field in shape.fields]
+    parts = {part for type in filter(t.may_hold_pieces, types) for part in t.leaves(type)}
+    if any(isinstance(p, t.Variable | t.MoveType) or p in (t.TARGET, t.TEXT) for p in parts):
+        return {program.rules.piece}
+    return {part for part in parts if isinstance(part, t.Kind)}
+
+
+class _KnownEquivalence(Equivalence):
+    """One that is told which pieces are named."""
+
+    def __init__(self, program: Program, heap: Heap, bit: int, referenced: set[Piece]) -> None:
+        self.heap = heap
+        self.bit = bit
+        self.secret_kinds = program.secret_kinds
+        self.referenced = referenced
 
 
 class Merger:
     def __init__(self, program: Program) -> None:
         self._program = program
-        shapes = program.layout.kinds.values()
-        # The contents of an indexed zone are not among its holder's slots.
-        self._with_keys = {shape for shape in shapes if any(zone.keys for zone in shape.zones)}
+        special = _nameable_kinds(program) | {kind for kind, _ in program.secret_kinds}
+        # Two pieces of one design and such a shape are alike if they lie in one zone.
+        self._plain = {
+            shape
+            for shape in program.layout.kinds.values()
+            if shape.width == PIECE_SLOTS and shape.kinds.isdisjoint(special)
+        }
         # The referrers last seen, the addresses of all references, and those that are printed.
         self._references: tuple[Items | None, list[int], list[Value]] = None, [], []
 
     def of_action(self, action: model.Routine) -> Function | None:
         """Gives what `merging.merger` does."""
         in_general = merging.merger(self._program, action)
-        chosen = dict(enumerate(action.parameters, 1))
-        types = {slot: chosen[slot].type for slot in chosen if slot > action.given}
-        slots = [slot for slot in types if t.may_hold_pieces(types[slot])]
-        is_plain = slots and all(isinstance(t.present(types[slot]), t.Kind) for slot in slots)
-        if not (in_general and is_plain):
+        types = {slot: each.type for slot, each in enumerate(action.parameters, 1)}
+        with_pieces = [slot for slot in types if t.may_hold_pieces(types[slot])]
+        slots = [slot for slot in with_pieces if slot > action.given]
+        if not (in_general and slots):
             return in_general
-        if len(types) == 1 and isinstance(types[slots[0]], t.Kind):
-            return self._of_one_piece(in_general, slots[0])
+        if not all(isinstance(t.present(types[slot]), t.Kind) for slot in slots):
+            return in_general
+        is_last_only = with_pieces == [action.given + 1] == [len(types)]
+        if is_last_only and isinstance(types[slots[0]], t.Kind):
+            return self._of_one_piece(in_general, slots[0], merging.is_in_sight(action))
         return self._of_several(in_general, slots, self.has_no_repeats(action))
 
     def has_no_repeats(self, action: model.Routine) -> bool:
@@ -65,9 +90,12 @@ class Merger:
                         return len(set(items)) == len(items)
         return False
 
-    def _of_one_piece(self, in_general: Function, slot: int) -> Function:
+    def _of_one_piece(self, in_general: Function, slot: int, is_in_sight: bool) -> Function:
+        distinct = self._distinct
+
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
-            return self._distinct(heap, player.bit, moves, slot) or in_general(heap, player, moves)
+            found = distinct(heap, player.bit, moves, slot, is_in_sight)
+            return found or in_general(heap, player, moves)
 
         return merge
 
@@ -79,63 +107,59 @@ class Merger:
             for column in columns:
                 pieces.update(map(column, moves))
             pieces.discard(None)
-            if len(self._distinct(heap, player.bit, zip(pieces), 0)) < len(pieces):
+            if len(self._distinct(heap, player.bit, zip(pieces), 0, False)) < len(pieces):
                 return in_general(heap, player, moves)
             return moves if is_distinct else [*dict.fromkeys(moves)]
 
         return merge
 
-    def for_choice(self, heap: Heap, bit: int, pieces: Items) -> list[Value]:
-        rows = self._distinct(heap, bit, zip(pieces), 0)
-        return [*map(_FIRST, rows)] or merging.for_choice(self._program, heap, bit, pieces)
+    def for_choice(self, heap: Heap, bit: int, items: Items) -> list[Value]:
+        if items and type(items[0]) is Piece:
+            try:
+                rows = self._distinct(heap, bit, zip(items), 0, False)
+            except AttributeError:  # not all of them are pieces
+                rows = []
+            if len(rows) == len(items):
+                return [*items]
+            if rows:
+                return [*map(_FIRST, rows)]
+        return merging.for_choice(self._program, heap, bit, items)
 
-    def _distinct(self, heap: Heap, bit: int, rows: Iterable[Row], slot: int) -> list[Row]:
-        """Merges rows that differ only in their last item, a piece at this position.
-
-        It gives none if that takes a closer look.
-        """
-        kept: dict[Row, Row] = {}
-        copies: list[Piece] = []
+    def _distinct(
+        self, heap: Heap, bit: int, rows: Iterable[Row], slot: int, is_in_sight: bool
+    ) -> list[Row]:
+        """Merges rows that differ only in the piece at this position; none if one is unknown."""
+        kept: dict[Value, Row] = {}
+        equivalence = None
         for row in rows:
             piece = row[slot]
-            at = piece.at
-            if not heap[piece.addresses[KNOWN]] & bit:
+            key = piece.design
+            if not (is_in_sight or heap[piece.addresses[KNOWN]] & bit):
                 return []
-            look: Row = piece.design, heap[at]
-            if piece.zones:
-                if type(zone := piece.zones[0]) is not Zone:
-                    return []
-                look += tuple(map(_DESIGN, heap[zone.at]))
-            if look not in kept:
-                kept[look] = row
-            elif (first := kept[look][slot]) is not piece:
-                if not self._have_same_slots(heap, piece, first):
-                    return []
-                copies += first, piece
-                if heap[at + KNOWN].bit_count() > heap[first.at + KNOWN].bit_count():
-                    kept[look] = row
-        if copies and self._any_stands_out(heap, copies, row[:slot]):
-            return []
+            if piece.zones and type(zone := piece.zones[0]) is Zone:
+                key = key, heap[piece.at], *map(_DESIGN, heap[zone.at])
+            if key not in kept:
+                kept[key] = row
+                continue
+            first = kept[key][slot]
+            if piece.design.shape not in self._plain:
+                equivalence = equivalence or self._equivalence(heap, bit)
+                if (exact := equivalence.of(piece)) != equivalence.of(first):
+                    key = (exact,)
+            elif heap[piece.at] is not heap[first.at]:
+                key = key, heap[piece.at]
+            first = kept.setdefault(key, row)[slot]
+            knowers, first_knowers = heap[piece.addresses[KNOWN]], heap[first.addresses[KNOWN]]
+            if knowers != first_knowers and knowers.bit_count() > first_knowers.bit_count():
+                kept[key] = row
         return [*kept.values()]
 
-    def _have_same_slots(self, heap: Heap, one: Piece, other: Piece) -> bool:
-        """Whether two pieces of one design have equal variables, and hold nothing."""
-        shape = one.design.shape
-        if shape.width == PIECE_SLOTS:
-            return True
-        slots = heap[one.at + PIECE_SLOTS : one.at + shape.width]
-        is_same = slots == heap[other.at + PIECE_SLOTS : other.at + shape.width]
-        return is_same and shape not in self._with_keys
-
-    def _any_stands_out(self, heap: Heap, pieces: list[Piece], given: Row) -> bool:
-        """Whether a variable or one of the offer's arguments may name one of them."""
+    def _equivalence(self, heap: Heap, bit: int) -> Equivalence:
         referrers, addresses, printed = self._references
         if referrers is not heap[REFERRERS]:
             referrers, addresses, printed = self._references = self._find_references(heap)
-        values = [*given[_AFTER_PLAYER:], *printed, *filter(None, map(heap.__getitem__, addresses))]
-        if values and not merging.pieces_in(values).isdisjoint(pieces):
-            return True
-        return bool(self._program.secret_kinds)
+        values = [*printed, *filter(None, map(heap.__getitem__, addresses))]
+        return _KnownEquivalence(self._program, heap, bit, merging.pieces_in(values))
 
     def _find_references(self, heap: Heap) -> tuple[Items, list[int], list[Value]]:
         addresses, printed = [*self._program.references], []

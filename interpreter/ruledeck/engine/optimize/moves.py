@@ -18,7 +18,7 @@ MOST_POOLED = 200  # moves in a list that is used again
 
 
 class Source(Protocol):
-    def menu_at(self, checkpoint: Checkpoint, history: History) -> Menu: ...
+    def menu_at(self, checkpoint: Checkpoint | None, history: History) -> Menu: ...
 
 
 class LazyMenu(Menu):
@@ -27,7 +27,7 @@ class LazyMenu(Menu):
     __slots__ = ("checkpoint", "found", "history", "source")
 
     source: Source
-    checkpoint: Checkpoint
+    checkpoint: Checkpoint | None
     history: History
     found: Menu | None
 

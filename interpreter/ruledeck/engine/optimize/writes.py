@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
+from ruledeck import limits
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import Op
 from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import PIECES, STEPS, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -16,6 +19,7 @@ from ruledeck.ir import types as t
 # Play is first walked and counted, for so many moves or steps that compiling could have repaid.
 FIRST_MOVES = 1500
 _FIRST_STEPS = 400_000
+_SPARE_PIECES = 24
 _SHARE_IF_TRACED = 0.1  # the fuzzer makes a program for each set-up, and plays them all at length
 
 WHEREABOUTS = "whereabouts"  # where pieces are and who knows them, in any zone
@@ -23,24 +27,7 @@ ANYTHING = "anything"
 _ONLY_OF_THE_MACHINE = ("say", "roll", "random", "show_move", "start_clock")
 
 Part = model.Place | str  # of a game's state
-
-
-def written_by(program: Program, step: flow.Description | None) -> frozenset[Part]:
-    match step:
-        case None | flow.Traced():
-            return frozenset([ANYTHING])
-        case flow.Change(node=ir.SetVar(var=var)):
-            return frozenset([var])
-        case flow.Change(node=ir.Move(what=what, zone=zone)):
-            ends = (_zones(program, end, what.type) for end in (_source(what), zone))
-            return frozenset([WHEREABOUTS]).union(*ends)
-        case flow.Change(node=ir.Effect(name="shuffle" | "slide", arguments=(zone, *_))):
-            return frozenset([WHEREABOUTS, *_zones(program, zone, t.VOID)])
-        case flow.Change(node=ir.Effect(name="reveal" | "conceal")):
-            return frozenset([WHEREABOUTS])
-        case flow.Change(node=ir.Effect(name=name)) if name not in _ONLY_OF_THE_MACHINE:
-            return frozenset([ANYTHING])
-    return frozenset()
+ZoneNamer = Callable[[ir.Expr], model.Zone | None]
 
 
 def named_zone(node: ir.Expr) -> model.Zone | None:
@@ -49,6 +36,29 @@ def named_zone(node: ir.Expr) -> model.Zone | None:
         case ir.ZoneOf(zone=zone) | ir.Primitive(name="entry", arguments=(ir.ZoneOf(zone=zone), _)):
             return zone
     return None
+
+
+def written_by(
+    program: Program, step: flow.Description | None, named: ZoneNamer = named_zone
+) -> frozenset[Part]:
+    match step:
+        case None | flow.Traced():
+            return frozenset([ANYTHING])
+        case flow.Change(node=ir.SetVar(var=var)):
+            return frozenset([var])
+        case flow.Change(node=ir.Move(what=what, zone=zone)):
+            ends = (
+                _zones(program, named(end) if end else None, what.type)
+                for end in (_source(what), zone)
+            )
+            return frozenset([WHEREABOUTS]).union(*ends)
+        case flow.Change(node=ir.Effect(name="shuffle" | "slide", arguments=(zone, *_))):
+            return frozenset([WHEREABOUTS, *_zones(program, named(zone), t.VOID)])
+        case flow.Change(node=ir.Effect(name="reveal" | "conceal")):
+            return frozenset([WHEREABOUTS])
+        case flow.Change(node=ir.Effect(name=name)) if name not in _ONLY_OF_THE_MACHINE:
+            return frozenset([ANYTHING])
+    return frozenset()
 
 
 def _source(pieces: ir.Expr) -> ir.Expr | None:
@@ -61,10 +71,10 @@ def _source(pieces: ir.Expr) -> ir.Expr | None:
     return None
 
 
-def _zones(program: Program, zone: ir.Expr | None, held: t.Type) -> list[model.Zone]:
-    """The declarations that a zone could have, given the type of some pieces in it."""
-    if zone and (named := named_zone(zone)):
-        return [named]
+def _zones(program: Program, zone: model.Zone | None, held: t.Type) -> list[model.Zone]:
+    """The declarations that a zone could have: this one, or any that can hold such pieces."""
+    if zone:
+        return [zone]
     kind = t.present(held.item if isinstance(held, t.ListType) else held)
     zones = [place for place in program.rules.places if isinstance(place, model.Zone)]
     if not isinstance(kind, t.Kind):
@@ -77,15 +87,24 @@ class Profile:
         self._program = program
         self._moves: list[tuple[set[Op], int]] = []  # the ops that each has run, and its steps
         self._steps = 0
+        self._most_pieces = 0
 
     @property
     def is_complete(self) -> bool:
         share = _SHARE_IF_TRACED if self._program.tracer else 1
         return len(self._moves) >= FIRST_MOVES * share or self._steps >= _FIRST_STEPS * share
 
-    def add_move(self, ops: set[Op], steps: int) -> None:
+    def add_move(self, ops: set[Op], heap: Heap) -> None:
+        steps = limits.STEPS - heap[STEPS]
         self._moves.append((ops, steps))
         self._steps += steps
+        self._most_pieces = max(self._most_pieces, len(heap[PIECES]))
+
+    @property
+    def likely_pieces(self) -> int:
+        """As many as a game is likely ever to have."""
+        first = len(self._program.first_heap[PIECES])
+        return first + 2 * max(self._most_pieces - first, 0) + _SPARE_PIECES
 
     def rate(self, parts: frozenset[Part]) -> float:
         """The share of the work that is in moves that may write any of these."""

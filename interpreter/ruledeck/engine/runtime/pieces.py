@@ -195,7 +195,7 @@ def place(heap: Heap, piece: Piece, zone: Zone, everyone: int, to_bottom: bool =
         _lose_track(heap, (piece, *left), everyone & ~sight & ~seats_seeing(heap, source))
     heap[at + KNOWN] |= sight
     if design.has_move_effects:
-        _arrive(heap, piece, source, zone, sight)
+        arrive(heap, piece, source, zone, sight)
 
 
 def place_all(
@@ -228,10 +228,10 @@ def place_all(
         heap[at] = zone
         heap[at + KNOWN] |= sight
         if piece.design.has_move_effects:
-            _arrive(heap, piece, source, zone, sight)
+            arrive(heap, piece, source, zone, sight)
 
 
-def _arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int) -> None:
+def arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int) -> None:
     """What else changes when a piece that holds others, bears hooks or resets has moved."""
     if piece.design.shape.has_inherited_sight:
         learn(heap, piece, sight)

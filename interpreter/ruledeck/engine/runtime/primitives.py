@@ -12,7 +12,7 @@ from ruledeck.engine.runtime.typed_numbers import spread
 from ruledeck.engine.runtime.values import KNOWN, STEPS, Design, Heap, Piece, Player, Zone, owner_of
 from ruledeck.ir.builtins import BUILTINS
 from ruledeck.ir.model import Ability
-from ruledeck.ir.operations import Fault, Items, Value, check_size, present
+from ruledeck.ir.operations import Fault, Items, Value, check_size, difference, present
 from ruledeck.ir.types import Kind, Member
 
 SCANNED_IN_A_STEP = 32
@@ -78,11 +78,7 @@ def _concatenate(heap: Heap, left: Items, right: Items) -> Items:
 
 def _remove(heap: Heap, left: Items, right: Items) -> Items:
     charge_work(heap, len(left) * max(len(right), 1))
-    rest = list(left)
-    for item in right:
-        if item in rest:
-            rest.remove(item)
-    return tuple(rest)
+    return difference(left, right)
 
 
 def _subsets(heap: Heap, items: Items, size: int | None) -> Items:

@@ -6,8 +6,8 @@ items. A value that is worked out once and used again is charged for at each use
 lasts, it would have lasted the walk too; if not, the walk decides.
 
 Fragments begin by counting *roughly*: a short loop or a kept result is tallied at a flat rate, and
-only a long one is counted. That can be a hundred times the walk's count, so they stop it if ever
-the budget runs out on a move that the walk can make.
+only a long one is counted. That can be a thousand times the walk's count, so they count more
+closely each time that the budget runs out on a move that the walk can make.
 """
 
 from __future__ import annotations
@@ -16,20 +16,32 @@ import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from attrs import define
+from attrs import define, frozen
 
 from ruledeck.engine.optimize.codegen.builder import Block, Builder, name, py
+from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.runtime.primitives import out_of_steps
-from ruledeck.engine.runtime.values import STEPS
+from ruledeck.engine.runtime.values import PIECES, STEPS
 
 LAP_STEPS = 2  # for an item, and for a built-in that goes through the list made of them
-_LARGE_BRANCH = 150  # steps that are charged only if the branch is taken
+_SMALL_BRANCH = 150  # steps that are tallied whether or not the branch is taken
 _SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like straight code
-_SHORT_LOOP = 64  # steps that are tallied for a loop, whose list then need only be short enough
 _FEWEST_ITEMS = 4  # that must count as short, or the loop is charged for each item
+_MOST_ITEMS = 32  # that need count as short
 _COUNT = name("s")
 
 assert STEPS == 0, "the templates write it as h[0]"
+
+
+@frozen
+class Roughness:
+    """How far the count may be from the walk's."""
+
+    flat_rate: int = 0  # steps that may be tallied for a loop, in place of counting its items
+    most_pieces: int | None = None  # if set, the code may be run only on a game with no more
+
+
+CLOSE = Roughness()
 
 
 @define
@@ -47,9 +59,10 @@ class Meter(Builder):
     A function counts in its variable `s`, and takes that from the budget as it leaves.
     """
 
-    def __init__(self, is_rough: bool) -> None:
+    def __init__(self, roughness: Roughness) -> None:
         super().__init__()
-        self.is_rough = is_rough
+        self.roughness = roughness
+        self.is_rough = roughness != CLOSE
         self.checks_on_entry = True  # if not, it must `check_budget` wherever it could recurse
         self.tally = Tally()
         self._repeats: list[ast.expr] = []  # the walk runs this code for each item of each list
@@ -85,6 +98,12 @@ class Meter(Builder):
         """Rules that call rules can take exponential time with no loop at all."""
         self.do("if h[0] < 0: raise stop()", stop=self.constant(out_of_steps))
 
+    def check_pieces(self) -> None:
+        """For after whatever may have made some."""
+        if (most := self.roughness.most_pieces) is not None:
+            given = {"i": self.constant(PIECES), "stop": self.constant(TooManyPieces)}
+            self.do("if len(h[i]) > n: raise stop", n=self.constant(most), **given)
+
     def end_function(self, result: ast.expr) -> None:
         """Returns the result, having charged for the whole function."""
         self.do("return x", x=result)
@@ -117,17 +136,23 @@ class Meter(Builder):
                 self.charge(self.constant(max(steps, 1)), stops)
             block[:0] = charging
 
-    def charge_loop(self, items: ast.expr, lap: Tally) -> None:
-        """Charges ahead of a loop for each of its items, and stops if that is too much."""
-        known = self.known(items)
+    def charge_loop(self, items: ast.expr, lap: Tally, most: int | None = None) -> None:
+        """Charges ahead of a loop for each of its items, and stops if that is too much.
+
+        `most` is the greatest length that the list can have, if that is known.
+        """
+        known, flat_rate = self.known(items), self.roughness.flat_rate
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
             self.tally.steps += len(known[0] or ()) * lap.steps
+            return
+        if most is not None and most * lap.steps <= flat_rate:
+            self.tally.steps += most * lap.steps
             return
         self.tally.charges = True
         steps = self._in_all(py("len(x) * n", x=items, n=self.constant(lap.steps)))
         is_too_much = py("(s := s + n) > h[0]", s=_COUNT, n=steps)
-        if self.is_rough and (short := _SHORT_LOOP // lap.steps) >= _FEWEST_ITEMS:
-            self.tally.steps += _SHORT_LOOP
+        if (short := min(flat_rate // lap.steps, _MOST_ITEMS)) >= _FEWEST_ITEMS:
+            self.tally.steps += short * lap.steps
             is_too_much = py("len(x) > n and y", x=items, n=self.constant(short), y=is_too_much)
         self.do("if x: raise stop()", x=is_too_much, stop=self.constant(out_of_steps))
 
@@ -138,7 +163,7 @@ class Meter(Builder):
             yield
             if not block:
                 self.do("pass")
-        if tally.steps > _LARGE_BRANCH:
+        if tally.steps > max(_SMALL_BRANCH, self.roughness.flat_rate):
             self.charge_first(block, tally.steps)
         else:
             self.tally.steps += tally.steps
@@ -152,6 +177,8 @@ class Meter(Builder):
             yield statement
         if self.known(test) == (True,):
             self.block[-1:] = statement.body
+        elif self.known(test) == (False,):
+            self.block.pop()
 
     @contextmanager
     def repeated(self, items: ast.expr) -> Iterator[None]:

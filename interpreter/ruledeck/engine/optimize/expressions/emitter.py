@@ -18,6 +18,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
 from ruledeck.engine.optimize.expressions import inlining, loops, operations
+from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
@@ -25,6 +26,7 @@ from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.values import MODE, STEPS, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
@@ -54,15 +56,19 @@ class OpenLoop:
 
 class Emitter(Meter):
     def __init__(self, functions: Functions) -> None:
-        super().__init__(functions.is_rough)
+        super().__init__(functions.roughness)
         self.functions = functions
         self.summaries = functions.summaries
         self.program = functions.program
         self.loops: list[OpenLoop] = []
+        self.frame_length = 0  # that of `f`, if it is known
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: tuple[object, ...] = ()  # the rules that are being written out
         self.is_outermost = False  # whether no def can be under way around this function
         self.placed: dict[ast.expr, model.Zone] = {}  # pieces known to be in a player's zone
+        self.lengths: dict[
+            ast.expr, int
+        ] = {}  # the most items in the lists that names are bound to
         self.emitted = 0  # nodes so far in this expression or action
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
@@ -99,13 +105,20 @@ class Emitter(Meter):
         return self._shared[what]
 
     def local(self, slot: int, names: Names) -> ast.expr:
-        return names[slot][0] if slot in names else py("f[i]", i=self.constant(slot))
+        return names[slot][0] if slot in names else py("f[i]", i=self.frame_index(slot))
+
+    def frame_index(self, slot: int) -> ast.expr:
+        """Python reads a list sooner by an index that counts from its start."""
+        return self.constant(slot % self.frame_length if self.frame_length else slot)
 
     def depth(self, node: ir.Expr, names: Names) -> int:
         return max((names[s][1] for s in self.summaries[node].slots if s in names), default=0)
 
     def bound(self, node: ir.Expr, names: Names) -> tuple[ast.expr, int]:
-        return self.atom(self.value(node, names)), self.depth(node, names)
+        atom = self.atom(self.value(node, names))
+        if isinstance(node.type, t.ListType) and (most := most_items(self, node, names)):
+            self.lengths[atom] = most
+        return atom, self.depth(node, names)
 
     def all_bound(self, arguments: tuple[ir.Expr, ...], names: Names) -> Names:
         return {slot: self.bound(argument, names) for slot, argument in enumerate(arguments)}
@@ -316,14 +329,14 @@ class Emitter(Meter):
         return result
 
     @contextmanager
-    def for_each(self, source: ast.expr) -> Iterator[None]:
+    def for_each(self, source: ast.expr, most: int | None) -> Iterator[None]:
         """For code whose tally is to be charged for each item of the list."""
         table = self.tables.get(source)
         with self.inside([]) as work, self.tallied() as tally:
             yield
         tally.steps += LAP_STEPS
         if not (table and table.charges_loop(tally)):
-            self.charge_loop(source, tally)
+            self.charge_loop(source, tally, most)
         self.block += work
 
     def loop(

@@ -13,6 +13,7 @@ from ruledeck.engine.compile import legality
 from ruledeck.engine.compile.evaluator import RuleFunctions
 from ruledeck.engine.compile.state_triggers import INVARIANTS_HOLD
 from ruledeck.engine.optimize.codegen.builder import name
+from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions import hooks, inlining, invariants, offers
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
@@ -20,7 +21,6 @@ from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.optimize.expressions.tables import Rows
 from ruledeck.engine.optimize.merging import Merger
-from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
 from ruledeck.engine.runtime.layout import HookTable
@@ -57,14 +57,16 @@ def _measured(function: Function) -> Function:
 class Functions(RuleFunctions):
     """Each is compiled when it is first asked for.
 
-    With a profile they are for fragments alone, and count steps roughly and keep results.
+    Those that count steps roughly or keep results are for fragments alone.
     """
 
-    def __init__(self, program: Program, profile: Profile | None = None) -> None:
+    def __init__(
+        self, program: Program, roughness: Roughness = CLOSE, memos: Memos | None = None
+    ) -> None:
         super().__init__(program, program.tracer)
-        self.is_rough = profile is not None
+        self.roughness = roughness
         self.summaries = Summaries(program)
-        self.memos = Memos(program, profile)
+        self.memos = memos or Memos(program, None)
         self.merger = Merger(program)
         self.requirements = Lazy(legality.allowed)
         self.move_lists = Lazy(legality.listing)
@@ -174,9 +176,9 @@ class Functions(RuleFunctions):
         return function or _measured(self.defs[definition])
 
     def _costed_firings(self, hook: model.Hook) -> Function:
-        emit = partial(Emitter.value, node=legality.firings(hook), names=_names(1))
-        function = self.compiled(_parameters(1), emit, Emitter.end_with_cost)
-        return function or _measured(self.firings[hook])
+        """For a `whenever` that no piece bears."""
+        function = self.compiled(["h"], partial(hooks.is_due_now, hook=hook), Emitter.end_with_cost)
+        return function or _measured(lambda heap: self.firings[hook](heap, None))
 
     @cached_property
     def any_is_due(self) -> Function:
@@ -219,5 +221,5 @@ class Functions(RuleFunctions):
         definition, fixed = use
         has_lists = any(isinstance(t.present(p.type), t.ListType) for p in definition.parameters)
         # Only a flat rate needs exact steps, and a result under a list is never charged so.
-        first = self.program.walker if self.is_rough and not has_lists else self
+        first = self.program.walker if self.roughness != CLOSE and not has_lists else self
         return Cache(definition, fixed, (first, self), self._zone_keys)

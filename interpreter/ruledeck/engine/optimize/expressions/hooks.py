@@ -15,7 +15,8 @@ from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.frames import parameters_of
-from ruledeck.engine.runtime.layout import HookTable
+from ruledeck.engine.runtime.layout import Entries, HookTable, with_hook
+from ruledeck.engine.runtime.values import Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -31,12 +32,26 @@ def entries(emitter: Emitter, table: HookTable, arguments: list[ast.expr]) -> as
     constant, parameters = emitter.constant, parameters_of(table.hooks[0])
     found = py("h[i]", i=constant(table.slot))
     for index, key in table.arguments:
+        argument, type = arguments[index], parameters[index].type
+        if emitter.known(argument) == (None,):
+            continue
         searched = py("entries(h, x)", entries=constant(table.entries), x=tuple_of(arguments))
-        if not isinstance(t.present(parameters[index].type), t.Kind):
+        if not isinstance(t.present(type), t.Kind):
             return searched
-        own = py("x is not None and x.design.argument_hooks", x=arguments[index])
-        found = py("a if own and k in own else b", a=searched, b=found, own=own, k=constant(key))
+        if len(table.arguments) == 1:
+            searched = py("f(a, x, k)", f=constant(_with_own), a=found, x=argument, k=constant(key))
+        bears = py(
+            "x.design.argument_hooks and k in x.design.argument_hooks", x=argument, k=constant(key)
+        )
+        found = py("a if x is not None and c else b", a=searched, b=found, c=bears, x=argument)
     return found
+
+
+def _with_own(listed: Entries, piece: Piece, key: tuple[int, int]) -> Entries:
+    """`HookTable.entries`, where just one argument can bear hooks, and does."""
+    for hook in piece.design.argument_hooks[key]:
+        listed = with_hook(listed, hook, piece) if listed else ((hook, piece),)
+    return listed
 
 
 @contextmanager
@@ -100,9 +115,13 @@ def any_is_due(emitter: Emitter) -> ast.expr:
 
 def _is_due(emitter: Emitter, hook: model.Hook) -> ast.expr:
     """Its value is true or false as a condition is."""
-    firings, none = legality.firings(hook), emitter.constant(None)
+    firings = legality.firings(hook)
     if emitter.summaries[firings].weight <= _SMALL_TRIGGER or not memos.can_keep(emitter, hook):
-        holds = evolve(firings, collector="any", item=ir.Const(hook.span, t.BOOL, True))
-        return emitter.value(holds, {0: (none, 0)})
+        return is_due_now(emitter, hook)
     function = emitter.later(lambda: emitter.functions.costed_firings[hook])
-    return memos.recall(emitter, hook, function, [none])
+    return memos.recall(emitter, hook, function, [])
+
+
+def is_due_now(emitter: Emitter, hook: model.Hook) -> ast.expr:
+    holds = evolve(legality.firings(hook), collector="any", item=ir.Const(hook.span, t.BOOL, True))
+    return emitter.value(holds, {0: (emitter.constant(None), 0)})

@@ -234,10 +234,16 @@ def def_value(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
             )
             emitter.do("t = x", t=result, x=change)
         return result
+    stored = emitter.block[-1]
     for hook in table.hooks:
         scope = _hook_names(emitter, names, result)
-        with emitter.only_if(_guard(emitter, hook, scope)):
-            emitter.do("t = x", t=result, x=_hook_value(emitter, hook, scope))
+        guard = _guard(emitter, hook, scope)
+        if emitter.known(guard) != (False,):
+            with emitter.only_if(guard):
+                emitter.do("t = x", t=result, x=_hook_value(emitter, hook, scope))
+    if emitter.block[-1] is stored:  # the options rule out every hook
+        emitter.block.pop()
+        return value
     return result
 
 

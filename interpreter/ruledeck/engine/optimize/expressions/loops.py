@@ -12,6 +12,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Tally
 from ruledeck.engine.optimize.expressions import filters, inlining, operations
+from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
@@ -45,7 +46,9 @@ def collect(
     def extend(inner: Names) -> None:
         items = emitter.atom(operations.items(emitter, last.value, inner))
         emitter.do("t += x", t=found, x=items)
-        emitter.charge_loop(items, Tally(LAP_STEPS + _ITEM_STEPS))
+        emitter.charge_loop(
+            items, Tally(LAP_STEPS + _ITEM_STEPS), most_items(emitter, last.value, inner)
+        )
 
     each(emitter, node.clauses[:-1], names, extend)
 
@@ -140,12 +143,8 @@ def each(
 
         def lap(item: ast.expr) -> None:
             emitter.tally.steps += LAP_STEPS
-            each(
-                emitter,
-                rest,
-                names | {clause.slot: (emitter.atom(item), len(emitter.loops))},
-                visit,
-            )
+            inner = names | {clause.slot: (emitter.atom(item), len(emitter.loops))}
+            each(emitter, rest, inner, visit)
 
         return each_item(emitter, *source, lap)
     return _filtered_loop(emitter, clauses, names, visit)
@@ -163,7 +162,7 @@ def _search_loop(
     emitter: Emitter, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit, nested: bool
 ) -> None:
     source, item, inner = _start_loop(emitter, clauses[0], names)
-    with emitter.for_each(source):
+    with emitter.for_each(source, most_items(emitter, clauses[0].value, names)):
         loop = emitter.loop(
             source, item, lambda: each(emitter, clauses[1:], inner, visit, True, True)
         )
@@ -179,7 +178,7 @@ def _filtered_loop(
     source, item, inner = _start_loop(emitter, clauses[0], names)
     conditions = [*takewhile(lambda clause: clause.word == "if", clauses[1:])]
     go_on = partial(each, emitter, clauses[1 + len(conditions) :], inner, visit)
-    with emitter.for_each(source):
+    with emitter.for_each(source, most_items(emitter, clauses[0].value, names)):
         whole = (filters.Test(clause.value, inner, True) for clause in conditions)
         tests = [part for test in whole for part in filters.all_of(emitter, test)]
         passes = filters.Filter(emitter, source, item)

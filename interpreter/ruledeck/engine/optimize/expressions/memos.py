@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import py, tuple_of
 from ruledeck.engine.optimize.writes import (
     ANYTHING,
     WHEREABOUTS,
     Part,
     Profile,
+    ZoneNamer,
     named_zone,
     written_by,
 )
@@ -31,13 +32,13 @@ from ruledeck.engine.runtime.values import MODE, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
-from ruledeck.ir.operations import Items, Value
+from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
+
 _RARELY = 0.3  # the share of play that may outdate a result, if it is to be worth keeping
-_SMALL_STEPS = 400  # tallied at each use of a result, so that most need no counting
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
@@ -147,46 +148,33 @@ def recall(
     """The rule's result for at most one argument. The function `costed` gives it with its steps."""
     emitter.functions.memos.use(rule)
     constant, result, cost = emitter.constant, emitter.fresh(), emitter.fresh()
-    table = latest = py("h[mode][rule]", mode=constant(MODE), rule=constant(rule))
-    if emitter.preamble is not None and emitter.loops:
-        given = {"mode": constant(MODE), "rule": constant(rule), "x": constant(_OUTDATED)}
-        table, _ = emitter.shared(rule, py("h[mode].get(rule, x)", **given))
-    statement = emitter.do(
-        "try: t = table[k]\nexcept KeyError: t, c = x",
-        t=result,
-        c=cost,
-        table=table,
-        k=arguments[0] if arguments else constant(None),
-        x=call(constant(_work_out), [name("h"), constant(rule), costed, tuple_of(arguments)]),
-    )
-    emitter.tally.steps += _SMALL_STEPS
-    with emitter.inside(statement.handlers[0].body):
-        emitter.charge(cost)
-        if table is not latest:
-            emitter.do("t = x", t=table, x=latest)
+    given = {"mode": constant(MODE), "rule": constant(rule), "f": costed}
+    if arguments:
+        form = "h[mode].get(rule, x).get(k) or keep(h, rule, f, k)"
+        given |= {"x": constant(_OUTDATED), "k": arguments[0], "keep": constant(_keep)}
+        emitter.unpack(tuple_of([result, cost]), py(form, **given))
+    else:
+        form = "if r := h[mode].get(rule): t, c = r\nelse: t, c = h[mode][rule] = f(h)"
+        emitter.do(form, t=result, c=cost, r=emitter.fresh(), **given)
+    emitter.charge(cost)
     return result
 
 
-def _work_out(heap: Heap, rule: Memoized, costed: Function, arguments: Items) -> Value:
-    """A result of few steps is kept under its argument, and any other with its steps."""
-    table = heap[MODE].get(rule)
-    if not table:
-        table = heap[MODE][rule] = {}
-    elif arguments in table:
-        return table[arguments]
-    value, steps = found = costed(heap, arguments[0]) if arguments else costed(heap)
-    if steps > _SMALL_STEPS:
-        table[arguments] = found
+def _keep(heap: Heap, rule: Memoized, costed: Function, argument: Value) -> Value:
+    found = costed(heap, argument)
+    if table := heap[MODE].get(rule):
+        table[argument] = found
     else:
-        table[arguments[0] if arguments else None] = value
+        heap[MODE][rule] = {argument: found}
     return found
 
 
-def outdate(emitter: Emitter, step: flow.Description | None) -> None:
+def outdate(emitter: Emitter, step: flow.Description | None, named: ZoneNamer = named_zone) -> None:
     """Drops the tables that this op may have made wrong."""
-    written, mode = written_by(emitter.program, step), emitter.constant(MODE)
+    written, mode = written_by(emitter.program, step, named), emitter.constant(MODE)
     if ANYTHING in written:
         emitter.do("h[mode].clear()", mode=mode)
+        emitter.check_pieces()
     elif written:
         blanks = emitter.constant(emitter.functions.memos.blanks(written))
         emitter.do("if x: h[mode].update(x)", x=blanks, mode=mode)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -10,10 +12,14 @@ from attrs import evolve
 from ruledeck.engine.optimize.codegen.builder import py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime import merging
-from ruledeck.engine.runtime.values import HAS_COPIES
+from ruledeck.engine.runtime.formatter import WITH_PROGRAM
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import HAS_COPIES, Heap, Player
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
+from ruledeck.ir.analysis.purity import reads_state
+from ruledeck.ir.operations import Items
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
@@ -113,25 +119,57 @@ def _in_one_loop(
                 )
         emitter.lap_results = None
 
-    with emitter.for_each(items):
+    with emitter.for_each(items, None):
         emitter.loop(items, item, lap)
 
 
 def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: ast.expr) -> None:
-    listing = emitter.functions.move_lists[action]
     if action in emitter.listed:
         found, _ = emitter.listed[action]
         emitter.do("if b: t += x", t=moves, x=_merged(emitter, action, found), b=found)
     elif _has_distinct_moves(emitter, action):
-        loops.collect(emitter, listing, names, moves)
+        _collect(emitter, action, names, moves)
     elif emitter.preamble is None:  # it is the only action
-        loops.collect(emitter, listing, names, moves)
+        _collect(emitter, action, names, moves)
         emitter.do("t = x", t=moves, x=_merged(emitter, action, moves))
     else:
         found, _ = emitter.shared(_UNMERGED, py("[]"))
-        loops.collect(emitter, listing, names, found)
+        _collect(emitter, action, names, found)
         merged = _merged(emitter, action, found)
         emitter.do("if b:\n t += x\n b = []", t=moves, x=merged, b=found)
+
+
+def _collect(emitter: Emitter, action: model.Routine, names: Names, found: ast.expr) -> None:
+    """Where only the player decides an action's arguments, its moves are listed beforehand."""
+    listing = emitter.functions.move_lists[action]
+    opening = tuple(takewhile(lambda clause: clause.word != "for", listing.clauses))
+    rest = evolve(listing, clauses=listing.clauses[len(opening) :])
+    table = None
+    if rest.clauses and action.given == 1 and _is_fixed(emitter, rest):
+        table = emitter.folded(partial(_by_player, emitter.program, rest, action.size))
+    if table is None:
+        loops.collect(emitter, listing, names, found)
+    else:
+        add = partial(emitter.do, "t += x[p]", t=found, x=table, p=names[0][0])
+        loops.each(emitter, opening, names, lambda _: add())
+
+
+def _is_fixed(emitter: Emitter, listing: ir.Loop) -> bool:
+    """Whether it reads nothing but the player and its own names."""
+    own = {0, *(clause.slot for clause in listing.clauses if clause.word != "if")}
+    for node in ir.walk(listing):
+        if reads_state(node) or isinstance(node, ir.AnyHook | ir.HookPart):
+            return False
+        if isinstance(node, ir.CallDef) and not emitter.summaries.is_cacheable(node.definition):
+            return False
+        if isinstance(node, ir.Primitive) and node.name in WITH_PROGRAM:
+            return False
+    return emitter.summaries[listing].slots <= own
+
+
+def _by_player(program: Program, listing: ir.Loop, size: int, heap: Heap) -> dict[Player, Items]:
+    moves = program.walker.function(listing, 1, size)
+    return {player: moves(heap, player) for player in program.players}
 
 
 def _merged(emitter: Emitter, action: model.Routine, moves: ast.expr) -> ast.expr:

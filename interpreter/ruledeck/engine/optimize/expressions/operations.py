@@ -6,9 +6,10 @@ import ast
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import call, name, py
-from ruledeck.engine.optimize.expressions import inlining, loops, tables, texts
+from ruledeck.engine.optimize.expressions import charged, inlining, loops, tables, texts
+from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
-from ruledeck.engine.runtime.values import KNOWN, LOCATION, owner_of
+from ruledeck.engine.runtime.values import KNOWN, LOCATION, Piece, owner_of
 from ruledeck.ir import builtins
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -23,6 +24,11 @@ _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
 _TOTALS = {"count": (0, "t += 1"), "sum": (0, "t += x"), "empty": (True, "t = False")}
 _EXTREMES = {"max": "x > b", "max_or": "x > b", "min": "x < b", "min_or": "x < b"}
+_PARTS_OF_LIST = {
+    "take": "a[:n] if n > 0 else ()",
+    "drop": "a[n:] if n > 0 else a",
+    "top": "a[: -n - 1 : -1] if n > 0 else ()",
+}
 _BY_IDENTITY = (t.Kind, t.EnumType, t.ZoneType, t.DesignType)
 
 
@@ -44,7 +50,7 @@ def _totalled(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | 
     total = emitter.store(emitter.constant(start))
 
     def add(item: ast.expr) -> None:
-        emitter.do(step, t=total, x=emitter.atom(item))
+        emitter.do(step, t=total, x=item if node.name == "sum" else emitter.atom(item))
 
     loops.each_item(emitter, *found, add)
     return _bounded(emitter, node, total) if node.name == "sum" else total
@@ -121,23 +127,24 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
     values = [leading, *(emitter.value(other, names) for other in others)]
     index = builtins.scanned_operand(node)
     if index is not None:
-        values[index] = _scanned(emitter, node.arguments[index], values[index])
+        values[index] = _scanned(emitter, node.arguments[index], values[index], names)
     if is_measured:
-        return applied(emitter, node, values)
+        return charged.of_plain_values(emitter, node, values) or applied(emitter, node, values)
     return (
         _folded(emitter, node, values)
+        or charged.of_short_lists(emitter, node, values, names)
         or _of_pieces(emitter, node, values)
         or _of_values(emitter, node, values)
         or applied(emitter, node, values)
     )
 
 
-def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr) -> ast.expr:
+def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr, names: Names) -> ast.expr:
     """Charges for going through a list."""
     if known := emitter.known(value):
         emitter.tally.steps += len(known[0] or ()) // SCANNED_IN_A_STEP
-    elif isinstance(node, ir.MakeList):
-        emitter.tally.steps += len(node.items) // SCANNED_IN_A_STEP
+    elif (most := most_items(emitter, node, names)) is not None and most <= charged.FLAT_SCAN:
+        emitter.tally.steps += most // SCANNED_IN_A_STEP
     elif not _is_made_by_loop(node):
         value = emitter.atom(value)
         each = emitter.constant(SCANNED_IN_A_STEP)
@@ -214,6 +221,12 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             a = emitter.atom(a)
             emitter.do("if b not in a.design.kinds: raise ValueError", a=a, b=b)
             return a
+        case ".name" if isinstance(first.type, t.Kind):
+            return py("a.design.name", a=a)
+        case "piece_or_none":
+            return py(
+                "a if type(a) is Piece else None", a=emitter.atom(a), Piece=emitter.constant(Piece)
+            )
         case "sees":
             return py("h[b.addresses[i]] & a.bit != 0", a=a, b=b, i=emitter.constant(KNOWN))
         case ".owner" if a in emitter.placed:
@@ -257,16 +270,9 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             a = emitter.atom(a)
             emitter.do("if a is None: raise ValueError", a=a)
             return a
-        case "concatenate":
+        case "take" | "drop" | "top":
             a, b = emitter.atom(a), emitter.atom(b)
-            checked = applied(emitter, node, [a, b])
-            return py(
-                "a + b if len(a) + len(b) < n else c",
-                a=a,
-                b=b,
-                c=checked,
-                n=emitter.constant(SCANNED_IN_A_STEP),
-            )
+            return py(_PARTS_OF_LIST[word], a=a, n=b)
         case "between":
             return py("b <= a <= c", a=a, b=values[1], c=emitter.atom(b))
         case "max_of" | "min_of" if len(values) == 2:

@@ -124,7 +124,9 @@ class Table:
     def charges_loop(self, lap: Tally) -> bool:
         """It can, if the loop runs no more often than the look-up."""
         emitter = self._emitter
-        if emitter.tally is not self._tally or lap.steps > _LIGHT_LAP:
+        if emitter.tally is not self._tally or lap.steps > max(
+            _LIGHT_LAP, emitter.roughness.flat_rate // SMALL_ITEMS
+        ):
             return False
         emitter.tally.steps += SMALL_ITEMS * lap.steps
         with emitter.inside(self._if_large):

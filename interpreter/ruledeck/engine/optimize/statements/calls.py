@@ -21,6 +21,7 @@ from ruledeck.engine.optimize.codegen.builder import list_of, name
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.statements.outlines import MOST_NESTED, Outline
+from ruledeck.engine.optimize.writes import named_zone
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
@@ -75,6 +76,7 @@ class CallWriter:
         emitter.checks_on_entry = False
         self.scopes = [Scope()]
         self.fragments = fragments
+        self._zones: dict[ast.expr, model.Zone] = {}
 
     @property
     def scope(self) -> Scope:
@@ -88,12 +90,25 @@ class CallWriter:
         self.emitter.start_expression()
         return self.emitter.value(expr, self.scope.names)
 
+    def argument(self, expr: ir.Expr) -> ast.expr:
+        """A callee that is written out can make use of knowing which zone it is given."""
+        if zone := self.named_zone(expr):
+            atom = self.emitter.atom(self.value(expr))
+            self._zones[atom] = zone
+            return atom
+        return self.value(expr)
+
+    def named_zone(self, expr: ir.Expr) -> model.Zone | None:
+        if isinstance(expr, ir.Local) and expr.slot in self.scope.names:
+            return self._zones.get(self.local(expr.slot))
+        return named_zone(expr)
+
     def local(self, slot: int) -> ast.expr:
         return self.emitter.local(slot, self.scope.names)
 
     def assign(self, slot: int, value: ast.expr) -> None:
         if self.has_frame:
-            self.emitter.do("f[i] = x", i=self.emitter.constant(slot), x=value)
+            self.emitter.do("f[i] = x", i=self.emitter.frame_index(slot), x=value)
         else:
             self.emitter.do("t = x", t=self.local(slot), x=value)
 
@@ -113,20 +128,23 @@ class CallWriter:
         ending = map(self.emitter.constant, (resume, scope.code))
         return list_of([*(scope.names[slot][0] for slot in slots), *ending])
 
-    def make_frames(self) -> None:
+    def make_frames(self, resume: Op | None = None) -> None:
         """Puts every call under way on the stack, with the innermost as `f`. No code can follow."""
         emitter = self.emitter
         if self.has_frame:
+            if resume:
+                self._set_resume(resume)
             return
         self._set_resume(self.scopes[1].resume)
         for scope, callee in pairwise(self.scopes[1:]):
             emitter.do("m.frames.append(x)", x=self._frame_of(scope, callee.resume))
-        emitter.do("t = x", t=name("f"), x=self._frame_of(self.scope, None))
+        emitter.do("t = x", t=name("f"), x=self._frame_of(self.scope, resume))
         emitter.do("m.frames.append(f)")
         self._check_depth()
 
     def _set_resume(self, op: Op | None) -> None:
-        self.emitter.do("f[i] = x", i=self.emitter.constant(RESUME), x=self.emitter.constant(op))
+        emitter = self.emitter
+        emitter.do("f[i] = x", i=emitter.frame_index(RESUME), x=emitter.constant(op))
 
     def hand_over(self, op: Op) -> None:
         """Runs one op as it is, and goes back to the machine."""

@@ -14,7 +14,7 @@ def change(writer: CallWriter, op: Op, node: ir.SetVar | ir.Move | ir.Effect) ->
     if isinstance(node, ir.SetVar):
         _set_var(writer, node)
     elif isinstance(node, ir.Move):
-        moving.move(writer.emitter, node, writer.value(node.what), writer.value(node.zone))
+        moving.move(writer, node)
         _note_change(writer)
     elif node.name == "say":
         _say(writer, op, node)

@@ -9,7 +9,13 @@ from __future__ import annotations
 
 from functools import partial
 
+from attrs import evolve
+
+from ruledeck import limits
+from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.expressions.memos import Memos
+from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.optimize.statements.calls import DEEPEST, Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
 from ruledeck.engine.optimize.writes import Profile
@@ -17,10 +23,13 @@ from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Key
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.values import MODE, Heap
+from ruledeck.engine.runtime.values import MODE, PIECES, Heap
 from ruledeck.ir import model
 
 WARM_UP = 30  # runs from one op before it is worth the time that compiling takes
+FLAT_RATES_IN_BUDGET = 1000  # short loops that use up the step budget, at first
+_LESS_ROUGH = Roughness(flat_rate=64)
+_GROWTH = 4  # in the pieces allowed for, each time that a game has more
 _MOST_STALE = 100  # calls of rules that a fragment was written without, before it is written again
 
 
@@ -29,29 +38,48 @@ class Fragments:
 
     __slots__ = ("_close", "_flow", "_functions", "_performers", "table")
 
-    def __init__(self, functions: Functions, profile: Profile) -> None:
-        self._close = functions
-        self._functions = Functions(functions.program, profile)
-        self._flow = functions.program.flow
+    def __init__(self, close: Functions, profile: Profile) -> None:
+        program = close.program
+        roughest = Roughness(limits.STEPS // FLAT_RATES_IN_BUDGET, profile.likely_pieces)
+        self._close = close
+        self._functions = Functions(program, roughest, Memos(program, profile))
+        self._flow = program.flow
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
 
     def can_run(self, machine: Machine) -> bool:
+        while self._has_too_many_pieces(machine.heap):
+            self.adapt_to(TooManyPieces())
         return len(machine.frames) <= DEEPEST
 
-    def count_closely(self) -> None:
-        """Gives up the rough counting of steps, which has proved too rough for this game."""
-        if self._functions is not self._close:
+    def adapt_to(self, failure: Exception | None) -> None:
+        """Starts afresh after a failure that the walk did not have, so as not to repeat it."""
+        roughness = self._functions.roughness
+        if isinstance(failure, RecursionError) or roughness == CLOSE:
+            return
+        if roughness.most_pieces is None:
             self._functions = self._close
-            self._performers.clear()
-            self.table.clear()
+        else:
+            is_outgrown = isinstance(failure, TooManyPieces)
+            larger = evolve(roughness, most_pieces=_GROWTH * roughness.most_pieces)
+            # Games under way hold results, which the new code must go on outdating.
+            memos = self._functions.memos
+            self._functions = Functions(
+                self._close.program, larger if is_outgrown else _LESS_ROUGH, memos
+            )
+        self._performers.clear()
+        self.table.clear()
+
+    def _has_too_many_pieces(self, heap: Heap) -> bool:
+        most = self._functions.roughness.most_pieces
+        return most is not None and len(heap[PIECES]) > most
 
     def at(self, op: Op) -> Fragment:
         if op not in self.table:
             if op in self._flow:
                 self._warm_up(self.table, op, partial(self._walk, op), lambda w: w.ops(op, None))
             else:
-                self.table[op] = partial(_run_one, op)
+                self.table[op] = partial(self._run_one, op)
         return self.table[op]
 
     def performers(self, op: Op, step: flow.Perform) -> dict[model.Routine, Fragment]:
@@ -81,7 +109,9 @@ class Fragments:
             runs += 1
             if runs <= WARM_UP:
                 return walked(machine, heap, frame)
-            compiled = compile_fragment(self._functions, self, write, note_stale)
+            is_shared = type(self._flow.get(frame[RESUME])) is flow.Leave  # by every rule
+            length = 0 if is_shared else len(frame)
+            compiled = compile_fragment(self._functions, self, write, note_stale, length)
             fragment = table[key] = compiled or walked
             return fragment(machine, heap, frame)
 
@@ -96,17 +126,17 @@ class Fragments:
     def _walk(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> bool:
         while (following := op(machine, heap, frame)) is not None:
             op = following
-        _after_ops(machine, heap)
+        self._after_ops(machine, heap)
         return type(self._flow.get(op)) is flow.Leave
 
+    def _run_one(self, op: Op, machine: Machine, heap: Heap, frame: Frame) -> None:
+        frame[RESUME] = op(machine, heap, frame) or frame[RESUME]
+        self._after_ops(machine, heap)
 
-def _run_one(op: Op, machine: Machine, heap: Heap, frame: Frame) -> None:
-    frame[RESUME] = op(machine, heap, frame) or frame[RESUME]
-    _after_ops(machine, heap)
-
-
-def _after_ops(machine: Machine, heap: Heap) -> None:
-    """They may have changed anything, and pushed a frame."""
-    heap[MODE].clear()
-    if len(machine.frames) > DEEPEST:
-        raise RecursionError
+    def _after_ops(self, machine: Machine, heap: Heap) -> None:
+        """They may have changed anything, and pushed a frame."""
+        heap[MODE].clear()
+        if len(machine.frames) > DEEPEST:
+            raise RecursionError
+        if self._has_too_many_pieces(heap):
+            raise TooManyPieces

@@ -7,7 +7,7 @@ import ast
 from ruledeck.engine.compile import effects
 from ruledeck.engine.optimize.codegen.builder import Block, call, name, py
 from ruledeck.engine.optimize.expressions.emitter import Emitter
-from ruledeck.engine.optimize.writes import named_zone
+from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -17,16 +17,18 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
 _PLACE_IN_PUBLIC = """
-if piece.design.has_move_effects or len(h) > small:
+if is_large:
     in_general
 else:
-    source = h[piece.at].at
-    left = list(h[source])
+    source = h[piece.at]
+    left = [*h[source.at]]
     left.remove(piece)
-    h[source] = tuple(left)
-    h[zone.at] += (piece,)
+    h[source.at] = tuple(left)
+    h[address] += (piece,)
     h[piece.at] = zone
     h[piece.addresses[known]] = everyone
+    if piece.design.has_move_effects:
+        arrive(h, piece, source, zone, everyone)
 """
 _DEAL = """
 if 0 < len(moving) < large:
@@ -40,16 +42,20 @@ elif moving:
 """
 
 
-def move(emitter: Emitter, node: ir.Move, what: ast.expr, zone: ast.expr) -> None:
-    program, constant = emitter.program, emitter.constant
-    what, zone, to_bottom = emitter.atom(what), emitter.atom(zone), constant(node.to_bottom)
+def move(writer: CallWriter, node: ir.Move) -> None:
+    emitter, program, constant = writer.emitter, writer.emitter.program, writer.emitter.constant
+    what, zone = (emitter.atom(writer.value(part)) for part in (node.what, node.zone))
+    to_bottom, taken_from = constant(node.to_bottom), _contents_taken(node.what)
     is_list = isinstance(node.what.type, t.ListType)
-    if is_list:
+    if is_list and taken_from and not node.to_bottom:
+        in_general = call(constant(_move_top), [name("m"), what, zone])
+    elif is_list:
         in_general = call(constant(_move_all), [name("m"), what, zone, to_bottom])
     else:
         arguments = [name("h"), what, zone, constant(program.everyone), to_bottom]
         in_general = call(constant(pieces.place), arguments)
-    source, destination = _dealt_from(node.what), named_zone(node.zone)
+    source = writer.named_zone(taken_from) if taken_from else None
+    destination = writer.named_zone(node.zone)
     if node.to_bottom or not destination or isinstance(destination.holder, t.Kind):
         emitter.do("x", x=in_general)
     elif source and _is_plain_deal(program, source, destination):
@@ -67,12 +73,12 @@ def move(emitter: Emitter, node: ir.Move, what: ast.expr, zone: ast.expr) -> Non
         emitter.do("x", x=in_general)
 
 
-def _dealt_from(what: ir.Expr) -> model.Zone | None:
+def _contents_taken(what: ir.Expr) -> ir.Expr | None:
     """The zone of which these are the top piece, the top few, or all."""
     if isinstance(what, ir.Primitive) and what.name in (".top", "top"):
         what = what.arguments[0]
     if isinstance(what, ir.Primitive) and what.name == "contents":
-        return named_zone(what.arguments[0])
+        return what.arguments[0]
     return None
 
 
@@ -122,13 +128,17 @@ def _deal_one(emitter: Emitter, piece: ast.expr, zone: ast.expr) -> Block:
 def _place_in_public(
     emitter: Emitter, piece: ast.expr, zone: ast.expr, in_general: ast.expr
 ) -> None:
+    most, known = emitter.roughness.most_pieces, emitter.known(zone)
+    is_large = py("len(h) > n", n=emitter.constant(pieces.LARGE_ZONES // 2 * PIECE_SLOTS))
     emitter.do(
         _PLACE_IN_PUBLIC,
+        is_large=py("False") if most and 2 * most <= pieces.LARGE_ZONES else is_large,
+        address=emitter.constant(known[0].at) if known else py("zone.at", zone=zone),
+        arrive=emitter.constant(pieces.arrive),
         piece=piece,
         zone=zone,
         known=emitter.constant(KNOWN),
         everyone=emitter.constant(emitter.program.everyone),
-        small=emitter.constant(pieces.LARGE_ZONES * PIECE_SLOTS),
         in_general=in_general,
         source=emitter.fresh(),
         left=emitter.fresh(),
@@ -145,3 +155,26 @@ def _move_all(machine: Machine, moving: tuple[Piece, ...], zone: Zone, to_bottom
         pieces.place_all(heap, moving, zone, zone.everyone, to_bottom)
     else:
         effects.move_all(machine, moving, zone, to_bottom)
+
+
+def _move_top(machine: Machine, moving: tuple[Piece, ...], zone: Zone) -> None:
+    """For the top pieces of one zone. Usually nobody can lose track of them."""
+    if not moving:
+        return
+    heap, sight, count = machine.heap, zone.sight, len(moving)
+    source = heap[moving[0].at]
+    left = heap[source.at][:-count]
+    is_unseen = left and source.level == "private" and sight != zone.everyone
+    if is_unseen or sight is None or zone.is_nested or source is zone or count >= pieces.LARGE_DEAL:
+        effects.move_all(machine, moving, zone, to_bottom=False)
+        return
+    heap[source.at] = left
+    heap[zone.at] += moving
+    for piece in moving:
+        design = piece.design
+        if zone.kind not in design.kinds:
+            raise ValueError
+        heap[piece.at] = zone
+        heap[piece.addresses[KNOWN]] |= sight
+        if design.has_move_effects:
+            pieces.arrive(heap, piece, source, zone, sight)

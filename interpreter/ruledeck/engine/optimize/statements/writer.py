@@ -17,6 +17,7 @@ from ruledeck.engine.optimize.codegen.builder import name, py
 from ruledeck.engine.optimize.expressions import hooks, memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
+from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.statements import changes, questions
 from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop, Tables
 from ruledeck.engine.optimize.statements.outlines import Outlines
@@ -36,6 +37,7 @@ from ruledeck.source import Span
 
 _MOST_COPIES = 2  # of one op in a fragment, after which it jumps to that op's own
 _FULL = 800  # nodes of callees written out in one fragment
+_FEW_PIECES = 500  # among which one is found by searching
 _FEW_ACTIONS = 4  # in an offer whose answer is told apart by a test for each
 
 
@@ -43,16 +45,27 @@ Write = Callable[["Writer"], object]
 
 
 def compile_fragment(
-    functions: Functions, fragments: Tables, write: Write, note_stale: Callable[[], None]
+    functions: Functions,
+    fragments: Tables,
+    write: Write,
+    note_stale: Callable[[], None],
+    frame_length: int,
 ) -> Function | None:
     """The fragment calls `note_stale` on reaching a rule that had never run when it was written."""
 
     def emit(emitter: Emitter) -> ast.expr:
+        emitter.frame_length = frame_length
         writer = Writer(emitter, fragments, note_stale)
         write(writer)
         return emitter.constant(None)
 
     return functions.compiled(["m", "h", "f"], emit)
+
+
+def _is_of_pieces(source: ir.Expr) -> bool:
+    """Whether it lists a zone or a kind, and so has no piece twice."""
+    is_zone = isinstance(source, ir.Primitive) and source.name == "contents"
+    return is_zone or isinstance(source, ir.Every)
 
 
 class Writer(CallWriter):
@@ -110,13 +123,13 @@ class Writer(CallWriter):
             case flow.Loop():
                 return self._loop(step)
             case flow.Call():
-                arguments = [self.value(argument) for argument in step.arguments]
+                arguments = [*map(self.argument, step.arguments)]
                 code = step.code
                 returns = self._call(code, code.entry, arguments, step.site, step.resume, step.into)
                 return step.following if returns else None
             case flow.Change():
                 changes.change(self, op, step.node)
-                memos.outdate(emitter, step)
+                memos.outdate(emitter, step, self.named_zone)
             case flow.Store():
                 self.assign(step.slot, self.value(step.value))
             case flow.Keep():
@@ -190,42 +203,58 @@ class Writer(CallWriter):
         emitter.charge_first(body, lap.steps, stops=True)
         return step.following if loop.is_left else None
 
-    def _take_item(
-        self, node: ir.For, item: ast.expr, index: ast.expr | None, loop: OpenLoop
-    ) -> None:
-        self.assign(node.slot, item)
-        if index:
-            self.emitter.do("i += 1", i=index)
+    def _skip_unless_wanted(self, node: ir.For, loop: OpenLoop) -> None:
         if node.condition:
             loop.is_continued = True
             self.emitter.do("if not x: continue", x=self.value(node.condition))
-        if index:
-            self.assign(node.cursor, index)
 
     def _for(self, step: flow.Loop, node: ir.For) -> None:
         emitter, zero = self.emitter, self.emitter.constant(0)
-        items, item, index = emitter.atom(self.value(node.source)), emitter.fresh(), None
+        most = most_items(emitter, node.source, self.scope.names)
+        items = emitter.atom(self.value(node.source))
+        item = emitter.fresh() if self.has_frame else self.local(node.slot)
+        counter = cursor = None
         if self.scope.may_need_frame:
-            index = emitter.store(zero)
+            if node.condition and most and most <= _FEW_PIECES and _is_of_pieces(node.source):
+                cursor = py("x.index(t) + 1", x=items, t=item)  # few items pass, as a rule
+            else:
+                counter = cursor = emitter.store(zero)
             self.assign(node.cursor + 1, items)
             if node.condition:
                 with emitter.only_if(items):
                     self.assign(node.cursor, zero)
+
+        def begin(loop: OpenLoop) -> None:
+            if self.has_frame:
+                self.assign(node.slot, item)
+            if counter:
+                emitter.do("i += 1", i=counter)
+            self._skip_unless_wanted(node, loop)
+            if cursor:
+                self.assign(node.cursor, cursor)
+
         with emitter.inside([]) as body, emitter.tallied() as lap:
-            self._laps(step, lambda loop: self._take_item(node, item, index, loop))
+            self._laps(step, begin)
         lap.steps += 1
-        emitter.charge_loop(items, lap)
-        emitter.do("for t in x: pass", t=item, x=items).body = body
+        emitter.charge_loop(items, lap, most)
+        head = emitter.do("for t in x: pass", t=item, x=items)
+        head.body = body or head.body
 
     def _rest_of_for(self, step: flow.Loop, node: ir.For) -> None:
         """Its items were charged for when it began."""
         emitter = self.emitter
         items = emitter.store(self.local(node.cursor + 1))
         index = emitter.store(self.local(node.cursor))
-        item = py("x[i]", x=items, i=index)
+
+        def begin(loop: OpenLoop) -> None:
+            self.assign(node.slot, py("x[i]", x=items, i=index))
+            emitter.do("i += 1", i=index)
+            self._skip_unless_wanted(node, loop)
+            self.assign(node.cursor, index)
+
         body = emitter.do("while i < len(x): pass", i=index, x=items).body
         with emitter.inside(body), emitter.tallied() as lap:
-            _, repeats = self._laps(step, lambda loop: self._take_item(node, item, index, loop))
+            _, repeats = self._laps(step, begin)
         if repeats:
             emitter.charge_first(body, lap.steps)
         else:
