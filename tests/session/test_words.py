@@ -40,7 +40,7 @@ def test_a_price_is_in_the_games_words_and_follows_a_waiver(duel, play):
 
 def test_a_move_says_whose_piece_it_names(duel, play):
     play(session := duel(amended=SHOP))
-    assert notes(session)["peek"].owners == (("B.hand[1]", 1),)
+    assert notes(session)["peek"].owners == (1,)
 
 
 def test_an_effect_that_reads_a_secret_is_left_out(duel, play):

@@ -259,13 +259,13 @@ class Inspector:
     # Words
 
     @contextmanager
-    def _wording(self, seat: int | None, vague: bool = False) -> Iterator[Formatter]:
-        formatter = self._machine.formatter(seat, vague)
+    def _wording(self, seat: int | None) -> Iterator[Formatter]:
+        formatter = self._machine.formatter(seat)
         with reading(self._program, self._machine.heap):
             yield formatter
 
     def text(self, value: Value, seat: int | None = None) -> str:
-        """A piece that the seat does not know is named by its place."""
+        """A piece that the seat does not know is "a card"."""
         with self._wording(seat) as formatter:
             return formatter.text(value)
 
@@ -274,9 +274,13 @@ class Inspector:
         with self._wording(seat) as formatter:
             return formatter.argument(value)
 
+    def unlocated_pieces(self) -> dict[str, set[Piece]]:
+        """By the text of each move, those that it calls "a card". Nothing may point to them."""
+        return self._machine.menu().unlocated()
+
     def zone_title(self, zone: Zone, seat: int | None = None) -> str:
         """`B's hand`, `the deck`, `cell e4`."""
-        with self._wording(seat, vague=True) as formatter:
+        with self._wording(seat) as formatter:
             return log.zone_title(formatter, zone)
 
     def piece_view(self, piece: Piece, seat: int | None) -> views.PieceView:

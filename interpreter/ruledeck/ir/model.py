@@ -344,6 +344,7 @@ class Semantics(IntEnum):
     WHOLE_HANDS = 3  # onlookers keep track of a hand that is moved whole
     TABLE_FORMS = 4  # a `Qty` column gives the copies, and a sideboard is left out of a deck
     WHOLE_ABILITIES = 5  # performing an ability does not run the `whenever` rules
+    SECRET_PLACES = 6  # a move does not give the place of an unknown piece from a variable
 
 
 @frozen

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from attrs import asdict
 
+from ruledeck.engine import Piece
 from ruledeck.ui.web.drawing import questions, scenes
 from ruledeck.ui.web.drawing.sight import Onlooker
 from ui.web.tables import BOOKS, cards, load, orchard, scripted_game
@@ -32,9 +33,9 @@ def test_every_piece_that_a_move_names_can_be_clicked(name):
         if number % 10 == 0:
             _, question = drawn(state)
             for move, choice in zip(state.moves(), question.moves, strict=True):
-                assert any(step.targets for step in choice.steps) or not questions.named_pieces(
-                    [move]
-                )
+                words = move.value[1 + move.value[0].given :] if move.action else [move.value]
+                names_a_piece = any(type(each) is Piece for each in words)
+                assert any(step.targets for step in choice.steps) or not names_a_piece
             assert scenes.scene_at([state], 0, Onlooker.SPECTATOR)[0].failure == ""
         state.apply(played)
 

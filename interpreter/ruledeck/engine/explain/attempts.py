@@ -34,6 +34,8 @@ def _texts(formatter: Formatter, move: PartialMove, text: str) -> Iterator[str]:
     items = _candidates(formatter, move)
     if not items:
         yield text
+    if items and move.stage.parameter:
+        formatter = formatter.choosing(items, move.stage.parameter.source)
     for item in items:
         longer = text if item is None else f"{text} {formatter.argument(item)}"
         yield from _texts(formatter, move.with_argument(item), longer)

@@ -18,6 +18,7 @@ from ruledeck.engine.explain.arguments import PartialMove, offered_actions, open
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.evaluation import ReferenceEvaluator
 from ruledeck.engine.runtime.failures import FAILURES, reading
+from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import Frame
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.menu import folded, is_short_for
@@ -184,15 +185,16 @@ class _Retrace:
         assert parameter.source
         matches, names = [], []
         condition, player = parameter.condition, move.frame[0]
-        rows = [(item,) for item in self._value(parameter.source, move.frame)]
-        for (item,) in merging.by_place(self.heap, player.bit, rows):
+        items = self._value(parameter.source, move.frame)
+        formatter = self.formatter.choosing(items, parameter.source)
+        for (item,) in merging.by_place(self.heap, player.bit, [(item,) for item in items]):
             longer = move.with_argument(item)
             is_ruled_out = condition and not self._value(condition, longer.frame)
             if not (is_ruled_out or item is None):
-                names.append(self.formatter.argument(item))
-            for after in self._afters(item, rest):
+                names.append(formatter.argument(item))
+            for after in self._afters(formatter, item, rest):
                 if condition and is_ruled_out:
-                    name = self.formatter.argument(item)
+                    name = formatter.argument(item)
                     needs = quoted(condition.span)
                     reason = f"{name} cannot be its {parameter.name}: it needs {needs}"
                     refusal = Refusal(reason, condition.span, condition, longer.frame)
@@ -227,23 +229,25 @@ class _Retrace:
         """The last words of the text, in the letter case that they were typed in."""
         return " ".join(self.words[-len(rest.split()) :])
 
-    def _afters(self, item: Value, rest: str) -> list[str]:
+    def _afters(self, formatter: Formatter, item: Value, rest: str) -> list[str]:
         """What may be left of the typed text after this item, in full or cut short."""
-        if (after := self._after(item, rest)) is not None:
+        if (after := self._after(formatter, item, rest)) is not None:
             return [after]
-        return _after_short(folded(self.formatter.argument(item)), rest) if self.is_short else []
+        return _after_short(folded(formatter.argument(item)), rest) if self.is_short else []
 
-    def _after(self, item: Value, rest: str) -> str | None:
+    def _after(self, formatter: Formatter, item: Value, rest: str) -> str | None:
         """What is left of the typed text, if it begins with this item."""
         if item is None:
             return rest
-        name = folded(self.formatter.argument(item))
+        name = folded(formatter.argument(item))
         suffix = _SUFFIX.match(rest, len(name)) if rest.startswith(name) else None
         if suffix is None:
             return None
         if suffix[1]:
             typed_zone = suffix[1].removeprefix("@").partition("#")[0]
-            zone = self.heap[item.at] if type(item) is Piece else None
-            if not (zone and folded(self.formatter.zone(zone)).startswith(typed_zone)):
+            zone = (
+                self.heap[item.at] if type(item) is Piece and formatter.can_locate(item) else None
+            )
+            if not (zone and folded(formatter.zone(zone)).startswith(typed_zone)):
                 return None
         return rest[suffix.end() :]

@@ -250,4 +250,4 @@ class Snapshot:
         return [frame[SITE] for frame in self._frames]
 
     def answer_text(self, index: int) -> str:
-        return Menu(self._program, self._heap, self.seat, self.answers).text(index)
+        return Menu(self._program, self._heap, self.seat, self.question, self.answers).text(index)

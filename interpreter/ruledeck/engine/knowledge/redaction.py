@@ -39,13 +39,19 @@ class RedactingWalker(Walker):
         self.seat = seat
         self.has_refused = False
         self._tests: dict[ir.Expr, Test] = {}  # the operands whose values must pass a test
+        # A variable follows its piece through a shuffle, so an unknown one may only be counted.
+        self._counted: set[ir.Expr] = set()
 
     def expression(self, expr: ir.Expr) -> Eval:
         if self.seat is None:
             return super().expression(expr)
+        if _only_counts(expr):
+            self._counted.update(ir.operands(expr))
         evaluate = super().expression(self._with_tested_operands(expr))
         if precondition := self._precondition(expr):
             evaluate = self._after(precondition, evaluate)
+        if isinstance(expr, ir.Read) and t.may_hold_pieces(expr.type) and expr not in self._counted:
+            evaluate = self._tested(evaluate, self._knows_all)
         test = self._tests.get(expr)
         return self._tested(evaluate, test) if test else evaluate
 
@@ -150,6 +156,14 @@ class RedactingWalker(Walker):
     def _knows_who_sees(self, heap: Heap, player: Player, piece: Piece) -> bool:
         zone = heap[piece.at]
         return player.seat == self.seat or bool(zone and seats_seeing(heap, zone) & player.bit)
+
+
+def _only_counts(expr: ir.Expr) -> bool:
+    """Whether it asks only how many pieces its operand has, and not which."""
+    match expr:
+        case ir.Primitive(name="==" | "!=", arguments=(_, ir.Const(value=None))):
+            return True
+    return isinstance(expr, ir.Primitive) and expr.name in ("count", "empty")
 
 
 def redacted(machine: Machine, seat: int | None) -> Machine:

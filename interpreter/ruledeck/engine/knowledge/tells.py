@@ -205,7 +205,7 @@ def _lookalikes(true: _Step, other: Machine) -> list[int]:
 
 
 def _overheard(machine: Machine, seat: int) -> list[events.Answered]:
-    formatter = machine.formatter(seat, vague=True)
+    formatter = machine.formatter(seat)
     with reading(machine.program, machine.heap):
         return [log.overheard(machine, formatter, machine.player, a) for a in machine.answers]
 

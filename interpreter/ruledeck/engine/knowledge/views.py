@@ -84,21 +84,9 @@ class View:
 _UNKNOWN = PieceView(None, None, "", (), ())
 
 
-class _ViewFormatter(Formatter):
-    """It gives an unknown piece's place only on a board.
-
-    A variable follows its piece through a shuffle, so its place in a deck or a hand is a secret.
-    """
-
-    def place(self, piece: Piece) -> str:
-        zone = self.heap[piece.at]
-        is_alone_on_a_cell = zone and zone.declared.keys and len(self.heap[zone.at]) == 1
-        return super().place(piece) if is_alone_on_a_cell else "a card"
-
-
 def view(machine: Machine, seat: int | None) -> View:
     program = machine.program
-    formatter = _ViewFormatter(program, machine.heap, machine.formatter(seat).seat)
+    formatter = machine.formatter(seat)
     player = machine.player if machine.question else None
     phases = (f for f in machine.frames if f[CODE].is_phase and not machine.over)
     titles = dict.fromkeys(_phase_title(formatter, frame) for frame in phases)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck import limits
+from ruledeck.engine.runtime.merging import held_by_variables, pieces_in
 from ruledeck.engine.runtime.primitives import charge, charge_scan, charge_work, plain, too_deep
 from ruledeck.engine.runtime.values import (
     DEPTH,
     KNOWN,
+    PIECES,
+    SHUFFLED_IN,
     Heap,
     Phrase,
     Piece,
@@ -20,6 +23,8 @@ from ruledeck.engine.runtime.values import (
     is_move,
 )
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
+from ruledeck.ir.analysis.provenance import may_come_from_a_variable
 from ruledeck.ir.operations import Fault, Items, Value
 
 if TYPE_CHECKING:
@@ -28,17 +33,59 @@ if TYPE_CHECKING:
 SHORT_TEXT = 200  # characters that are put together free of charge
 
 
-class Formatter:
-    """`seat` is None for one who sees everything. `vague` says "a card" for an unknown piece."""
+class Choice(NamedTuple):
+    items: Iterable[Value]
+    source: ir.Expr | None
 
-    def __init__(self, program: Program, heap: Heap, seat: int | None, vague: bool = False) -> None:
+
+class Formatter:
+    """`seat` is None for one who sees everything.
+
+    An unknown piece is "a card". Its place is a secret too, since a variable follows its piece
+    through a shuffle. Places are given only in wording the items of a `choice`.
+    """
+
+    def __init__(
+        self, program: Program, heap: Heap, seat: int | None, choice: Choice | None = None
+    ) -> None:
         self.program = program
         self.heap = heap
         self.seat = seat
-        self.vague = vague
+        self._choice = choice
+
+    def choosing(self, items: Iterable[Value], source: ir.Expr | None) -> Formatter:
+        """For the items that a seat picks among, which the expression `source` gave."""
+        return Formatter(self.program, self.heap, self.seat, Choice(items, source))
 
     def knows(self, piece: Piece) -> bool:
         return self.seat is None or bool(self.heap[piece.at + KNOWN] >> self.seat & 1)
+
+    def can_locate(self, piece: Piece) -> bool:
+        """Whether the seat may be told where the piece lies."""
+        if self.knows(piece):
+            return True
+        return self._choice is not None and (self._offered is None or piece in self._offered)
+
+    @cached_property
+    def _offered(self) -> set[Piece] | None:
+        """None if the choice picks by place, so that any place may be given.
+
+        Items that may have come from a variable have places only if all the unknown pieces that
+        were shuffled with them are on offer too, so that none is singled out.
+        """
+        assert self._choice
+        if not self._may_follow_a_piece(self._choice.source):
+            return None
+        heap, offered = self.heap, pieces_in([*self._choice.items])
+        others = (piece for piece in heap[PIECES] if not (piece in offered or self.knows(piece)))
+        mixed = {heap[piece.at + SHUFFLED_IN] for piece in others}
+        return {piece for piece in offered if heap[piece.at + SHUFFLED_IN] not in mixed}
+
+    def _may_follow_a_piece(self, source: ir.Expr | None) -> bool:
+        is_corrected = self.program.rules.sources.semantics >= model.Semantics.SECRET_PLACES
+        if not (is_corrected and source and may_come_from_a_variable(source)):
+            return False
+        return not all(map(self.knows, held_by_variables(self.program, self.heap)))
 
     def text(self, value: Value) -> str:
         words = plain(value)
@@ -76,7 +123,7 @@ class Formatter:
 
     def place(self, piece: Piece) -> str:
         zone = self.heap[piece.at]
-        if self.vague or zone is None:
+        if zone is None or not self.can_locate(piece):
             return "a card"
         contents = self.heap[zone.at]
         if zone.declared.keys and len(contents) == 1:

@@ -62,11 +62,11 @@ def _record(machine: Machine, project: Projection, pieces: Sequence[Piece] = ())
         project = lambda _: _OVERFLOW  # noqa: E731
     program, heap, observer = machine.program, machine.heap, machine.observer
     if observer:
-        if event := project(Formatter(program, heap, observer.seat, vague=True)):
+        if event := project(Formatter(program, heap, observer.seat)):
             observer.see(machine, event, pieces)
         return
     seats = (*range(len(program.players)), None)
-    by_seat = tuple([project(Formatter(program, heap, seat, vague=True)) for seat in seats])
+    by_seat = tuple([project(Formatter(program, heap, seat)) for seat in seats])
     machine.events = machine.events or (), events.Entry(by_seat, machine.line)
 
 
@@ -223,7 +223,7 @@ def overheard(machine: Machine, formatter: Formatter, seat: int, answer: Value) 
 
 def pieces_in(machine: Machine, seat: int, words: Word) -> list[Piece]:
     """All the pieces in the zones that stand in these words for pieces that were not shown."""
-    formatter, heap = machine.formatter(seat, vague=True), machine.heap
+    formatter, heap = machine.formatter(seat), machine.heap
     named, pending = set(), [words]
     for word in pending:  # it grows by the words of each list
         if isinstance(word, tuple):

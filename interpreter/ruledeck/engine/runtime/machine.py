@@ -361,7 +361,8 @@ class Machine:
     def menu(self) -> Menu:
         menu = self._menu
         if menu is None or menu.answers is not self.answers:
-            menu = self._menu = Menu(self.program, self.heap[:], self.player, self.answers)
+            node = self.question.node if self.question else None
+            menu = self._menu = Menu(self.program, self.heap[:], self.player, node, self.answers)
         return menu
 
     def moves(self) -> list[Move]:
@@ -407,8 +408,8 @@ class Machine:
     def _evaluate(self, expr: ir.Expr) -> Value:
         return self.program.walker.evaluate(expr, self.heap, self.frames[-1])
 
-    def formatter(self, seat: int | None, vague: bool = False) -> Formatter:
+    def formatter(self, seat: int | None) -> Formatter:
         seats = range(len(self.program.players))
         if seat is not None and not (hasattr(seat, "__index__") and seat in seats):
             raise UsageError(f"there is no seat {seat!r}: they run from 0 to {seats[-1]}")
-        return Formatter(self.program, self.heap, seat, vague)
+        return Formatter(self.program, self.heap, seat)

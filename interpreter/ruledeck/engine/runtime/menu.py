@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.runtime.failures import reading
-from ruledeck.engine.runtime.formatter import Formatter, written_parts
-from ruledeck.engine.runtime.merging import Equivalence
+from ruledeck.engine.runtime.formatter import Formatter
+from ruledeck.engine.runtime.merging import Equivalence, pieces_in
 from ruledeck.engine.runtime.values import Heap, Piece, Skip, is_move
+from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
@@ -18,14 +21,20 @@ if TYPE_CHECKING:
 class Menu:
     """It keeps the heap as it was, so a move's text is worked out only if wanted, however late."""
 
-    __slots__ = ("_words", "answers", "heap", "program", "seat")
+    __slots__ = ("_words", "answers", "heap", "program", "question", "seat")
 
     def __init__(
-        self, program: Program, heap: Heap, seat: int | None, answers: Sequence[Value]
+        self,
+        program: Program,
+        heap: Heap,
+        seat: int | None,
+        question: ir.Offer | ir.Choose | None,
+        answers: Sequence[Value],
     ) -> None:
         self.program = program
         self.heap = heap
         self.seat = seat
+        self.question = question
         self.answers = answers
         self._words: list[tuple[str, ...]] | None = None
 
@@ -39,36 +48,52 @@ class Menu:
     def text(self, index: int) -> str:
         return " ".join(self.words[index])
 
-    def _name_all(self) -> list[tuple[str, ...]]:
-        formatter = Formatter(self.program, self.heap, self.seat)
-        rows = [written_parts(a) if is_move(a) else [a] for a in self.answers]
-        candidates: dict[Value, dict[Piece, None]] = {}  # the pieces that one argument can be
-
-        def column(row: list[Value], index: int) -> Value:
-            return (row[0], index) if index else None
-
-        for row in rows:
-            for index, value in enumerate(row):
-                if type(value) is Piece:
-                    candidates.setdefault(column(row, index), {})[value] = None
-        names = {
-            key: self._piece_names(formatter, list(pieces)) for key, pieces in candidates.items()
+    def unlocated(self) -> dict[str, set[Piece]]:
+        """By the text of each answer, its unknown pieces that are not named by their places."""
+        columns = self._columns()
+        return {
+            self.text(index): {
+                piece
+                for key, value in _cells(answer)
+                for piece in pieces_in([value])
+                if not columns[key][0].can_locate(piece)
+            }
+            for index, answer in enumerate(self.answers)
         }
 
-        def word(row: list[Value], index: int) -> str:
-            value = row[index]
-            text = (
-                names[column(row, index)][value]
-                if type(value) is Piece
-                else formatter.argument(value)
-            )
+    def _columns(self) -> dict[Value, tuple[Formatter, list[Value]]]:
+        """All that each argument of each action can be, and how it is worded."""
+        found: dict[Value, list[Value]] = {}
+        for answer in self.answers:
+            for key, value in _cells(answer):
+                found.setdefault(key, []).append(value)
+        formatter = Formatter(self.program, self.heap, self.seat)
+        return {
+            key: (formatter.choosing(values, self._source(key)), values)
+            for key, values in found.items()
+        }
+
+    def _source(self, key: Value) -> ir.Expr | None:
+        if isinstance(key, model.Parameter):
+            return key.source
+        return self.question.options if isinstance(self.question, ir.Choose) else None
+
+    def _name_all(self) -> list[tuple[str, ...]]:
+        columns = self._columns()
+        names = {
+            key: self._piece_names(formatter, [v for v in values if type(v) is Piece])
+            for key, (formatter, values) in columns.items()
+        }
+
+        def word(key: Value, value: Value) -> str:
+            text = names[key][value] if type(value) is Piece else columns[key][0].argument(value)
             return " ".join(text.split())
 
-        return [tuple(word(row, index) for index in range(len(row))) for row in rows]
+        return [tuple(starmap(word, _cells(answer))) for answer in self.answers]
 
     def _piece_names(self, formatter: Formatter, pieces: list[Piece]) -> dict[Piece, str]:
         """Namesakes are told apart by their zone, and then by a number."""
-        names = {piece: formatter.text(piece) for piece in pieces}
+        names = {piece: formatter.text(piece) for piece in dict.fromkeys(pieces)}
         if len(set(names.values())) == len(names):
             return names
         heap, equivalence = self.heap, Equivalence(self.program, self.heap, 1 << (self.seat or 0))
@@ -77,7 +102,7 @@ class Menu:
             zones.setdefault(name, set()).add(heap[piece.at])
         sorts: dict[str, dict[Value, int]] = {}
         for piece, name in list(names.items()):
-            if len(zones[name]) > 1 and heap[piece.at]:
+            if len(zones[name]) > 1 and heap[piece.at] and formatter.can_locate(piece):
                 name = f"{name}@{formatter.zone(heap[piece.at])}"
             alike = sorts.setdefault(name, {})
             number = alike.setdefault(equivalence.of(piece), len(alike) + 1)
@@ -91,6 +116,16 @@ class Menu:
             return texts.index(text)
         matches = [index for index, other in enumerate(texts) if folded(other) == folded(text)]
         return matches[0] if len(matches) == 1 else None
+
+
+def _cells(answer: Value) -> list[tuple[Value, Value]]:
+    """What each word of an answer stands for, after its parameter if it has one."""
+    if not is_move(answer):
+        return [(None, answer)]
+    action = answer[0]
+    name = [] if action.is_ability else [(None, action.name)]
+    chosen = zip(action.parameters[action.given :], answer[action.given + 1 :], strict=False)
+    return [*name, *(pair for pair in chosen if pair[1] is not None)]
 
 
 def folded(text: str) -> str:

@@ -44,14 +44,7 @@ class Equivalence:
         self.heap = heap
         self.bit = bit
         self.secret_kinds = program.secret_kinds
-        values = [*map(heap.__getitem__, program.references)]
-        for piece in heap[REFERRERS]:
-            shape = piece.design.shape
-            if shape.printed_references:
-                values += map(piece.printed.__getitem__, shape.printed_references)
-            for offset in shape.references:
-                values.append(heap[piece.at + offset])
-        self.referenced = pieces_in([*filter(None, values)])
+        self.referenced = held_by_variables(program, heap)
 
     def of(self, piece: Piece) -> Value:
         return piece if self._stands_out(piece) else (self.heap[piece.at], self._inside(piece))
@@ -90,6 +83,18 @@ def kinds_with_secrets(program: Program) -> set[tuple[Kind, model.Level]]:
                 if isinstance(part, Kind | MoveType) or part is TARGET:
                     found.add((part if isinstance(part, Kind) else program.rules.piece, level))
     return found
+
+
+def held_by_variables(program: Program, heap: Heap) -> set[Piece]:
+    """The pieces that a variable or a printed field names."""
+    values = [*map(heap.__getitem__, program.references)]
+    for piece in heap[REFERRERS]:
+        shape = piece.design.shape
+        if shape.printed_references:
+            values += map(piece.printed.__getitem__, shape.printed_references)
+        for offset in shape.references:
+            values.append(heap[piece.at + offset])
+    return pieces_in([*filter(None, values)])
 
 
 def pieces_in(values: list[Value]) -> set[Piece]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from attrs import frozen
@@ -38,13 +38,13 @@ class MoveNote:
 
     `effect` is the game's `effect_text`, or else what the first known piece in the move says.
     Then it `is_card_text`, and does not say what the action does with that piece.
-    `owners` pairs each piece in the move that belongs to a player with that player's seat.
+    `owners` has a seat for each piece in the move that belongs to a player.
     """
 
     about: str
     price: str
     effect: str
-    owners: tuple[tuple[str, int], ...]
+    owners: tuple[int, ...]
     is_card_text: bool
 
 
@@ -78,23 +78,24 @@ def move_notes(state: State, moves: Sequence[Move]) -> list[MoveNote]:
     """A note for each of these legal moves, from the knowledge of the player to move."""
     inspector = Inspector(state)
     previews = inspector.previews([move.value for move in moves], state.player)
-    return [_note(inspector, *pair) for pair in zip(moves, previews, strict=True)]
-
-
-def _note(inspector: Inspector, move: Move, preview: Preview) -> MoveNote:
-    seat = inspector.state.player
-    answer = move.value
-    pieces = _pieces(answer)
-    owners = [
-        (inspector.text(piece, seat), owner.seat)
-        for piece in pieces
-        if (owner := inspector.owner(inspector.zone_of(piece)))
+    unlocated = inspector.unlocated_pieces()
+    return [
+        _note(inspector, move, preview, unlocated.get(str(move), ()))
+        for move, preview in zip(moves, previews, strict=True)
     ]
+
+
+def _note(
+    inspector: Inspector, move: Move, preview: Preview, unlocated: Container[Piece]
+) -> MoveNote:
+    answer = move.value
+    pieces = [piece for piece in _pieces(answer) if piece not in unlocated]
+    owners = (inspector.owner(inspector.zone_of(piece)) for piece in pieces)
     return MoveNote(
         description(answer[0]) if is_move(answer) else "",
         ", ".join(preview.costs),
-        preview.effect or _first_face(inspector, pieces, seat),
-        tuple(owners),
+        preview.effect or _first_face(inspector, pieces, inspector.state.player),
+        tuple(owner.seat for owner in owners if owner),
         is_card_text=not preview.effect,
     )
 

@@ -67,7 +67,7 @@ class MoveList:
         """Whether the notes only say what is on the player's own cards."""
         own = {self._state.player}
         told = [note for notes in self._notes for note in notes if note.effect or note.about]
-        return all(n.is_card_text and {seat for _, seat in n.owners} == own for n in told)
+        return all(n.is_card_text and set(n.owners) == own for n in told)
 
     # The forms, from the fullest down
 
@@ -153,7 +153,7 @@ class MoveList:
     def _labels(self) -> Lines:
         lead = "".join(f"{word} " for word in self._listing.chosen[1:])
         digits = len(str(len(self._entries)))
-        owners = {seat for notes in self._notes for note in notes for _, seat in note.owners}
+        owners = {seat for notes in self._notes for note in notes for seat in note.owners}
         labels = []
         for number, (entry, notes) in enumerate(zip(self._entries, self._notes, strict=True), 1):
             count = f"{number:>{digits + 1}} " if self._listing.is_numbered else ""
@@ -163,7 +163,7 @@ class MoveList:
 
     def _whose(self, notes: Sequence[MoveNote]) -> Text:
         state = self._state
-        each = {tuple(seat for _, seat in note.owners) for note in notes}
+        each = {note.owners for note in notes}
         seats = dict.fromkeys(each.pop()) if len(each) == 1 else {}
         names = ["yours" if s == state.player else f"{state.game.seats[s]}'s" for s in seats]
         return text(f" ({', '.join(names)})" if names else "", RIVAL)

@@ -197,7 +197,7 @@ class _StepPlayer:
         """The answers that the seat would have been told of in these words."""
         if told.words is None:
             return list(range(len(machine.answers)))
-        formatter, turned_up = machine.formatter(self.seat, vague=True), self._turned_up()
+        formatter, turned_up = machine.formatter(self.seat), self._turned_up()
         with reading(machine.program, machine.heap):
             return [
                 index

@@ -65,8 +65,15 @@ class Reason:
     reason: str
 
 
-def named_pieces(moves: Sequence[Move]) -> set[Piece]:
-    return {item for move in moves for item in _items(_values(move)) if isinstance(item, Piece)}
+def named_pieces(state: State) -> set[Piece]:
+    """Those that the moves point to."""
+    unlocated = Inspector(state).unlocated_pieces()
+    return {
+        item
+        for move in state.moves()
+        for item in _items(_values(move))
+        if isinstance(item, Piece) and item not in unlocated[str(move)]
+    }
 
 
 def named_squares(moves: Sequence[Move]) -> set[str]:
@@ -96,7 +103,7 @@ def question(state: State, layout: Layout, declines_for_turn: bool) -> Question:
 
 def _choice(move: Move, note: MoveNote, targets: _Targets, is_passive: bool) -> Choice:
     words = zip(move.words, _values(move), strict=False)
-    steps = tuple(Step(word, targets.of(word, value)) for word, value in words)
+    steps = tuple(Step(word, targets.of(move, word, value)) for word, value in words)
     is_on_table = note.is_card_text and any(step.targets for step in steps)
     effect = "" if is_on_table else note.effect
     return Choice(str(move), steps, note.price, effect, note.about, is_passive)
@@ -131,6 +138,7 @@ class _Targets:
     def __init__(self, state: State, layout: Layout) -> None:
         inspector = Inspector(state)
         self._ids = layout.ids
+        self._unlocated = inspector.unlocated_pieces()
         self._squares: dict[str, list[str]] = {}
         self._copies: dict[Design, list[str]] = {}  # those in the shared zones
         for id, name in layout.squares():
@@ -141,13 +149,15 @@ class _Targets:
                 if zone and zone.holder is None and zone.level == "public":
                     self._copies.setdefault(piece.design, []).append(id)
 
-    def of(self, word: str, value: Value) -> tuple[str, ...]:
+    def of(self, move: Move, word: str, value: Value) -> tuple[str, ...]:
         if isinstance(value, tuple) and word in self._squares:
             return tuple(self._squares[word])
         found: list[str] = []
         for item in _items(value):
             if isinstance(item, Design):
                 found += self._copies.get(item, ())
+            elif isinstance(item, Piece) and item in self._unlocated[str(move)]:
+                continue
             elif isinstance(item, Piece | Zone | Player) and item in self._ids:
                 found.append(self._ids[item])
         return tuple(dict.fromkeys(found))

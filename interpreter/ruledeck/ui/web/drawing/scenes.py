@@ -95,7 +95,7 @@ def scene_at(
     failure = ""
     try:
         moves = state.moves() if is_asked else []
-        layout = lay_out(sight, named_pieces(moves), named_squares(moves))
+        layout = lay_out(sight, named_pieces(state) if is_asked else set(), named_squares(moves))
     except RuleError as error:
         layout = Layout(Table(), {})
         failure = f"The table cannot be drawn. {failure_text(state, viewer, error)}"
