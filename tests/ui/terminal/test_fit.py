@@ -60,12 +60,13 @@ def listings(state):
 
 
 def needed_names(state):
-    """The player's hand, each grid, and the cards on offer in a market or as targets."""
+    """The player's hand with its captions, each grid, and the cards on offer in a market or as targets."""
     view = state.view(state.player)
     own = view.players[state.player].zones
     zones = [zone for zone in own if zone.name == "hand"]
     zones += [zone for zone in view.zones if zone.name.endswith("row") or zone.name == "locations"]
     yield from (piece.name for zone in zones for piece in zone.pieces if piece.name)
+    yield from (piece.caption for zone in own if zone.name == "hand" for piece in zone.pieces)
     yield from (panel.title for panel in view.panels if panel.is_grid)
     if state.game.title.endswith("Terminal 01"):
         inspector = Inspector(state)
@@ -90,6 +91,20 @@ def test_rivals_share_lines_before_the_hand_loses_its_captions():
     screens = (drawn(session, 100, height, listings(state)[0]) for height in range(40, 24, -1))
     shown = next(each for each in screens if re.search(r"(?m)^\w +fame \d+.* \w +fame", each))
     assert all(piece.caption in " ".join(shown.split()) for piece in hand.pieces)
+
+
+def test_a_market_that_no_move_names_goes_before_the_captions_of_a_large_hand():
+    session = next(positions("terminal01", 6))
+    while "scan" not in session.state.moves():
+        session.play(session.state.player, session.state.moves()[0])
+    seat = session.state.player
+    session.run(f"move top(deck, 17 - count(players[{seat}].hand)) to players[{seat}].hand")
+    hand = next(
+        zone for zone in session.state.view(seat).players[seat].zones if zone.name == "hand"
+    )
+    shown = drawn(session, 100, 40, listings(session.state)[0])
+    assert len(hand.pieces) > 15 and "Targets" in shown and " hat " not in shown, shown
+    assert all(piece.caption in " ".join(shown.split()) for piece in hand.pieces), shown
 
 
 @pytest.mark.parametrize(("name", "players"), list(tables()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from ruledeck.engine import Inspector, Move, State, View, folded
@@ -13,6 +14,7 @@ from ruledeck.ui.terminal import choices, reference
 from ruledeck.ui.terminal.display import Display
 from ruledeck.ui.terminal.guidance import FOR_THE_TURN, Guide
 from ruledeck.ui.terminal.layout.fitting import Part
+from ruledeck.ui.terminal.layout.panels import Wanted
 from ruledeck.ui.terminal.layout.screen import DIM, FAILURE, LABEL, TROUBLE, Screen
 from ruledeck.ui.terminal.layout.table import Table
 from ruledeck.ui.terminal.move_list import MoveList
@@ -75,9 +77,8 @@ class Context:
         labels = ["" if kind == HUMAN else kind for kind in self.session.seats.kinds]
         if self.viewer is not None:
             labels[self.viewer] = "you"
-        # A namesake's mark, as in `Penny@table` or `Penny#2`, is not part of its name.
-        words = (re.split("[@#]", word)[0] for move in self.listing.moves for word in move.words)
-        wanted = set(filter(None, words))
+        words = _names(word for move in self.listing.moves for word in move.words)
+        wanted = Wanted(words, _names(w for entry in self.listing.entries for w in entry.words))
         return Table(self.screen, view, self.state.game.title, labels, whole, wanted)
 
     def draw(self, warning: str = "") -> None:
@@ -171,3 +172,8 @@ class Context:
     def save_if_unfinished(self) -> None:
         if not (self.session.history.is_saved or self.state.over):
             self.autosave("The game is saved")
+
+
+def _names(words: Iterable[str]) -> set[str]:
+    """A namesake's mark, as in `Penny@table` or `Penny#2`, is not part of its name."""
+    return {re.split("[@#]", word)[0] for word in words} - {""}

@@ -27,6 +27,7 @@ class Loss(IntEnum):
     LONG_NEWS = auto()
     SHARED_CAPTIONS = auto()
     RIVALS_ZONES = auto()
+    PANEL_OF_THE_MOVES = auto()  # the list of moves has a line for each of its pieces
     LONG_PANEL = auto()
     OWN_PUBLIC_CAPTIONS = auto()
     TIPS = auto()
@@ -41,8 +42,9 @@ class Loss(IntEnum):
     RIVALS_LINES = auto()  # several rivals share one
     ENDS_OF_ROWS = auto()  # in a panel that stands in for a zone
     PANEL = auto()
+    UNNAMED_MARKET = auto()  # a panel that stands in for a zone, where no move names its pieces
     HAND_CAPTIONS = auto()
-    PANEL_OF_A_ZONE = auto()
+    MARKET = auto()  # any other that stands in for one
     NOTES = auto()
     SHARED_ZONES = auto()
     OWN_PUBLIC_ZONES = auto()

@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
+from attrs import frozen
 from rich.text import Text
 
 from ruledeck.engine import PanelView, ZoneView
+from ruledeck.session import is_named_as_pile
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, LABEL, Screen, joined, padded, text
 
@@ -22,8 +24,19 @@ _ROWS_KEPT = {Loss.LONG_PANEL: 12, Loss.HALF_A_PANEL: 7, Loss.MOST_OF_A_PANEL: 3
 _SIDE_COLOURS = ("magenta", "green", "yellow", "red")
 
 
+@frozen
+class Wanted:
+    """The words of the moves on offer. Those that are `listed` are on the screen as well."""
+
+    words: Collection[str] = ()
+    listed: Collection[str] = ()
+
+
+NOTHING_WANTED = Wanted()
+
+
 class Panels:
-    """A list that is cut short keeps the rows that mention one of the `wanted` names.
+    """A list that is cut short keeps the rows that mention one of the `wanted` words.
 
     One that names all the pieces of any of the `zones` stands in for that zone, and is kept longer.
     """
@@ -32,7 +45,7 @@ class Panels:
         self,
         screen: Screen,
         panels: Sequence[PanelView],
-        wanted: Collection[str] = (),
+        wanted: Wanted = NOTHING_WANTED,
         zones: Sequence[ZoneView] = (),
     ) -> None:
         self._screen = screen
@@ -48,9 +61,13 @@ class Panels:
         self.stand_ins: dict[str, Part] = {}  # by the title of the zone
         for panel in (panel for panel in shown if not panel.is_grid):
             rows = [line for row in panel.rows for line in row[0].split("\n")]
-            titles = list(_zones_listed("\n".join(rows), zones))
-            self._lists.append(self._list(panel.title, rows, is_stand_in=bool(titles)))
-            self.stand_ins |= dict.fromkeys(titles, self._lists[-1])
+            listed = list(_zones_listed("\n".join(rows), zones))
+            if listed:
+                part = self._stand_in(panel.title, rows, listed)
+                self.stand_ins |= {zone.title: part for zone in listed}
+            else:
+                part = self._list(panel.title, rows)
+            self._lists.append(part)
         self.parts = [*self._grids, *self._lists]
         self._drawn: dict[tuple[int, ...], Lines] = {}
         self._wrapped: dict[tuple[str, int], Lines] = {}
@@ -78,11 +95,17 @@ class Panels:
         )
         return [*chain(*above), *min(layouts, key=len)]
 
-    def _list(self, title: str, rows: list[str], is_stand_in: bool) -> Part:
+    def _stand_in(self, title: str, rows: list[str], zones: Sequence[ZoneView]) -> Part:
         part = Part(partial(self._rows, title, rows, len(rows)))
-        if is_stand_in:
-            part.or_else(Loss.ENDS_OF_ROWS, partial(self._clipped_rows, title, rows))
-            return part.or_else(Loss.PANEL_OF_A_ZONE)
+        names = {piece.name for zone in zones for piece in zone.pieces if piece.name}
+        if names.issubset(self._wanted.listed):
+            return part.or_else(Loss.PANEL_OF_THE_MOVES)
+        part.or_else(Loss.ENDS_OF_ROWS, partial(self._clipped_rows, title, rows))
+        is_unnamed = names.isdisjoint(self._wanted.words)
+        return part.or_else(Loss.UNNAMED_MARKET if is_unnamed else Loss.MARKET)
+
+    def _list(self, title: str, rows: list[str]) -> Part:
+        part = Part(partial(self._rows, title, rows, len(rows)))
         for loss, most in _ROWS_KEPT.items():
             if len(rows) > most + 1:
                 part.or_else(loss, partial(self._rows, title, rows, most))
@@ -109,7 +132,7 @@ class Panels:
         return lines
 
     def _is_wanted(self, row: str) -> bool:
-        return any(name in row for name in self._wanted)
+        return any(name in row for name in self._wanted.words)
 
     def _column(self, lists: Sequence[Lines], width: int) -> Lines:
         for row in chain(*lists):
@@ -144,11 +167,11 @@ def _side_by_side(left: Lines, right: Lines, margin: int) -> Lines:
     return [joined(padded(one, margin), other) if other else one for one, other in pairs]
 
 
-def _zones_listed(words: str, zones: Sequence[ZoneView]) -> Iterator[str]:
-    """The titles of the zones whose face-up pieces are all named in these words.
+def _zones_listed(words: str, zones: Sequence[ZoneView]) -> Iterator[ZoneView]:
+    """The zones whose face-up pieces are all named in these words.
 
-    A name may be a copy's. So it counts for one zone only, and for none if it could be that of a
-    piece in a `quiet` zone, or of one that lies under the top of an indexed pile.
+    A name may be a copy's. So it counts for one zone only, never for a discard pile, and for none
+    if it could be that of a piece in a `quiet` zone, or under the top of an indexed pile.
     """
     claimed = {piece.name for zone in zones if zone.quiet for piece in zone.pieces}
     piles = (zone for zone in zones if zone.key is not None and not _is_row(zone, words))
@@ -157,9 +180,9 @@ def _zones_listed(words: str, zones: Sequence[ZoneView]) -> Iterator[str]:
         is_deck = not any(piece.name for piece in zone.pieces[:-1])
         names = {piece.name for piece in zone.pieces if piece.name}
         is_listed = _is_row(zone, words) or (is_deck and all(_has(words, n) for n in names))
-        if names and is_listed and not names & claimed:
+        if names and is_listed and not (names & claimed or is_named_as_pile(zone)):
             claimed |= names
-            yield zone.title
+            yield zone
 
 
 def _is_row(zone: ZoneView, words: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import partial
 from itertools import chain
@@ -14,7 +14,7 @@ from ruledeck.engine import VarView, View, ZoneView
 from ruledeck.session import BLANK_VALUES, is_named_as_pile
 from ruledeck.ui.terminal.layout import zones
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
-from ruledeck.ui.terminal.layout.panels import Panels
+from ruledeck.ui.terminal.layout.panels import NOTHING_WANTED, Panels, Wanted
 from ruledeck.ui.terminal.layout.screen import (
     BOLD,
     DIM,
@@ -54,7 +54,7 @@ _COUNTER_LOSSES = {
 class Table:
     """`seats` describes who sits in each. `whole` spells out long piles and `quiet` places.
 
-    `wanted` has the words of the moves on offer: whatever holds one of them is the last to be cut.
+    Whatever holds something `wanted` is the last to be cut.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ class Table:
         title: str,
         seats: Sequence[str],
         whole: bool = False,
-        wanted: Collection[str] = (),
+        wanted: Wanted = NOTHING_WANTED,
     ) -> None:
         self._screen = screen
         self._view = view
@@ -126,7 +126,7 @@ class Table:
         captions, everything = _LOSSES[side]
         if side is _Side.OWN and zone.visibility == "private" and zone.key is None:
             captions, everything = Loss.HAND_CAPTIONS, Loss.NEEDED_ZONES
-        elif any(name in self._wanted for name in names):
+        elif any(name in self._wanted.words for name in names):
             everything = Loss.NEEDED_ZONES
         elif len(names) > 1 and (zones.is_long(zone) or is_named_as_pile(zone)):
             captions = everything = Loss.PILE_TOPS
@@ -136,8 +136,10 @@ class Table:
         return _Zone(part, zones.size_text(zone), stand_in)
 
     def _zone_lines(self, zone: ZoneView, margin: int) -> Lines:
-        head = joined("  ", padded(text(zone.title, LABEL), margin), "  ")
-        return self._screen.flow(head, zones.contents(zone, self._whole), ", ")
+        """The pieces line up with those of the holder's other zones, unless that costs a line."""
+        title, pieces = text(zone.title, LABEL), zones.contents(zone, self._whole)
+        heads = (joined("  ", each, "  ") for each in (padded(title, margin), title))
+        return min((self._screen.flow(head, pieces, ", ") for head in heads), key=len)
 
 
 @frozen
@@ -150,7 +152,10 @@ class _Zone:
 
     @property
     def is_left_to_panel(self) -> bool:
-        return bool(self.part.cuts and self.stand_in and self.stand_in.lines)
+        """A zone comes back when its panel goes only if some move needs it."""
+        if not (self.part.cuts and self.stand_in):
+            return False
+        return bool(self.stand_in.lines) or Loss.MARKET not in self.stand_in.losses
 
 
 class _Holder:
