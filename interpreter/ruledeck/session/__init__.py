@@ -10,9 +10,9 @@
 The words come as data too: `move_notes` for each move's price and effect, `piece_face` and
 `design_face` for cards, `rulebook` for the goal and the terms, and `Session.recap` for the news.
 
-A session is not thread-safe, so a server guards each with a lock. Only `BotTurn.think` is slow. It
-works on a copy of the game and needs no lock; `accept` drops its answer if the game has moved on.
-A `BotTurn` pickles, so it can also be sent to another process.
+A session is not thread-safe, so a server keeps to one thread. Only `BotTurn.think` is slow. It
+works on a copy of the game and can run elsewhere; `accept` drops its answer if the game has moved
+on. A `BotTurn` pickles, so it can be sent to another process.
 """
 
 from ruledeck.session.authoring import Reloaded, evaluate, reload

@@ -139,3 +139,21 @@ def test_the_dj_protocol_leaves_no_picks_in_the_log():
     assert len(picks) > 5
     assert [text for text in texts(state, seat) if any(pick in text for pick in picks)] == []
     assert any(picks[0] in text for text in texts(state, None))
+
+
+def test_cards_that_are_picked_and_moved_in_turn_are_told_together(tmp_path):
+    rules = """
+zone pile: Card public
+play:
+    repeat 3 times:
+        let card = choose(players[0], "Which?", players[0].hand)
+        move card to pile
+    finish "done"
+"""
+    state = load(tmp_path, HANDS + rules).start(1, log=True)
+    for move in ("Card 2", "Card 3", "Card 1"):
+        state.apply(move)
+    assert texts(state, 1)[:2] == [
+        "A picks Card 2, Card 3 and Card 1",
+        "They go from A's hand to the pile",
+    ]

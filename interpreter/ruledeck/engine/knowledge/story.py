@@ -36,6 +36,12 @@ class Event:
     kind: EventKind
     text: str
 
+    @property
+    def sentence(self) -> str:
+        """The text with a capital and a full stop."""
+        words = opened(self.text.rstrip())
+        return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."
+
 
 @frozen
 class _Answer:
@@ -49,11 +55,12 @@ class _Answer:
 
 @frozen
 class _Transfer:
-    """`names` has None for an unknown piece."""
+    """`names` has None for an unknown piece. The sentence before has them if `is_just_named`."""
 
     names: tuple[str | None, ...]
     source: str
     destination: str
+    is_just_named: bool = False
 
 
 @frozen
@@ -178,13 +185,27 @@ def _all_joined(notes: Iterable[_Note]) -> list[_Note]:
             joined[-1] = both
         else:
             joined.append(note)
+        if picks := _joined_picks(joined[-4:]):
+            joined[-4:] = picks
     return joined
+
+
+def _joined_picks(notes: list[_Note]) -> list[_Note] | None:
+    """Cards that are picked and moved one at a time are told as if they went together."""
+    match notes:
+        case [_Answer() as pick, _Transfer() as moved, _Answer() as again, _Transfer() as also]:
+            picks, transfer = _joined(pick, again), _joined(moved, also)
+            if isinstance(picks, _Answer) and isinstance(transfer, _Transfer):
+                names = tuple(word if isinstance(word, str) else None for word in picks.words)
+                if names == transfer.names:
+                    return [picks, evolve(transfer, is_just_named=True)]
+    return None
 
 
 def _joined(first: _Note, second: _Note) -> _Note | None:
     if isinstance(first, _Transfer) and isinstance(second, _Transfer):
         if (first.source, first.destination) == (second.source, second.destination):
-            return evolve(first, names=first.names + second.names)
+            return evolve(first, names=first.names + second.names, is_just_named=False)
     elif isinstance(first, _Shuffle) and isinstance(second, _Shuffle):
         return _Shuffle(tuple(dict.fromkeys(first.zones + second.zones)))
     elif isinstance(first, _Count) and isinstance(second, _Count):
@@ -221,7 +242,8 @@ def _sentence(note: _Note) -> Event:
         case _Transfer():
             source = f" from {note.source}" if note.source else ""
             verb = "goes" if len(note.names) == 1 else "go"
-            text = f"{listed(note.names)} {verb}{source} to {note.destination}"
+            names = "They" if note.is_just_named else listed(note.names)
+            text = f"{names} {verb}{source} to {note.destination}"
             return Event("piece", opened(text))
         case _Count():
             verb = "rise" if note.new > note.old else "drop"

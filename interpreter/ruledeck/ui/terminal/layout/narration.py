@@ -7,7 +7,7 @@ from functools import partial
 
 from rich.text import Text
 
-from ruledeck.engine import Event, opened
+from ruledeck.engine import Event
 from ruledeck.session import Recap, Run
 from ruledeck.ui.terminal.layout.fitting import Lines, Loss, Part
 from ruledeck.ui.terminal.layout.screen import BOLD, DIM, HEADING, LABEL, Screen, joined, text
@@ -39,7 +39,7 @@ def narrate(
         elif event.kind == "trace":
             paragraphs.append(text(f"    · {event.text}", DIM))
         else:
-            sentence = text(_as_sentence(event), _STYLES.get(event.kind, ""))
+            sentence = text(event.sentence, _STYLES.get(event.kind, ""))
             # A player's choices within their own move belong to its paragraph.
             opener = paragraphs[-1].plain.split(None, 1)[:1] if paragraphs else []
             names = [word.rstrip(":,") for word in (*opener, *event.text.split()[:1])]
@@ -52,11 +52,6 @@ def narrate(
                 paragraphs[-1] = joined(paragraphs[-1], " ", sentence)
         last = event.kind
     return [line for paragraph in paragraphs for line in screen.wrapped(paragraph)]
-
-
-def _as_sentence(event: Event) -> str:
-    words = opened(event.text.rstrip())
-    return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."
 
 
 def headed(screen: Screen, lines: Lines, note: str = "") -> Lines:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrs import define, frozen
 
-from ruledeck.engine import Event, State, number_text, opened
+from ruledeck.engine import Event, State, number_text
 from ruledeck.errors import RuleError
 from ruledeck.session import redacted_failure, rulebook
 from ruledeck.ui.web.drawing.layout import Counter, Layout, Table, lay_out
@@ -138,11 +138,11 @@ def log(sight: Sight, earlier: State | None = None) -> Log:
         seat = _mover(event, sight.state.game.seats)
         is_new_choice = event.kind == "choice" and not (last and last.seat == seat)
         if event.kind in ("move", "end") or is_new_choice:
-            entries.append(LogEntry(_sentence(event), seat=seat))
+            entries.append(LogEntry(event.sentence, seat=seat))
         elif last and not last.is_phase:
-            last.detail = f"{last.detail} {_sentence(event)}".lstrip()
+            last.detail = f"{last.detail} {event.sentence}".lstrip()
         else:
-            entries.append(LogEntry("", _sentence(event)))
+            entries.append(LogEntry("", event.sentence))
     return Log(tuple(entries), is_cut=earlier is not None)
 
 
@@ -151,11 +151,6 @@ def _mover(event: Event, seats: Sequence[str]) -> int | None:
         if event.text.startswith((f"{name}:", f"{name},", f"{name} ")):
             return seat
     return None
-
-
-def _sentence(event: Event) -> str:
-    words = opened(event.text.rstrip())
-    return words if words.endswith((".", "!", "?", ":", "…")) else f"{words}."
 
 
 def _outcome(state: State) -> Outcome | None:

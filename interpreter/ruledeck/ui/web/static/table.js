@@ -6,23 +6,30 @@ import { described, heldBy, longestWord, smallFace } from "./cards.js";
 import { counted, el, fill } from "./dom.js";
 
 // Ways to fit the table, the roomiest first: a card's width in pixels, and whose cards are cut down
-// to their names and numbers. With `backs`, a rival's face-down cards are only counted, and with
-// `names` the others' cards lose their text too.
+// to their names and numbers. With `backs`, a rival's face-down cards are only counted. With
+// `names` the cards that can best spare it are bare names, and with `stacks` the viewer's are too.
+const CUT_DOWN = "rivals shared own backs hand";
 const FITS = [
   ...[124, 112, 102, 94].map((width) => ({ width, dense: "" })),
   ...[102, 94, 86, 80].map((width) => ({ width, dense: "rivals" })),
   ...[94, 86, 80, 74].map((width) => ({ width, dense: "rivals shared" })),
   ...[86, 80, 74].map((width) => ({ width, dense: "rivals shared own" })),
   { width: 80, dense: "rivals shared own backs" },
-  { width: 74, dense: "rivals shared own backs hand" },
-  { width: 74, dense: "rivals shared own backs hand names" },
+  { width: 74, dense: CUT_DOWN },
+  { width: 74, dense: `${CUT_DOWN} names` },
+  { width: 74, dense: `${CUT_DOWN} names stacks` },
 ];
+const BARE_CARDS = {
+  names: ".rivals .card, .shared .pile, .shared .card:not(:has(.caption, .stat))",
+  stacks: ".mats > .mat .zone:not([data-hand]) .card",
+};
 const ZONES_OF = {
   rivals: ".rivals .zone",
   shared: ".shared .zone",
   own: ".mats > .mat .zone:not([data-hand])",
   hand: ".mats > .mat .zone[data-hand]",
 };
+const HAS_HEADING = ":has(.heading)";
 const NARROW_FIT = { width: 80, dense: "rivals" };
 const LEAST_GAIN = 2; // steps; cards that grew at every chance would never be still
 const LONGEST_ON_TOKEN = 6; // characters of a caption
@@ -78,6 +85,11 @@ export function fitCards(root) {
     for (const [word, selector] of Object.entries(ZONES_OF)) {
       for (const each of root.querySelectorAll(selector)) {
         each.toggleAttribute("data-compact", dense.includes(word));
+      }
+    }
+    for (const [word, selector] of Object.entries(BARE_CARDS)) {
+      for (const each of root.querySelectorAll(selector)) {
+        each.toggleAttribute("data-bare", dense.includes(word) && each.matches(HAS_HEADING));
       }
     }
   };
@@ -185,7 +197,7 @@ function zone(shown, controls) {
       "p.label",
       {},
       `${shown.title} `,
-      shown.size > 1 && !isOneStack && el("b", {}, shown.size),
+      shown.size > 0 && el("b", { "data-evident": shown.size === 1 || isOneStack }, shown.size),
       isTarget && target(".choose", shown, shown.title, controls, {}, "choose"),
     ),
   );
