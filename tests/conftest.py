@@ -23,6 +23,13 @@ def pytest_configure():
         os.unsetenv(size)
 
 
+def pytest_sessionfinish():
+    # pytest collects garbage again as it exits. Over a whole run's objects that can take longer
+    # than xdist waits for a worker, which is then interrupted with a warning.
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True, scope="session")
 def brief_training(tmp_path_factory):
     """`learned` trains for a moment, and never touches the user's cache."""

@@ -37,6 +37,12 @@ class Run:
         return ", ".join(_counted(move, len(list(same))) for move, same in groupby(self.moves))
 
     @property
+    def opens_with_a_choice(self) -> bool:
+        """Then its first move reads on from the player's name: `picks Leech`."""
+        kinds = (event.kind for event in self.events if event.kind in ("move", "choice"))
+        return next(kinds, None) == "choice"
+
+    @property
     def remarks_text(self) -> str:
         """As sentences, each said once."""
         return " ".join(_sentence(*each) for each in Counter(self.remarks).items())

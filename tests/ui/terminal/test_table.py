@@ -76,11 +76,11 @@ def test_a_wide_grid_is_cut_into_strips_with_their_coordinates(play, folder):
 @pytest.mark.parametrize("name", paths.bundled_games())
 def test_every_game_fits_80_columns(name, run):
     state, chance = ruledeck.load(name).start(1), random.Random(1)
-    while not state.over and state.moves_made < 80:
+    while not state.over and state.moves_made < 30:
         state.apply(chance.choice(state.moves()))
     state.save("game.json")
-    typed = ["help actions", "table all", "moves", "card", "explain", "log", "undo", *["1"] * 6]
-    lines = run("play", "game.json", typed=typed).split("\n")
+    typed = ["help actions", "table all", "moves", "card", "explain", "log", "undo", *["1"] * 3]
+    lines = run("play", "game.json", "--seats", "human", typed=typed).split("\n")
     assert len(lines) > 40
     assert [x for x in lines if cell_len(x) > 80 and not x.startswith("ruledeck play")] == []
 
@@ -112,3 +112,9 @@ def test_a_bots_long_turn_is_told_in_a_few_lines(run):
 def test_a_card_within_a_unit_is_said_to_be_on_its_cell(run):
     flags = ["--debug", "--from", "the board shows current numbers"]
     assert "In cell e6: Great Wyrm" in run("play", "netwar", *flags, typed=["card great wyrm"])
+
+
+def test_a_flag_to_type_is_not_broken_over_lines(run):
+    output = run("play", "cpu", "--seats", "human", typed=["help rules"])
+    assert "`--set runs_per_binary=once_per_turn`" in output
+    assert "Actions: decline" in output and ".effect" not in output

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from ui.web.tables import ORCHARD, PATIENCE, Served
 
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-DESKTOP = {"viewport": {"width": 1280, "height": 860}}
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 

@@ -14,9 +14,11 @@ from ruledeck.ui.web.replays import ReplayTable
 from ui.web.tables import BOOKS, LocalThinker, Served, eventually, load, orchard, scripted_game
 
 IS_THOROUGH = bool(os.environ.get("RULEDECK_ALL_TESTS"))
-WHOLE_GAMES = ("hearts", *BOOKS) if IS_THOROUGH else ("hearts",)
-AUDITED = BOOKS if IS_THOROUGH else ("windows93",)
+WHOLE_GAMES = BOOKS if IS_THOROUGH else ("hearts",)
+# Terminal 01 is audited where it is crowded.
+AUDITED = [name for name in BOOKS if name != "terminal01"] if IS_THOROUGH else ["windows93"]
 MIDDLE = 40  # moves into a game
+LATE = 178  # the same, with every location out and the stacks filling
 LONGEST_GAME = 600
 HOSTILE = "<img src=x onerror=alert(1)></span>&amp;"
 
@@ -99,6 +101,18 @@ def test_each_books_table_passes_axe(serve, visit, name):
     check_page(page)
     page.set_viewport_size({"width": 360, "height": 740})
     assert is_within_window(page)
+
+
+def test_a_crowded_table_fits_a_small_window(serve, visit):
+    game = load("terminal01", players=4)
+    session = Setup(["human"]).new(game, 1)
+    session.advance()
+    for move in scripted_game(game, 1, LATE)[0]:
+        session.play(session.state.player, move)
+    page = visit(serve(session)[session.state.player].url)
+    expect(page.locator(".shared .card[data-bare]").first).to_be_visible()
+    assert page.locator(".mats").evaluate("mats => mats.scrollHeight <= mats.clientHeight")
+    check_page(page)
 
 
 def test_a_card_that_is_not_lit_is_picked_and_not_played(serve, visit, variant):

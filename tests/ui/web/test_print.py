@@ -89,6 +89,11 @@ def test_a_variant_prints_what_it_changes(printed, variant):
     assert names(printed(house, "--all")) == {"Apple": 3, "Pear": 3, "Fig": 2}
 
 
+def test_a_new_cards_own_rule_is_left_to_its_text(printed):
+    page = printed(HOUSE_RULES / "cpu" / "tunnel.rules").read_text("utf-8")
+    assert "pass the first daemon" in page and "instead of defend" not in page
+
+
 def test_an_options_handout_gives_both_values(printed):
     path = printed(HOUSE_RULES / "cpu" / "fifteen-cycles.rules")
     assert "Starting cycles: 15, not 10." in path.read_text("utf-8") and not names(path)

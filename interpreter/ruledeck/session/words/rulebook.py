@@ -96,7 +96,7 @@ def _declared_terms(inspector: Inspector) -> Iterator[Term]:
     used = in_play(rules, tools=False)
     for routine in rules.routines:
         if routine in used and not routine.removed:
-            if routine.word == "action":
+            if routine.word == "action" and not routine.is_ability:  # that is told on its card
                 yield Term(usage(routine), "action", description(routine))
             elif routine.word == "phase":
                 yield _term(routine, "phase")

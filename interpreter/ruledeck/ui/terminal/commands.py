@@ -253,7 +253,8 @@ def _hint(context: Context, _: str) -> None:
         raise decision.move
     context.screen.say(f"Hint: {decision.move}")
     chosen = [move for move in context.moves if move == decision.move]
-    effects = [note.effect for note in move_notes(context.state, chosen) if not note.is_card_text]
+    notes = move_notes(context.state, chosen)
+    effects = [f"{note.effect.rstrip('.')}." for note in notes if note.effect]
     context.screen.say("  " + " ".join([*effects, f"It is suggested because {decision.reason}."]))
 
 

@@ -31,6 +31,7 @@ _MOST_PRICED = 12  # moves of a group, to see whether they share a price
 _LINES_KEPT = {Loss.MANY_MOVES: 4, Loss.MOST_MOVES: 2}
 _LEAST_FOR_TWO_COLUMNS = 96  # of width; in less, too little of each note would show
 _MOST_IN_ONE = 5  # entries, which are not worth a second column
+_LONGEST_SQUARE = 3  # characters
 _LABEL_SHARE = 0.6  # of the width
 _HEADING_INDENT = "    "
 _GAP = "  "
@@ -56,12 +57,17 @@ class MoveList:
                 part.or_else(Loss.WIDE_NOTES, partial(self._in_columns, 2))
             part.or_else(Loss.NOTES, self._bare)
         else:
-            part = Part(self._bare)
+            part = Part(self._unnumbered if self._are_many_squares() else self._bare)
         if not self._is_described:
             part.or_else(Loss.NUMBERS_OF_A_LONG_LIST, self._unnumbered)
         for loss, most in _LINES_KEPT.items():
             part.or_else(loss, partial(self._flowed, most))
         return part
+
+    def _are_many_squares(self) -> bool:
+        """A screenful of numbers helps nobody where each answer is as short as its number."""
+        is_short = all(len(entry.label) <= _LONGEST_SQUARE for entry in self._entries)
+        return is_short and not self._is_described and self._screen.height is not None
 
     def _are_own_cards(self) -> bool:
         """Whether the notes only say what is on the player's own cards."""

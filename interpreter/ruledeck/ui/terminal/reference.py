@@ -22,7 +22,8 @@ _MOST_CARDS = 6  # described at once; more are only named
 
 def actions(state: State) -> dict[str, model.Routine]:
     routines = state.game.rules.routines
-    return {folded(r.name): r for r in routines if r.word == "action" and not r.removed}
+    found = (each for each in routines if each.word == "action" and not each.is_ability)
+    return {folded(each.name): each for each in found if not each.removed}
 
 
 def values(state: State) -> list[model.Def]:

@@ -103,9 +103,17 @@ def _changes(base: Game, game: Game) -> list[_Change]:
         first = next(iter(written[amendment.span].rules), None)
         if isinstance(first, model.Option):
             found.append(_setting(first.name, base, game))
-        elif not isinstance(first, model.Card):
+        elif not _is_printed(first):
             found.append(_rule_change(first, amendment.span, amendment.text))
     return found
+
+
+def _is_printed(rule: model.Rule | None) -> bool:
+    """Whether it is a card, or a hook on a card whose text the same file writes."""
+    if isinstance(rule, model.Hook) and isinstance(rule.bearer, model.Card):
+        text = rule.bearer.values.get("text")
+        return text is not None and text.span.source.name == rule.span.source.name
+    return isinstance(rule, model.Card)
 
 
 def _rule_change(rule: model.Rule | None, span: Span, title: str) -> _Change:

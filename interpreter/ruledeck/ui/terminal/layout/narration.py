@@ -60,7 +60,10 @@ def headed(screen: Screen, lines: Lines, note: str = "") -> Lines:
 
 def run_text(run: Run, seats: Sequence[str]) -> Text:
     """`B: load Ping, idle ×3.` and then what the game said."""
-    moves = "" if run.seat is None or not run.moves else f"{seats[run.seat]}: {run.moves_text}. "
+    moves = ""
+    if run.seat is not None and run.moves:
+        colon = "" if run.opens_with_a_choice else ":"
+        moves = f"{seats[run.seat]}{colon} {run.moves_text}. "
     return joined("  ", text(moves, BOLD), run.remarks_text)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -33,6 +34,8 @@ _HANG = 2  # how much further in a wrapped line goes on
 _ITEM_HANG = 6  # the same for a numbered item, clear of its number
 _HEAD_SHARE = Fraction(1, 3)  # the most of the width that a list is indented by
 _TERM_SHARE = Fraction(2, 5)  # the most that a term can take and have its description beside it
+_TO_TYPE = re.compile(r"`-[^`]{1,40}`")  # a flag and its value, to be copied from one line
+_UNBROKEN_SPACE = "\ue000"  # a private character, since Rich breaks lines at a no-break space
 
 Words = str | Text
 
@@ -142,7 +145,10 @@ class Screen:
             indent = lead + _HANG if lead else 0
         indent = min(indent, width // 2)
         head, rest = line[:indent], line[indent:]
+        rest.plain = _TO_TYPE.sub(lambda found: found[0].replace(" ", _UNBROKEN_SPACE), rest.plain)
         parts = rest.wrap(self.console, width - indent, overflow="fold", no_wrap=False)
+        for part in parts:
+            part.plain = part.plain.replace(_UNBROKEN_SPACE, " ")
         lines = [joined(" " * indent if n else head, part) for n, part in enumerate(parts)]
         for each in lines:
             each.rstrip()

@@ -3,6 +3,7 @@
 import { button, el, spaced } from "./dom.js";
 
 const MOST_LISTED = 16; // moves that can also be made on the table, beyond which the list is folded
+const MOST_REPEATED = 7; // the same, where each button would only repeat a lit card
 const MOST_DESCRIBED = 12; // buttons, beyond which they do not spell out their effects
 const FEW = 4; // buttons, which have room for their effects even on a phone
 
@@ -19,20 +20,26 @@ export function question(scene, selection, actions) {
     return pattern && numberForm(pattern, own, actions);
   });
   const list = el("div.moves", { "data-many": groups.length > FEW }, forms, buttons);
-  const isFolded = groups.length > MOST_LISTED && lit.size > 0;
+  const most = groups.every(({ moves }) => moves.every(isOneClick)) ? MOST_REPEATED : MOST_LISTED;
+  const isFolded = groups.length > most && lit.size > 0;
+  const orBelow = isFolded ? "" : ", or a move below";
   return [
     el(
       "div.asking",
       {},
       el("h2", {}, prompt || "Your move"),
       scene.seconds_left !== null && el("span.clock", { id: "clock", role: "timer" }),
-      el("span.tip", {}, sharedEffect, lit.size > 0 && " Pick what is lit, or a move below."),
+      el("span.tip", {}, sharedEffect, lit.size > 0 && ` Pick what is lit${orBelow}.`),
       picks.length
         ? button("Cancel", actions.cancel)
         : barred.length > 0 && button("Why not…?", () => actions.listBarred()),
     ),
     isFolded ? el("details", {}, el("summary", {}, `List all ${groups.length}`), list) : list,
   ];
+}
+
+function isOneClick({ steps }) {
+  return steps.length === 1 && steps[0].targets.length > 0;
 }
 
 /** The field's value if all the moves have the same, or else "". */

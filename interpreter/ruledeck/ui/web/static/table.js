@@ -8,6 +8,7 @@ import { counted, el, fill } from "./dom.js";
 // Ways to fit the table, the roomiest first: a card's width in pixels, and whose cards are cut down
 // to their names and numbers. With `backs`, a rival's face-down cards are only counted. With
 // `names` the cards that can best spare it are bare names, and with `stacks` the viewer's are too.
+// With `counts`, a shared zone of bare names is only counted, unless something in it is lit.
 const CUT_DOWN = "rivals shared own backs hand";
 const FITS = [
   ...[124, 112, 102, 94].map((width) => ({ width, dense: "" })),
@@ -18,6 +19,7 @@ const FITS = [
   { width: 74, dense: CUT_DOWN },
   { width: 74, dense: `${CUT_DOWN} names` },
   { width: 74, dense: `${CUT_DOWN} names stacks` },
+  { width: 74, dense: `${CUT_DOWN} names stacks counts` },
 ];
 const BARE_CARDS = {
   names: ".rivals .card, .shared .pile, .shared .card:not(:has(.caption, .stat))",
@@ -66,14 +68,16 @@ export function drawTable(root, scene, controls) {
   });
 }
 
-/** Scrolls to what is lit, unless some of it is already in view. */
+/** Scrolls to what is lit, unless some is in view. Where only the hand is lit, all of it must be. */
 export function revealLit(root, floor) {
   const lit = [...root.querySelectorAll("[data-lit]")];
   const isInView = (element) => {
     const { top, bottom } = element.getBoundingClientRect();
     return top >= 0 && bottom <= floor;
   };
-  if (!lit.some(isInView)) lit.at(-1)?.scrollIntoView({ block: "nearest" });
+  const isOnlyHand = lit.every((element) => element.closest("[data-hand]"));
+  const isSeen = isOnlyHand ? lit.every(isInView) : lit.some(isInView);
+  if (!isSeen) lit.at(-1)?.scrollIntoView({ block: "nearest" });
 }
 
 /** Makes the cards as large as they can be with every mat in view. */
