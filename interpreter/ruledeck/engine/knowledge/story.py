@@ -242,8 +242,8 @@ def _sentence(note: _Note) -> Event:
         case _Transfer():
             source = f" from {note.source}" if note.source else ""
             verb = "goes" if len(note.names) == 1 else "go"
-            names = "They" if note.is_just_named else listed(note.names)
-            text = f"{names} {verb}{source} to {note.destination}"
+            pieces = "They" if note.is_just_named else listed(note.names)
+            text = f"{pieces} {verb}{source} to {note.destination}"
             return Event("piece", opened(text))
         case _Count():
             verb = "rise" if note.new > note.old else "drop"
