@@ -131,7 +131,11 @@ def finish(
     if type(ending) is not str:
         ending = machine.formatter(None).text(ending)
     is_loss = not seats and machine.program.is_cooperative
-    machine.result = Result(ending, tuple(seats), tuple(points), is_loss)
+    end_game(machine, Result(ending, tuple(seats), tuple(points), is_loss))
+
+
+def end_game(machine: Machine, result: Result) -> None:
+    machine.result = result
     machine.over = True
     machine.running = False
     machine.question = None

@@ -14,7 +14,7 @@ from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.compiler import Compiler
 from ruledeck.engine.optimize.failures import warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
-from ruledeck.engine.optimize.moves import MovePool
+from ruledeck.engine.optimize.moves import NO_SPARE, Spare
 from ruledeck.engine.runtime.frames import RESUME, SITE, Op
 from ruledeck.engine.runtime.machine import History, Machine
 from ruledeck.engine.runtime.menu import Menu, Move
@@ -33,10 +33,10 @@ class OptimizedMachine(Machine):
         "_is_new",
         "_is_walking",
         "_memos",
-        "_pool",
         "_ran_out_at",
         "_renew_at",
         "_seed",
+        "_spares",
         "_table",
     )
 
@@ -44,7 +44,7 @@ class OptimizedMachine(Machine):
     # These are set with each checkpoint.
     _checkpoint: Checkpoint | None  # None stands for the start, which `_seed` gives
     _memos: dict[object, object]  # see `expressions/memos.py`
-    _pool: MovePool
+    _spares: list[Spare]
     _table: dict[Op, Fragment]
 
     def __init__(self, compiler: Compiler, seed: int) -> None:
@@ -155,7 +155,7 @@ class OptimizedMachine(Machine):
         heap, fragments = self.heap, self._compiler.fragments
         self._checkpoint = checkpoint
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
-        self._pool = self._compiler.pool
+        self._spares = self._compiler.pool.spares
         self._table = table = fragments.table
         self._memos = heap[MODE] = {}
         heap[STEPS] = limits.STEPS
@@ -229,22 +229,22 @@ class OptimizedMachine(Machine):
         warn_unless_limit(failure, site)
 
     def moves(self) -> list[Move]:
-        answers = self.answers
-        if not (answers and self._renew_at and (pool := self._pool).is_in_use):
+        if not self._renew_at:
             return Machine.moves(self)
+        answers = self.answers
         try:
-            menu, spare, references = pool.spares[len(answers)]
-            moves = [*spare]  # first, so that another thread would count these references
-        except KeyError:
-            menu, moves = pool.renewed(len(answers))
-        else:
-            if sum(map(getrefcount, moves)) != references:
-                menu, moves = pool.renewed(len(answers))
+            menu, spare, references = self._spares[len(answers)]
+        except IndexError:
+            menu, spare, references = NO_SPARE
+        moves = [*spare]  # first, so that another thread would count these references
+        if sum(map(getrefcount, moves)) != references:
+            if not (answers and self._compiler.pool.is_in_use):
+                return Machine.moves(self)
+            menu, moves = self._compiler.pool.renewed(len(answers))
         menu.answers = answers
         menu.source = self
         menu.checkpoint = self._checkpoint
         menu.history = self.history
-        menu.found = None
         return moves
 
     def menu_at(self, checkpoint: Checkpoint | None, history: History) -> Menu:
@@ -252,5 +252,5 @@ class OptimizedMachine(Machine):
         is_unedited = self._renew_at and checkpoint is self._checkpoint
         if is_unedited and history is self.history:
             return self.menu()
-        self._compiler.pool.is_in_use = False  # a replay costs far more than a copy of the heap
+        self._compiler.pool.stop()  # a replay costs far more than a copy of the heap
         return self._or_start(checkpoint).replayed(history).menu()

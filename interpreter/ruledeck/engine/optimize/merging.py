@@ -75,11 +75,16 @@ class Merger:
         return self._of_several(in_general, slots, self.has_no_repeats(action))
 
     def has_no_repeats(self, action: model.Routine) -> bool:
-        """Whether each argument comes from a zone, a range, or a constant list with no repeats."""
-        return all(self._is_distinct(each.source) for each in action.parameters[action.given :])
+        return all(self.is_distinct(each.source) for each in action.parameters[action.given :])
 
-    def _is_distinct(self, source: ir.Expr | None) -> bool:
+    def is_distinct(self, source: ir.Expr | None) -> bool:
+        """Whether it is a zone, a range, a constant list with no repeats, or some of one."""
         match source:
+            case ir.Loop(clauses=(first, *others), item=ir.Local(slot=slot)) if (
+                first.word == "for" and first.slot == slot
+            ):
+                is_filter = source.collector == "list" and all(each.word == "if" for each in others)
+                return is_filter and self.is_distinct(first.value)
             case ir.Primitive(name="contents" | "range"):
                 return True
             case ir.Const() | ir.Players() | ir.CallDef(arguments=()) if not reads_state(source):

@@ -7,14 +7,16 @@ the same position, and otherwise from a replay.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from sys import getrefcount
 from typing import Protocol
 
 from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.runtime.machine import History
 from ruledeck.engine.runtime.menu import Menu, Move
+from ruledeck.ir.operations import Value
 
-MOST_POOLED = 200  # moves in a list that is used again
+_POOLED_LENGTHS = 256  # a list with this many moves is not used again
 
 
 class Source(Protocol):
@@ -24,25 +26,25 @@ class Source(Protocol):
 class LazyMenu(Menu):
     """It notes only how to find its position. The machine sets its fields, at each use."""
 
-    __slots__ = ("checkpoint", "found", "history", "source")
+    __slots__ = ("_found", "checkpoint", "history", "source")
 
     source: Source
     checkpoint: Checkpoint | None
     history: History
-    found: Menu | None
 
     def __init__(self) -> None:
-        pass
+        self._found: tuple[Sequence[Value], Menu] | None = None  # for these answers
 
     @property
     def words(self) -> list[tuple[str, ...]]:
-        if self.found is None:
-            self.found = self.source.menu_at(self.checkpoint, self.history)
-        return self.found.words
+        if self._found is None or self._found[0] is not self.answers:
+            self._found = self.answers, self.source.menu_at(self.checkpoint, self.history)
+        return self._found[1].words
 
 
 # A menu, its moves, and the sum of their reference counts while just one other list holds them.
 Spare = tuple[LazyMenu, tuple[Move, ...], int]
+NO_SPARE: Spare = LazyMenu(), (), -1  # it seems always to be held
 
 
 class MovePool:
@@ -52,13 +54,17 @@ class MovePool:
 
     def __init__(self, is_in_use: bool) -> None:
         self.is_in_use = is_in_use
-        self.spares: dict[int, Spare] = {}
+        self.spares = [NO_SPARE] * _POOLED_LENGTHS
 
     def renewed(self, count: int) -> tuple[LazyMenu, list[Move]]:
         """New moves, for when the last ones are still held."""
         menu = LazyMenu()
         moves = [Move((menu, index)) for index in range(count)]
-        if count <= MOST_POOLED:
+        if count < _POOLED_LENGTHS:
             kept = tuple(moves)
             self.spares[count] = menu, kept, sum(map(getrefcount, moves))
         return menu, moves
+
+    def stop(self) -> None:
+        self.is_in_use = False
+        self.spares[:] = [NO_SPARE] * _POOLED_LENGTHS

@@ -46,12 +46,9 @@ def written_by(
             return frozenset([ANYTHING])
         case flow.Change(node=ir.SetVar(var=var)):
             return frozenset([var])
-        case flow.Change(node=ir.Move(what=what, zone=zone)):
-            ends = (
-                _zones(program, named(end) if end else None, what.type)
-                for end in (_source(what), zone)
-            )
-            return frozenset([WHEREABOUTS]).union(*ends)
+        case flow.Change(node=ir.Move() as node):
+            sources, destinations = ends_of(program, node, named)
+            return frozenset([WHEREABOUTS, *sources, *destinations])
         case flow.Change(node=ir.Effect(name="shuffle" | "slide", arguments=(zone, *_))):
             return frozenset([WHEREABOUTS, *_zones(program, named(zone), t.VOID)])
         case flow.Change(node=ir.Effect(name="reveal" | "conceal")):
@@ -59,6 +56,16 @@ def written_by(
         case flow.Change(node=ir.Effect(name=name)) if name not in _ONLY_OF_THE_MACHINE:
             return frozenset([ANYTHING])
     return frozenset()
+
+
+def ends_of(
+    program: Program, node: ir.Move, named: ZoneNamer = named_zone
+) -> tuple[list[model.Zone], list[model.Zone]]:
+    """The zones that its pieces could leave, and those that they could enter."""
+    source, held = _source(node.what), node.what.type
+    return _zones(program, named(source) if source else None, held), _zones(
+        program, named(node.zone), held
+    )
 
 
 def _source(pieces: ir.Expr) -> ir.Expr | None:
@@ -82,12 +89,23 @@ def _zones(program: Program, zone: model.Zone | None, held: t.Type) -> list[mode
     return [z for z in zones if not z.kind or z.kind in kind.lineage() or kind in z.kind.lineage()]
 
 
+def _likely_written(program: Program, step: flow.Description | None) -> frozenset[Part]:
+    """A lone piece leaves only one zone, which is left no more often than it is entered."""
+    match step:
+        case flow.Change(node=ir.Move() as node) if not isinstance(node.what.type, t.ListType):
+            sources, destinations = ends_of(program, node)
+            if len(sources) > 1:
+                return frozenset([WHEREABOUTS, *destinations])
+    return written_by(program, step)
+
+
 class Profile:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._moves: list[tuple[set[Op], int]] = []  # the ops that each has run, and its steps
         self._steps = 0
         self._most_pieces = 0
+        self._rates: dict[frozenset[Part], float] = {}
 
     @property
     def is_complete(self) -> bool:
@@ -108,14 +126,16 @@ class Profile:
 
     def rate(self, parts: frozenset[Part]) -> float:
         """The share of the work that is in moves that may write any of these."""
-        steps = sum(n for written, n in self._work.items() if not written.isdisjoint(parts))
-        return steps / max(self._steps, 1)
+        if parts not in self._rates:
+            steps = sum(n for written, n in self._work.items() if not written.isdisjoint(parts))
+            self._rates[parts] = steps / max(self._steps, 1)
+        return self._rates[parts]
 
     @cached_property
     def _work(self) -> Counter[frozenset[Part]]:
         """For each set of parts that some moves have written, their steps."""
         program, work = self._program, Counter[frozenset[Part]]()
-        by_op = Lazy[Op, frozenset[Part]](lambda op: written_by(program, program.flow.get(op)))
+        by_op = Lazy[Op, frozenset[Part]](lambda op: _likely_written(program, program.flow.get(op)))
         for ops, steps in self._moves:
             work[frozenset[Part]().union(*map(by_op.__getitem__, ops))] += steps
         return work

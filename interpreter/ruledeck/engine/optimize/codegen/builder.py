@@ -74,6 +74,7 @@ class Builder:
         self.block: Block = []
         self._constants: dict[int, str] = {}
         self._known: set[str] = set()
+        self._spent: set[ast.expr] = set()
         self._count = 0
         self._lasting = 0
 
@@ -101,6 +102,10 @@ class Builder:
             self.namespace[identifier] = value
             self._known.add(identifier)
         return name(self._constants[id(value)])
+
+    def counter(self) -> ast.Constant:
+        """The number 1, which the caller may raise until the function is finished."""
+        return ast.Constant(1, **_AT)
 
     def known(self, value: ast.expr) -> tuple[Any] | None:
         """The value of a constant, wrapped in a tuple."""
@@ -135,7 +140,16 @@ class Builder:
         loop.target = _as_target(pattern)
         return loop
 
+    def result(self, variable: ast.expr) -> ast.expr:
+        """Notes a variable that is to be read just once, so that `store` need not copy it."""
+        self._spent.add(variable)
+        return variable
+
     def store(self, value: ast.expr) -> ast.expr:
+        """A variable of the caller's own, with this value."""
+        if value in self._spent:
+            self._spent.remove(value)
+            return value
         target = self.fresh()
         self.do("t = x", t=target, x=value)
         return target
@@ -147,6 +161,7 @@ class Builder:
 
     def atom(self, value: ast.expr) -> ast.expr:
         """The value, worked out now and safe to mention twice."""
+        self._spent.discard(value)
         return value if isinstance(value, ast.Name | ast.Constant) else self.store(value)
 
     @contextmanager

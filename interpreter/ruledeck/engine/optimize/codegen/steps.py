@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from attrs import define, frozen
 
@@ -65,7 +65,7 @@ class Meter(Builder):
         self.is_rough = roughness != CLOSE
         self.checks_on_entry = True  # if not, it must `check_budget` wherever it could recurse
         self.tally = Tally()
-        self._repeats: list[ast.expr] = []  # the walk runs this code for each item of each list
+        self._repeats: list[ast.expr] = []  # the walk runs this code so many times, multiplied
 
     @contextmanager
     def tallied(self) -> Iterator[Tally]:
@@ -82,9 +82,13 @@ class Meter(Builder):
     def note_call(self) -> None:
         self.tally.calls = True
 
+    @property
+    def is_repeated(self) -> bool:
+        return bool(self._repeats)
+
     def _in_all(self, steps: ast.expr) -> ast.expr:
-        for items in self._repeats:
-            steps = py("n * len(x)", n=steps, x=items)
+        for times in self._repeats:
+            steps = py("n * x", n=steps, x=times)
         return steps
 
     def charge(self, steps: ast.expr, stops: bool = False) -> None:
@@ -180,15 +184,19 @@ class Meter(Builder):
         elif self.known(test) == (False,):
             self.block.pop()
 
-    @contextmanager
-    def repeated(self, items: ast.expr) -> Iterator[None]:
-        """For statements that run once, where the walk runs them for each item of the list.
+    def repeated(self, items: ast.expr) -> AbstractContextManager[Tally]:
+        """For statements that run once, where the walk runs them for each item of the list."""
+        return self.multiplied(py("len(x)", x=items))
 
-        Their tally goes to the loop over that list.
+    @contextmanager
+    def multiplied(self, times: ast.expr) -> Iterator[Tally]:
+        """For statements that run once, where the walk may run them so many times.
+
+        What they charge is multiplied. Their tally is added once, so each use must add it too.
         """
-        self._repeats.append(items)
+        self._repeats.append(times)
         with self.inside([]) as work, self.tallied() as tally:
-            yield
+            yield tally
         self._repeats.pop()
         self.tally.steps += tally.steps
         if not tally.calls:
@@ -196,7 +204,7 @@ class Meter(Builder):
             return
         budget = self.store(py("h[0]"))
         self.block += work
-        self.charge(py("(b - h[0]) * len(x)", b=budget, x=items))
+        self.charge(py("(b - h[0]) * x", b=budget, x=times))
 
     @contextmanager
     def measured(self, cost: ast.expr) -> Iterator[Tally]:

@@ -17,17 +17,18 @@ from attrs import Factory, define
 from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
-from ruledeck.engine.optimize.expressions import inlining, loops, operations
+from ruledeck.engine.optimize.expressions import inlining, loops, memos, operations
 from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
+from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.failures import FAILURES, MISMATCHES
 from ruledeck.engine.runtime.primitives import refill_steps
-from ruledeck.engine.runtime.values import MODE, STEPS, Heap
+from ruledeck.engine.runtime.values import MODE, STEPS
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Items, Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.functions import Functions
@@ -74,8 +75,8 @@ class Emitter(Meter):
         # While an offer of several actions is written: what they share, and where that is set up.
         self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
-        # In a loop that several share: the defs that each lap has called, with results and steps.
-        self.lap_results: dict[object, tuple[ast.expr, int, ast.expr | None]] | None = None
+        # In a loop that several share: each def that a lap has called: its result, steps and uses.
+        self.lap_results: dict[object, tuple[ast.expr, int, ast.Constant]] | None = None
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -159,7 +160,10 @@ class Emitter(Meter):
         variable = self.lasting if self.lap_results is not None and level == 0 else self.fresh
         kept, cost, unset = variable(), variable(), self.constant(UNSET)
         floor, self.floor = self.floor, len(self.loops)
-        with self.inside([]) as work, self.measured(cost) as tally:
+        # Inside one loop the most uses are known, and can be charged for at the first.
+        is_prepaid = self.is_rough and level == len(self.loops) - 1 and not self.is_repeated
+        counted = self.repeated(self.loops[level].items) if is_prepaid else self.measured(cost)
+        with self.inside([]) as work, counted as tally:
             value = self._translate(node, names)
             is_plain = not self.block and not tally.calls
             self.do("t = x", t=kept, x=value)
@@ -174,7 +178,7 @@ class Emitter(Meter):
         if is_plain:
             return py("t if t is not x else (t := v)", t=kept, x=unset, v=value)
         self.do("if t is x: pass", t=kept, x=unset).body = work
-        if tally.charges or tally.calls:
+        if (tally.charges or tally.calls) and not is_prepaid:
             self.charge(cost)
         return kept
 
@@ -229,6 +233,8 @@ class Emitter(Meter):
             case ir.MakeRecord():
                 values = [self.value(item, names) for item in node.values]
                 return self._tuple(values, self.program.records[node.record])
+            case ir.Loop() if kept := memos.of_loop(self, node, names):
+                return kept
             case ir.Loop(collector="list"):
                 return py("tuple(x)", x=loops.collected(self, node, names))
             case ir.Loop():
@@ -253,17 +259,32 @@ class Emitter(Meter):
             return py("1 // 0")  # if this is ever reached, the walker will say what is wrong
         return self.constant(value)
 
-    def folded(self, work_out: Callable[[Heap], Value]) -> ast.expr | None:
+    def folded(self, walked: Function, *arguments: Value) -> ast.expr | None:
         """A constant; None if it fails, as it may in a branch that is never taken."""
+        if found := self._worked_out(walked, arguments):
+            self.tally.steps += found[1]
+            return self.constant(found[0])
+        return None
+
+    def folded_by_player(self, walked: Function) -> ast.expr | None:
+        """The same for a function of a player: a dict of its values."""
+        values, most_steps = {}, 0
+        for player in self.program.players:
+            if not (found := self._worked_out(walked, (player,))):
+                return None
+            values[player] = found[0]
+            most_steps = max(most_steps, found[1])
+        self.tally.steps += most_steps
+        return self.constant(values)
+
+    def _worked_out(self, walked: Function, arguments: Items) -> tuple[Value, int] | None:
         heap = self.program.first_heap[:]
         heap[MODE] = WALK
         refill_steps(heap)
         try:
-            value = work_out(heap)
+            return walked(heap, *arguments), limits.STEPS - heap[STEPS]
         except (*FAILURES, *MISMATCHES):
             return None
-        self.tally.steps += limits.STEPS - heap[STEPS]
-        return self.constant(value)
 
     def _tuple(self, values: list[ast.expr], sort: type) -> ast.expr:
         known = [self.known(value) for value in values]
@@ -308,7 +329,7 @@ class Emitter(Meter):
         ):
             self.block += work
             self.do("t = x", t=result, x=value)
-        return result
+        return self.result(result)
 
     def either(
         self, test: ast.expr, then: Callable[[], ast.expr], otherwise: Callable[[], ast.expr]
@@ -326,7 +347,7 @@ class Emitter(Meter):
         for block, value in ((first, a), (second, b)):
             with self.inside(block):
                 self.do("t = x", t=result, x=value)
-        return result
+        return self.result(result)
 
     @contextmanager
     def for_each(self, source: ast.expr, most: int | None) -> Iterator[None]:

@@ -58,7 +58,8 @@ def all_of(emitter: Emitter, test: Test) -> list[Test]:
     return [each for part in parts for each in all_of(emitter, part)]
 
 
-def _any_of(emitter: Emitter, test: Test) -> list[Test]:
+def any_of(emitter: Emitter, test: Test) -> list[Test]:
+    """Likewise, tests of which one passes."""
     return [each.negated() for each in all_of(emitter, test.negated())]
 
 
@@ -130,7 +131,7 @@ class Filter:
         for index, test in enumerate(tests):
             if waiting and self._emitter.loops:  # an inner list is short, and passes cost more
                 return [*waiting, *tests[index:]]
-            choices = _any_of(self._emitter, test)
+            choices = any_of(self._emitter, test)
             first = [*takewhile(self._ignores_item, choices)]
             last = [*takewhile(self._ignores_item, reversed(choices[len(first) :]))][::-1]
             if not first and not last:

@@ -180,12 +180,24 @@ class Functions(RuleFunctions):
         function = self.compiled(["h"], partial(hooks.is_due_now, hook=hook), Emitter.end_with_cost)
         return function or _measured(lambda heap: self.firings[hook](heap, None))
 
+    def costed_loop(self, node: ir.Loop, slots: list[int]) -> Function:
+        """Its arguments are the locals in these slots."""
+        names = dict(zip(slots, _names(len(slots)).values(), strict=True))
+        emit = partial(Emitter.value, node=node, names=names)
+        function = self.compiled(_parameters(len(slots)), emit, Emitter.end_with_cost)
+        size = 1 + max(
+            each.slot for each in ir.walk(node) if isinstance(each, ir.Clause | ir.Local | ir.LetIn)
+        )
+        walk = self.program.walker.expression(node)
+        return function or _measured(lambda heap, player=None: walk(heap, [player] * size))
+
     @cached_property
     def any_is_due(self) -> Function:
         """If in doubt it says that a `whenever` is due, and the op finds out."""
 
         def emit(emitter: Emitter) -> ast.expr:
             emitter.is_outermost = True
+            emitter.checks_on_entry = False
             return hooks.any_is_due(emitter)
 
         return self.compiled(["h"], emit) or (lambda _: True)

@@ -57,7 +57,9 @@ def _with_own(listed: Entries, piece: Piece, key: tuple[int, int]) -> Entries:
 @contextmanager
 def each(emitter: Emitter, listed: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     """For the statements that run for each hook listed, which are given it and its bearer."""
-    hook, this, listed = emitter.fresh(), emitter.fresh(), emitter.atom(listed)
+    hook, this = emitter.fresh(), emitter.fresh()
+    if not isinstance(listed, ast.Subscript):  # a slot of the heap is as quick to read again
+        listed = emitter.atom(listed)
     (loop,) = emitter.do("if x:\n for a, b in x: pass", a=hook, b=this, x=listed).body
     emitter.note_call()
     loop.body = []

@@ -79,18 +79,18 @@ def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
     if results is None or not emitter.loops or emitter.summaries.is_cacheable(definition):
         return _call_def(emitter, definition, names)
     if key in results:
-        result, steps, cost = results[key]
+        result, steps, uses = results[key]
         emitter.tally.steps += steps
-        if cost:
-            with emitter.only_if(cost):  # it is usually 0
-                emitter.charge(cost)
+        assert isinstance(uses.value, int)
+        uses.value += 1
         return result
     lasting = [emitter.loops[0].item, *(result for result, _, _ in results.values())]
     if emitter.block is not emitter.loops[0].body or len(key) != 2 or key[1] not in lasting:
         return _call_def(emitter, definition, names)
-    with emitter.measured(cost := emitter.lasting()) as tally:
+    uses = emitter.counter()
+    with emitter.multiplied(uses) as tally:
         result = emitter.store_lasting(_call_def(emitter, definition, names))
-    results[key] = result, tally.steps, cost if tally.charges or tally.calls else None
+    results[key] = result, tally.steps, uses
     return result
 
 
@@ -100,6 +100,8 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
     if emitter.summaries.is_cacheable(definition):
         if folded := _folded(emitter, definition, atoms):
             return folded
+        if by_player := _by_player(emitter, definition):
+            return py("table[p]", table=by_player, p=atoms[0])
         if _is_worth_caching(emitter, definition):
             return _cached(emitter, definition, atoms)
     if _is_worth_sharing(emitter, definition):
@@ -167,7 +169,14 @@ def _folded(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     if not all(known):
         return None
     walked = emitter.program.walker.defs[definition]
-    return emitter.folded(lambda heap: walked(heap, *(each[0] for each in known if each)))
+    return emitter.folded(walked, *(each[0] for each in known if each))
+
+
+def _by_player(emitter: Emitter, definition: model.Def) -> ast.expr | None:
+    """A table of all its results, if it takes only a player."""
+    if [parameter.type for parameter in definition.parameters] != [t.PLAYER]:
+        return None
+    return emitter.folded_by_player(emitter.program.walker.defs[definition])
 
 
 def _is_worth_caching(emitter: Emitter, definition: model.Def) -> bool:
@@ -226,25 +235,28 @@ def def_value(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
     if not definition.hooks:
         return value
     functions, table = emitter.functions, emitter.program.layout.hook_tables[definition, "modify"]
-    result, atoms = emitter.store(value), _atoms(names)
-    if table.has_bearers:
-        with hooks.each(emitter, hooks.entries(emitter, table, atoms)) as (listed, this):
-            change = hooks.called(
-                emitter, functions.modifiers, table, listed, [*atoms, this, result]
-            )
-            emitter.do("t = x", t=result, x=change)
-        return result
-    stored = emitter.block[-1]
-    for hook in table.hooks:
-        scope = _hook_names(emitter, names, result)
-        guard = _guard(emitter, hook, scope)
-        if emitter.known(guard) != (False,):
-            with emitter.only_if(guard):
-                emitter.do("t = x", t=result, x=_hook_value(emitter, hook, scope))
-    if emitter.block[-1] is stored:  # the options rule out every hook
-        emitter.block.pop()
+    result, atoms = emitter.fresh(), _atoms(names)
+    with emitter.inside([]) as changes:
+        if table.has_bearers:
+            with hooks.each(emitter, hooks.entries(emitter, table, atoms)) as (listed, this):
+                arguments = [*atoms, this, result]
+                change = hooks.called(emitter, functions.modifiers, table, listed, arguments)
+                emitter.do("t = x", t=result, x=change)
+        else:
+            for hook in table.hooks:
+                _modify(emitter, hook, _hook_names(emitter, names, result), result)
+    if not changes:  # the options rule out every hook
         return value
-    return result
+    emitter.do("t = x", t=result, x=value)
+    emitter.block += changes
+    return emitter.result(result)
+
+
+def _modify(emitter: Emitter, hook: model.Hook, names: Names, it: ast.expr) -> None:
+    guard = _guard(emitter, hook, names)
+    if emitter.known(guard) != (False,):
+        with emitter.only_if(guard):
+            emitter.do("t = x", t=it, x=_hook_value(emitter, hook, names))
 
 
 def modified(emitter: Emitter, hook: model.Hook, names: Names) -> ast.expr:
@@ -302,7 +314,7 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
         with hooks.each(emitter, entries) as (hook, this):
             test = hooks.called(emitter, tests, table, hook, [*atoms, this])
             emitter.do("if x:\n t = True\n break", x=test, t=result)
-        return result
+        return emitter.result(result)
 
     if not any(hook.bearer for hook in node.tests):
         return permanent()

@@ -86,12 +86,14 @@ def search(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
     def test(inner: Names) -> None:
         if node.collector == "find":
             settle(emitter.value(node.item, inner))
-        else:
-            settles = node.collector == "any"
-            given(emitter, node.item, inner, settles, lambda: settle(emitter.constant(settles)))
+            return
+        whole = filters.Test(node.item, inner, wanted=node.collector == "any")
+        has_parts = is_loop and emitter.hoisting_level(node.item, inner) is None
+        for part in filters.any_of(emitter, whole) if has_parts else [whole]:
+            filters.if_all(emitter, [part], partial(settle, emitter.constant(whole.wanted)))
 
     each(emitter, node.clauses, names, test, breaks=True)
-    return result
+    return emitter.result(result)
 
 
 def _all_hold(

@@ -20,25 +20,25 @@ from ruledeck.engine.optimize.writes import (
     WHEREABOUTS,
     Part,
     Profile,
-    ZoneNamer,
     named_zone,
-    written_by,
 )
-from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import MODE, Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
 from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
-    from ruledeck.engine.optimize.expressions.emitter import Emitter
+    from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 
 _RARELY = 0.3  # the share of play that may outdate a result, if it is to be worth keeping
+_RARELY_IF_WHOLE = 0.5  # the same where there is a result for each player at most
+_WORTH_KEEPING = 24  # the weight of a comprehension
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
@@ -46,7 +46,7 @@ _OF_ANY_ZONE = frozenset(
     ["located", "usable", "sees", ".zone", ".owner", ".holder", "belongs_to", "zone.owner"]
 )
 
-Memoized = model.Def | model.Hook | model.Invariant  # the hook is a `whenever`
+Memoized = model.Def | model.Hook | model.Invariant | ir.Loop  # the hook is a `whenever`
 
 
 @frozen
@@ -64,6 +64,7 @@ class _Unknown(Exception):
 class Memos:
     def __init__(self, program: Program, profile: Profile | None) -> None:
         self._tracer = program.tracer
+        self._invariants = program.rules.invariants
         self.profile = profile
         self.reads = Lazy(self._reads)
         self._in_use: dict[Memoized, Reads] = {}
@@ -76,6 +77,16 @@ class Memos:
             if reads.inputs & written:
                 blanks[rule] = _OUTDATED
         return blanks
+
+    def may_be_read(self, written: frozenset[Part]) -> bool:
+        """By a rule that is kept, or ever will be."""
+        profile = self.profile
+        if profile is None:
+            return False
+        if any(profile.rate(frozenset([part])) < _RARELY_IF_WHOLE for part in written):
+            return True
+        invariants = (self.reads[each] for each in self._invariants)
+        return any(reads and reads.inputs & written for reads in invariants)
 
     def use(self, rule: Memoized) -> None:
         reads = self.reads[rule]
@@ -105,6 +116,8 @@ class Memos:
 
     def _nodes(self, rule: Memoized) -> Iterable[ir.Node]:
         tracer = self._tracer
+        if isinstance(rule, ir.Loop):
+            return ir.walk(rule)
         if isinstance(rule, model.Invariant):
             return ir.walk(legality.invariant_test(rule))
         if isinstance(rule, model.Hook):
@@ -125,11 +138,13 @@ def _inputs(node: ir.Node) -> Iterable[Part]:
             return ()
         case ir.Primitive(name=word) if word in _OF_A_ZONE:
             return (named_zone(node.arguments[-1]) or WHEREABOUTS,)
+        case ir.Primitive(name="located", arguments=(_, ir.Const(value=zone))):
+            return (zone,)
         case ir.Primitive(name=word) if word in _OF_ANY_ZONE:
             return (WHEREABOUTS,)
         case ir.Primitive(name=word) if word in WITH_PROGRAM:  # a piece's name can read anything
             raise _Unknown
-    if isinstance(node, ir.MakeDesign) or reads_state(node):
+    if isinstance(node, ir.MakeDesign | ir.AnyHook | ir.HookPart) or reads_state(node):
         raise _Unknown
     return ()
 
@@ -139,7 +154,29 @@ def can_keep(emitter: Emitter, rule: Memoized) -> bool:
     if memos.profile is None or (reads := memos.reads[rule]) is None:
         return False
     is_deep = reads.recurses and not emitter.is_outermost
-    return not is_deep and memos.profile.rate(reads.inputs) < _RARELY
+    has_piece = isinstance(rule, model.Def) and any(p.type is not t.PLAYER for p in rule.parameters)
+    is_whole = not (has_piece or isinstance(rule, ir.Loop))
+    rarely = _RARELY_IF_WHOLE if is_whole else _RARELY
+    return not is_deep and memos.profile.rate(reads.inputs) < rarely
+
+
+def of_loop(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr | None:
+    """Keeps the value of a comprehension that depends on nothing but the game and a player."""
+    if emitter.functions.memos.profile is None or not emitter.is_outermost:
+        return None
+    if emitter.summaries[node].weight < _WORTH_KEEPING:
+        return None
+    bound = {c.slot for c in ir.walk(node) if isinstance(c, ir.Clause) and c.word != "if"}
+    bound |= {each.slot for each in ir.walk(node) if isinstance(each, ir.LetIn)}
+    if any(isinstance(each, ir.Closed) for each in ir.walk(node)):
+        return None
+    free = {
+        n.slot: n.type for n in ir.walk(node) if isinstance(n, ir.Local) and n.slot not in bound
+    }
+    if [*free.values()] not in ([], [t.PLAYER]) or not can_keep(emitter, node):
+        return None
+    function = emitter.later(lambda: emitter.functions.costed_loop(node, [*free]))
+    return recall(emitter, node, function, [emitter.atom(emitter.local(s, names)) for s in free])
 
 
 def recall(
@@ -169,12 +206,23 @@ def _keep(heap: Heap, rule: Memoized, costed: Function, argument: Value) -> Valu
     return found
 
 
-def outdate(emitter: Emitter, step: flow.Description | None, named: ZoneNamer = named_zone) -> None:
-    """Drops the tables that this op may have made wrong."""
-    written, mode = written_by(emitter.program, step, named), emitter.constant(MODE)
+def outdate(emitter: Emitter, written: frozenset[Part]) -> None:
+    """Drops the tables that such a change may have made wrong."""
+    memos, mode = emitter.functions.memos, emitter.constant(MODE)
     if ANYTHING in written:
         emitter.do("h[mode].clear()", mode=mode)
         emitter.check_pieces()
-    elif written:
-        blanks = emitter.constant(emitter.functions.memos.blanks(written))
+    elif memos.may_be_read(written):
+        blanks = emitter.constant(memos.blanks(written))
         emitter.do("if x: h[mode].update(x)", x=blanks, mode=mode)
+
+
+def outdate_leaving(
+    emitter: Emitter, piece: ast.expr, sources: list[model.Zone], written: frozenset[Part]
+) -> None:
+    """The same before a piece moves, where only its place can tell which of the zones it leaves."""
+    memos = emitter.functions.memos
+    if memos.may_be_read(written.union(sources)):
+        blanks = emitter.constant({zone: memos.blanks(written | {zone}) for zone in sources})
+        form = "if t := x[h[piece.at].declared]: h[mode].update(t)"
+        emitter.do(form, t=emitter.fresh(), x=blanks, piece=piece, mode=emitter.constant(MODE))

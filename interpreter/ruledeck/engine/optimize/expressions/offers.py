@@ -13,13 +13,11 @@ from ruledeck.engine.optimize.codegen.builder import py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
-from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import HAS_COPIES, Heap, Player
+from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
-from ruledeck.ir.operations import Items
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
@@ -37,6 +35,7 @@ def is_small(emitter: Emitter, node: ir.Offer) -> bool:
 
 
 def offer(emitter: Emitter, node: ir.Offer, names: Names) -> ast.expr:
+    emitter.checks_on_entry = False  # no expression calls it
     return tuple_of([*listed(emitter, node, names)])
 
 
@@ -146,7 +145,7 @@ def _collect(emitter: Emitter, action: model.Routine, names: Names, found: ast.e
     rest = evolve(listing, clauses=listing.clauses[len(opening) :])
     table = None
     if rest.clauses and action.given == 1 and _is_fixed(emitter, rest):
-        table = emitter.folded(partial(_by_player, emitter.program, rest, action.size))
+        table = emitter.folded_by_player(emitter.program.walker.function(rest, 1, action.size))
     if table is None:
         loops.collect(emitter, listing, names, found)
     else:
@@ -167,22 +166,22 @@ def _is_fixed(emitter: Emitter, listing: ir.Loop) -> bool:
     return emitter.summaries[listing].slots <= own
 
 
-def _by_player(program: Program, listing: ir.Loop, size: int, heap: Heap) -> dict[Player, Items]:
-    moves = program.walker.function(listing, 1, size)
-    return {player: moves(heap, player) for player in program.players}
-
-
 def _merged(emitter: Emitter, action: model.Routine, moves: ast.expr) -> ast.expr:
     constant, merge = emitter.constant, emitter.functions.merger.of_action(action)
     assert emitter.player
     if merge is None:
         return moves
     test = py("len(x) > 1", x=moves)
+    if not _has_pieces(action):
+        return py("[*dict.fromkeys(x)] if c else x", x=moves, c=test)
     if merging.is_in_sight(action):
         test = py("h[i] and x", i=constant(HAS_COPIES), x=test)
     return py("f(h, p, x) if c else x", f=constant(merge), p=emitter.player, x=moves, c=test)
 
 
 def _has_distinct_moves(emitter: Emitter, action: model.Routine) -> bool:
-    has_pieces = any(t.may_hold_pieces(each.type) for each in action.parameters[action.given :])
-    return not has_pieces and emitter.functions.merger.has_no_repeats(action)
+    return not _has_pieces(action) and emitter.functions.merger.has_no_repeats(action)
+
+
+def _has_pieces(action: model.Routine) -> bool:
+    return any(t.may_hold_pieces(each.type) for each in action.parameters[action.given :])

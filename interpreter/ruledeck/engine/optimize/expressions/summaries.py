@@ -7,6 +7,7 @@ from attrs import frozen
 from ruledeck.engine.runtime.program import Program
 from ruledeck.ir import builtins, model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
 
 _CALL_WEIGHT = 10  # what a loop or a call of another rule counts for, in nodes
@@ -66,6 +67,15 @@ class Summaries(dict[ir.Node, Summary]):
             self._cacheable[definition] = False  # which settles it for a recursive def
             self._cacheable[definition] = definition.stateless and self._is_steady(definition)
         return self._cacheable[definition]
+
+    def is_plain_text(self, shown: model.Def) -> bool:
+        """Whether a record's `shown as` is cacheable, and shows no further record."""
+        match shown.value:
+            case ir.Primitive(name="phrase", arguments=parts):
+                is_flat = all(part.type in (t.INT, t.TEXT) for part in parts)
+                is_fixed = not any(map(reads_state, nodes_of(shown)))
+                return is_flat and is_fixed and self._is_steady(shown)
+        return False
 
     def _is_steady(self, definition: model.Def) -> bool:
         tracer, nodes = self._tracer, list(nodes_of(definition))

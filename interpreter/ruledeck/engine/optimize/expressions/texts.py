@@ -35,14 +35,16 @@ def phrase(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.
 
 def _is_plain(emitter: Emitter, type: t.Type) -> bool:
     if isinstance(type, t.RecordType):
-        is_steady = type.shown is not None and emitter.summaries.is_cacheable(type.shown)
-        return is_steady and all(field.type is t.INT for field in type.fields.values())
+        is_steady = type.shown is not None and emitter.summaries.is_plain_text(type.shown)
+        is_flat = all(field.type is t.INT for field in type.fields.values())
+        return is_steady and is_flat and emitter.is_outermost  # its text counts as a call
     return type in (t.TEXT, t.INT, t.PLAYER) or isinstance(type, t.EnumType)
 
 
 def _words(emitter: Emitter, type: t.Type, value: ast.expr) -> ast.expr:
     if isinstance(type, t.RecordType):
         assert isinstance(type.shown, model.Def)
+        emitter.tally.steps += len(type.fields)
         return tables.look_up(emitter, emitter.functions.caches[type.shown, (None,)], [value])
     if isinstance(type, t.EnumType):
         return py("x.label", x=value)

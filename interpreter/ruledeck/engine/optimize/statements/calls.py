@@ -21,9 +21,19 @@ from ruledeck.engine.optimize.codegen.builder import list_of, name
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.statements.outlines import MOST_NESTED, Outline
-from ruledeck.engine.optimize.writes import named_zone
+from ruledeck.engine.optimize.writes import named_zone, written_by
 from ruledeck.engine.runtime import flow
-from ruledeck.engine.runtime.frames import BOOKKEEPING, CODE, RESULT, RESUME, Code, Frame, Op
+from ruledeck.engine.runtime.frames import (
+    BOOKKEEPING,
+    CODE,
+    ON_END,
+    PENDING_HOOKS,
+    RESULT,
+    RESUME,
+    Code,
+    Frame,
+    Op,
+)
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.values import Heap
 from ruledeck.ir import model
@@ -109,7 +119,7 @@ class CallWriter:
     def assign(self, slot: int, value: ast.expr) -> None:
         if self.has_frame:
             self.emitter.do("f[i] = x", i=self.emitter.frame_index(slot), x=value)
-        else:
+        elif slot not in (ON_END, PENDING_HOOKS) or self.scope.may_need_frame:
             self.emitter.do("t = x", t=self.local(slot), x=value)
 
     def locals(self, node: ir.Node) -> ast.expr:
@@ -153,7 +163,8 @@ class CallWriter:
         self.emitter.do("f[i] = op(m, h, f) or f[i]", i=constant(RESUME), op=constant(op))
         self._check_depth()
         self.emitter.check_budget()
-        memos.outdate(self.emitter, self.emitter.program.flow.get(op))
+        program = self.emitter.program
+        memos.outdate(self.emitter, written_by(program, program.flow.get(op)))
         self.emitter.do("return")
 
     def go_to(self, op: Op) -> None:

@@ -4,22 +4,34 @@ from __future__ import annotations
 
 from ruledeck.engine.compile import effects, state_triggers
 from ruledeck.engine.optimize.codegen.builder import call, name, py
+from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.statements import moving
 from ruledeck.engine.optimize.statements.calls import CallWriter
+from ruledeck.engine.optimize.writes import written_by
+from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.frames import Op
+from ruledeck.engine.runtime.machine import Machine, Result
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
+from ruledeck.ir.operations import Value
+
+_MOST_RESULTS = 200  # that are kept for one `finish`
 
 
-def change(writer: CallWriter, op: Op, node: ir.SetVar | ir.Move | ir.Effect) -> None:
-    if isinstance(node, ir.SetVar):
-        _set_var(writer, node)
-    elif isinstance(node, ir.Move):
+def change(writer: CallWriter, op: Op, step: flow.Change) -> None:
+    emitter, node = writer.emitter, step.node
+    if isinstance(node, ir.Move):
         moving.move(writer, node)
         _note_change(writer)
+        return
+    if isinstance(node, ir.SetVar):
+        _set_var(writer, node)
     elif node.name == "say":
         _say(writer, op, node)
     else:
         _effect(writer, node)
+    memos.outdate(emitter, written_by(emitter.program, step, writer.named_zone))
 
 
 def _note_change(writer: CallWriter, still_true: int = 0) -> None:
@@ -67,4 +79,22 @@ def finish(writer: CallWriter, node: ir.Finish) -> None:
     parts = (node.ending, node.scores, node.winners)
     values = [emitter.atom(writer.value(part)) if part else py("None") for part in parts]
     writer.make_frames()
-    emitter.do("return x", x=call(emitter.constant(effects.finish), [name("m"), *values]))
+    is_whole = node.scores is None or node.scores.type == t.MapType(t.PLAYER, t.INT)
+    function = _finish_keeping_results() if is_whole else effects.finish
+    emitter.do("return x", x=call(emitter.constant(function), [name("m"), *values]))
+
+
+def _finish_keeping_results() -> Function:
+    """Short games end in few ways. The scores must be whole numbers, which are alike if equal."""
+    results: dict[Value, Result] = {}
+
+    def finish(machine: Machine, ending: Value, scores: Value, winners: Value) -> None:
+        key = ending, winners, scores and tuple(scores.items())
+        if result := results.get(key):
+            effects.end_game(machine, result)
+            return
+        effects.finish(machine, ending, scores, winners)
+        if machine.result and type(ending) is str and len(results) < _MOST_RESULTS:
+            results[key] = machine.result
+
+    return finish

@@ -6,8 +6,10 @@ import ast
 
 from ruledeck.engine.compile import effects
 from ruledeck.engine.optimize.codegen.builder import Block, call, name, py
+from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.statements.calls import CallWriter
+from ruledeck.engine.optimize.writes import WHEREABOUTS, ends_of
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
@@ -47,6 +49,11 @@ def move(writer: CallWriter, node: ir.Move) -> None:
     what, zone = (emitter.atom(writer.value(part)) for part in (node.what, node.zone))
     to_bottom, taken_from = constant(node.to_bottom), _contents_taken(node.what)
     is_list = isinstance(node.what.type, t.ListType)
+    sources, destinations = ends_of(program, node, writer.named_zone)
+    if is_list or len(sources) == 1:
+        memos.outdate(emitter, frozenset([WHEREABOUTS, *sources, *destinations]))
+    else:
+        memos.outdate_leaving(emitter, what, sources, frozenset([WHEREABOUTS, *destinations]))
     if is_list and taken_from and not node.to_bottom:
         in_general = call(constant(_move_top), [name("m"), what, zone])
     elif is_list:

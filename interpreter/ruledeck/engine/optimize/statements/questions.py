@@ -34,6 +34,8 @@ def choose(writer: CallWriter, step: flow.Choose) -> None:
     if t.may_hold_pieces(node.options.type):
         merge = emitter.constant(emitter.functions.merger.for_choice)
         answers = emitter.store(py("merge(h, p.bit, x)", merge=merge, p=player, x=items))
+    elif emitter.functions.merger.is_distinct(node.options):
+        answers = emitter.store(py("[*x]", x=items))
     else:
         answers = emitter.store(py("[*dict.fromkeys(x)]", x=items))
     if node.skip:

@@ -14,7 +14,7 @@ from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
 from ruledeck.engine.optimize.codegen.builder import name, py
-from ruledeck.engine.optimize.expressions import hooks, memos
+from ruledeck.engine.optimize.expressions import hooks
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.expressions.lengths import most_items
@@ -128,8 +128,7 @@ class Writer(CallWriter):
                 returns = self._call(code, code.entry, arguments, step.site, step.resume, step.into)
                 return step.following if returns else None
             case flow.Change():
-                changes.change(self, op, step.node)
-                memos.outdate(emitter, step, self.named_zone)
+                changes.change(self, op, step)
             case flow.Store():
                 self.assign(step.slot, self.value(step.value))
             case flow.Keep():
