@@ -3,6 +3,7 @@
 import json
 import pickle
 from collections import Counter
+from math import exp
 from random import Random
 
 import numpy as np
@@ -12,7 +13,7 @@ import ruledeck
 from ruledeck.bots import Policy, cached_policy, habits, make_bot, policy_for
 from ruledeck.bots.learning import cache, selfplay, training
 from ruledeck.bots.learning.batch import Batch
-from ruledeck.engine import Inspector
+from ruledeck.engine import Inspector, listed_facts
 from ruledeck.stats import Lineup, simulate
 from ruledeck.workers import Workers
 
@@ -87,7 +88,7 @@ def test_it_learns_a_solo_game(game_from):
 def weighing_everything(state):
     """A policy with a weight of its own for each feature of this decision."""
     seen, random = Inspector(state).observation(), Random(0)
-    every = [*seen.facts, *(trait for own in seen.traits for trait in own)]
+    every = [trait for own in (*seen.facts, *seen.traits) for trait in own]
     return Policy({
         subject: {feature: random.randrange(100) for trait in every for feature in trait.features}
         for subjects in seen.subjects
@@ -97,8 +98,8 @@ def weighing_everything(state):
 
 def described(state):
     seen = Inspector(state).observation()
-    traits = [[trait.features for trait in own] for own in seen.traits]
-    return sorted(fact.features for fact in seen.facts), seen.subjects, traits, seen.interests
+    traits = [[(trait.features, trait.interest) for trait in own] for own in seen.traits]
+    return sorted(fact.features for fact in listed_facts(seen)), seen.subjects, traits
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,55 @@ def test_features_and_weights_are_the_same_in_every_deal_that_the_seat_might_fac
         policy = weighing_everything(state)
         assert policy.weights(other) == policy.weights(state)
     assert differed
+
+
+@pytest.mark.parametrize("name", ["cpu", "netwar", "terminal01", "windows93", "euchre"])
+def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name):
+    """One policy meets many positions, so the running sums of its facts are tried too."""
+    states = positions(ruledeck.load(name), 40)
+    random = Random(0)
+    table = {
+        subject: {feature: random.randrange(-200, 200) for feature in row}
+        for subject, row in weighing_everything(states[-1]).table.items()
+    }
+    policy = Policy(table)
+    for state in states:
+        seen, odds = Inspector(state).observation(), []
+        for subjects, traits in zip(seen.subjects, seen.traits, strict=True):
+            pairs = [(trait.subject, trait) for trait in traits]
+            pairs += [(subject, fact) for subject in subjects for fact in listed_facts(seen)]
+            total = sum(table.get(s, {}).get(f, 0) for s, trait in pairs for f in trait.features)
+            interest = next((trait.interest for trait in traits if trait.interest), 10)
+            odds.append(interest * exp(total / 1000))
+        assert policy.weights(state) == pytest.approx([x / sum(odds) for x in odds], rel=0.002)
+
+
+def test_it_sees_the_suits_in_its_hand_and_the_entries_of_a_map(game_from):
+    game = game_from("""
+game "Prices"
+players 2
+enum Suit: red, blue
+kind Card:
+    suit: Suit
+    number: Int
+var price = {red: 2, blue: 0}
+zone deck: Card hidden = [Card(suit: s, number: n) for s in Suit for n in 1..20]
+each player:
+    zone hand: Card private
+action call(suit in Suit, other in Suit)
+play:
+    move [c for c in deck if c.suit == blue and c.number < 3] to players[0].hand
+    move [c for c in deck if c.suit == red] to players[1].hand
+    offer players[0]: call
+""")
+    seen = Inspector(game.start(0)).observation()
+    facts = Counter(feature for fact in listed_facts(seen) for feature in fact.features)
+    assert {fact: n for fact, n in facts.items() if "red" in fact or "blue" in fact} == {
+        "a card in my hand has the suit blue": 2,
+        "the price's red is at least 1": 1,
+        "the price's red is at least 2": 1,
+    }
+    assert seen.subjects[1] == ("call", "call red blue")
 
 
 SECRETS = """

@@ -9,37 +9,16 @@ from __future__ import annotations
 
 import json
 from bisect import bisect
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from math import exp, inf, log
+from math import exp, inf
 
-from ruledeck.engine import ORDINARY_INTEREST, Inspector, Observation, State, Trait
+from ruledeck.bots.scoring import SCALE, Scorer, Weights
+from ruledeck.engine import Observation, State, Traits
 
-# Weights are whole numbers of these to one unit of log odds, so that their sums are exact.
-SCALE = 1000
-
-_LEAST_INTEREST = 0.1  # for an interest of 0, which has no logarithm
 _LEAST_FIRMNESS = 0.25  # the share of its scores that it keeps, however long a game lasts
-_MOST_REMEMBERED = 50_000
 _POLICIES_KEPT = 4
-
-Weights = Mapping[str, Mapping[str, int]]  # by subject, and then by feature
-
-
-class _Sums(dict[Trait, int]):
-    """The total weight of each trait met so far; for a fact, as it bears on one subject."""
-
-    def __init__(self, weights: Weights, subject: str = "") -> None:
-        self._weights = weights
-        self._subject = subject
-
-    def __missing__(self, trait: Trait) -> int:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        row = self._weights.get(trait.subject or self._subject, {})
-        total = self[trait] = sum([row.get(feature, 0) for feature in trait.features])
-        return total
 
 
 class Policy:
@@ -52,45 +31,37 @@ class Policy:
         self.table: Weights = table or {}
         self.moves = moves
         self.usual_length = usual_length
-        self._trait_sum = _Sums(self.table).__getitem__
-        self._fact_sums = {name: _Sums(self.table, name).__getitem__ for name in self.table}
 
     def weights(self, state: State, among: Container[int] | None = None) -> list[float]:
         """The chance of each legal move, in the order of `state.moves()`.
 
-        With `among`, only the moves at those positions have any. The chances even out in an
-        unusually long game, or two firm players could undo each other's moves for ever.
+        With `among`, only the moves at those positions have any.
         """
         if state.move_count <= 1:
             return [1.0] * state.move_count
-        scores: list[float] = [*self.scores(Inspector(state).observation())]
-        if 0 < self.usual_length < state.moves_made:
-            firmness = max(_LEAST_FIRMNESS, self.usual_length / state.moves_made)
-            scores = [firmness * score for score in scores]
+        scores = self._firm_scores(state)
         if among is not None:
             scores = [score if index in among else -inf for index, score in enumerate(scores)]
         return chances(scores)
 
     def pick(self, state: State, luck: float) -> int:
         """The position of a move, given a random number from 0 up to 1."""
-        return 0 if state.move_count == 1 else drawn(self.weights(state), luck)
+        return 0 if state.move_count == 1 else drawn(_odds(self._firm_scores(state)), luck)
 
-    def scores(self, seen: Observation) -> list[int]:
-        trait_sum, fact_sums, facts = self._trait_sum, self._fact_sums, seen.facts
-        of_subject: dict[str, int] = {}
-        scores = []
-        for subjects, traits, interest in zip(
-            seen.subjects, seen.traits, seen.interests, strict=True
-        ):
-            score = sum(map(trait_sum, traits), prior(interest))
-            for subject in subjects:
-                total = of_subject.get(subject)
-                if total is None:
-                    fact_sum = fact_sums.get(subject)
-                    total = of_subject[subject] = sum(map(fact_sum, facts)) if fact_sum else 0
-                score += total
-            scores.append(score)
-        return scores
+    def scores(self, seen: Observation[Traits]) -> list[int]:
+        return self._scorer.of_observation(seen)
+
+    def _firm_scores(self, state: State) -> Sequence[float]:
+        """They even out in a very long game, or two firm players could undo each other for ever."""
+        scores = self._scorer.of_state(state)
+        if not 0 < self.usual_length < state.moves_made:
+            return scores
+        firmness = max(_LEAST_FIRMNESS, self.usual_length / state.moves_made)
+        return [firmness * score for score in scores]
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.table)
 
     @cached_property
     def text(self) -> str:
@@ -125,17 +96,13 @@ def _is_row(row: object) -> bool:
     return isinstance(row, dict) and all(type(w) is int and abs(w) < 2**31 for w in row.values())
 
 
-@lru_cache(maxsize=1024)
-def prior(interest: int | None) -> int:
-    """An untrained policy picks moves in proportion to their interest."""
-    if interest is None:
-        return 0
-    return round(SCALE * (log(max(interest, _LEAST_INTEREST)) - log(ORDINARY_INTEREST)))
+def _odds(scores: Sequence[float]) -> list[float]:
+    best = max(scores)
+    return [exp((score - best) / SCALE) for score in scores]
 
 
 def chances(scores: Sequence[float]) -> list[float]:
-    best = max(scores)
-    odds = [exp((score - best) / SCALE) for score in scores]
+    odds = _odds(scores)
     total = sum(odds)
     return [each / total for each in odds]
 

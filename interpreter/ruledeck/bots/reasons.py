@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ruledeck.bots.policy import SCALE, Policy, chances, prior
+from ruledeck.bots.policy import Policy, chances
+from ruledeck.bots.scoring import SCALE, prior
 from ruledeck.bots.search import Node, Search
-from ruledeck.engine import ALWAYS, Inspector, Observation, State
+from ruledeck.engine import ALWAYS, Inspector, Observation, State, Traits, listed_facts
 from ruledeck.ir import model
 
 _LEAST_TELLING = SCALE // 5  # a feature that adds less to a move's log odds explains nothing
@@ -34,11 +35,11 @@ def of_policy(policy: Policy, state: State, index: int) -> str:
     return f"{opening}, above all as {best}" if best and edges[best] >= _LEAST_TELLING else opening
 
 
-def _parts(policy: Policy, seen: Observation, index: int) -> Counter[str]:
+def _parts(policy: Policy, seen: Observation[Traits], index: int) -> Counter[str]:
     """What each feature adds to one answer's score."""
-    parts = Counter({_ADVICE: prior(seen.interests[index])})
+    parts = Counter({_ADVICE: sum(prior(trait.interest) for trait in seen.traits[index])})
     weighed = [(trait.subject, trait) for trait in seen.traits[index]]
-    weighed += [(subject, fact) for subject in seen.subjects[index] for fact in seen.facts]
+    weighed += [(subject, fact) for subject in seen.subjects[index] for fact in listed_facts(seen)]
     for subject, trait in weighed:
         row = policy.table.get(subject, {})
         for feature in trait.features:

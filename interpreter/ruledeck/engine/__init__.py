@@ -34,8 +34,10 @@ from ruledeck.engine.knowledge.views import (
     View,
     ZoneView,
 )
-from ruledeck.engine.observe.observer import ALWAYS, Observation
+from ruledeck.engine.observe.observer import ALWAYS, Observation, listed_facts
 from ruledeck.engine.observe.traits import Trait
+from ruledeck.engine.observe.viewpoint import Traits
+from ruledeck.engine.observers import Observers
 from ruledeck.engine.playthrough import Playthrough, Position, restore, resume
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Step, test_lines
@@ -78,6 +80,7 @@ __all__ = [
     "Move",
     "Node",
     "Observation",
+    "Observers",
     "Outcome",
     "PanelView",
     "Piece",
@@ -104,6 +107,7 @@ __all__ = [
     "Streams",
     "Tracer",
     "Trait",
+    "Traits",
     "Transcript",
     "Use",
     "VarView",
@@ -118,6 +122,7 @@ __all__ = [
     "folded",
     "is_move",
     "is_short_for",
+    "listed_facts",
     "load",
     "names_a_limit",
     "number_text",

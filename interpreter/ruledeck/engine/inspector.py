@@ -20,6 +20,7 @@ from ruledeck.engine.knowledge.sampling.redeal import redealt
 from ruledeck.engine.knowledge.sampling.sampler import QUICK, Sampler, SealedSampler
 from ruledeck.engine.observe.observer import Observation
 from ruledeck.engine.observe.scripts import Shortlist
+from ruledeck.engine.observe.viewpoint import Traits
 from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.failures import reading
 from ruledeck.engine.runtime.formatter import Formatter
@@ -121,7 +122,7 @@ class Inspector:
     def answer_text(self, index: int) -> str:
         return self._machine.answer_text(index)
 
-    def observation(self) -> Observation:
+    def observation(self) -> Observation[Traits]:
         """The decision as features, from nothing but what the seat to move knows."""
         return self.state.game._observers[self._machine.player].observe(self._machine)
 

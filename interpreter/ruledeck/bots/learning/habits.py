@@ -15,7 +15,17 @@ from attrs import Factory, define, fields, frozen
 
 from ruledeck.bots.learning.selfplay import LONGEST_GAME
 from ruledeck.bots.policy import Policy, chances, drawn
-from ruledeck.engine import ALWAYS, Game, Inspector, Observation, Piece, Trait, is_move
+from ruledeck.engine import (
+    ALWAYS,
+    Game,
+    Inspector,
+    Observation,
+    Piece,
+    Trait,
+    Traits,
+    is_move,
+    listed_facts,
+)
 from ruledeck.errors import RuleError
 from ruledeck.workers import Workers, stopping
 
@@ -120,13 +130,13 @@ def _watch(game: Game, task: tuple[Policy, int]) -> _Counts:
                 if state.move_count > 1:
                     seen = inspector.observation()
                     weights = chances(policy.scores(seen))
-                    _count(counts, _moves(inspector, seen), weights, seen.facts)
+                    _count(counts, _moves(inspector, seen), weights, listed_facts(seen))
                 moves += 1
                 state.apply_index(drawn(weights, random.random()))
     return counts
 
 
-def _moves(inspector: Inspector, seen: Observation) -> list[tuple[str, ...]]:
+def _moves(inspector: Inspector, seen: Observation[Traits]) -> list[tuple[str, ...]]:
     """Each answer's subjects, with a card's name even where the policy goes by its fields."""
     found = []
     for answer, subjects in zip(inspector.answers, seen.subjects, strict=True):

@@ -22,14 +22,18 @@ from ruledeck.engine import (
     Result,
     State,
     Trait,
+    Traits,
+    listed_facts,
     names_a_limit,
 )
 from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
 
-LONGEST_GAME = 1500  # moves, after which a game counts as lost by all
+LONGEST_GAME = 1500  # moves, after which a game is cut short
 _ANSWERS_PER_MOVE = 12  # a wider choice takes longer, and so counts as more than one move
 _STRANGER_SHARE = 0.25  # of games
+# A win at a limit is as bad as a proper loss, or the leader would learn to stall.
+_CUT_SHORT_PENALTY = 2
 
 Key = TypeVar("Key")
 
@@ -103,7 +107,6 @@ class Task:
 
 
 def _ended_at_limit(state: State, result: Result) -> bool:
-    """Such a game counts as lost by all, or the leader would learn to stall."""
     for measure in state.game.rules.measures:
         if measure.name == AT_LIMIT:
             with suppress(RuleError):
@@ -144,7 +147,8 @@ class _Recorder:
             episode.scores = outcomes.leads(self._game, state.result.scores)
             episode.is_zero_sum = sum(state.result.scores) == 0
         else:
-            episode.wins = [-1.0] * self._game.players
+            wins = outcomes.wins(state.result) if state.result else [0.0] * self._game.players
+            episode.wins = [win - _CUT_SHORT_PENALTY for win in wins]
         self.experience.episodes.append(episode)
         self.experience.moves += state.moves_made
 
@@ -159,11 +163,11 @@ class _Recorder:
         before = episode.decisions[-1].leads if episode.decisions else [0.0] * self._game.players
         return self._advice.leads(state) or before
 
-    def _decide(self, seen: Observation) -> int:
+    def _decide(self, seen: Observation[Traits]) -> int:
         weights = chances(self._policy.scores(seen))
         index = drawn(weights, self._random.random())
         record, trait_number = self.experience, self.traits.__getitem__
-        record.facts.append(map(trait_number, seen.facts))
+        record.facts.append(map(trait_number, listed_facts(seen)))
         record.widths.append(len(weights))
         record.moves += (len(weights) - 1) // _ANSWERS_PER_MOVE
         record.picks.append(index)

@@ -16,7 +16,8 @@ import numpy as np
 from ruledeck.bots.learning.batch import Batch, Vector, dot
 from ruledeck.bots.learning.credit import between, credit
 from ruledeck.bots.learning.selfplay import Experience
-from ruledeck.bots.policy import SCALE, Policy
+from ruledeck.bots.policy import Policy
+from ruledeck.bots.scoring import SCALE
 
 # How far a step moves the policy, as the mean Kullback-Leibler divergence over its decisions.
 _DIVERGENCE = (0.15, 0.02)  # at the start of training, and at its end

@@ -8,7 +8,7 @@ from typing import cast
 from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
 from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE, Heap, Piece
+from ruledeck.engine.runtime.values import KNOWN, MODE, STEPS, UNDOABLE, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
@@ -18,14 +18,38 @@ _STEPS = 100_000  # for one decision's advice, which must not slow every move of
 
 
 class Advice:
-    """Each list has None for an answer whose advice fails or needs a secret."""
+    """Each list has something other than a number where the advice fails or needs a secret."""
 
     def __init__(self, program: Program, seat: int) -> None:
         self._player = program.players[seat]
         self._mask = Mask(program, seat)
-        self._blanks = Lazy(_blanks)
-        self.interest = _compiled(program, "interest")
-        self.appeal = _compiled(program, "appeal")
+        self._hideable = Lazy(_hideable)
+        self._interest = _compiled(program, "interest")
+        self._appeal = _compiled(program, "appeal")
+
+    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[Value]:
+        if not self._interest:
+            return [None] * len(moves)
+        known, shown, hideable, bit = self._known(heap), [], self._hideable, self._mask.plain_bit
+        for move in moves:
+            for position in hideable[move[0]]:
+                value = move[position]
+                if type(value) is not Piece or not heap[value.at + KNOWN] & bit:
+                    move = _masked_move(known, move)
+                    break
+            shown.append(move)
+        return _each(self._interest, known, shown)
+
+    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> list[Value] | None:
+        if not self._appeal:
+            return None
+        known = self._known(heap)
+        pieces = [each for each in answers if type(each) is Piece and known.masked(each) is each]
+        appeals = _each(self._appeal, known, [self._player] * len(pieces), pieces)
+        if len(pieces) == len(answers):
+            return appeals
+        by_piece = dict(zip(pieces, appeals, strict=True))
+        return [by_piece.get(each) if type(each) is Piece else None for each in answers]
 
     def _known(self, heap: Heap) -> MaskedHeap:
         known = MaskedHeap(self._mask, heap)
@@ -33,44 +57,32 @@ class Advice:
         known[MODE] = UNDOABLE
         return known
 
-    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[int | None]:
-        assert self.interest
-        interest, blanks_for = self.interest, self._blanks
-        known = self._known(heap)
-        masked = known.masked
-        found: list[int | None] = []
-        for move in moves:
-            blanks = blanks_for[move[0]]
-            if blanks is not None:
-                move = (move[0], move[1], *blanks, *map(masked, move[2 + len(blanks) :]))
-            try:
-                value = interest(known, move)
-            except Exception:  # using a blank can raise anything
-                value = None
-            found.append(None if value is BLANK else value)
-        return found
 
-    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> list[int | None]:
-        assert self.appeal
-        known = self._known(heap)
-        found: list[int | None] = []
-        for answer in answers:
-            is_known = type(known.masked(answer)) is Piece
-            try:
-                value = self.appeal(known, self._player, answer) if is_known else None
-            except Exception:
-                value = None
-            found.append(None if value is BLANK else value)
-        return found
+def _each(mapped: Function, known: MaskedHeap, *columns: Sequence[Value]) -> list[Value]:
+    """All at once if that works, which is quicker."""
+    try:
+        values: list[Value] = mapped(known, *columns)
+    except Exception:  # using a blank can raise anything
+        if len(columns[0]) == 1:
+            return [None]
+        return [
+            _each(mapped, known, *zip(row, strict=True))[0] for row in zip(*columns, strict=True)
+        ]
+    return values
 
 
-def _blanks(action: model.Routine) -> tuple[Value, ...] | None:
-    """One for each argument that the offer fills in, which no move's text shows.
+def _hideable(action: model.Routine) -> tuple[int, ...]:
+    """The positions in a move that may hold a secret. Position 0 is for a move that always does."""
+    if action.given > 1:
+        return (0,)
+    return tuple(at for at, each in enumerate(action.parameters, 1) if may_hide(each.type))
 
-    None if no argument can be a secret.
-    """
-    is_open = action.given == 1 and not any(may_hide(each.type) for each in action.parameters)
-    return None if is_open else (BLANK,) * (action.given - 1)
+
+def _masked_move(known: MaskedHeap, move: Value) -> Value:
+    """The arguments that the offer fills in are left out too, since no move's text shows them."""
+    action, actor = move[:2]
+    blanks = (BLANK,) * (action.given - 1)
+    return (action, actor, *blanks, *map(known.masked, move[2 + len(blanks) :]))
 
 
 def _compiled(program: Program, name: str) -> Function | None:
@@ -81,4 +93,4 @@ def _compiled(program: Program, name: str) -> Function | None:
     nodes = (node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule))
     if any(isinstance(node, ir.Primitive) and node.name == "sees" for node in nodes):
         return None
-    return program.evaluator.defs[definition]
+    return program.evaluator.mapped_defs[definition]

@@ -2,121 +2,95 @@
 
 from __future__ import annotations
 
+from typing import Generic
+
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.pieces import MOST_INSIDE, PieceTraits
-from ruledeck.engine.observe.traits import Trait, Traits
+from ruledeck.engine.observe.viewpoint import Sum, Table, Viewpoint
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.evaluation import Lazy
-from ruledeck.engine.runtime.primitives import plain
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece, Player, Record, Skip, Zone
+from ruledeck.engine.runtime.values import Heap, Piece, Player, Record, Zone
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
-_MOST_FIXED = 5_000
-_LARGEST_WORD = 30  # a larger number is too rare to be a subject
 
-# An argument's traits, and its name if it is common enough to be a subject.
-Description = tuple[tuple[Trait, ...], str | None]
+class ArgumentTraits(Generic[Sum]):
+    """A value that is the key of an indexed zone is also described by what lies there.
 
-
-class ArgumentTraits:
-    """A value that is the key of an indexed zone is also described by what lies there."""
+    `fixed` is the table of its traits, if they are the same in every position.
+    """
 
     def __init__(
-        self, program: Program, seat: int, subject: str, name: str, type: t.Type | None
+        self, viewpoint: Viewpoint[Sum], subject: str, name: str, type: t.Type | None
     ) -> None:
-        self._program = program
-        self._seat = seat
+        self._viewpoint = viewpoint
+        self._seat = viewpoint.seat
         self._subject = subject
         self._name = name
-        self._piece = PieceTraits(program, seat, subject, name)
-        self._places = Traits(subject, self._of_place)
-        self._values = Traits(subject, self._of_value)
+        self._piece = PieceTraits(viewpoint, subject, name)
+        self._places = viewpoint.table(subject, self._of_place)
+        self._values = viewpoint.table(subject, self._of_value)
+        self._sizes = viewpoint.values(subject, f"{name}'s size")
         self._counters = Lazy(self._counters_of)
-        self._sizes = self._numbers(f"{name}'s size")
-        self.fixed: dict[Value, Description] = {}  # those that are the same in every position
-        self._has_few_designs = traits.has_few_designs(program, type and t.present(type))
-        self._is_plain = type is not None and not t.may_hold_pieces(type)
         self._families = [
             (family, *self._family_traits(next(iter(family.values()))))
-            for family in _families(program, seat)
+            for family in _families(viewpoint.program, self._seat)
             if (keys := next(iter(family.values())).declared.keys) and t.listed(keys.type) == type
         ]
+        self._is_plain = type is not None and not t.may_hold_pieces(type)
+        # With one rival, the situation already has their counters.
+        self._has_rivals = len(viewpoint.program.players) > 2
+        may_be_rival = self._has_rivals and type is not None and t.PLAYER in t.leaves(type)
+        is_fixed = self._is_plain and not self._families and not may_be_rival
+        self.fixed: Table[Sum] | None = self._values if is_fixed else None
 
-    def describe(self, heap: Heap, value: Value) -> Description:
+    def of(self, heap: Heap, value: Value) -> Sum:
         if type(value) is Piece:
-            return self._of_piece(heap, value)
+            total: Sum = self._places[heap[value.at]] + self._piece.of(heap, value)
+            return total
         if not self._is_plain and isinstance(value, tuple | dict | Zone):
-            return self._of_pieces(heap, value), None
-        found: list[Trait] = []
-        self._add_plain(found, heap, value)
-        description = tuple(found), _word(value)
-        if not self._families and type(value) is not Player and len(self.fixed) < _MOST_FIXED:
-            self.fixed[value] = description
-        return description
+            return self._of_pieces(heap, value)
+        total = self._values[value]
+        if self._has_rivals and type(value) is Player and value.seat != self._seat:
+            for at, table in self._counters[value]:
+                total += table[heap[at]]
+        for family, sizes, top in self._families:
+            if (zone := family.get(value)) and (pieces := heap[zone.at]):
+                total += sizes[len(pieces)] + top.of(heap, pieces[-1])
+        return total
 
-    def _of_piece(self, heap: Heap, piece: Piece) -> Description:
-        found = [self._places[heap[piece.at]]]
-        self._piece.add(found, heap, piece)
-        is_named = self._has_few_designs and heap[piece.at + KNOWN] >> self._seat & 1
-        return tuple(found), piece.design.name if is_named else None
-
-    def _of_pieces(self, heap: Heap, value: Value) -> tuple[Trait, ...]:
+    def _of_pieces(self, heap: Heap, value: Value) -> Sum:
         if type(value) is not tuple:
-            return ()
-        found = [self._sizes[len(value)]]
+            return self._viewpoint.nothing
+        total = self._sizes[len(value)]
         for item in value[:MOST_INSIDE]:
             if type(item) is Piece:
-                self._piece.add(found, heap, item)
-        return tuple(found)
-
-    def _add_plain(self, found: list[Trait], heap: Heap, value: Value) -> None:
-        found.append(self._values[value])
-        if type(value) is Player and value.seat != self._seat:
-            found += [table[heap[at]] for at, table in self._counters[value]]
-        for family, sizes, top in self._families:
-            if zone := family.get(value):
-                pieces = heap[zone.at]
-                found.append(sizes[len(pieces)])
-                if pieces:
-                    top.add(found, heap, pieces[-1])
+                total += self._piece.of(heap, item)
+        return total
 
     def _of_value(self, value: Value) -> list[str]:
         name = self._name
         exact = [f"{name} is {value}"] if type(value) is int else []
         if isinstance(value, Record):  # often a square, and each seat faces a board its own way
-            name = f"for {self._program.players[self._seat].name}, {name}"
+            name = f"for {self._viewpoint.program.players[self._seat].name}, {name}"
         return exact + traits.of_value(name, value, self._seat)
 
     def _of_place(self, zone: Zone | None) -> list[str]:
         return [f"{self._name} is in {traits.zone_title(zone, self._seat)}"] if zone else []
 
-    def _counters_of(self, player: Player) -> list[tuple[int, Traits]]:
-        """With one rival, the situation already has these."""
-        program = self._program
-        if len(program.players) <= 2:
-            return []
+    def _counters_of(self, player: Player) -> list[tuple[int, Table[Sum]]]:
+        program = self._viewpoint.program
         return [
-            (at, self._numbers(f"{self._name}'s {traits.spoken(var.name)}"))
+            (at, self._viewpoint.values(self._subject, f"{self._name}'s {traits.spoken(var.name)}"))
             for var, at in places.top_holders(program)[1 + player.seat].variables
             if var.type is t.INT and program.levels[var] == "public" and not var.quiet
         ]
 
-    def _family_traits(self, zone: Zone) -> tuple[Traits, PieceTraits]:
+    def _family_traits(self, zone: Zone) -> tuple[Table[Sum], PieceTraits[Sum]]:
         name = f"{traits.zone_title(zone, self._seat)} at {self._name}"
-        top = PieceTraits(self._program, self._seat, self._subject, f"the top of {name}")
-        return self._numbers(f"the size of {name}"), top
-
-    def _numbers(self, name: str) -> Traits:
-        return Traits(self._subject, lambda number: traits.of_number(name, number))
-
-
-def _word(value: Value) -> str | None:
-    if type(value) is Skip:
-        return "(skipped)"
-    is_small = isinstance(value, int) and abs(value) <= _LARGEST_WORD
-    return plain(value) if is_small or isinstance(value, str | Design) else None
+        sizes = self._viewpoint.values(self._subject, f"the size of {name}")
+        return sizes, PieceTraits(self._viewpoint, self._subject, f"the top of {name}")
 
 
 def _families(program: Program, seat: int) -> list[dict[Value, Zone]]:

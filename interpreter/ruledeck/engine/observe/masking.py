@@ -44,6 +44,8 @@ class Mask:
                 elif not may_hide(var.type):
                     self.without_pieces.add(at)
         self.has_printed_references = any(s.printed_references for s in layout.kinds.values())
+        # A piece with this bit set needs no masking.
+        self.plain_bit = 0 if self.has_printed_references else self.bit
         self.secret_members = {
             shape: secret
             for shape in layout.kinds.values()

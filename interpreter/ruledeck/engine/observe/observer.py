@@ -1,24 +1,27 @@
 """Describes a decision to a policy: the table's facts, and the traits of each legal answer.
 
-A policy scores an answer by its traits, and by each fact as it bears on the answer's subjects. The
-subjects of `buy Shire` are `buy` and `buy Shire`. All of it comes from what the seat knows.
+A policy scores an answer by its traits, and by each fact as it bears on the answer's subjects.
+All of it comes from what the seat knows.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import add
+from typing import Generic, NamedTuple
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.advice import Advice
-from ruledeck.engine.observe.arguments import ArgumentTraits, Description
+from ruledeck.engine.observe.arguments import ArgumentTraits
 from ruledeck.engine.observe.situation import Situation
-from ruledeck.engine.observe.traits import Trait, Traits
+from ruledeck.engine.observe.subjects import Naming, Subjects
+from ruledeck.engine.observe.traits import Trait
+from ruledeck.engine.observe.viewpoint import Sum, Table, Traits, Viewpoint
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import SITE
 from ruledeck.engine.runtime.machine import Machine
-from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -32,95 +35,126 @@ _INSERTED = re.compile(r"\{[^}]*\}")
 _INTEREST_THRESHOLDS = (2, 5, 11, 25, 60, 150, 500, 2000)
 
 
-class Observation(NamedTuple):
+class Observation(NamedTuple, Generic[Sum]):
     """`facts` is for the whole decision. The other lists have an entry for each answer."""
 
-    facts: list[Trait]
-    subjects: list[tuple[str, ...]]
-    traits: list[tuple[Trait, ...]]
-    interests: list[int | None]  # the rules' own advice, where the seat can work it out
+    seat: int
+    facts: list[Sum]
+    subjects: list[Subjects]
+    traits: list[Sum]
 
 
-class _Sort:
-    """One action, or the answers to one `choose`."""
-
-    def __init__(self, name: str, arguments: list[tuple[int, ArgumentTraits]]) -> None:
-        self.name = name
-        self.arguments = arguments  # each with its position in a move
-        self.subjects = Lazy(self._subjects)  # by the word of the first argument
-        self.interests = Lazy[int, tuple[Trait, ...]](self._of_interest)
-
-    def _of_interest(self, interest: int) -> tuple[Trait, ...]:
-        reached = [step for step in _INTEREST_THRESHOLDS if interest >= step]
-        return (traits.trait(self.name, [f"its interest is at least {step}" for step in reached]),)
-
-    def _subjects(self, word: str | None) -> tuple[str, ...]:
-        return (self.name,) if word is None else (self.name, f"{self.name} {word}")
+def listed_facts(seen: Observation[Traits]) -> list[Trait]:
+    return [fact for facts in seen.facts for fact in facts]
 
 
-class Observer:
+class _Sort(Generic[Sum]):
+    """One action, or the answers to one `choose`. `start` is where a move's arguments begin."""
+
+    def __init__(
+        self,
+        viewpoint: Viewpoint[Sum],
+        name: str,
+        parameters: Sequence[tuple[str, t.Type | None]],
+        start: int = 0,
+    ) -> None:
+        self.start = start
+        self.arguments = [
+            (position, ArgumentTraits(viewpoint, name, *parameter))
+            for position, parameter in enumerate(parameters, start)
+        ]
+        types = [type for _, type in parameters]
+        self.naming = Naming(viewpoint.program, viewpoint.seat, name, types)
+        self.interests = Table(lambda value: viewpoint.term(_of_interest(name, value)))
+
+
+def _of_interest(subject: str, interest: Value) -> Trait:
+    if type(interest) is not int:  # the seat cannot work it out
+        return traits.trait(subject, ())
+    reached = [step for step in _INTEREST_THRESHOLDS if interest >= step]
+    return traits.trait(
+        subject, tuple([f"its interest is at least {step}" for step in reached]), interest
+    )
+
+
+class Observer(Generic[Sum]):
     """For one seat of one program."""
 
-    def __init__(self, program: Program, seat: int) -> None:
-        self._program = program
-        self._seat = seat
-        self._situation = Situation(program, seat)
-        self._advice = Advice(program, seat)
+    def __init__(self, viewpoint: Viewpoint[Sum]) -> None:
+        self._viewpoint = viewpoint
+        self._program = viewpoint.program
+        self._situation = Situation(viewpoint)
+        self._advice = Advice(viewpoint.program, viewpoint.seat)
         self._actions = Lazy(self._action)
-        self._choices: dict[tuple[str, ir.Choose], _Sort] = {}
+        self._choices = Lazy(self._choice)
         self._prompts = Lazy(self._prompt)
-        self._asked = Traits("", lambda prompt: [ALWAYS, *[f"asked {prompt}"] * bool(prompt)])
+        self._asked = viewpoint.table(
+            "", lambda prompt: [ALWAYS, f"asked {prompt}"] if prompt else [ALWAYS]
+        )
 
-    def observe(self, machine: Machine) -> Observation:
+    def observe(self, machine: Machine) -> Observation[Sum]:
         assert machine.question
-        heap, answers, node = machine.heap, machine.answers, machine.question.node
-        prompt, advice = self._prompt_in(machine, node), self._advice
-        interests: list[int | None] = [None] * len(answers)
+        heap, node = machine.heap, machine.question.node
+        prompt, facts = self._prompt_in(machine, node), self._situation.facts(heap)
         if isinstance(node, ir.Offer):
-            sorts = [self._actions[move[0]] for move in answers]
-            rows: Sequence[Value] = answers
-            if advice.interest:
-                interests = advice.on_moves(heap, answers)
+            facts.append(self._asked[prompt])
+            return self._of_moves(heap, machine.answers, facts)
+        facts.append(self._asked[""])
+        return self._of_answers(heap, machine.answers, facts, self._choices[prompt, node])
+
+    def _of_moves(self, heap: Heap, moves: Sequence[Value], facts: list[Sum]) -> Observation[Sum]:
+        subjects, totals = [], []
+        described: dict[tuple[ArgumentTraits[Sum], Value], Sum] = {}
+        action = None
+        for move, interest in zip(moves, self._advice.on_moves(heap, moves), strict=True):
+            if move[0] is not action:
+                action = move[0]
+                sort = self._actions[action]
+                naming, arguments, interests = sort.naming, sort.arguments, sort.interests
+                may_repeat = len(arguments) > 1
+            total = interests[interest]
+            for position, argument in arguments:
+                value = move[position]
+                if argument.fixed is not None:
+                    total += argument.fixed[value]
+                elif may_repeat:
+                    key = argument, value
+                    if key not in described:
+                        described[key] = argument.of(heap, value)
+                    total += described[key]
+                else:
+                    total += argument.of(heap, value)
+            totals.append(total)
+            subjects.append(
+                naming.alone if naming.is_constant else naming.of(heap, move, sort.start)
+            )
+        return Observation(self._viewpoint.seat, facts, subjects, totals)
+
+    def _of_answers(
+        self, heap: Heap, answers: Sequence[Value], facts: list[Sum], sort: _Sort[Sum]
+    ) -> Observation[Sum]:
+        ((_, argument),), naming = sort.arguments, sort.naming
+        if argument.fixed is not None:
+            totals = [*map(argument.fixed.__getitem__, answers)]
         else:
-            sorts = [self._choice(prompt, node)] * len(answers)
-            rows = [(answer,) for answer in answers]
-            if advice.appeal:
-                interests = advice.on_pieces(heap, answers)
-        seen = Observation(self._situation.facts(heap), [], [], interests)
-        seen.facts.append(self._asked[prompt if isinstance(node, ir.Offer) else ""])
-        described: dict[tuple[ArgumentTraits, Value], Description] = {}
-        for sort, row, interest in zip(sorts, rows, interests, strict=True):
-            found = () if interest is None else sort.interests[interest]
-            first = None
-            for position, argument in sort.arguments:
-                value = row[position]
-                description = argument.fixed.get(value) or described.get((argument, value))
-                if description is None:
-                    description = described[argument, value] = argument.describe(heap, value)
-                found += description[0]
-                first = first or description
-            seen.subjects.append(sort.subjects[first[1] if first else None])
-            seen.traits.append(found)
-        return seen
+            totals = [argument.of(heap, answer) for answer in answers]
+            if appeals := self._advice.on_pieces(heap, answers):
+                totals = [*map(add, totals, map(sort.interests.__getitem__, appeals))]
+        if naming.is_constant:
+            subjects = [naming.alone] * len(answers)
+            subjects[-1] = naming.of(heap, answers, -1)  # which may be a skip
+        else:
+            subjects = [naming.of(heap, answers, index) for index in range(len(answers))]
+        return Observation(self._viewpoint.seat, facts, subjects, totals)
 
-    def _action(self, action: model.Routine) -> _Sort:
-        chosen = list(enumerate(action.parameters, 1))[action.given :]
-        arguments = [
-            (position, self._argument(action.name, traits.spoken(each.name), each.type))
-            for position, each in chosen
-        ]
-        return _Sort(action.name, arguments)
+    def _action(self, action: model.Routine) -> _Sort[Sum]:
+        chosen = [(traits.spoken(each.name), each.type) for each in action.parameters]
+        return _Sort(self._viewpoint, action.name, chosen[action.given :], 1 + action.given)
 
-    def _choice(self, prompt: str, node: ir.Choose) -> _Sort:
-        sort = self._choices.get((prompt, node))
-        if sort is None:
-            name = prompt or "choose"
-            answer = self._argument(name, "the answer", t.listed(node.options.type))
-            sort = self._choices[prompt, node] = _Sort(name, [(0, answer)])
-        return sort
-
-    def _argument(self, subject: str, name: str, type: t.Type | None) -> ArgumentTraits:
-        return ArgumentTraits(self._program, self._seat, subject, name, type)
+    def _choice(self, question: tuple[str, ir.Choose]) -> _Sort[Sum]:
+        prompt, node = question
+        answer = "the answer", t.listed(node.options.type)
+        return _Sort(self._viewpoint, prompt or "choose", [answer])
 
     def _prompt_in(self, machine: Machine, node: ir.Offer | ir.Choose) -> str:
         """A library's question is known by the prompt that the game passed to it."""

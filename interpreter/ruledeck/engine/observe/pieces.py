@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from ruledeck.engine.observe import traits
-from ruledeck.engine.observe.traits import Trait, Traits
+from ruledeck.engine.observe.viewpoint import Sum, Table, Viewpoint
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.layout import Shape
-from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, Heap, Piece
+from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
@@ -20,60 +19,68 @@ from ruledeck.ir.operations import Value
 MOST_INSIDE = 6  # pieces of one zone or list that are described
 
 
-class PieceTraits:
+class _Slots(NamedTuple, Generic[Sum]):
+    """What can be seen of one kind of piece. Offsets are from the piece's address."""
+
+    read: Callable[[Heap], Value] | None  # the values of its simple variables
+    variables: Table[Sum]  # by those values
+    lists: list[tuple[int, PieceTraits[Sum]]]
+    references: list[tuple[int, PieceTraits[Sum]]]
+
+
+class PieceTraits(Generic[Sum]):
     """What is printed on a piece, its variables, and the pieces that it holds or names.
 
     Those pieces are described in turn, down to `depth`.
     """
 
-    def __init__(
-        self, program: Program, seat: int, subject: str, name: str, depth: int = 2
-    ) -> None:
-        self._program = program
-        self._seat = seat
-        self._bit = 1 << seat
+    def __init__(self, viewpoint: Viewpoint[Sum], subject: str, name: str, depth: int = 2) -> None:
+        self._viewpoint = viewpoint
+        self._bit = 1 << viewpoint.seat
         self._subject = subject
         self._name = name
         self._depth = depth
-        self._unknown = traits.trait(subject, [f"{name} is unknown"])
-        self._designs = Traits(subject, lambda design: traits.of_design(name, design, seat))
-        self._known = Lazy(self._slots_of_known)
-        self._face_down = Lazy(self._slots_of_unknown)
+        self._known = Lazy(self._of_design)
+        self._unknown = Lazy(self._of_back)
+        self._known_slots = Lazy(partial(self._slots, levels=(None, "public")))
 
-    def add(self, found: list[Trait], heap: Heap, piece: Piece) -> None:
+    def of(self, heap: Heap, piece: Piece) -> Sum:
         at = piece.at
         if heap[at + KNOWN] & self._bit:
-            found.append(self._designs[piece.design])
-            read, variables, lists, references = self._known[piece.design.shape]
+            total, slots = self._known[piece.design]
         else:
-            # Its own kind may be a secret, so it is described as whatever its zone holds.
-            found.append(self._unknown)
-            read, variables, lists, references = self._face_down[heap[at] and heap[at].kind]
+            total, slots = self._unknown[heap[at] and heap[at].kind]
+        if slots is None:
+            return total
+        read, variables, lists, references = slots
         if read:
-            found.append(variables[read(heap[at : at + piece.design.shape.width])])
+            total += variables[read(heap[at : at + piece.design.shape.width])]
         for offset, inner in lists:
             for held in heap[at + offset][:MOST_INSIDE]:
-                inner.add(found, heap, held)
+                total += inner.of(heap, held)
         for offset, inner in references:
             if (named := heap[at + offset]) and named is not piece:
-                inner.add(found, heap, named)
+                total += inner.of(heap, named)
+        return total
 
-    def _slots_of_known(self, shape: Shape) -> _Slots:
-        return self._slots(shape, (None, "public"))
+    def _of_design(self, design: Design) -> tuple[Sum, _Slots[Sum] | None]:
+        features = traits.of_design(self._name, design, self._viewpoint.seat)
+        return self._viewpoint.of(self._subject, features), self._known_slots[design.shape]
 
-    def _slots_of_unknown(self, kind: t.Kind | None) -> _Slots:
-        shape = self._program.layout.kinds[kind or self._program.rules.piece]
-        return self._slots(shape, ("public",))
+    def _of_back(self, kind: t.Kind | None) -> tuple[Sum, _Slots[Sum] | None]:
+        """A piece's own kind may be a secret, so it is described as whatever its zone holds."""
+        program = self._viewpoint.program
+        slots = self._slots(program.layout.kinds[kind or program.rules.piece], ("public",))
+        return self._viewpoint.of(self._subject, [f"{self._name} is unknown"]), slots
 
-    def _slots(self, shape: Shape, levels: tuple[model.Level | None, ...]) -> _Slots:
-        seen = [var for var in shape.vars if self._program.levels[var] in levels]
+    def _slots(self, shape: Shape, levels: tuple[model.Level | None, ...]) -> _Slots[Sum] | None:
+        seen = [var for var in shape.vars if self._viewpoint.program.levels[var] in levels]
         simple = [var for var in seen if traits.is_simple(var.type)]
         read = itemgetter(*[shape.offsets[var] for var in simple]) if simple else None
-        slots = _Slots(read, Traits(self._subject, partial(self._of_variables, simple)), [], [])
-        if not self._depth:
-            return slots
+        variables = self._viewpoint.table(self._subject, partial(self._of_variables, simple))
+        slots = _Slots(read, variables, [], [])
         zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
-        for place in (*zones, *seen):
+        for place in (*zones, *seen) if self._depth else ():
             name, offset = self._member(place), shape.offsets[place]
             match place.type:
                 case t.ZoneType():
@@ -82,27 +89,18 @@ class PieceTraits:
                     slots.lists.append((offset, self._inner(f"one of {name}", 0)))
                 case t.Kind() | t.Optional(item=t.Kind()):
                     slots.references.append((offset, self._inner(name, 0)))
-        return slots
+        return slots if read or slots.lists or slots.references else None
 
     def _of_variables(self, variables: list[model.Var], values: Value) -> list[str]:
         if len(variables) == 1:  # `itemgetter` then gives no tuple
             values = (values,)
         features = []
         for var, value in zip(variables, values, strict=True):
-            features += traits.of_value(self._member(var), value, self._seat)
+            features += traits.of_value(self._member(var), value, self._viewpoint.seat)
         return features
 
     def _member(self, place: model.Place) -> str:
         return f"{self._name}'s {traits.spoken(place.name)}"
 
-    def _inner(self, name: str, depth: int) -> PieceTraits:
-        return PieceTraits(self._program, self._seat, self._subject, name, depth)
-
-
-class _Slots(NamedTuple):
-    """What can be seen of one kind of piece. Offsets are from the piece's address."""
-
-    read: Callable[[Heap], Value] | None  # the values of its simple variables
-    variables: Traits  # by those values
-    lists: list[tuple[int, PieceTraits]]
-    references: list[tuple[int, PieceTraits]]
+    def _inner(self, name: str, depth: int) -> PieceTraits[Sum]:
+        return PieceTraits(self._viewpoint, self._subject, name, depth)

@@ -6,7 +6,7 @@ every process and in every variant of a game, so weights can be stored under the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
@@ -33,29 +33,13 @@ class Trait:
 
     subject: str
     features: tuple[str, ...]
+    interest: int | None = None  # the rules' own advice, if that is what the features describe
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def _interned(subject: str, features: tuple[str, ...]) -> Trait:
-    return Trait(subject, features)
-
-
-def trait(subject: str, features: Iterable[str]) -> Trait:
-    return _interned(subject, tuple(features))
-
-
-class Traits(dict[Value, Trait]):
-    """The trait for each key, worked out when it is first asked for."""
-
-    def __init__(self, subject: str, describe: Callable[[Value], Iterable[str]]) -> None:
-        self._subject = subject
-        self._describe = describe
-
-    def __missing__(self, key: Value) -> Trait:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        found = self[key] = trait(self._subject, self._describe(key))
-        return found
+def trait(subject: str, features: tuple[str, ...], interest: int | None = None) -> Trait:
+    """Traits are compared by identity, which is quick, so equal ones should be one object."""
+    return Trait(subject, features, interest)
 
 
 def is_simple(type: t.Type) -> bool:
@@ -111,6 +95,15 @@ def of_design(name: str, design: Design, seat: int) -> list[str]:
     kinds = [f"{name} is of kind {kind.name}" for kind in design.shape.lineage[1:]]
     printed = zip((field.name for field in design.fields), design.printed, strict=True)
     return [f"{name} is {design.name}", *kinds, *_of_fields(name, printed, seat)]
+
+
+def of_categories(name: str, design: Design) -> list[str]:
+    """Only the printed fields that sort cards into groups, such as a suit."""
+    return [
+        f"{name} has the {spoken(field.name)} {value.label}"
+        for field, value in zip(design.fields, design.printed, strict=True)
+        if isinstance(value, t.Member)
+    ]
 
 
 def _of_fields(name: str, fields: Iterable[tuple[str, Value]], seat: int) -> list[str]:
