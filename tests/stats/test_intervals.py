@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -45,15 +46,22 @@ def test_the_sign_test(ups, downs):
     )
 
 
-def test_paired_means():
+def test_paired_means_with_no_tail_are_students():
     random = Random(1)
-    old = [random.randrange(300) for _ in range(80)]
-    new = [length + random.randrange(-20, 30) for length in old]
-    change, p_value = intervals.paired_means(Counter(b - a for a, b in zip(old, new, strict=True)))
-    known = stats.ttest_rel(new, old)
+    changes = [5 + side * gap for gap in random.choices(range(1, 25), k=40) for side in (-1, 1)]
+    change, p_value = intervals.paired_means(Counter(changes))
+    known = stats.ttest_1samp(changes, 0)
     assert (change.low, change.high, p_value) == pytest.approx(
-        (*known.confidence_interval(), known.pvalue)
+        (*known.confidence_interval(), known.pvalue), abs=1e-4
     )
+
+
+def test_the_p_value_of_paired_means_is_5_percent_at_a_bound():
+    changes = Counter({1: 30, 2: 20, 7: 5, 30: 1})
+    change, _ = intervals.paired_means(changes, spread=40)
+    for bound in (change.low, change.high):
+        moved = {value - bound: times for value, times in changes.items()}
+        assert intervals.paired_means(moved, spread=40)[1] == pytest.approx(0.05)
 
 
 def test_a_few_like_differences_prove_nothing():
@@ -81,17 +89,29 @@ def test_quantiles():
     assert [intervals.quantile({1: 2, 5: 1, 9: 2}, share) for share in (0, 0.5, 1)] == [1, 5, 9]
 
 
-@pytest.mark.parametrize("share", [0.002, 0.01, 0.03, 0.2])
-@pytest.mark.parametrize(
-    "size", [lambda r: 8, lambda r: r.expovariate(1 / 8)], ids=["fixed", "skewed"]
-)
-def test_a_change_in_few_games_is_covered(share, size):
-    random, covered = Random(1), 0
-    for _ in range(500):
-        changes = Counter(size(random) if random.random() < share else 0 for _ in range(200))
-        change, _ = intervals.paired_means(changes, spread=30)
-        covered += change.low <= 8 * share <= change.high
-    assert covered >= 0.93 * 500
+# How much a changed game changes, and the mean of that.
+CHANGES = {
+    "fixed": (lambda random, size: np.ones(size), 1),
+    "skewed": (lambda random, size: random.geometric(1 / 3, size), 3),
+    "long tail": (lambda random, size: random.lognormal(0, 1, size).round(1), np.exp(0.5)),
+    "rare jump": (lambda random, size: np.where(random.random(size) < 0.1, 9, -1), 0),
+}
+
+
+@pytest.mark.parametrize("shape", CHANGES)
+def test_a_change_in_any_share_of_games_is_covered(shape):
+    random, (draw, mean) = np.random.default_rng(1), CHANGES[shape]
+    runs, pairs = 400, 300
+    for share in (0.01, 0.03, 0.1, 0.3, 1):
+        covered = alarms = 0
+        for changed in random.binomial(pairs, share, runs).tolist():
+            changes = Counter(draw(random, changed).tolist()) + Counter({0: pairs - changed})
+            change, p_value = intervals.paired_means(changes, 10 + max(changes))
+            covered += change.low <= share * mean <= change.high
+            alarms += mean == 0 and p_value <= intervals.RISK
+        # Each allows for the luck of so few runs, at a risk of 1 in 100.
+        assert covered >= stats.binom.ppf(0.01, runs, 0.95), share
+        assert alarms <= stats.binom.ppf(0.99, runs, intervals.RISK), share
 
 
 def test_a_rate_among_seats_takes_the_game_as_its_unit():

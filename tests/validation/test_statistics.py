@@ -4,6 +4,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from attrs import evolve
 
 from ruledeck.engine import Result
 from ruledeck.stats.playing import Played
@@ -21,16 +22,21 @@ def game(random, wins):
     return Played(0, 0, 0, moves, RESULTS[random.random() >= wins], figures=figures)
 
 
-def stopped_run(random, gain, precision=0.1):
-    """Half the pairs stay together. In the rest, seat A wins `2 * gain` more often."""
+def run_to_the_end(pair, precision):
     pairs = []
     while not (pairs and is_complete(pairs, "AB", precision)):
-        for _ in range(50):
-            base = game(random, 0.5)
-            pairs.append(
-                Pair(base, game(random, 0.5 + 2 * gain) if random.random() < 0.5 else base)
-            )
+        pairs += (pair() for _ in range(50))
     return differences(pairs, "AB")
+
+
+def stopped_run(random, gain):
+    """Half the pairs stay together. In the rest, seat A wins `2 * gain` more often."""
+
+    def pair():
+        base = game(random, 0.5)
+        return Pair(base, game(random, 0.5 + 2 * gain) if random.random() < 0.5 else base)
+
+    return run_to_the_end(pair, 0.1)
 
 
 @pytest.mark.parametrize("gain", [0, 0.1])
@@ -43,6 +49,25 @@ def test_a_run_that_stops_itself_covers_the_truth_and_seldom_cries_wolf(gain):
     assert sum(any(each.is_significant for each in run) for run in unchanged) <= 6
     for each in (each for run in runs for each in run):
         assert each.is_significant == (not each.change.low <= 0 <= each.change.high)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.1])
+def test_a_run_that_stops_itself_covers_a_rare_and_skewed_change_in_length(share):
+    """The games that get longer are those that may change hands, so they decide the stop too."""
+    random, covered = Random(1), 0
+    bases = [game(random, 0.5) for _ in range(200)]
+
+    def pair():
+        base = random.choice(bases)
+        if random.random() >= share:
+            return Pair(base, base)
+        moves = base.moves + random.expovariate(1 / 8)
+        return Pair(base, evolve(base, moves=moves, result=random.choice(RESULTS)))
+
+    for _ in range(100):
+        length = next(d for d in run_to_the_end(pair, 0.06) if d.measure == "length")
+        covered += length.change.low <= 8 * share <= length.change.high
+    assert covered >= 95
 
 
 def test_a_capped_game_has_no_length():

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from math import erfc, exp, fsum, lgamma, log, log1p, sqrt
+from math import erfc, exp, fsum, hypot, lgamma, log, log1p, sqrt
 from statistics import NormalDist
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ Value = TypeVar("Value", bound=float | Fraction)
 RISK = 0.01  # that a report calls any of its figures a real difference, when all are noise
 _TAILS = 0.05
 Z = NormalDist().inv_cdf(1 - _TAILS / 2)
+_TAIL_PRIOR = 5  # differing pairs that halve the square of a missed tail; found by simulation
 _LARGEST_T = 13.0  # above the bound for one degree of freedom
 _T_TOLERANCE = 1e-11
 _MAX_TERMS = 100_000  # of the continued fraction
@@ -103,26 +104,46 @@ def sign_test(ups: int, downs: int) -> float:
 
 
 def paired_means(differences: Mapping[Value, int], spread: float = 0) -> tuple[Estimate, float]:
-    """The mean of the pairs' differences, and the p-value of the paired t-test.
+    """The mean of the pairs' differences, and the p-value that goes with its interval.
 
-    When few pairs differ, their variance says little, and with none it is zero. So, as Bonett and
-    Price do for rates, two imaginary pairs differ, one each way. They differ by the figure's whole
-    `spread` at first, and by the largest real difference as more are seen; they fade out as the
-    share of pairs that differ nears a half.
+    Student's interval falls short on the side of a long tail: a sample that misses the tail has
+    both a low mean and a low variance. So this is a score interval, as Wilson's is for a rate. Each
+    candidate mean is judged by the variance that there would be if it were the true one.
+
+    That variance grows towards the tail that the sample shows, and both ways for a tail that it may
+    have missed. A missed one is taken to reach the figure's whole `spread` while no pair differs,
+    and less as more do.
 
     A few pairs that happen to differ alike would fool the test, so the p-value is never less than
     the chance that all of them lean one way.
     """
     size, average, error = _moments(differences)
-    unequal = size - sum(times for value, times in differences.items() if value == 0)
     if size < 2:
         return Estimate(average, None, None), 1.0
-    imagined = max(spread / sqrt(unequal + 1), *(abs(float(value)) for value in differences))
-    weight = max(0.0, 1 - 2 * unequal / size)
-    error = sqrt(error**2 + weight * 2 * (imagined / size) ** 2)
-    margin = error * t_bound(size - 1)
-    by_t = t_tails(abs(average) / error, size - 1) if error else 0.0
-    return Estimate(average, average - margin, average + margin), max(by_t, sign_test(unequal, 0))
+    unequal = sum(times for value, times in differences.items() if value != 0)
+    seen, missed = _tail(differences, average), spread / sqrt(1 + unequal / _TAIL_PRIOR)
+    # What the variance of the mean gains for each unit that the true mean lies that way
+    down, up = ((max(0.0, side * seen) + missed) / size for side in (-1, 1))
+    bound = t_bound(size - 1)
+
+    def margin(gain: float) -> float:
+        """Solves margin² = bound² × (error² + gain × margin)."""
+        half = bound**2 * gain / 2
+        return half + hypot(bound * error, half)
+
+    error_at_zero = sqrt(error**2 + abs(average) * (down if average > 0 else up))
+    by_t = t_tails(abs(average) / error_at_zero, size - 1) if error_at_zero else 0.0
+    estimate = Estimate(average, average - margin(down), average + margin(up))
+    return estimate, max(by_t, sign_test(unequal, 0))
+
+
+def _tail(sample: Mapping[Value, int], average: float) -> float:
+    """The third moment over the second: about how far a long tail reaches, and which way."""
+    second, third = (
+        fsum((float(value) - average) ** power * times for value, times in sample.items())
+        for power in (2, 3)
+    )
+    return third / second if second else 0.0
 
 
 def normal(value: float, error: float) -> Estimate:
