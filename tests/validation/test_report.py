@@ -8,6 +8,7 @@ from ruledeck.validation.baseline import parent_game
 from ruledeck.validation.pairs import Pairing
 
 FEW = "--games", "30"
+RANDOM = "--games", "60", "--seats", "random"
 
 # A leads for three rounds of four. With `late`, B takes the lead in the last.
 SCRIPTED = """game "Scripted"
@@ -44,12 +45,52 @@ def test_the_figures_of_a_scripted_game(shell):
         "first": (1, 0), "real_choices_a_turn": (1, 1), "total": (4, 13), "B ahead": (0, 1),
         "mine": (None, 2),
     }.items()  # fmt: skip
-    assert '"total" from 4.00 to 13.0 (+9.00' in found["summary"]["changes"]
+    assert '"total" from 4.00 to 13.0 (a rise of ' in found["summary"]["changes"]
+    scores = [
+        (s["name"], s["base"], s["variant"]) for s in found["shifts"] if s["measure"] == "scores"
+    ]
+    assert scores == [("A", 4, 4), ("B", 0, 9)]
     assert found["summary"]["leaves_alone"].startswith("It leaves alone rounds to within")
     lines = shell("validate", "house.rules", *FEW).stdout.splitlines()
     assert "  set late = 9" in lines[:6] and any(
         each.startswith("It breaks") for each in lines[:12]
     )
+
+
+def test_a_comeback_is_from_halfway_or_later(shell):
+    """B is behind only in the round named, and wins."""
+    Path("scripted.rules").write_text(
+        SCRIPTED.replace("players[0].points += 1", "players[1].points += 1").replace(
+            "if round == 3: players[1].points += late",
+            "players[0].points = 9 if round == late else 0",
+        )
+    )
+    for late, is_comeback in ((1, 0), (2, 1), (3, 1)):
+        found = shell.json("simulate", "scripted.rules", "--set", f"late={late}", "--games", "1")
+        assert {each["name"]: each["mean"] for each in found["measures"]}[
+            "comebacks"
+        ] == is_comeback
+
+
+def test_more_rounds_in_fewer_moves_are_both_told(shell):
+    Path("slow.rules").write_text(
+        'game "Slow"\nplayers 2\noption rounds = 2\naction work\nplay:\n    repeat rounds times:\n'
+        "        for p in players:\n            repeat 18 // (rounds * rounds) times: offer p: work\n"
+        '    finish "end"\n'
+    )
+    changes = shell.json("validate", "slow.rules", "--set", "rounds=3", *RANDOM)["summary"][
+        "changes"
+    ]
+    assert "rounds from 2.00 to 3.00 (a rise of" in changes
+    assert "moves from 16.0 to 12.0 (a fall of" in changes
+
+
+def test_a_rule_that_seldom_comes_up_is_said_to(shell):
+    Path("scripted.rules").write_text(SCRIPTED)
+    rare = "after work:\n    let luck = roll(40)\n    if luck == 1: me.points += 1"
+    found = shell.json("validate", shell.variant(rare, of="scripted"), *RANDOM)
+    assert 0 < found["parted"] < 15
+    assert f"differently in only {found['parted']} of 60 games" in found["summary"]["changes"]
 
 
 def test_it_seats_learned_bots_and_plays_to_the_precision(shell):

@@ -39,7 +39,7 @@ BUILT_IN = (ROUNDS, TURNS, MARGIN, COMEBACKS, LEAD_CHANGES, CHOICES, ELIMINATION
 
 _EARLY_SHARE = 0.25  # of the turns, which a loser must miss at the end to have gone out early
 
-_LARGEST = 10**100  # so that a square still fits a float
+_LARGEST = 10**90  # so that a sum of cubes still fits a float
 
 
 class Expression(NamedTuple):
@@ -178,6 +178,11 @@ def average(sample: Mapping[Figure, int]) -> Estimate:
     return intervals.mean(sample)
 
 
+def bounded(value: int | Fraction) -> float:
+    """The nearest number that can be averaged."""
+    return float(max(-_LARGEST, min(value, _LARGEST)))
+
+
 def _margin(values: Standings, winners: Sequence[int]) -> float:
     """From the winner to the nearest loser, whether high or low scores win. A draw has none."""
     losers = [seat for seat in range(len(values)) if seat not in winners]
@@ -186,15 +191,16 @@ def _margin(values: Standings, winners: Sequence[int]) -> float:
         for won in winners
         for lost in losers
     )
-    return float(min(min(gaps, default=0), _LARGEST))
+    return bounded(min(gaps, default=0))
 
 
 def _is_comeback(standings: Sequence[Standings], winners: Sequence[int]) -> bool:
-    """Whether the game was won by someone who was behind at halfway."""
-    if not (standings and winners):
-        return False
-    halfway = standings[(len(standings) - 1) // 2]
-    return max(halfway[seat] for seat in winners) < max(halfway)
+    """Whether the game was won by someone who was behind at halfway or later.
+
+    One look, at halfway, would miss most late recoveries and need about three times the games.
+    """
+    second_half = standings[(len(standings) - 1) // 2 :] if winners else ()
+    return any(max(each[seat] for seat in winners) < max(each) for each in second_half)
 
 
 def _lead_changes(standings: Sequence[Standings]) -> int:

@@ -14,7 +14,7 @@ from ruledeck.stats.measures import Figure
 from ruledeck.stats.playing import Played
 from ruledeck.validation.pairs import Pair
 
-Measure = Literal["wins", "first", "draws", "unfinished", "ending", "length", "figure"]
+Measure = Literal["wins", "first", "draws", "unfinished", "ending", "length", "scores", "figure"]
 
 _MOST = 0.75  # of the pairs
 
@@ -59,7 +59,7 @@ class Difference:
 
 
 def differences(pairs: Sequence[Pair], seats: Sequence[str]) -> list[Difference]:
-    rows = [*_wins(pairs, seats), *_others(pairs)]
+    rows = [*_wins(pairs, seats), *_scores(pairs, seats), *_others(pairs)]
     found = list(filter(None, (_difference(row, pairs) for row in rows)))
     # A figure that is equal in every pair is never a false alarm, so takes no share of the risk.
     tested = [each for each in found if each.has_moved]
@@ -116,6 +116,17 @@ def _wins(pairs: Sequence[Pair], seats: Sequence[str]) -> Iterator[_Row]:
     yield from (_Row("wins", name, wins(seat)) for seat, name in enumerate(seats))
     if len(seats) > 1 and any(pair.base.opener is not None for pair in pairs):
         yield _Row("first", "", lambda game: game.opener in game.winners)
+
+
+def _scores(pairs: Sequence[Pair], seats: Sequence[str]) -> Iterator[_Row]:
+    """Unless they only say who won. A rule can move the money and leave the wins alone."""
+
+    def scores(seat: int) -> Callable[[Played], float | None]:
+        return lambda game: measures.bounded(game.result.scores[seat]) if game.result else None
+
+    results = (game.result for pair in pairs for game in (pair.base, pair.variant) if game.result)
+    if any(score not in (0, 1) for each in results for score in each.scores):
+        yield from (_Row("scores", name, scores(seat)) for seat, name in enumerate(seats))
 
 
 def _others(pairs: Sequence[Pair]) -> Iterator[_Row]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ruledeck.errors import RuleError
 from ruledeck.source.text import counted
+from ruledeck.syntax import quote
 from ruledeck.testing import TestResult
 from ruledeck.ui.reports.blocks import Block, Heading, Lines, Paragraph
 from ruledeck.ui.reports.figures import clipped, listed
@@ -32,7 +33,8 @@ def why(result: TestResult, found: Validation) -> str:
     if not isinstance(error, RuleError):
         return " ".join((result.failure or "").split())
     reason = error.message.partition("\n")[0]
-    values = [f"{name} is {value}" for name, value in error.values[-_VALUES_SHOWN:]]
+    telling = [(name, value) for name, value in error.values if name.strip("[]{}") != value]
+    values = [f"{name} is {value}" for name, value in telling[-_VALUES_SHOWN:]]
     if result.step and result.step.word == "run":
         return f"{reason} ({error.span or result.step.span})"
     return (
@@ -76,9 +78,11 @@ def _by_reason(found: Validation, results: Sequence[TestResult], is_brief: bool)
 
 
 def _advice(found: Validation, results: Sequence[TestResult], lead: str) -> Iterator[Block]:
-    if found.game.rules.variants and not all(result.test.acknowledged for result in results):
-        line = '`changes test "WORDS FROM THE NAME"`'
-        yield Paragraph(f"{lead}, say so in the variant: {line}.", "aside")
+    new = [result for result in results if not result.test.acknowledged]
+    if found.game.rules.variants and new:
+        line = f"`changes test {quote(new[0].test.name)}`"
+        others = ", and likewise for the rest; a few words of a name will do" if new[1:] else ""
+        yield Paragraph(f"{lead}, say so in the variant: {line}{others}.", "aside")
 
 
 def _name(result: TestResult) -> str:

@@ -242,8 +242,10 @@ def _amendments(found: Validation, compared: Comparison) -> Iterator[Block]:
         "<<>>",
         unreached,
     )
-    if sum(effect.changed_results > 0 for effect in found.effects) > 1:
-        yield Paragraph("A changed result counts for each amendment that applied in it.", "aside")
+    if changing := sum(effect.changed_results > 0 for effect in found.effects):
+        each = " It counts for each amendment that applied in that game." if changing > 1 else ""
+        note = f"A changed result may be only changed luck: the shifts say who gains.{each}"
+        yield Paragraph(note, "aside")
     if lines := _unreached_within(found):
         yield Paragraph(f"Within them, the fuzzer never reached {', '.join(lines)}.", "doubt")
     if unreached and not found.interrupted:

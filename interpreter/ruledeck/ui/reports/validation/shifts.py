@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ruledeck.engine import AT_LIMIT
+from ruledeck.engine import AT_LIMIT, Hints
 from ruledeck.stats import measures
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Paragraph, Table
@@ -18,7 +18,7 @@ _BRIEF_ENDINGS = 8
 
 # What a group asks about first. An author's own measures come before all but the first of these.
 _PRIORITY = (
-    "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, measures.MARGIN,
+    "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, "scores", measures.MARGIN,
     measures.ELIMINATIONS, measures.LEAD_CHANGES, "length", "draws", "ending", measures.CHOICES,
     AT_LIMIT, measures.TURNS,
 )  # fmt: skip
@@ -30,10 +30,20 @@ _SUBJECTS = {
     measures.MARGIN: "winning margins",
     AT_LIMIT: "games ended at a limit",
 }
+_MEANINGS = {
+    measures.MARGIN: "The margin is from the winner to the nearest loser.",
+    measures.COMEBACKS: "A comeback is a win by someone behind in `standing` at halfway or later.",
+    measures.CHOICES: "A real choice has more than one answer.",
+}
 
 
 def topic(difference: Difference) -> str:
     return difference.name if difference.measure == "figure" else difference.measure
+
+
+def family(difference: Difference) -> str:
+    """Its topic, with moves, turns and rounds as one."""
+    return "length" if topic(difference) in _LENGTHS else topic(difference)
 
 
 def rank(difference: Difference) -> float:
@@ -42,24 +52,29 @@ def rank(difference: Difference) -> float:
 
 
 def notable(differences: Sequence[Difference]) -> list[Difference]:
-    """The real differences, most telling first: of each topic the largest gain, and one length."""
+    """The real differences, most telling first: of each family, the largest gain."""
     real = [difference for difference in differences if difference.is_significant]
     found: dict[str, Difference] = {}
     for difference in sorted(real, key=lambda each: (rank(each), -each.change.value)):
-        found.setdefault(
-            "length" if topic(difference) in _LENGTHS else topic(difference), difference
-        )
+        found.setdefault(family(difference), difference)
     first = found.get("first")
     if first and any(each.measure == "wins" and each.change == first.change for each in real):
         del found["first"]  # the same seat always begins
     return list(found.values())
 
 
+def contrary_lengths(differences: Sequence[Difference]) -> list[Difference]:
+    """A real length that goes against the notable one, as when more rounds take fewer moves."""
+    real = (each for each in differences if each.is_significant and family(each) == "length")
+    lengths = sorted(real, key=rank)
+    return [each for each in lengths if each.change.value * lengths[0].change.value < 0][:1]
+
+
 def subject(difference: Difference) -> str:
     """A plural noun, unless it is an author's measure."""
     name = topic(difference)
-    if difference.measure == "wins":
-        return f"{difference.name}'s wins"
+    if difference.measure in ("wins", "scores"):
+        return f"{difference.name}'s {difference.measure}"
     if difference.measure == "ending":
         return f'"{clipped(difference.name, _NAME_WIDTH)}" endings'
     return _SUBJECTS.get(name, name) if name in _PRIORITY else f'"{clipped(name, _NAME_WIDTH)}"'
@@ -88,10 +103,13 @@ def in_brief(difference: Difference) -> str:
 
 
 def in_full(difference: Difference) -> str:
-    """`comebacks from 20% to 31% (+11.0 ± 3.2 points)`."""
-    change = _signed(difference, difference.change.value)
-    margin = amount(difference, difference.margin)
-    return f"{subject(difference)} from {_sides(difference)} ({change} ± {margin})"
+    """`comebacks from 20% to 31% (a rise of 7.8 to 14.2 points)`, by the table's interval."""
+    change = difference.change
+    sizes = sorted((change.low or 0, change.high or 0), key=abs)
+    least, most = (_signed(difference, size).lstrip("+-") for size in sizes)
+    size = least if least == most else f"{least} to {most}"
+    way, unit = "rise" if change.value > 0 else "fall", " points" if difference.is_rate else ""
+    return f"{subject(difference)} from {_sides(difference)} (a {way} of {size}{unit})"
 
 
 def amount(difference: Difference, size: float) -> str:
@@ -126,9 +144,21 @@ def blocks(found: Validation, compared: Comparison, is_brief: bool) -> Iterator[
             "certain. A smaller `--precision` plays more games.",
             "aside",
         )
+    if key := _key(compared, shown):
+        yield Paragraph(key, "aside")
     if found.lineup.is_random:
         yield Paragraph("Random play says little about balance; `learned` seats say more.", "aside")
     yield Charts()
+
+
+def _key(compared: Comparison, shown: Sequence[Difference]) -> str:
+    """What the less obvious figures mean, unless the author has defined them."""
+    topics = set(map(topic, shown))
+    own = {measure.name for measure in compared.game.rules.measures}
+    said = [meaning for name, meaning in _MEANINGS.items() if name in topics - own]
+    if compared.game.players > 1 and not Hints(compared.game).has_standing:
+        said.append("For comebacks and lead changes, say who is ahead: `modify standing(p): ...`.")
+    return " ".join(said)
 
 
 def _is_empty(difference: Difference) -> bool:
@@ -140,6 +170,7 @@ def _is_empty(difference: Difference) -> bool:
 def _row(difference: Difference) -> tuple[str, ...]:
     names = {
         "wins": f"{difference.name} wins",
+        "scores": f"{difference.name} scores",
         "ending": f'ends "{clipped(difference.name, _NAME_WIDTH)}"',
         "first": "first to act wins",
         "length": "moves",

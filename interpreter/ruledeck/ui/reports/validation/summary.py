@@ -18,6 +18,7 @@ from ruledeck.validation.differences import Difference
 _LEADS = {"stuck": "the game can get stuck: ", "error": "a rule can fail: "}
 _BRIEF_LINES = 12
 _FIGURES_NAMED = 4  # in one sentence
+_SELDOM = 0.25  # of the games
 _WORTH_SAYING_UNCHANGED = (measures.COMEBACKS, measures.ROUNDS, measures.MARGIN)
 
 
@@ -110,32 +111,57 @@ def _breaks(found: Validation) -> str:
 
 
 def _changes(found: Validation) -> str:
-    real = shifts.notable(found.differences)
-    unsure = sorted((each for each in found.differences if each.is_open), key=shifts.rank)
-    names = listed(list(map(shifts.subject, unsure[:_FIGURES_NAMED])))
-    doubt = f"; there are too few games to say of {names}" if unsure else ""
-    if real:
-        named = list(map(shifts.in_full, real[:_FIGURES_NAMED]))
-        if len(real) > _FIGURES_NAMED:
-            named.append(counted(len(real) - _FIGURES_NAMED, "more figure"))
-        return f"It changes {listed(named)}{doubt}."
-    return f"It changes no figure {'for certain' if unsure else 'by more than luck would'}{doubt}."
+    differences = found.differences
+    real = sorted(
+        shifts.notable(differences) + shifts.contrary_lengths(differences), key=shifts.rank
+    )
+    named = list(map(shifts.in_full, real[:_FIGURES_NAMED]))
+    if others := real[_FIGURES_NAMED:]:
+        also = f", and also {listed(list(map(shifts.subject, others)))}"
+        what = ", ".join(named) + also
+    elif real:
+        what = listed(named)
+    elif any(each.is_open for each in differences):
+        what = "no figure for certain"
+    else:
+        what = "no figure by more than luck would"
+    return "; ".join(filter(None, [f"It changes {what}", _unsure(found), _rarity(found)])) + "."
+
+
+def _unsure(found: Validation) -> str:
+    """Of each family of figures one at most, and none where another has a real change."""
+    said = set(map(shifts.family, shifts.notable(found.differences)))
+    names = []
+    for each in sorted(found.differences, key=shifts.rank):
+        if each.is_open and shifts.family(each) not in said:
+            said.add(shifts.family(each))
+            names.append(shifts.subject(each))
+    return f"there are too few games to say of {listed(names[:_FIGURES_NAMED])}" if names else ""
+
+
+def _rarity(found: Validation) -> str:
+    """A rule that seldom comes up moves no average, however much it matters when it does."""
+    compared = found.comparison
+    assert compared
+    watched = len(compared.watches)
+    if not 0 < compared.diverged < _SELDOM * watched:
+        return ""
+    return f"play went differently in only {compared.diverged:,} of {counted(watched, 'game')}"
 
 
 def _leaves_alone(found: Validation) -> str:
-    steady = [each for each in found.differences if _is_steady(each)]
     wins = [each for each in found.differences if each.is_of_wins]
-    if all(map(_is_steady, wins)):
-        named = [f"every seat's wins to within {_within(max(wins, key=_bound))}"]
-    else:
-        named = []
-    changed = {shifts.topic(each) for each in shifts.notable(found.differences)}
-    for each in sorted(steady, key=shifts.rank):
+    are_wins_steady = all(map(_is_steady, wins))
+    named = []
+    if are_wins_steady:
+        named.append(f"every seat's wins to within {_within(max(wins, key=_bound))}")
+    has_new_length = "length" in map(shifts.family, shifts.notable(found.differences))
+    for each in sorted(filter(_is_steady, found.differences), key=shifts.rank):
         topic = shifts.topic(each)
         is_own = each.measure == "figure" and topic not in measures.BUILT_IN
-        is_length = topic == measures.ROUNDS and changed & {"length", measures.TURNS}
-        is_wins = each.measure == "wins" and not all(map(_is_steady, wins))
-        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_wins) and not is_length:
+        is_seat = each.measure == "wins" and not are_wins_steady
+        is_outdone = topic == measures.ROUNDS and has_new_length
+        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat) and not is_outdone:
             named.append(f"{shifts.subject(each)} to within {_within(each)}")
     if not named:
         return "It leaves none of the main figures alone, as far as these games show."
