@@ -74,6 +74,28 @@ play:
     repeat: offer players[0]: punch, wait
 action wait
 """
+OPTION_LINES = f"""{PUNCH}
+option is_on = true
+with is_on:
+    extend action punch:
+        require timely "not now": false
+    after punch named bonus: n += 10
+"""
+ADDED = """
+var seen = 0
+phase tick: tick.n += 1
+extend phase tick:
+    var n = 0
+after tick: seen = tick.n
+"""
+WEAR = """
+kind Unit:
+    var hurt = 0 resets after this leaves field
+zone field: Unit = [Unit()]
+zone camp: Unit
+before move(unit: Unit, _, _): unit.hurt = 4
+"""
+EARLIER = "def f = 1\ndef old = 7\nwith variant_uses(old):\n  replace def f = old"
 
 
 @pytest.mark.parametrize(
@@ -102,6 +124,29 @@ action wait
         (RESET, ["remove hook clear"], "given: tick\nexpect n == 1"),
         (RESET, ["replace after tick named clear: n += 10"], "given: tick\nexpect n == 11"),
         (RESET, ["replace var n = 5"], "given: tick\nexpect n == 5"),
+        (RESET, ["var seen = 9\nafter tick: seen = n"], "given: tick\nexpect seen == 0"),
+        (OPTION_LINES, [""], 'expect refused "not now" A: punch'),
+        (OPTION_LINES, ["set is_on = false"], "A: punch\nexpect n == 1"),
+        (OPTION_LINES, ["waive timely of punch"], "A: punch\nexpect n == 11"),
+        (OPTION_LINES, ["replace action punch: n = 2"], "A: punch\nexpect n == 13"),
+        (
+            OPTION_LINES,
+            ["set is_on = false\nreplace after punch named bonus: n += 5"],
+            "A: punch\nexpect n == 6",
+        ),
+        (ADDED, ["def g = 1"], "given: tick\nexpect n == 0 and seen == 1"),
+        (ADDED, ["replace phase tick: n += 2"], "given: tick\nexpect tick.n == 0 and seen == 2"),
+        (ADDED, ["replace var n = 0"], "given: tick\nexpect tick.n == 1"),
+        (WEAR, [""], "given: move field.top to camp\nexpect camp.top.hurt == 0"),
+        (
+            WEAR,
+            ["replace kind Unit:\n  var hurt = 0"],
+            "given: move field.top to camp\nexpect camp.top.hurt == 4",
+        ),
+        (EARLIER, ["def other = 1"], "expect f == 1"),
+        (EARLIER, ["", "modify old: it + 1"], "expect f == 8"),
+        (EARLIER, ['def text = "{old}"'], "expect f == 7"),
+        (EARLIER, ["replace def f = old * 2"], "expect f == 14"),
         (ALTERNATIVE, ["modify f: it + 10"], "expect f == 12"),
         (ALTERNATIVE, ["replace def f = 3"], "expect f == 3"),
         (ALTERNATIVE, ["with not is_on:\n  replace def f = 4"], "expect f == 2"),

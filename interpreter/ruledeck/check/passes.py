@@ -89,7 +89,7 @@ def _run_passes(
     for written, name in loader.links:
         checker.symbols.link(written, loader.source(name))
 
-    declarations = Declarations(checker)
+    declarations = Declarations(checker, loader.layers)
     for number, layer in enumerate(loader.layers):
         names.declare_layer(declarations, layer, number)
     _require_game(declarations, Scope(checker, loader.layers[-1]), start)

@@ -102,6 +102,7 @@ class Var(Place):
     clamp: Def | None = None  # of the holder and a new value, gives the value to store
     resets_as_holder_leaves: tuple[Zone, ...] = ()
     resets_as_value_leaves: tuple[Zone, ...] = ()
+    phase: str | None = None  # the one that `extend phase` gave it to
 
 
 @define(eq=False, repr=False)

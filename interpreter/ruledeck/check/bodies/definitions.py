@@ -59,6 +59,13 @@ def _tags(versions: list[Version]) -> list[tuple[tuple[nodes.Name, ...], Scope]]
     ]
 
 
+def _with_condition(entry: Entry) -> ir.Expr:
+    tests = [expressions.closed(entry.scope, each, t.BOOL) for each in entry.conditions]
+    test = hooks.conjunction(tests)
+    assert test
+    return test
+
+
 class DefinitionChecker:
     """Checks one def or routine in three stages, since callers need it before its body is checked.
 
@@ -241,9 +248,7 @@ class DefinitionChecker:
         for entry in self.entry.alternatives:
             node = entry.node
             assert isinstance(node, Definition)
-            tests = [expressions.closed(entry.scope, each, t.BOOL) for each in entry.conditions]
-            test = hooks.conjunction(tests)
-            assert test
+            test = _with_condition(entry)
             self.rule.alternatives.append((node.span, tuple(c.span for c in entry.conditions)))
             yield self._alternative_scope(node, entry.scope), test, node
 
@@ -314,12 +319,29 @@ class DefinitionChecker:
         header = body[: statements.header_length(body)]
         routine.header = self._conditions() + statements.header(scope, header)
         for node, home in _definitions(self.entry.extensions):
-            lines = node.body[: statements.header_length(node.body)]
-            inner = evolve(scope.child(), layer=home.layer, extent=node.span)
-            routine.header += statements.header(inner, lines)
-            if node.parameters or len(lines) < len(node.body):
-                message = "`extend` adds only tags, `require` and `cost` lines"
-                home.error("misplaced", message, node.span, "add steps with `before` or `after`")
+            routine.header += self._added_lines(node, home)
+        for entry in self.entry.option_lines:
+            routine.header += tuple(self._option_requirements(entry))
+
+    def _added_lines(self, node: Definition, home: Scope) -> ir.Block:
+        lines = node.body[: statements.header_length(node.body)]
+        if node.parameters or len(lines) < len(node.body):
+            message = "`extend` adds only tags, `require` and `cost` lines, and a phase's `var`s"
+            home.error("misplaced", message, node.span, "add steps with `before` or `after`")
+        inner = evolve(self.scope.child(), layer=home.layer, extent=node.span)
+        return statements.header(inner, lines)
+
+    def _option_requirements(self, entry: Entry) -> Iterator[ir.Require]:
+        """Those of an `extend` in a `with` group. Each is met while its condition is false."""
+        assert isinstance(entry.node, Definition)
+        for line in self._added_lines(entry.node, entry.scope):
+            if not isinstance(line, ir.Require):
+                message = "in a `with`, `extend` adds only `require` lines"
+                entry.scope.error("misplaced", message, line.span, "move it to the left margin")
+                continue
+            met = ir.Const(line.span, t.BOOL, True)
+            test = ir.Conditional(line.span, t.BOOL, _with_condition(entry), line.condition, met)
+            yield evolve(line, condition=test)
 
     def _check_routine(self, routine: model.Routine) -> None:
         self._open(routine)

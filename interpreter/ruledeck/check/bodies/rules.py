@@ -23,6 +23,7 @@ from ruledeck.check.bodies import (
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import as_list
 from ruledeck.check.checker import Fixed
+from ruledeck.check.declarations import variant_uses
 from ruledeck.check.declarations.entries import Declarations, Entry, title
 from ruledeck.check.scope import Scope
 from ruledeck.ir import model
@@ -110,7 +111,10 @@ def _prepare(declarations: Declarations, entry: Entry) -> Work | None:
 
 def _with_condition(entry: Entry, node: nodes.WithGroup) -> None:
     """Each rule in the group checks it again, but there may be none."""
-    expressions.closed(entry.scope, node.condition, t.BOOL)
+    if test := variant_uses.as_test(node):
+        variant_uses.check_names(entry.scope, test)
+    else:
+        expressions.closed(entry.scope, node.condition, t.BOOL)
 
 
 def _clauses(

@@ -10,7 +10,7 @@ from functools import partial
 
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import primitive
-from ruledeck.check.declarations.entries import RESET_PRIORITY, Entry
+from ruledeck.check.declarations.entries import Entry
 from ruledeck.check.load.layers import player_key
 from ruledeck.check.scope import Scope, article
 from ruledeck.ir import model
@@ -19,6 +19,8 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
 from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
+
+_LAST = 1_000_000  # a reset's priority, so that the author's `after` hooks still see the value
 
 
 def holder_scope(scope: Scope, place: model.Place) -> Scope:
@@ -94,6 +96,7 @@ def check_named_reset(entry: Entry, node: nodes.Hook, var: model.Var) -> None:
     if rule and node.label and var.initial:
         hook = reset_after(entry, rule, var, node.span)
         hook.name = node.label.text
+        hook.order = node.priority, entry.position
         entry.made.append(hook)
 
 
@@ -121,7 +124,7 @@ def reset_after(entry: Entry, rule: model.Routine, var: model.Var, span: Span) -
     step: ir.Statement = ir.SetVar(span, holder if holders else None, var, start)
     if holders:
         step = ir.For(span, slot, holders, None, (step,), cursor=slot + 1)
-    hook = model.Hook("", span, "after", rule, (RESET_PRIORITY, entry.position), body=(step,))
+    hook = model.Hook("", span, "after", rule, (_LAST, entry.position), body=(step,))
     hook.size = slot + ir.FOR_SLOTS
     rule.hooks.append(hook)
     rules.hooks.append(hook)

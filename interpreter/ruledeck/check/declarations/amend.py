@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from attrs import evolve
+
 from ruledeck.check.declarations import cards
 from ruledeck.check.declarations.entries import (
     Change,
@@ -24,6 +26,7 @@ from ruledeck.check.load.layers import PLAY, Layer, Named, player_key
 from ruledeck.check.scope import Scope, describe
 from ruledeck.check.symbols import Role, Sort, sort_of
 from ruledeck.ir import model
+from ruledeck.ir import types as t
 from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
@@ -100,6 +103,8 @@ def _replace(declarations: Declarations, entry: Entry, node: nodes.Declaration) 
     elif isinstance(node, nodes.EachPlayer):
         for member in node.members:
             _swap(declarations, entry, member, _named(declarations, scope, member, is_players=True))
+    elif isinstance(node, nodes.Kind) and _has_only_variables(node):
+        _replace_variables(declarations, entry, node)
     elif isinstance(node, nodes.Card):
         card = scope.card(title(node.name), node.name, Role.AMENDMENT)
         if card and _claim(declarations.of[card], scope, entry.node.span, f'"{card.name}"'):
@@ -114,6 +119,28 @@ def _replace(declarations: Declarations, entry: Entry, node: nodes.Declaration) 
         _swap(declarations, entry, node, _named(declarations, scope, node))
         if isinstance(node, nodes.Routine) and node.word == "action":
             _drop_effect_texts(declarations, entry, node.name.text)
+
+
+def _has_only_variables(node: nodes.Kind) -> bool:
+    members = node.members
+    return bool(members) and not node.parent and all(isinstance(m, nodes.Var) for m in members)
+
+
+def _replace_variables(declarations: Declarations, entry: Entry, node: nodes.Kind) -> None:
+    scope = entry.scope
+    kind = scope.find(node.name, t.Kind, "kind", Role.AMENDMENT)
+    if kind is None:
+        return
+    own = {name: var for name, var in kind.own.items() if isinstance(var, model.Var)}
+    for member in node.members:
+        assert isinstance(member, nodes.Var)
+        name = member.name
+        if var := own.get(name.text):
+            scope.note_use(var, name, Role.AMENDMENT)
+            _swap(declarations, entry, member, [declarations.of[var]])
+        else:
+            message = f"{kind} declares no variable `{name.text}`"
+            scope.error("unknown-name", message, name.span, did_you_mean(name.text, own))
 
 
 def _add_alternative(
@@ -190,6 +217,9 @@ def _swap(
     target.scope = entry.scope
     target.removed = False
     target.alternatives.clear()
+    target.option_lines.clear()
+    if target.bearer is None:  # a card's hook stays in its `while` group
+        target.conditions = ()
     target.resets = None
     declare_resets(declarations, target)
     for rule in target.made:
@@ -245,7 +275,10 @@ def _extend(declarations: Declarations, entry: Entry, node: nodes.Declaration) -
             declarations.note_amendment("extend", entry, entry.node.span, target.made)
     elif isinstance(node, nodes.Routine):
         for target in _named(declarations, scope, node):
-            target.extensions.append(Version(node, scope))
+            if entry.conditions:
+                target.option_lines.append(evolve(entry, node=node))
+            else:
+                target.extensions.append(Version(node, scope))
             declarations.note_amendment("extend", entry, entry.node.span, target.made)
 
 

@@ -50,7 +50,6 @@ class Label(NamedTuple):
 
 
 PLAYERS_LINE = Label(Sort.PLAYERS, "players")
-RESET_PRIORITY = 1_000_000  # so that the author's `after` hooks still see the value
 
 
 @define(eq=False)
@@ -66,6 +65,7 @@ class Entry:
     earlier: list[Version] = Factory(list)  # those it replaced, oldest first
     extensions: list[Version] = Factory(list)  # `set` and `extend` lines
     alternatives: list[Entry] = Factory(list)  # replacements that stand in `with` groups
+    option_lines: list[Entry] = Factory(list)  # `extend` lines that stand in `with` groups
     resets: model.Var | None = None  # the variable, if this is the hook of its named reset
     changed_at: Change | None = None
     removed: bool = False
@@ -79,8 +79,9 @@ class Entry:
 
 
 class Declarations:
-    def __init__(self, checker: Checker) -> None:
+    def __init__(self, checker: Checker, layers: list[Layer]) -> None:
         self.checker = checker
+        self.layers = layers
         self.rules = checker.rules
         self.entries: list[Entry] = []
         self.of: dict[object, Entry] = {}  # by what each declares

@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from typing import assert_never
 
+from attrs import evolve
+
 from ruledeck import limits
+from ruledeck.check.declarations import variant_uses
 from ruledeck.check.declarations.entries import (
     PLAYERS_LINE,
-    RESET_PRIORITY,
     Declarations,
     Entry,
     label_of,
     title,
     written_label,
 )
+from ruledeck.check.load.files import BUNDLED
 from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Named, Seat, player_key
 from ruledeck.check.scope import Scope, describe
 from ruledeck.check.symbols import Sort, Symbol, name_span, sort_of
@@ -50,6 +53,8 @@ def _declare(declarations: Declarations, entry: Entry) -> None:
             _broken(scope, node)
         case nodes.Card() | nodes.Cards() | nodes.Set() | nodes.Changes():
             declarations.deferred.append(entry)
+        case nodes.Extend(declaration=nodes.Routine(word="phase") as phase):
+            _extend_phase(declarations, entry, phase)
         case nodes.Replace() | nodes.Extend() | nodes.Remove():
             declarations.deferred.append(entry)
         case nodes.EachPlayer():
@@ -163,7 +168,7 @@ def declare_resets(declarations: Declarations, entry: Entry) -> None:
             entry.scope.error("misplaced", message, moment.label.span, "drop the name")
         elif moment.label:
             target = nodes.Target(moment.name.span, moment.name, None, is_yours=False)
-            hook = nodes.Hook(node.span, "after", (target,), None, moment.label, RESET_PRIORITY, ())
+            hook = nodes.Hook(node.span, "after", (target,), None, moment.label, 0, ())
             reset = Entry(hook, entry.scope, entry.position, resets=var)
             _add_label(declarations, reset)
             declarations.entries.append(reset)
@@ -217,8 +222,33 @@ def _broken(scope: Scope, node: nodes.Broken) -> None:
         scope.checker.may_lack_kinds = True
 
 
+def _extend_phase(declarations: Declarations, outer: Entry, phase: nodes.Routine) -> None:
+    """Each `var` line declares a quiet variable of the game, which resets after the phase."""
+    scope = outer.scope
+    moment = nodes.Moment(phase.name.span, phase.name, None, None)
+    others = []
+    for line in phase.body:
+        if not (isinstance(line, nodes.Let) and line.mutable):
+            others.append(line)
+            continue
+        node = nodes.Var(
+            line.span, line.name, line.type, None, True, None, None, line.value, (moment,)
+        )
+        entry = Entry(node, scope, outer.position)
+        var = model.Var(line.name.text, line.span, "game", phase=phase.name.text)
+        if _add_name(declarations, entry, line.name, var):
+            _add_entry(declarations, entry)
+    rest = nodes.Extend(outer.node.span, evolve(phase, body=tuple(others)))
+    declarations.deferred.append(evolve(outer, node=rest))
+
+
 def _with_group(declarations: Declarations, outer: Entry, group: nodes.WithGroup) -> None:
     declarations.entries.append(outer)
+    if test := variant_uses.as_test(group):
+        if variant_uses.holds(test, outer.scope.layer, declarations.layers):
+            for index, node in enumerate(group.members):
+                _declare(declarations, Entry(node, outer.scope, (*outer.position, index)))
+        return
     conditions = (*outer.conditions, group.condition)
     for index, node in enumerate(group.members):
         if _can_be_conditional(node):
@@ -237,10 +267,13 @@ def _can_be_conditional(node: nodes.Declaration) -> bool:
         case nodes.Extend(declaration=nodes.Card(copies=copies, members=members)):
             return not copies and not any(isinstance(each, nodes.Printed) for each in members)
         case nodes.Extend(declaration=extended):
-            return isinstance(extended, nodes.Kind)
+            is_untagged = isinstance(extended, nodes.Routine) and not extended.tags
+            return is_untagged or isinstance(extended, nodes.Kind)
         case nodes.Replace(declaration=nodes.Def() | nodes.Routine(word="to")):
             return True
         case nodes.Option() | nodes.Routine(word="play"):
+            return False
+        case nodes.WithGroup() if variant_uses.as_test(node):
             return False
     others = nodes.EachPlayer | nodes.Tag | nodes.Invariant | nodes.Setup | nodes.WithGroup
     return isinstance(node, (*_HOOKS, NamedNode, others))
@@ -277,12 +310,15 @@ def _add_name(
     key, layer, checker = key or name.text, entry.scope.layer, declarations.checker
     for other in layer.stack():
         first = other.names.get(key, BROKEN)
-        if first is not BROKEN:
+        if first is not BROKEN and not _may_hide(entry, name, meaning, other):
             what = f"`{name.text}` is already {describe(first)}"
             _report_duplicate(entry, what, name.span, declarations.of.get(first))
             return False
-    if layer.origin == "variant" and isinstance(entry.scope.lookup(key), model.Rule):
-        message = f"this `{name.text}` hides the library's, which the game goes on using"
+    if layer.origin == "variant" and isinstance(hidden := entry.scope.lookup(key), model.Rule):
+        whose = "the library's"
+        if declarations.rules.origins.get(hidden.span.source.name) == "game":
+            whose = "the game's own"
+        message = f"this `{name.text}` hides {whose}, which the game goes on using"
         checker.warn("shadowed", message, name.span, "write `replace` before it to amend it")
     layer.names[key] = meaning
     declarations.of[meaning] = entry
@@ -295,6 +331,25 @@ def _add_name(
         symbol.owner = t.PLAYER
     checker.symbols.define(meaning, symbol)
     return True
+
+
+def _may_hide(entry: Entry, name: nodes.Name, meaning: Named, other: Layer) -> bool:
+    """A bundled game gains names with each release, which must not stop a variant from loading.
+
+    A variant that never uses its own declaration has more likely left out a `replace`.
+    """
+    layer = entry.scope.layer
+    if other is layer or other.origin != "game" or not other.root.startswith(BUNDLED):
+        return False
+    is_step = isinstance(meaning, model.Routine) and meaning.word in ("to", "phase")
+    if not (is_step or isinstance(meaning, model.Def | model.Place)):
+        return False
+    rules = (node for node in layer.declarations if not isinstance(node, nodes.Test))
+    own = set(nodes.walk(entry.node))
+    return any(
+        isinstance(node, nodes.Name) and node.text == name.text and node not in own
+        for node in nodes.walk(*rules)
+    )
 
 
 def _add_label(declarations: Declarations, entry: Entry) -> bool:

@@ -176,6 +176,7 @@ def _add_to_kind(
         declarations.rules.places.append(place)
         entry = Entry(node, scope, outer.position, [place])
         declarations.entries.append(entry)
+        declarations.of[place] = entry
         declarations.note_amendment("add", entry, node.span, entry.made)
         declare_resets(declarations, entry)
         symbol = Symbol(

@@ -89,3 +89,9 @@ class Layer:
         """The layers whose names this one sees, nearest first. Ask only once loading is done."""
         own = list(self.stack())
         return own + [module for layer in reversed(own) for module in reversed(layer.imports)]
+
+    @cached_property
+    def written_names(self) -> set[str]:
+        """Every name in its text, declared or used. Ask only once loading is done."""
+        written = nodes.walk(*self.declarations)
+        return {node.text for node in written if isinstance(node, nodes.Name)}

@@ -5,7 +5,7 @@ need to point at them. `Expr`, `Statement`, `Step`, `Clause` and `Declaration` a
 `match` over one of them can end in `assert_never`. A type is always a `TypeName`.
 """
 
-# ruff: noqa: F403 (every name in these modules is a node, or a union of nodes)
+# ruff: noqa: F403 (every name in these modules is a node, a union of nodes, or `walk`)
 
 from ruledeck.syntax.nodes.base import *
 from ruledeck.syntax.nodes.declarations import *

@@ -49,6 +49,10 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
         is_member = node.target.text in scope.checker.members
         if isinstance(owner, model.Routine) and owner.word == "phase" and not is_member:
             scope.note_use(owner, node.target)
+            added = scope.lookup(name)
+            if isinstance(added, model.Var) and added.phase == owner.name:
+                scope.note_use(added, node.name)
+                return place(scope, span, None, added)
             return scope.checker.phase_variables[owner](node)
     target = unwrapped(expressions.infer(scope, node.target))
     scope.checker.symbols.dots.append((node.name.span, target.type))
