@@ -4,7 +4,8 @@ Each def, procedure, phase and action of a released book is replaced, by its own
 empty or constant body. The release's tests that run that rule give positions, under their options.
 Each is played on from at random, over the released book and over today's, which must keep step.
 
-By default it tries the rules whose text, hooks or callers have changed. `--all` tries every one.
+`--rules options`, the default, is quick: it tries a constant for each rule from which an option's
+branch has been moved. After rewriting a book, run `--rules changed` on it, or `--rules all`.
 """
 
 from __future__ import annotations
@@ -36,18 +37,19 @@ from ruledeck.testing import Scenario
 
 BOOKS = ("cpu", "harddrive", "netwar", "terminal01", "windows93")
 
-# The tests, log lines and moves whose reading has been corrected since the release.
+# The tests, lines of a story, rules and moves whose reading has been corrected since the release.
 CORRECTED_TESTS = re.compile(
     "rollback_cap=amount_stolen"  # CPU: a Rollback retakes while shut down
     "|counts a replacement as a Program"  # Terminal 01: Replace keeps the card's place
     "|Packrat holds 8|Packrat may wait|second card must fit|gives no second move"  # and its powers
 )
-CORRECTED_WORDS = re.compile("power state|power_state|power_uses")
+CORRECTED_WORDS = re.compile("power state|power_state|power_uses|clicks_granted")
+CORRECTED_RULES = ("power",)
 CORRECTED_MOVES = re.compile(r"(power|replace|reclaim)\b")
 # The setting that gives the release's reading, where today's default is the book's.
 RELEASED_SETTINGS = {"harddrive": {"first_lead": "by_lot"}}
 
-TESTS_EACH = 4  # for a variant
+OTHER_TESTS = 4  # for a variant, besides those that set its options
 MOST_MOVES = 40  # in a test
 FURTHER_MOVES = 8  # after a test's last line
 VARIANT = "variant.rules"
@@ -148,8 +150,7 @@ def _constants(type: t.Type) -> list[str]:
     return plain.get(type, [])  # type: ignore[call-overload, no-any-return]
 
 
-def replacements(rule: Replaceable) -> Iterator[str]:
-    yield f"replace {rule.span.text}"
+def constant_bodies(rule: Replaceable) -> Iterator[str]:
     if isinstance(rule, model.Def):
         yield from (f"replace def {rule.name} = {value}" for value in _constants(rule.returns))
     elif rule.returns is t.VOID:
@@ -182,6 +183,7 @@ class Book:
             rule
             for rule in declared
             if rule in in_play and rules.origins.get(rule.span.source.name) == "game"
+            if rule.name not in CORRECTED_RULES
         ]
 
     def _rules_reached(self) -> Iterator[tuple[model.Test, set[str]]]:
@@ -202,23 +204,27 @@ class Book:
         old, new = _outlines(self.released.rules), _outlines(self.today.rules)
         return [rule for rule in self.rules if old[rule.name] != new.get(rule.name)]
 
-    def tests_of(self, rule: Replaceable) -> set[str]:
-        """Tests that run the rule: first one for each option that it or its neighbours read."""
+    def options_in(self, text: str) -> set[str]:
+        return set(re.findall(r"\w+", text)) & self.released.rules.options.keys()
+
+    def tests_of(self, rule: Replaceable, is_quick: bool) -> set[str]:
+        """Tests that run the rule: one for each value of the options near it, and a few others."""
         running = [test for test, names in self.reach.items() if rule.name in names]
-        nearby = " ".join(
+        nearby = [
             other.span.text
             for other in self.rules
             if rule.name in other.span.text or other.name in rule.span.text
-        )
+        ]
+        options = self.options_in(rule.span.text if is_quick else " ".join(nearby))
         by_setting = {
             (option, value.span.text): test.name
             for test in running
             for option, value in test.options.items()
-            if re.search(rf"\b{option}\b", nearby)
+            if option in options
         }
-        rarest_first = sorted(running, key=lambda test: len(self.reach[test]))
-        spread = rarest_first[:: max(1, len(running) // TESTS_EACH)][:TESTS_EACH]
-        return {*by_setting.values(), *(test.name for test in spread)}
+        shortest_first = sorted(running, key=lambda test: len(self.reach[test]))
+        spread = shortest_first[:: max(1, len(running) // OTHER_TESTS)][:OTHER_TESTS]
+        return {*by_setting.values(), *(test.name for test in spread if not is_quick)}
 
     def _game(self, texts: dict[str, str], variant: str, tests: set[str]) -> Game:
         roots = (self.today.rules.sources.roots[0], VARIANT)
@@ -265,18 +271,19 @@ def _outlines(rules: model.Rules) -> dict[str, object]:
     }
 
 
-def check(book: Book, only_changed: bool) -> int:
+def check(book: Book, rules: list[Replaceable], is_quick: bool) -> int:
     """Prints each variant whose meaning has changed, and gives their number."""
     tried = failed = 0
-    for rule in book.changed_rules() if only_changed else book.rules:
-        tests = book.tests_of(rule)
-        for variant in replacements(rule):
+    for rule in rules:
+        tests = book.tests_of(rule, is_quick)
+        own_text = f"replace {rule.span.text}"
+        variants = list(constant_bodies(rule)) if is_quick else [own_text, *constant_bodies(rule)]
+        for variant in variants if tests else ():
             gc.collect(0)
-            is_own_text = variant.endswith(rule.span.text)
             try:
-                difference = book.difference(variant, tests, invariants=is_own_text)
+                difference = book.difference(variant, tests, invariants=variant == own_text)
             except CheckError:
-                if is_own_text:
+                if variant == own_text:
                     raise
                 continue  # the constant does not fit its uses
             tried += 1
@@ -290,13 +297,17 @@ def check(book: Book, only_changed: bool) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", nargs="*", default=BOOKS)
-    parser.add_argument("--all", action="store_true")
+    parser.add_argument("--rules", choices=("options", "changed", "all"), default="options")
     arguments = parser.parse_args()
     gc.disable()  # it would take most of the time; `check` collects after each variant
+    failed = 0
     with tempfile.TemporaryDirectory() as folder:
         extract(RELEASE, Path(folder))
-        failed = [check(Book(name, Path(folder)), not arguments.all) for name in arguments.books]
-    return 1 if any(failed) else 0
+        for name in arguments.books:
+            book = Book(name, Path(folder))
+            rules = book.rules if arguments.rules == "all" else book.changed_rules()
+            failed += check(book, rules, is_quick=arguments.rules == "options")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
