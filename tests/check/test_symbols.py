@@ -1,5 +1,6 @@
 """The symbol index, judged by planted answers, by the syntax tree, and by renaming whole games."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -179,18 +180,26 @@ def names_in(value):
 LANGUAGE_WORDS = {
     *function_names(),
     *["Int", "Number", "Bool", "Text", "Player", "Move", "Target", "Ability", "Piece", "List", "Zone", "Design", "Map", "T", "K", "players", "letters", "_", "none"],
-    *["roll", "random", "choose", "start_clock", "slide", "this", "it", "has_targets", "targets_players", "targets_pieces", "move", "skip", "secret", "default", "leak", "repeat"],
+    *["roll", "random", "choose", "start_clock", "slide", "variant_uses", "this", "it", "has_targets", "targets_players", "targets_pieces", "move", "skip", "secret", "default", "leak", "repeat"],
     *["name", "text", "design", "zone", "owner", "holder", "exists", "top", "bottom", "actor", "seat"],
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("game", paths.bundled_games())
-def test_every_name_in_a_bundled_game_is_indexed(game):
-    analysis = analyze([game_file(game)])
+def test_every_name_in_a_bundled_game_is_indexed(game, tmp_path):
+    analyses = [analyze([game_file(game)])]
+    texts = analyses[0].rules.sources.texts
+    # The lines under `with variant_uses` are checked only beside a variant that has such a name.
+    if used := set(re.findall(r"variant_uses\(\s*(\w+)", "".join(texts.values()))):
+        parameters = ", ".join(f"{name}: Int" for name in used)
+        variant = tmp_path / "older.rules"
+        variant.write_text(f'variant "Older" of {game}\ndef _older({parameters}) = 0\n')
+        analyses.append(analyze([variant]))
+        analyses[-1].checked()
     missing = []
-    for file, text in analysis.rules.sources.texts.items():
+    for file, text in texts.items():
         if file.endswith(".rules"):
-            indexed = {start(each.span) for each in analysis.symbols.in_file(file)}
+            indexed = {start(each.span) for one in analyses for each in one.symbols.in_file(file)}
             names = names_in(parse(Source(file, text))[0])
             missing += [
                 f"{name.span} {name.text}"
