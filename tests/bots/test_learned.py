@@ -224,6 +224,14 @@ def test_advice_may_count_hidden_cards(game_from):
     assert Policy().weights(game.start(0)) == pytest.approx([0.75, 0.25], abs=0.001)
 
 
+def test_advice_that_fails_for_one_move_still_counts_for_the_others(game_from):
+    advice = (
+        "modify interest(m): 30 if m is left else 60 if m is nap else [1][players[0].seat + 5]\n"
+    )
+    weights = Policy().weights(game_from(LIT + advice).start(0))
+    assert weights == pytest.approx([0.3, 0.1, 0.6], abs=0.001)
+
+
 def test_moves_are_drawn_by_their_weights(game_from):
     state = game_from(LIT).start(0)
     policy = Policy({"left": {"always": 1099}})  # three times as likely

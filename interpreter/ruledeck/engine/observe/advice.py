@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import cast
 
 from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
@@ -58,16 +59,14 @@ class Advice:
         return known
 
 
-def _each(mapped: Function, known: MaskedHeap, *columns: Sequence[Value]) -> list[Value]:
-    """All at once if that works, which is quicker."""
-    try:
-        values: list[Value] = mapped(known, *columns)
-    except Exception:  # using a blank can raise anything
-        if len(columns[0]) == 1:
-            return [None]
-        return [
-            _each(mapped, known, *zip(row, strict=True))[0] for row in zip(*columns, strict=True)
-        ]
+def _each(function: Function, known: MaskedHeap, *columns: Sequence[Value]) -> list[Value]:
+    values: list[Value] = []
+    results = map(function, repeat(known), *columns)
+    while len(values) < len(columns[0]):
+        try:
+            values += results  # which keeps those before a failure, and goes on after it
+        except Exception:  # using a blank can raise anything
+            values.append(None)
     return values
 
 
@@ -93,4 +92,4 @@ def _compiled(program: Program, name: str) -> Function | None:
     nodes = (node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule))
     if any(isinstance(node, ir.Primitive) and node.name == "sees" for node in nodes):
         return None
-    return program.evaluator.mapped_defs[definition]
+    return program.evaluator.defs[definition]
