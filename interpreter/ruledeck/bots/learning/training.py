@@ -21,7 +21,7 @@ from ruledeck.ir import model
 from ruledeck.workers import Workers
 
 MOVES_VARIABLE = "RULEDECK_TRAINING_MOVES"
-DEFAULT_MOVES = 180_000
+DEFAULT_MOVES = 400_000
 
 _ROUND_MOVES = 4000
 _LEAST_ROUNDS = 10
