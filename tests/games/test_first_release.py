@@ -79,6 +79,11 @@ CASES = {
         "modify diagonals(_, distance) if distance == 2: []",
         'given: line_up(["e4", "f5"], ["a9"])\nexpect not can(South, hop)',
     ),
+    "a picture beside a use of the older defs": (
+        "netwar",
+        'replace def hop_picture = [". . x", ". o .", "@ . ."]\ndef near = diagonals(sq("e6"), 1)',
+        'expect hop_cells(South, near[0]) == [sq("h9")] and hop_cells(North, near[0]) == [sq("d5")]',
+    ),
     "a name that the book has gained": (
         "cpu",
         "def spare_cycles(p: Player) = 99\nmodify hand_limit(p): spare_cycles(p)",

@@ -167,7 +167,7 @@ class Callable(Rule):
     returns: Type = VOID
     hooks: list[Hook] = Factory(list)
     size: int = 0
-    # Each `replace` in a `with` group, with the conditions around it. They are part of its body.
+    # Each `replace` or `extend` in a `with` group, with its conditions. They are part of the rule.
     alternatives: list[tuple[Span, tuple[Span, ...]]] = Factory(list)
 
     def hooked(self, word: HookWord) -> list[Hook]:

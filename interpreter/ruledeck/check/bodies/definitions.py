@@ -249,8 +249,12 @@ class DefinitionChecker:
             node = entry.node
             assert isinstance(node, Definition)
             test = _with_condition(entry)
-            self.rule.alternatives.append((node.span, tuple(c.span for c in entry.conditions)))
+            self._note_alternative(entry)
             yield self._alternative_scope(node, entry.scope), test, node
+
+    def _note_alternative(self, entry: Entry) -> None:
+        conditions = tuple(condition.span for condition in entry.conditions)
+        self.rule.alternatives.append((entry.node.span, conditions))
 
     def _alternative_scope(self, node: Definition, home: Scope) -> Scope:
         """It shares the rule's frame and parameters, to which it may give names of its own."""
@@ -334,6 +338,7 @@ class DefinitionChecker:
     def _option_requirements(self, entry: Entry) -> Iterator[ir.Require]:
         """Those of an `extend` in a `with` group. Each is met while its condition is false."""
         assert isinstance(entry.node, Definition)
+        self._note_alternative(entry)
         for line in self._added_lines(entry.node, entry.scope):
             if not isinstance(line, ir.Require):
                 message = "in a `with`, `extend` adds only `require` lines"
@@ -352,7 +357,7 @@ class DefinitionChecker:
             opening = statements.header_length(node.body)
             if opening:
                 message = "in a `with`, a replacement keeps the rule's requirements and costs"
-                fix = "change them with `restrict` and `waive`"
+                fix = "change them with `extend`, or with `restrict` and `waive`"
                 scope.error("misplaced", message, node.body[opening - 1].span, fix)
             else:
                 steps = statements.block(scope, node.body)

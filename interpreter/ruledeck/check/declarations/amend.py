@@ -150,8 +150,13 @@ def _add_alternative(
     scope, span = entry.scope, entry.node.span
     is_claimed = target.changed_at is not None and target.changed_at.layer is scope.layer
     if is_claimed or _claim(target, scope, span, _described(target)):
-        target.alternatives.append(Entry(node, scope, entry.position, conditions=entry.conditions))
+        target.alternatives.append(_unwrapped(entry, node))
         declarations.note_amendment("replace", entry, span, target.made)
+
+
+def _unwrapped(amendment: Entry, node: nodes.Declaration) -> Entry:
+    """What follows its `replace` or `extend`, though the span keeps that word."""
+    return evolve(amendment, node=evolve(node, span=amendment.node.span))
 
 
 def _drop_effect_texts(declarations: Declarations, replacement: Entry, action: str) -> None:
@@ -276,7 +281,7 @@ def _extend(declarations: Declarations, entry: Entry, node: nodes.Declaration) -
     elif isinstance(node, nodes.Routine):
         for target in _named(declarations, scope, node):
             if entry.conditions:
-                target.option_lines.append(evolve(entry, node=node))
+                target.option_lines.append(_unwrapped(entry, node))
             else:
                 target.extensions.append(Version(node, scope))
             declarations.note_amendment("extend", entry, entry.node.span, target.made)

@@ -300,7 +300,7 @@ def in_full(game: Game, name: Name) -> Iterator[Block]:
         yield _source(amendment.span)
     for written, conditions in rule.alternatives if isinstance(rule, model.Callable) else ():
         condition = " and ".join(each.text for each in conditions)
-        yield Paragraph(f"With {condition}, it is replaced at {written}:")
+        yield Paragraph(f"With {condition}, it is changed at {written}:")
         yield _source(written)
     if isinstance(rule, model.Routine) and waivable_labels(rule):
         yield Paragraph(f"Can be waived: {', '.join(waivable_labels(rule))}.")
