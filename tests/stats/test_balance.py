@@ -69,10 +69,13 @@ def test_a_card_made_too_strong_is_singled_out_and_no_equal_card_is(judged, rule
     assert all(abs(each["effect"]) < 0.08 for each in equal.values())
 
 
-def test_a_move_that_only_loses_points_is_never_worth_it(judged):
+def test_a_move_that_only_loses_points_is_never_worth_it(judged, shell):
     waste = "action waste: nothing\nreplace play:\n    repeat 3 times:\n        for p in players: offer p: buy, waste\n"
     found = judged(SHOP, waste + END)
     assert labelled(found, "never worth it") == ["waste"] and labelled(found, "needed") == ["buy"]
+    # Its own row is near zero, since the bots avoid it, so the report gives the evidence.
+    text = shell("balance", "house.rules", "--games", "300").stdout
+    assert "A player made to take `waste` wins less, by" in text
 
 
 def test_kuhn_pokers_cards_have_their_known_worth(shell):

@@ -29,7 +29,8 @@ from ruledeck.workers import stopping
 # `steered` pairs are watched, and follow the game's `interest` to reach what bots seldom do.
 Mode = Literal["fast", "watched", "steered"]
 
-_STEERED_GAP = 4  # moves between comparisons of the whole table, which costs as much as several
+_LEAST_GAP = 4  # moves between comparisons of the whole table, which costs as much as several
+_GAP_GROWTH = 3  # a watched pair's gap, as a multiple of the moves made so far
 _MAX_EXTRA_MOVES = 30
 _MOVES_PER_STOP_CHECK = 8
 
@@ -299,8 +300,8 @@ class PairedGame:
     def _compare(self) -> None:
         """Compares the tables and the moves on offer; unless steered, ever less often."""
         made = self.states[0].moves_made
-        gap = 1 if self._is_logging else _STEERED_GAP if self._mode == "steered" else made
-        self._next_check = made + gap
+        gap = _LEAST_GAP if self._mode == "steered" else max(_LEAST_GAP, _GAP_GROWTH * made)
+        self._next_check = made + (1 if self._is_logging else gap)
         old, new = (
             comparable.table(game.inspector, self.pairing.shared, names)
             for game, names in zip(self.games, self._names, strict=True)

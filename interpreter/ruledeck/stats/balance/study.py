@@ -49,7 +49,8 @@ _NOTABLE = 0.05  # the least gap in win rate for which a card is singled out
 class Worth:
     """`effect` is the gain in win rate from being dealt one copy, or from being free to choose it.
 
-    `chosen` is the share of the games with it on offer in which the bot wanted it.
+    `chosen` is the share of the games with it on offer in which the bot wanted it. `forced` is
+    the loss in win rate from being made to take it, if that is why it is never worth it.
     """
 
     name: str
@@ -59,13 +60,18 @@ class Worth:
     error: float
     chosen: float | None = None
     label: Label = ""
+    forced: Estimate | None = None
 
     @property
     def effect(self) -> Estimate:
-        low, value, high = (
-            max(-1.0, min(1.0, self.value + side * intervals.Z * self.error)) for side in (-1, 0, 1)
-        )
-        return Estimate(value, low, high)
+        return _change_in_wins(self.value, self.error)
+
+
+def _change_in_wins(value: float, error: float) -> Estimate:
+    low, middle, high = (
+        max(-1.0, min(1.0, value + side * intervals.Z * error)) for side in (-1, 0, 1)
+    )
+    return Estimate(middle, low, high)
 
 
 @define
@@ -194,18 +200,20 @@ def _by_draws(done: Sequence[Trial], chosen: set[str], players: int) -> list[Wor
 
 def _labelled(worths: Sequence[Worth], costs: dict[Worth, tuple[float, float]]) -> list[Worth]:
     """Every claim shares one risk, by Holm's method."""
-    claims: list[tuple[Worth, Label, float]] = []
+    claims: list[tuple[Worth, Worth, float]] = []  # each as it is, as it would be, and the p-value
     for worth in worths:
-        claims.append((worth, *_claim(worth, worths)))
+        label, p_value = _claim(worth, worths)
+        claims.append((worth, evolve(worth, label=label), p_value))
         if cost := costs.get(worth):
-            p_value = intervals.normal_tails(*cost) if cost[0] > 0 else 1.0
-            claims.append((worth, "never worth it", p_value))
-    labels: dict[Worth, Label] = {w: "seldom chosen" for w in costs if (w.chosen or 0) < _SELDOM}
+            claimed = evolve(worth, label="never worth it", forced=_change_in_wins(*cost))
+            claims.append((worth, claimed, intervals.normal_tails(*cost) if cost[0] > 0 else 1.0))
+    found = {worth: worth for worth in worths}
+    found |= {w: evolve(w, label="seldom chosen") for w in costs if (w.chosen or 0) < _SELDOM}
     real = intervals.holm([p_value for _, _, p_value in claims])
-    for (worth, label, _), is_real in zip(claims, real, strict=True):
-        if is_real and label and labels.get(worth) not in ("too strong", "needed"):
-            labels[worth] = label
-    return [evolve(worth, label=labels.get(worth, "")) for worth in worths]
+    for (worth, claimed, _), is_real in zip(claims, real, strict=True):
+        if is_real and claimed.label and found[worth].label not in ("too strong", "needed"):
+            found[worth] = claimed
+    return list(found.values())
 
 
 def _claim(worth: Worth, worths: Iterable[Worth]) -> tuple[Label, float]:

@@ -10,7 +10,7 @@ from ruledeck.stats import intervals
 from ruledeck.stats.balance import Balance, Worth
 from ruledeck.ui.reports import figures
 from ruledeck.ui.reports.blocks import Block, Charts, Heading, Lines, Paragraph, Table
-from ruledeck.ui.reports.figures import bounds, clipped, listed
+from ruledeck.ui.reports.figures import bounds, cells, clipped, listed
 
 _BRIEF = 8  # rows at each end of a long table, and names in a sentence
 _NAME_WIDTH = 24
@@ -74,6 +74,8 @@ def blocks(found: Balance, is_brief: bool, is_page: bool = False) -> Iterator[Bl
         yield Heading("Not judged")
         names = _some(found.unjudged, is_brief)
         yield Paragraph(f"Never dealt to a player by lot, and never a choice: {names}.")
+    yield Heading("How to read this")
+    yield Paragraph(" ".join(_key(found)), "aside")
 
 
 def _table(worths: Sequence[Worth], is_brief: bool, has_plot: bool) -> Iterator[Block]:
@@ -100,10 +102,28 @@ def _table(worths: Sequence[Worth], is_brief: bool, has_plot: bool) -> Iterator[
     yield Table(("", "Points", "95% interval", "", chosen, ""), rows, "<><<><", marked)
     if len(shown) < len(worths):
         yield Paragraph(f"and {len(worths) - len(shown)} in between, which --all lists", "aside")
+    for each in shown:
+        if each.forced:
+            loss, interval = cells(each.forced, lambda share: f"{100 * share:.1f}")
+            yield Paragraph(
+                f"A player made to take {_name(each)} wins less, by {loss} points {interval}."
+            )
+
+
+def _key(found: Balance) -> Iterator[str]:
+    """What the table's words mean, and what it cannot show."""
+    worths = found.cards + found.actions
+    yield "Points are percentage points of wins, whatever the score."
+    if any(each.chosen is not None for each in worths):
+        yield "Wanted is how often the bots went for it, of the games with it on offer."
+    if any(each.label == "seldom chosen" for each in worths):
+        yield "What is seldom chosen may be poor, or one of several equals; more games may tell."
+    if any(not each.label and abs(each.value) > intervals.Z * each.error for each in worths):
+        yield "A row is labelled only if it stands out by more than luck among so many."
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:+z.1f}"
+    return f"{100 * share:+z.1f}".replace("+0.0", "0.0")
 
 
 def _plot(worth: Worth, low: float, high: float) -> str:
@@ -114,10 +134,10 @@ def _plot(worth: Worth, low: float, high: float) -> str:
 
     effect = worth.effect
     line = range(column(effect.low), column(effect.high) + 1)
-    cells = ["─" if at in line else " " for at in range(_PLOT_WIDTH)]
-    cells[column(0)] = "┼" if column(0) in line else "│"
-    cells[column(effect.value)] = "●"
-    return "".join(cells)
+    marks = ["─" if at in line else " " for at in range(_PLOT_WIDTH)]
+    marks[column(0)] = "┼" if column(0) in line else "│"
+    marks[column(effect.value)] = "●"
+    return "".join(marks)
 
 
 def as_page(found: Balance) -> bytes:
