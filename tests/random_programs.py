@@ -28,7 +28,10 @@ EXPRESSIONS = {
         [
             "(<N> < <N>)", "(<N> == <N>)", "(<T> and <T>)", "(<T> or <T>)", "(not <T>)",
             "(<N> in <L>)", "any(c.rank > <N> for c in <Z>)", "all(q.coins >= <N> for q in players)",
-            "any(empty(cell[s]) for s in beside(<S>))",
+            "any(empty(cell[s]) for s in beside(<S>))", "can(<P>, wager, toss)",
+            "any(c.wear > <N> for c in [cell[s].top for s in beside(<S>) if not empty(cell[s])])",
+            "any(cell[s].top.rank > <N> for s in beside(<S>) if not empty(cell[s]))",
+            "all(wealth(players[0]) > c.wear or plain(c.rank) < 3 for c in <P>.field)",
         ],
     ),
     "L": (
@@ -51,7 +54,7 @@ CHANGES = [
     "move top(<Z>, <N> % 3) to <Z>", "move top(deck, 2) to <P>.field", "move <Z> to bottom of <Z>",
     "if not empty(pile): move pile.top to <Z>", "if not empty(deck): move deck.top to <Z>",
     "shuffle <Z>", "reveal <Z>", "let <new_number> = roll(3)", "create Card(rank: 2) in <Z>",
-    'say "{<N>} in {<Z>}"', "settle", 'assert "it fits": <N> < 40',
+    'label = "{Spot(<N>, 1)}!"', 'say "{<N>} in {<Z>}"', "settle", 'assert "it fits": <N> < 40',
     "for c in <Z> if c.rank < <N>: c.wear += 1", "deal(<Z>, <Z>, <N> % 3)",
     "marked = find(c for c in <Z> if c.rank > <N>)", "for c in <Z> if c.rank == <N>: move c to <Z>",
     "repeat 2 times: create Chip() in <P>.purse",
@@ -72,7 +75,7 @@ CALLS = {
     "valued": "let <new_number> = valued(<N>)",
     "large": "large(<P>, <N>)",
 }
-EXITS = ["if <T>: end turn", 'if total > 30: finish "over": scores {players[0]: <N>}']
+EXITS = ["if <T>: end turn", 'if total > 9: finish "over": scores {players[0]: <N>}']
 
 WORLD = """\
 game "Generated"
@@ -82,6 +85,11 @@ kind Card:
     rank: Int = 1
     var wear = 0
 kind Chip
+record Spot:
+    x: Int
+    y: Int
+    shown as "{this.x}/{this.y}"
+var label = ""
 option bonus = false
 var marked: Card? = none
 zone deck: Card hidden = cards(Card) + [Card(rank: r) for r in 1..3]

@@ -103,7 +103,7 @@ _RECORDS = (
     Builtin("bounded+", lambda a, b: bounded(a + b), ARITHMETIC | MAY_OVERFLOW, "a + b"),
     Builtin("bounded-", lambda a, b: bounded(a - b), ARITHMETIC | MAY_OVERFLOW, "a - b"),
     Builtin("*", lambda a, b: bounded(a * b), ARITHMETIC | MAY_OVERFLOW, "a * b"),
-    Builtin("/", lambda a, b: bounded(Fraction(a) / divisor(b)), ARITHMETIC),
+    Builtin("/", lambda a, b: bounded(Fraction(a, divisor(b))), ARITHMETIC),
     Builtin("//", lambda a, b: bounded(a // divisor(b)), ARITHMETIC | MAY_OVERFLOW, "a // b"),
     Builtin("%", lambda a, b: a % divisor(b), ARITHMETIC, "a % b"),
     Builtin("abs", abs, python="abs(a)"),

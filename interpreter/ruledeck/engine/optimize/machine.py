@@ -83,7 +83,7 @@ class OptimizedMachine(Machine):
         if not (is_plain and self._compiler.profile.is_complete):
             return Machine.begin(self)
         self.frames.append(self.program.first_frame[:])
-        return self._run_from(None)
+        return self._run_from(None, {})
 
     def apply(self, index: int) -> None:
         """The usual move is `Machine.apply` and `_run_from` in one, with no call but the rules'."""
@@ -121,6 +121,7 @@ class OptimizedMachine(Machine):
         return self._recover(failure)
 
     def run(self) -> None:
+        is_renewal = 0 < self._renew_at < self.moves_made  # only moves have happened to it
         self._renew_at = 0
         if self._is_walking or self.events is not None or self._is_watched:
             return self._run_ops()
@@ -128,7 +129,7 @@ class OptimizedMachine(Machine):
             return self._run_for_profile()
         if not self._compiler.fragments.can_run(self):
             return self._run_ops()
-        return self._run_from(Checkpoint(self))
+        return self._run_from(Checkpoint(self), self._memos if is_renewal else {})
 
     def _run_for_profile(self) -> None:
         """The walk, as in `Machine.run`, noting which ops run."""
@@ -150,14 +151,14 @@ class OptimizedMachine(Machine):
             heap[MODE] = IDLE
             self._compiler.profile.add_move(ran, heap)
 
-    def _run_from(self, checkpoint: Checkpoint | None) -> None:
+    def _run_from(self, checkpoint: Checkpoint | None, memos: dict[object, object]) -> None:
         """Runs fragments, for the first of the moves that this checkpoint is to serve."""
         heap, fragments = self.heap, self._compiler.fragments
         self._checkpoint = checkpoint
         self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
         self._spares = self._compiler.pool.spares
         self._table = table = fragments.table
-        self._memos = heap[MODE] = {}
+        self._memos = heap[MODE] = memos
         heap[STEPS] = limits.STEPS
         self.running = True
         failure = None

@@ -120,10 +120,11 @@ def _as_piece(target: Player | Piece) -> Piece:
 def _targets(move: Items) -> Items:
     """The players and pieces among the arguments that were chosen, and in lists among them."""
     found = []
-    for parameter, argument in zip(move[0].parameters, move[1:], strict=False):
+    for position, parameter in enumerate(move[0].parameters, 1):
         if parameter.source is not None:
+            argument = move[position]
             for item in argument if type(argument) is tuple else (argument,):
-                if isinstance(item, (Player, Piece)):
+                if type(item) is Piece or type(item) is Player:
                     found.append(item)
     return tuple(found)
 

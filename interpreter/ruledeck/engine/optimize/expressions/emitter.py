@@ -17,7 +17,7 @@ from attrs import Factory, define
 from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
-from ruledeck.engine.optimize.expressions import inlining, loops, memos, operations
+from ruledeck.engine.optimize.expressions import inlining, loops, operations
 from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
@@ -233,12 +233,8 @@ class Emitter(Meter):
             case ir.MakeRecord():
                 values = [self.value(item, names) for item in node.values]
                 return self._tuple(values, self.program.records[node.record])
-            case ir.Loop() if kept := memos.of_loop(self, node, names):
-                return kept
-            case ir.Loop(collector="list"):
-                return py("tuple(x)", x=loops.collected(self, node, names))
             case ir.Loop():
-                return loops.search(self, node, names)
+                return loops.value(self, node, names)
             case ir.Setting() | ir.Players() | ir.CardDesign() | ir.CardsOf() | ir.Const():
                 return self._fixed(node)
             case ir.Primitive():
@@ -361,7 +357,12 @@ class Emitter(Meter):
         self.block += work
 
     def loop(
-        self, items: ast.expr, item: ast.expr, lap: Callable[[], None], has_items: bool = False
+        self,
+        items: ast.expr,
+        item: ast.expr,
+        lap: Callable[[], None],
+        has_items: bool = False,
+        has_else: bool = False,
     ) -> ast.For:
         loop = OpenLoop(items, item, self.tables.pop(items, None), self.block)
         self.loops.append(loop)
@@ -373,7 +374,7 @@ class Emitter(Meter):
             self.block += loop.opening
         else:
             self.do("if x: pass", x=items).body = loop.opening
-        head = loop.table and loop.table.loop(item)
+        head = loop.table and loop.table.loop(item, [] if has_else else loop.body)
         head = head or self.do("for t in x: pass", t=item, x=items)
         head.body = loop.body or head.body
         return head

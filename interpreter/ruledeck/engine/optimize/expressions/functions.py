@@ -54,6 +54,13 @@ def _measured(function: Function) -> Function:
     return measured
 
 
+def _any_wanted(loop: ir.For) -> ir.Loop:
+    """Whether some item meets the statement's condition."""
+    assert loop.condition
+    each = ir.Clause(loop.span, "for", loop.source, loop.slot)
+    return ir.Loop(loop.span, t.BOOL, "any", (each,), loop.condition)
+
+
 class Functions(RuleFunctions):
     """Each is compiled when it is first asked for.
 
@@ -78,6 +85,8 @@ class Functions(RuleFunctions):
         self.costed_defs = Lazy(self._costed_def)
         self.costed_firings = Lazy(self._costed_firings)
         self.modifiers = Lazy(self._modifier)  # a `modify` with its guard: gives the new `it`
+        self.any_possible = Lazy(self._any_possible)  # a `can` of these actions, for a player
+        self.searches = Lazy(_any_wanted)
         self.hook_tests = Lazy(self._hook_tests)
         self._plain_tables: dict[tuple[int, HookTable], dict[model.Hook, Function]] = {}
         self._zone_keys = {(type(key), key): key for keys in program.keys.values() for key in keys}
@@ -167,6 +176,11 @@ class Functions(RuleFunctions):
             lambda emitter: inlining.call_def(emitter, definition, _names(count)),
         )
         return function or self.defs[definition]
+
+    def _any_possible(self, actions: tuple[model.Routine, ...]) -> Function:
+        emit = partial(offers.any_possible, actions=actions, names=_names(1))
+        function = self.compiled(_parameters(1), emit)
+        return function or (lambda *given: any(self.possible[each](*given) for each in actions))
 
     def _costed_def(self, definition: model.Def) -> Function:
         count, function = len(definition.parameters), None

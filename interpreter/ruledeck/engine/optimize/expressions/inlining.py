@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import UNSET, call, name, py
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
+from ruledeck.engine.optimize.expressions.summaries import is_by_player
 from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -100,7 +101,8 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
     if emitter.summaries.is_cacheable(definition):
         if folded := _folded(emitter, definition, atoms):
             return folded
-        if by_player := _by_player(emitter, definition):
+        walked = emitter.program.walker.defs[definition]
+        if is_by_player(definition) and (by_player := emitter.folded_by_player(walked)):
             return py("table[p]", table=by_player, p=atoms[0])
         if _is_worth_caching(emitter, definition):
             return _cached(emitter, definition, atoms)
@@ -170,13 +172,6 @@ def _folded(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
         return None
     walked = emitter.program.walker.defs[definition]
     return emitter.folded(walked, *(each[0] for each in known if each))
-
-
-def _by_player(emitter: Emitter, definition: model.Def) -> ast.expr | None:
-    """A table of all its results, if it takes only a player."""
-    if [parameter.type for parameter in definition.parameters] != [t.PLAYER]:
-        return None
-    return emitter.folded_by_player(emitter.program.walker.defs[definition])
 
 
 def _is_worth_caching(emitter: Emitter, definition: model.Def) -> bool:
@@ -329,6 +324,9 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
 def _can(
     emitter: Emitter, selectors: tuple[ir.Selector, ...], player: tuple[ast.expr, int], names: Names
 ) -> ast.expr:
+    if len(selectors) > 1 and not emitter.listed and not any(each.given for each in selectors):
+        actions = tuple(each.action for each in selectors)
+        return _called(emitter, emitter.functions.any_possible, actions, [player[0]])
     given = [
         [player[0], *_atoms(emitter.all_bound(selector.given, names))] for selector in selectors
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Tally
-from ruledeck.engine.optimize.expressions import filters, inlining, operations
+from ruledeck.engine.optimize.expressions import filters, inlining, memos, operations
 from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.ir import nodes as ir
 
@@ -22,6 +23,16 @@ if TYPE_CHECKING:
 
 # Charged for each item of nested loops, so that a list too long to allow uses up the step budget.
 _ITEM_STEPS = limits.STEPS // limits.ITEMS
+_WORTH_KEEPING = 24  # the weight of a comprehension whose value is kept
+
+
+def value(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
+    is_heavy = emitter.summaries[node].weight >= _WORTH_KEEPING
+    if is_heavy and (kept := memos.of_loop(emitter, node, names)):
+        return kept
+    if node.collector == "list":
+        return py("tuple(x)", x=collected(emitter, node, names))
+    return _search(emitter, node, names)
 
 
 def collected(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
@@ -71,7 +82,7 @@ def each_item(
     each(emitter, node.clauses, names, with_item)
 
 
-def search(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
+def _search(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
     is_loop = any(clause.word == "for" for clause in node.clauses)
     if node.collector == "any" and not is_loop:
         return _all_hold(emitter, node.clauses, node.item, names)
@@ -164,14 +175,22 @@ def _search_loop(
     emitter: Emitter, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit, nested: bool
 ) -> None:
     source, item, inner = _start_loop(emitter, clauses[0], names)
-    with emitter.for_each(source, most_items(emitter, clauses[0].value, names)):
-        loop = emitter.loop(
-            source, item, lambda: each(emitter, clauses[1:], inner, visit, True, True)
-        )
+    most = most_items(emitter, clauses[0].value, names)
+    lap = partial(each, emitter, clauses[1:], inner, visit, breaks=True, nested=True)
+    is_often_empty = _is_filtered(clauses[0].value) and source not in emitter.tables
+    guard = emitter.only_if(source) if is_often_empty and not nested else nullcontext()
+    with guard, emitter.for_each(source, most):
+        loop = emitter.loop(source, item, lap, has_else=nested)
     if nested:
         with emitter.inside(loop.orelse):
             emitter.do("continue")
         emitter.do("break")
+
+
+def _is_filtered(node: ir.Expr) -> bool:
+    if isinstance(node, ir.CallDef) and node.definition.value:
+        node = node.definition.value
+    return isinstance(node, ir.Loop) and any(clause.word == "if" for clause in node.clauses)
 
 
 def _filtered_loop(

@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 _RARELY = 0.3  # the share of play that may outdate a result, if it is to be worth keeping
 _RARELY_IF_WHOLE = 0.5  # the same where there is a result for each player at most
-_WORTH_KEEPING = 24  # the weight of a comprehension
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
@@ -164,19 +163,25 @@ def of_loop(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr | None:
     """Keeps the value of a comprehension that depends on nothing but the game and a player."""
     if emitter.functions.memos.profile is None or not emitter.is_outermost:
         return None
-    if emitter.summaries[node].weight < _WORTH_KEEPING:
-        return None
-    bound = {c.slot for c in ir.walk(node) if isinstance(c, ir.Clause) and c.word != "if"}
-    bound |= {each.slot for each in ir.walk(node) if isinstance(each, ir.LetIn)}
-    if any(isinstance(each, ir.Closed) for each in ir.walk(node)):
-        return None
-    free = {
-        n.slot: n.type for n in ir.walk(node) if isinstance(n, ir.Local) and n.slot not in bound
-    }
-    if [*free.values()] not in ([], [t.PLAYER]) or not can_keep(emitter, node):
+    free = _free_locals(node)
+    if free is None or [*free.values()] not in ([], [t.PLAYER]) or not can_keep(emitter, node):
         return None
     function = emitter.later(lambda: emitter.functions.costed_loop(node, [*free]))
     return recall(emitter, node, function, [emitter.atom(emitter.local(s, names)) for s in free])
+
+
+def _free_locals(node: ir.Loop) -> dict[int, t.Type] | None:
+    """None if it holds an expression with a frame of its own."""
+    bound, read = set(), {}
+    for each in ir.walk(node):
+        match each:
+            case ir.Closed():
+                return None
+            case ir.Clause(word="for" | "let") | ir.LetIn():
+                bound.add(each.slot)
+            case ir.Local():
+                read[each.slot] = each.type
+    return {slot: type for slot, type in read.items() if slot not in bound}
 
 
 def recall(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 
+from ruledeck.engine.compile import legality
 from ruledeck.engine.optimize.codegen.builder import py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime import merging
@@ -53,6 +55,16 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
                 inner = dict(enumerate([player, *given.values()]))
                 _list_action(emitter, selector.action, inner, moves)
     return player[0], moves
+
+
+def any_possible(emitter: Emitter, actions: Sequence[model.Routine], names: Names) -> ast.expr:
+    """Whether the player has a legal move among these actions, which share results likewise."""
+    with emitter.sharing(names[0][0], is_on=True):
+        for action in actions:
+            emitter.start_expression()
+            with emitter.scratch():
+                emitter.do("if x: return True", x=emitter.value(legality.possible(action), names))
+    return emitter.constant(False)
 
 
 def _listed_early(emitter: Emitter, node: ir.Offer) -> list[list[model.Routine]]:
@@ -173,7 +185,7 @@ def _merged(emitter: Emitter, action: model.Routine, moves: ast.expr) -> ast.exp
         return moves
     test = py("len(x) > 1", x=moves)
     if not _has_pieces(action):
-        return py("[*dict.fromkeys(x)] if c else x", x=moves, c=test)
+        return py("[*dict.fromkeys(x)] if c and len({*x}) < len(x) else x", x=moves, c=test)
     if merging.is_in_sight(action):
         test = py("h[i] and x", i=constant(HAS_COPIES), x=test)
     return py("f(h, p, x) if c else x", f=constant(merge), p=emitter.player, x=moves, c=test)

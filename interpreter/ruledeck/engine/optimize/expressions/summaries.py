@@ -20,6 +20,11 @@ class Summary:
     weight: int  # roughly, the work that it takes
 
 
+def is_by_player(definition: model.Def) -> bool:
+    """Whether it takes a player and nothing else."""
+    return [parameter.type for parameter in definition.parameters] == [t.PLAYER]
+
+
 class Summaries(dict[ir.Node, Summary]):
     def __init__(self, program: Program) -> None:
         self._tracer = program.tracer
@@ -47,6 +52,8 @@ class Summaries(dict[ir.Node, Summary]):
             case ir.Const() | ir.Setting() | ir.Players() | ir.CardDesign():
                 return 0
             case ir.CallDef(definition=definition) if self.is_cacheable(definition):
+                if is_by_player(definition):
+                    return 1
                 return min(self.weight(definition), _CALL_WEIGHT) if node.arguments else 0
             case ir.Loop() | ir.CallDef() | ir.MovesOf() | ir.Allowed() | ir.MakeRecord():
                 return _CALL_WEIGHT

@@ -3,6 +3,9 @@
 In `any(empty(cell[s]) for s in corners(here))`, the address of each `cell[s]` follows from `here`
 alone. So it is kept beside `s`, and the loop goes through rows. A column is the address of an
 indexed zone, or the result of another cached def.
+
+Most cells of a board are empty. If the loop does nothing for an empty one, a few addresses are also
+kept beside the rows, and the loop is skipped when all their zones are empty.
 """
 
 from __future__ import annotations
@@ -13,7 +16,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import Tally
 from ruledeck.engine.optimize.expressions.caches import (
     LONGEST_KEY,
@@ -23,13 +26,14 @@ from ruledeck.engine.optimize.expressions.caches import (
     Results,
 )
 from ruledeck.engine.runtime.primitives import out_of_steps
-from ruledeck.engine.runtime.values import Heap, Zone
+from ruledeck.engine.runtime.values import PIECES, Heap, Zone
 from ruledeck.ir.operations import Items, Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
 
 _CELL_STEPS = 16  # tallied for each use of a cached result in a column
+_TESTED_AHEAD = 4  # zones
 _LIGHT_LAP = 100  # steps for each item, up to which a loop over a small result is tallied
 
 Cell = Callable[[Heap, Value], Value]  # from its key
@@ -44,10 +48,13 @@ class Column(NamedTuple):
 
 
 class Rows(Results):
-    """Each entry is a cached list, and its rows."""
+    """Each entry is a cached list and its rows. With `tested`, some of that column follows."""
 
-    def __init__(self, cache: Cache, key_count: int, columns: list[Placed]) -> None:
+    def __init__(
+        self, cache: Cache, key_count: int, columns: list[Placed], tested: int | None
+    ) -> None:
         super().__init__()
+        self._tested = tested
         self._cache = cache
         self._key_count = key_count
         self._columns = columns
@@ -58,7 +65,15 @@ class Rows(Results):
         items, steps = self._cache.look_up(heap, key)
         keys = [key] if self._key_count == 1 else [*key]
         rows = tuple([self._row(heap, keys, item) for item in items])
-        return self.keep(key, (items, rows), steps, len(items))
+        if self._tested is None:
+            return self.keep(key, (items, rows), steps, len(items))
+        addresses = [row[self._tested] for row in rows]
+        if None in addresses:  # the rules may never ask for that zone
+            raise out_of_steps()
+        if not 0 < len(addresses) <= _TESTED_AHEAD:
+            addresses = [PIECES]  # which is empty only if every zone is
+        addresses += addresses[-1:] * (_TESTED_AHEAD - len(addresses))
+        return self.keep(key, (items, rows, *addresses), steps, len(items))
 
     def _row(self, heap: Heap, keys: list[Value], item: Value) -> Items:
         known = [*keys, item]
@@ -111,15 +126,26 @@ class Table:
             self._placed.append((column.cell, positions))
         return self._columns[name]
 
-    def loop(self, item: ast.expr) -> ast.For | None:
+    def loop(self, item: ast.expr, body: Block) -> ast.For | None:
         """Writes the head of the loop, if it has any use for rows."""
         if not self._columns:
             return None
-        emitter, rows = self._emitter, self._emitter.fresh()
-        made = Rows(self._cache, len(self._keys), self._placed)
-        shared = emitter.functions.rows.setdefault((self._cache, *self._columns), made)
-        self._look_in(shared, tuple_of([self.result, rows]))
-        return emitter.loop_over(tuple_of(self._row(item)), rows)
+        emitter, rows, row = self._emitter, self._emitter.fresh(), self._row(item)
+        address = _needs_contents(body)
+        tested = row.index(address) if address in row else None
+        made = Rows(self._cache, len(self._keys), self._placed, tested)
+        shared = emitter.functions.rows.setdefault((self._cache, tested, *self._columns), made)
+        ahead = [] if tested is None else [emitter.fresh() for _ in range(_TESTED_AHEAD)]
+        self._look_in(shared, tuple_of([self.result, rows, *ahead]))
+        if ahead:
+            is_any_filled = py(
+                "h[a] or h[b] or h[c] or h[d]", **dict(zip("abcd", ahead, strict=True))
+            )
+            with emitter.inside([]) as block:
+                head = emitter.loop_over(tuple_of(row), rows)
+            emitter.do("if c: pass", c=is_any_filled).body = block
+            return head
+        return emitter.loop_over(tuple_of(row), rows)
 
     def charges_loop(self, lap: Tally) -> bool:
         """It can, if the loop runs no more often than the look-up."""
@@ -133,6 +159,15 @@ class Table:
             steps = py("len(x) * n", x=self.result, n=emitter.constant(lap.steps))
             emitter.charge(steps, stops=True)
         return True
+
+
+def _needs_contents(body: Block) -> ast.expr | None:
+    """The address, if these statements do nothing unless the zone there holds a piece."""
+    match body:
+        case [ast.If(test=ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), contents)), orelse=[])]:
+            if isinstance(contents, ast.Subscript) and getattr(contents.value, "id", None) == "h":
+                return contents.slice
+    return None
 
 
 def _key_of(atoms: list[ast.expr]) -> ast.expr:

@@ -17,9 +17,8 @@ from ruledeck.engine.optimize.codegen.builder import name, py
 from ruledeck.engine.optimize.expressions import hooks
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.expressions.lengths import most_items
-from ruledeck.engine.optimize.statements import changes, questions
-from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop, Tables
+from ruledeck.engine.optimize.statements import changes, loops, questions
+from ruledeck.engine.optimize.statements.calls import CallWriter, Tables
 from ruledeck.engine.optimize.statements.outlines import Outlines
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Function
@@ -37,7 +36,6 @@ from ruledeck.source import Span
 
 _MOST_COPIES = 2  # of one op in a fragment, after which it jumps to that op's own
 _FULL = 800  # nodes of callees written out in one fragment
-_FEW_PIECES = 500  # among which one is found by searching
 _FEW_ACTIONS = 4  # in an offer whose answer is told apart by a test for each
 
 
@@ -60,12 +58,6 @@ def compile_fragment(
         return emitter.constant(None)
 
     return functions.compiled(["m", "h", "f"], emit)
-
-
-def _is_of_pieces(source: ir.Expr) -> bool:
-    """Whether it lists a zone or a kind, and so has no piece twice."""
-    is_zone = isinstance(source, ir.Primitive) and source.name == "contents"
-    return is_zone or isinstance(source, ir.Every)
 
 
 class Writer(CallWriter):
@@ -121,7 +113,7 @@ class Writer(CallWriter):
             case flow.Branch():
                 return self._branch(step)
             case flow.Loop():
-                return self._loop(step)
+                return loops.loop(self, step)
             case flow.Call():
                 arguments = [*map(self.argument, step.arguments)]
                 code = step.code
@@ -155,8 +147,6 @@ class Writer(CallWriter):
                 assert_never(step)
         return step.following if isinstance(step, flow.Step) else None
 
-    # Branches and loops
-
     def _branch(self, step: flow.Branch) -> Op | None:
         emitter, test = self.emitter, self.value(step.condition)
         if known := emitter.known(test):
@@ -168,96 +158,6 @@ class Writer(CallWriter):
         with emitter.branch(statement.orelse):
             goes_on |= self.ops(step.otherwise, step.following)
         return step.following if goes_on else None
-
-    def _loop(self, step: flow.Loop) -> Op | None:
-        if isinstance(step.node, ir.While):
-            return self._while(step, step.node)
-        if step.is_start:
-            self._for(step, step.node)
-        else:
-            self._rest_of_for(step, step.node)
-        return step.following
-
-    def _laps(self, step: flow.Loop, begin: Callable[[OpenLoop], None]) -> tuple[OpenLoop, bool]:
-        """Writes a loop's body, and says whether it can run again."""
-        scope, loop = self.scope, OpenLoop(step.head, step.following)
-        outer, scope.loop = scope.loop, loop
-        begin(loop)
-        reaches_head = self.ops(step.body, step.head)
-        scope.loop = outer
-        return loop, reaches_head or loop.is_continued
-
-    def _while(self, step: flow.Loop, node: ir.While) -> Op | None:
-        emitter = self.emitter
-
-        def begin(loop: OpenLoop) -> None:
-            emitter.tally.steps += 1
-            if node.condition:
-                loop.is_left = True
-                emitter.do("if not x: break", x=self.value(node.condition))
-
-        body = emitter.do("while True: pass").body
-        with emitter.inside(body), emitter.tallied() as lap:
-            loop, _ = self._laps(step, begin)
-        emitter.charge_first(body, lap.steps, stops=True)
-        return step.following if loop.is_left else None
-
-    def _skip_unless_wanted(self, node: ir.For, loop: OpenLoop) -> None:
-        if node.condition:
-            loop.is_continued = True
-            self.emitter.do("if not x: continue", x=self.value(node.condition))
-
-    def _for(self, step: flow.Loop, node: ir.For) -> None:
-        emitter, zero = self.emitter, self.emitter.constant(0)
-        most = most_items(emitter, node.source, self.scope.names)
-        items = emitter.atom(self.value(node.source))
-        item = emitter.fresh() if self.has_frame else self.local(node.slot)
-        counter = cursor = None
-        if self.scope.may_need_frame:
-            if node.condition and most and most <= _FEW_PIECES and _is_of_pieces(node.source):
-                cursor = py("x.index(t) + 1", x=items, t=item)  # few items pass, as a rule
-            else:
-                counter = cursor = emitter.store(zero)
-            self.assign(node.cursor + 1, items)
-            if node.condition:
-                with emitter.only_if(items):
-                    self.assign(node.cursor, zero)
-
-        def begin(loop: OpenLoop) -> None:
-            if self.has_frame:
-                self.assign(node.slot, item)
-            if counter:
-                emitter.do("i += 1", i=counter)
-            self._skip_unless_wanted(node, loop)
-            if cursor:
-                self.assign(node.cursor, cursor)
-
-        with emitter.inside([]) as body, emitter.tallied() as lap:
-            self._laps(step, begin)
-        lap.steps += 1
-        emitter.charge_loop(items, lap, most)
-        head = emitter.do("for t in x: pass", t=item, x=items)
-        head.body = body or head.body
-
-    def _rest_of_for(self, step: flow.Loop, node: ir.For) -> None:
-        """Its items were charged for when it began."""
-        emitter = self.emitter
-        items = emitter.store(self.local(node.cursor + 1))
-        index = emitter.store(self.local(node.cursor))
-
-        def begin(loop: OpenLoop) -> None:
-            self.assign(node.slot, py("x[i]", x=items, i=index))
-            emitter.do("i += 1", i=index)
-            self._skip_unless_wanted(node, loop)
-            self.assign(node.cursor, index)
-
-        body = emitter.do("while i < len(x): pass", i=index, x=items).body
-        with emitter.inside(body), emitter.tallied() as lap:
-            _, repeats = self._laps(step, begin)
-        if repeats:
-            emitter.charge_first(body, lap.steps)
-        else:
-            emitter.tally.steps += lap.steps
 
     # Calls
 
