@@ -165,7 +165,9 @@ class Walker(RuleFunctions, ReferenceEvaluator):
         scanned = scanned_operand(expr) if isinstance(expr, ir.Primitive) else None
 
         def call(heap: Heap, frame: Frame) -> Value:
-            values = [argument(heap, frame) for argument in arguments]
+            values = []
+            for argument in arguments:
+                values.append(argument(heap, frame))
             try:
                 if scanned is not None:
                     charge_scan(heap, values[scanned])
@@ -182,7 +184,9 @@ class Walker(RuleFunctions, ReferenceEvaluator):
         arguments = [self.expression(argument) for argument in expr.arguments]
 
         def call(heap: Heap, frame: Frame) -> Value:
-            values = [argument(heap, frame) for argument in arguments]
+            values = []
+            for argument in arguments:
+                values.append(argument(heap, frame))
             try:
                 charge_steps(heap, 1)
                 return defs[definition](heap, *values)

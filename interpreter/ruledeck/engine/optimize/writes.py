@@ -19,6 +19,9 @@ from ruledeck.ir import types as t
 # Play is first walked and counted, for so many moves or steps that compiling could have repaid.
 FIRST_MOVES = 1500
 _FIRST_STEPS = 400_000
+# Or for less of each, if it has both: enough moves to go by, and the steps to repay the imports.
+_FEWEST_MOVES = 250
+_FEWEST_STEPS = 10_000
 _SPARE_PIECES = 24
 _SHARE_IF_TRACED = 0.1  # the fuzzer makes a program for each set-up, and plays them all at length
 
@@ -110,7 +113,9 @@ class Profile:
     @property
     def is_complete(self) -> bool:
         share = _SHARE_IF_TRACED if self._program.tracer else 1
-        return len(self._moves) >= FIRST_MOVES * share or self._steps >= _FIRST_STEPS * share
+        moves, steps = len(self._moves), self._steps
+        has_both = moves >= _FEWEST_MOVES and steps >= _FEWEST_STEPS
+        return has_both or moves >= FIRST_MOVES * share or steps >= _FIRST_STEPS * share
 
     def add_move(self, ops: set[Op], heap: Heap) -> None:
         steps = limits.STEPS - heap[STEPS]

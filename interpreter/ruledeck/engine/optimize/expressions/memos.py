@@ -36,8 +36,8 @@ if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 
-_RARELY = 0.3  # the share of play that may outdate a result, if it is to be worth keeping
-_RARELY_IF_WHOLE = 0.5  # the same where there is a result for each player at most
+_RARELY = 0.4  # the share of play that may outdate a result, if it is to be worth keeping
+_RARELY_IF_WHOLE = 0.65  # the same where there is a result for each player at most
 _OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
