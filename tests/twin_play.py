@@ -7,7 +7,7 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import TIME_OUT_INDEX
-from ruledeck.engine.optimize import optimizer, writes
+from ruledeck.engine.optimize import optimizer, profile
 from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.statements import fragments
@@ -19,7 +19,7 @@ from ruledeck.engine.runtime.values import STEPS, Design, Piece, Player, Zone
 def warming_up(runs, first_moves=0):
     """Code is optimised after this many runs. With no first moves, all that can be kept is."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(writes, "FIRST_MOVES", first_moves)
+        patch.setattr(profile, "FIRST_MOVES", first_moves)
         patch.setattr(optimizer, "WARM_UP", runs)
         patch.setattr(fragments, "WARM_UP", runs)
         yield

@@ -16,8 +16,8 @@ from ruledeck import limits, paths
 from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.expressions.memos import Memos
+from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.statements import fragments
-from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime.values import MODE, STEPS
 from ruledeck.ir.operations import Fault
 from ruledeck.testing.coverage import Points, Recorder

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.moves import MovePool
-from ruledeck.engine.optimize.writes import Profile
+from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.runtime.program import Program
 
 if TYPE_CHECKING:

@@ -36,14 +36,18 @@ def _nameable_kinds(program: Program) -> set[t.Kind]:
     return {part for part in parts if isinstance(part, t.Kind)}
 
 
-class _KnownEquivalence(Equivalence):
-    """One that is told which pieces are named."""
+def _is_zone_in_sight(source: ir.Expr | None) -> bool:
+    """Whether an action's parameter is drawn straight from a zone that its player sees."""
+    match source:
+        case ir.Primitive(name="contents", arguments=(ir.ZoneOf(zone=zone, holder=holder),)):
+            is_own = isinstance(holder, ir.Local) and holder.slot == 0
+            return zone.visibility.levels <= ({"public", "private"} if is_own else {"public"})
+    return False
 
-    def __init__(self, program: Program, heap: Heap, bit: int, referenced: set[Piece]) -> None:
-        self.heap = heap
-        self.bit = bit
-        self.secret_kinds = program.secret_kinds
-        self.referenced = referenced
+
+def is_in_sight(action: model.Routine) -> bool:
+    """If so, the action's moves need merging only where two pieces share a design."""
+    return all(_is_zone_in_sight(p.source) for p in action.parameters[action.given :])
 
 
 class Merger:
@@ -71,7 +75,7 @@ class Merger:
             return in_general
         is_last_only = with_pieces == [action.given + 1] == [len(types)]
         if is_last_only and isinstance(types[slots[0]], t.Kind):
-            return self._of_one_piece(in_general, slots[0], merging.is_in_sight(action))
+            return self._of_one_piece(in_general, slots[0], is_in_sight(action))
         return self._of_several(in_general, slots, self.has_no_repeats(action))
 
     def has_no_repeats(self, action: model.Routine) -> bool:
@@ -95,11 +99,11 @@ class Merger:
                         return len(set(items)) == len(items)
         return False
 
-    def _of_one_piece(self, in_general: Function, slot: int, is_in_sight: bool) -> Function:
+    def _of_one_piece(self, in_general: Function, slot: int, are_known: bool) -> Function:
         distinct = self._distinct
 
         def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Value:
-            found = distinct(heap, player.bit, moves, slot, is_in_sight)
+            found = distinct(heap, player.bit, moves, slot, are_known)
             return found or in_general(heap, player, moves)
 
         return merge
@@ -128,10 +132,12 @@ class Merger:
                 return [*items]
             if rows:
                 return [*map(_FIRST, rows)]
+        if not any(isinstance(item, Piece | tuple | dict) for item in items):
+            return [*dict.fromkeys(items)]
         return merging.for_choice(self._program, heap, bit, items)
 
     def _distinct(
-        self, heap: Heap, bit: int, rows: Iterable[Row], slot: int, is_in_sight: bool
+        self, heap: Heap, bit: int, rows: Iterable[Row], slot: int, are_known: bool
     ) -> list[Row]:
         """Merges rows that differ only in the piece at this position; none if one is unknown."""
         kept: dict[Value, Row] = {}
@@ -139,7 +145,7 @@ class Merger:
         for row in rows:
             piece = row[slot]
             key = piece.design
-            if not (is_in_sight or heap[piece.addresses[KNOWN]] & bit):
+            if not (are_known or heap[piece.addresses[KNOWN]] & bit):
                 return []
             if piece.zones and type(zone := piece.zones[0]) is Zone:
                 key = key, heap[piece.at], *map(_DESIGN, heap[zone.at])
@@ -164,7 +170,7 @@ class Merger:
         if referrers is not heap[REFERRERS]:
             referrers, addresses, printed = self._references = self._find_references(heap)
         values = [*printed, *filter(None, map(heap.__getitem__, addresses))]
-        return _KnownEquivalence(self._program, heap, bit, merging.pieces_in(values))
+        return Equivalence(self._program, heap, bit, merging.pieces_in(values))
 
     def _find_references(self, heap: Heap) -> tuple[Items, list[int], list[Value]]:
         addresses, printed = [*self._program.references], []

@@ -16,7 +16,6 @@ from ruledeck.engine.runtime.values import (
     KNOWN,
     PIECE_SLOTS,
     REFERRERS,
-    Design,
     Heap,
     Piece,
     Player,
@@ -25,7 +24,6 @@ from ruledeck.engine.runtime.values import (
     zones_of,
 )
 from ruledeck.ir import model
-from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 from ruledeck.ir.types import TARGET, Kind, MoveType, leaves, may_hold_pieces
 
@@ -40,11 +38,13 @@ _DESIGN = attrgetter("design")
 class Equivalence:
     """Gives equal keys to pieces that one player has no reason to tell apart."""
 
-    def __init__(self, program: Program, heap: Heap, bit: int) -> None:
+    def __init__(
+        self, program: Program, heap: Heap, bit: int, referenced: set[Piece] | None = None
+    ) -> None:
         self.heap = heap
         self.bit = bit
         self.secret_kinds = program.secret_kinds
-        self.referenced = held_by_variables(program, heap)
+        self.referenced = held_by_variables(program, heap) if referenced is None else referenced
 
     def of(self, piece: Piece) -> Value:
         return piece if self._stands_out(piece) else (self.heap[piece.at], self._inside(piece))
@@ -195,54 +195,17 @@ def by_place(heap: Heap, bit: int, rows: Sequence[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: [rank(slot, value) for slot, value in enumerate(row)])
 
 
-def _is_zone_in_sight(source: ir.Expr | None) -> bool:
-    """Whether an action's parameter is drawn straight from a zone that its player sees."""
-    match source:
-        case ir.Primitive(name="contents", arguments=(ir.ZoneOf(zone=zone, holder=holder),)):
-            is_own = isinstance(holder, ir.Local) and holder.slot == 0
-            return zone.visibility.levels <= ({"public", "private"} if is_own else {"public"})
-    return False
-
-
-def is_in_sight(action: model.Routine) -> bool:
-    """If so, the action's moves need merging only where two pieces share a design."""
-    return all(_is_zone_in_sight(p.source) for p in action.parameters[action.given :])
-
-
-def _all_differ(heap: Heap, bit: int, rows: Sequence[Row], slot: int) -> bool:
-    """Whether the rows' pieces are all known, with no design shared by two of them."""
-    seen: dict[Design, Piece] = {}
-    for row in rows:
-        piece = row[slot]
-        if seen.setdefault(piece.design, piece) is not piece or not heap[piece.at + KNOWN] & bit:
-            return False
-    return True
-
-
 def merger(program: Program, action: model.Routine) -> Function | None:
-    """Merges two or more of the action's moves, only as far as its parameters call for."""
+    """Merges two or more of the action's moves; None if it has only one."""
     chosen = list(enumerate(action.parameters, 1))[action.given :]
     slots = [slot for slot, parameter in chosen if may_hold_pieces(parameter.type)]
-    is_one_piece = len(slots) == 1 and isinstance(action.parameters[slots[0] - 1].type, Kind)
-    only = slots[0] if is_one_piece else 0
-    in_sight = is_in_sight(action)
 
     def merge(heap: Heap, player: Player, moves: Sequence[Row]) -> Sequence[Row]:
-        bit = player.bit
-        if not in_sight:
-            moves = [*dict.fromkeys(moves)]
-        if not slots or (is_one_piece and _all_differ(heap, bit, moves, only)):
-            return moves
-        return merged(program, heap, bit, moves, slots)
+        return merged(program, heap, player.bit, [*dict.fromkeys(moves)], slots)
 
     return merge if chosen else None
 
 
 def for_choice(program: Program, heap: Heap, bit: int, items: Sequence[Value]) -> list[Value]:
-    distinct = list(dict.fromkeys(items))
-    if len(distinct) < 2:
-        return distinct
-    designs = {p.design for p in distinct if type(p) is Piece and heap[p.at + KNOWN] & bit}
-    if len(designs) == len(distinct):
-        return distinct
-    return [row[0] for row in merged(program, heap, bit, [(item,) for item in distinct], (0,))]
+    rows = [(item,) for item in dict.fromkeys(items)]
+    return [item for (item,) in merged(program, heap, bit, rows, (0,))]

@@ -199,11 +199,12 @@ class Functions(RuleFunctions):
         names = dict(zip(slots, _names(len(slots)).values(), strict=True))
         emit = partial(Emitter.value, node=node, names=names)
         function = self.compiled(_parameters(len(slots)), emit, Emitter.end_with_cost)
-        size = 1 + max(
-            each.slot for each in ir.walk(node) if isinstance(each, ir.Clause | ir.Local | ir.LetIn)
-        )
+        if function:
+            return function
+        named = (n for n in ir.walk(node) if isinstance(n, ir.Clause | ir.Local | ir.LetIn))
+        size = 1 + max((each.slot for each in named), default=0)
         walk = self.program.walker.expression(node)
-        return function or _measured(lambda heap, player=None: walk(heap, [player] * size))
+        return _measured(lambda heap, player=None: walk(heap, [player] * size))
 
     @cached_property
     def any_is_due(self) -> Function:

@@ -15,11 +15,11 @@ from attrs import frozen
 
 from ruledeck.engine.compile import legality
 from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.writes import (
     ANYTHING,
     WHEREABOUTS,
     Part,
-    Profile,
     named_zone,
 )
 from ruledeck.engine.runtime.evaluation import Function, Lazy

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from ruledeck.engine.compile import legality
+from ruledeck.engine.optimize import merging
 from ruledeck.engine.optimize.codegen.builder import py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
-from ruledeck.engine.runtime import merging
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.values import HAS_COPIES
 from ruledeck.ir import model

@@ -16,9 +16,9 @@ from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.failures import TooManyPieces
+from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.statements.calls import DEEPEST, Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
-from ruledeck.engine.optimize.writes import Profile
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Key
 from ruledeck.engine.runtime.frames import RESUME, Frame, Op
