@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from attrs import Factory, define, evolve
@@ -82,6 +82,9 @@ class Checker:
         self.diagnostics: dict[Hashable, Diagnostic] = {}  # by cause, so that each is said once
         self.places: dict[Hashable, dict[Span, None]] = {}  # where each shared cause shows
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault
+        self.sole_error: Diagnostic | None = None  # one after which no other can be trusted
+        self.broken_names: list[str] = []  # of declarations that did not parse
+        self.tables: list[Callable[[], Sequence[tuple[nodes.Cell, ...]]]] = []  # each reads one
         self.may_lack_kinds = False  # so a table's unknown columns and kinds may be sound
         self.members: dict[str, list[t.Member]] = {}  # of every enum, by name
         self.players_lines: list[tuple[Layer, nodes.Players]] = []  # the last is in force
@@ -125,7 +128,9 @@ class Checker:
 
     def report_unknown(self, cause: Hashable, found: Diagnostic) -> None:
         """Reports an unknown name. All the uses that share a cause are one mistake."""
-        if not self.incomplete:
+        # In `def totalp: Player) = ...`, the name has run into the next word.
+        may_be_declared = any(name.startswith(found.span.text) for name in self.broken_names)
+        if not (self.incomplete or may_be_declared):
             self.report_shared(cause, found)
 
     def report_shared(self, cause: Hashable, found: Diagnostic) -> None:

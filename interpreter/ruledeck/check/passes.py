@@ -11,18 +11,18 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from ruledeck.check import blame
 from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
 from ruledeck.check.declarations import advice, amend, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations, title
-from ruledeck.check.lints import blame, card_names, constants, generics, shown_as, warnings
+from ruledeck.check.lints import card_names, constants, generics, shown_as, warnings
 from ruledeck.check.load.files import Files
 from ruledeck.check.load.layers import PLAY
 from ruledeck.check.load.modules import Loader, start_of
 from ruledeck.check.scope import Scope
-from ruledeck.check.symbols import SymbolIndex
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -145,9 +145,9 @@ def _complete(declarations: Declarations, loader: Loader) -> None:
     checker = declarations.checker
     scope = Scope(checker, loader.layers[-1])
     found = [unknown_names.reworded(scope, each) for each in checker.reported()]
-    if sum(map(blame.is_disagreement, found)) > 1:
-        index = SymbolIndex(checker.symbols, loader.layers)
-        found = blame.merged(sorted(found, key=place), index, rules)
+    if checker.sole_error:
+        found = [checker.sole_error]
+    found = blame.merged(sorted(found, key=place), checker, loader.layers)
     rules.warnings = sorted([*files.warnings, *_capped_by_table(found)], key=place)
 
 
@@ -187,8 +187,9 @@ def _empty_rules(sources: model.Sources, span: Span) -> model.Rules:
 def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None:
     rules, play = declarations.rules, scope.lookup(PLAY)
     rules.play = play if isinstance(play, model.Routine) else None
+    has_header = list(scope.layer.stack())[-1].has_header
     needed = {
-        'a `game "Title"` line': list(scope.layer.stack())[-1].has_header,
+        'a `game "Title"` line': has_header,
         "a `players 2..4` line": PLAYERS_LINE in declarations.labelled,
         "a `play:` block": rules.play is not None,
     }
@@ -199,5 +200,8 @@ def _require_game(declarations: Declarations, scope: Scope, start: Span) -> None
             fix = "add what is missing, at the left margin"
         if isinstance(scope.lookup("play"), model.Routine) and rules.play is None:
             fix += "; the game's own `play:` has no `to` or `phase` before it"
-        scope.error("not-a-game", f"a game needs {' and '.join(missing)}", start, fix)
+        found = Diagnostic("not-a-game", f"a game needs {' and '.join(missing)}", start, fix)
+        scope.checker.report([found])
         scope.checker.incomplete = True
+        if not has_header and rules.play is None:  # it may be a variant, or one of a game's parts
+            scope.checker.sole_error = found

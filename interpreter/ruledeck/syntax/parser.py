@@ -57,6 +57,13 @@ _RULE = re.compile(r"(?:def|to|phase|action)[ \t]+\w")
 _DECLARES = re.compile(
     r"(?:def|to|phase|action|kind|record|enum|var|zone|option|tag|card|let|function|class)[ \t]+"
 )
+_AFTER_NAME = ("is", "in", "clamped", "public", "private", "hidden", "outward", "quiet")
+_SIGNS_OF_LOST_HEADER = ("outside-rule", "misplaced-step")
+_SIGNS_OF_WRONG_HEADER = ((BlockKind.TEST, "statement-in-test"), (BlockKind.MEMBERS, "unexpected"))
+_FAULTS_IN_WRONG_BLOCK = (
+    *_SIGNS_OF_LOST_HEADER, "unexpected", "unfinished-line", "unknown-keyword", "missing-brackets",
+    "missing-colon", "missing-comma", "missing-equals", "misplaced-declaration",
+)  # fmt: skip
 
 
 def parse(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
@@ -115,6 +122,8 @@ def _declared_name(scanner: Scanner, start: int) -> str | None:
         return None
     if found := _DECLARES.match(scanner.text, start, limit):
         token = scanner.token(found.end(), limit)
+        if token.text in _AFTER_NAME or _DECLARES.match(scanner.text, token.start, limit):
+            return None  # the name is missing, or comes later
         if token.kind in ("NAME", "STRING"):
             return token.text.strip('"“”„')
     return "play" if scanner.token(start, limit).text == "play" else None
@@ -123,7 +132,9 @@ def _declared_name(scanner: Scanner, start: int) -> str | None:
 def _may_hide_declaration(mistake: Diagnostic) -> bool:
     line = mistake.span.source.line(mistake.span.line)
     is_indented_declaration = _INDENTED_DECLARATION.match(line) is not None
-    return is_indented_declaration or mistake.code in ("unexpected-indent", "bad-indent")
+    lacks_header = line[:1].isspace() and mistake.code == "outside-rule"
+    is_misindented = mistake.code in ("unexpected-indent", "bad-indent")
+    return is_indented_declaration or lacks_header or is_misindented
 
 
 class _BlockParser:
@@ -136,7 +147,8 @@ class _BlockParser:
         self.tokens: list[Lexeme] = []
         self._indent_character = ""
         self._faulty_lines = 0
-        self._indent_lost = False  # a run of lines that lost their indent is one mistake
+        self._indent_lost = False
+        self._faults: list[str] = []  # the codes of the faulty lines of this declaration
 
     def reported(self) -> list[Diagnostic]:
         return sorted(dict.fromkeys(self.mistakes), key=lambda d: (d.span.line, d.span.column))
@@ -152,6 +164,7 @@ class _BlockParser:
                 span = scanner.span(line.start, scanner.line_end(line.start))
                 name = _declared_name(scanner, line.start)
                 hides_others = any(map(_may_hide_declaration, self.mistakes[known:]))
+                hides_others |= self._faults.count("unexpected") > 1  # as an enum's members would
                 declarations.append(nodes.Broken(span, name, hides_others))
         return nodes.File(scanner.span(0, len(scanner.text)), tuple(declarations))
 
@@ -160,6 +173,7 @@ class _BlockParser:
         assert self.line
         margin = len(self.line.indent)
         levels = [margin]
+        self._faults = []
         stack: Stack | None = self.driver.begin(start)
         while stack and (line := self.line):
             if len(self.mistakes) >= _MAX_MISTAKES or self._faulty_lines >= _MAX_FAULTY_LINES:
@@ -200,8 +214,9 @@ class _BlockParser:
         del self.mistakes[known:]
         self._faulty_lines += 1
         problem = explain(read)
-        if not (self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT):
+        if not self._follows_from_earlier(problem, read.block):
             self.mistakes.append(problem)
+        self._faults.append(problem.code)
         if problem.code == "outside-rule" and read.block is BlockKind.FILE:
             self._indent_lost = True
         end = read.end
@@ -209,6 +224,15 @@ class _BlockParser:
             end = self.scanner.line_end(long_comment.end())
         self.line = self.scanner.next_line(end)
         return self._feed_placeholder(stack, line, read)
+
+    def _follows_from_earlier(self, problem: Diagnostic, block: BlockKind) -> bool:
+        """Lines that have lost their indent, or the line that opens them, are one mistake."""
+        if self._indent_lost and problem.code in _SIGNS_OF_LOST_INDENT:
+            return True
+        if problem.code in self._faults and (block, problem.code) in _SIGNS_OF_WRONG_HEADER:
+            return True
+        lacks_header = any(code in self._faults for code in _SIGNS_OF_LOST_HEADER)
+        return lacks_header and problem.code in _FAULTS_IN_WRONG_BLOCK
 
     def _feed_placeholder(self, stack: Stack, line: Line, failure: ParseFailure) -> Stack | None:
         """Feeds a valid line in place of a faulty one, marked so that no node is built of it."""
@@ -277,7 +301,7 @@ class _BlockParser:
             stack = closed
         if self.line is None or width == levels[-1]:
             return stack
-        if self._check_indent_characters(self.line):
+        if self._check_indent_characters(self.line) and not self._faults:
             self._report(
                 "bad-indent",
                 "this line's indent matches no block above it",

@@ -10,6 +10,7 @@ from ruledeck.tables.card_tables import (
     capped,
     inline_table,
     read_table,
+    rows_from_header,
 )
 from ruledeck.tables.cells import (
     cell_bool,
@@ -19,7 +20,7 @@ from ruledeck.tables.cells import (
     is_tick,
     with_decimal_point,
 )
-from ruledeck.tables.delimited import DecimalCommaCell
+from ruledeck.tables.delimited import DecimalCommaCell, row_span
 from ruledeck.tables.warnings import card_warnings
 
 __all__ = [
@@ -36,5 +37,7 @@ __all__ = [
     "inline_table",
     "is_tick",
     "read_table",
+    "row_span",
+    "rows_from_header",
     "with_decimal_point",
 ]

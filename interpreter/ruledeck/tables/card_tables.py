@@ -83,13 +83,14 @@ def inline_table(
     headings = {column: header[index] for index, column in names.items()}
     key = next(index for index, column in names.items() if column == next(iter(required)))
     table = []
+    surplus = []
     for cells in rows[1:]:
         filled = [index for index, cell in enumerate(cells) if cell.text]
         is_spare = key not in filled and all(is_filler(cells[index].text) for index in filled)
         if is_spare or _repeats(cells, header):
             continue
         if filled[-1] >= width:
-            problems.append(_surplus(cells[filled[-1]]))
+            surplus.append(cells[filled[-1]])
             continue
         for index in sorted(unnamed.intersection(filled)):
             unnamed.remove(index)
@@ -99,6 +100,8 @@ def inline_table(
             problems.append(total_warning(cells[filled[0]]))
         elif known:
             table.append(Row(row_span(cells), known, headings))
+    if surplus:
+        problems.append(_surplus(surplus))
     if not table and all(problem.severity == "warning" for problem in problems):
         message, fix = "this table has a header and no cards", "add a row for each card"
         problems.append(Diagnostic("empty-table", message, row_span(header), fix, "warning"))
@@ -211,13 +214,14 @@ def _repeats(cells: _Cells, header: _Cells) -> bool:
     )
 
 
-def _surplus(cell: Cell) -> Diagnostic:
+def _surplus(cells: list[Cell]) -> Diagnostic:
     return Diagnostic(
         "surplus-cell",
         "this cell is past the last column",
-        cell.span,
+        cells[0].span,
         "give it a heading, or put quotes round a CSV cell that holds a comma "
         "(in an inline table, write a bar as `\\|`)",
+        related=tuple(cell.span for cell in cells[1:]),
     )
 
 

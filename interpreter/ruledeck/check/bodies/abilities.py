@@ -22,7 +22,7 @@ def ability(
     try:
         node = parse_cell(written) if isinstance(written, nodes.Cell) else written
     except CheckError as error:
-        scope.checker.report(error.diagnostics)
+        scope.checker.report(error.diagnostics[:1])  # a slip in one step may split the rest wrongly
         return unknown(written.span)
     if node.tags:
         fix = "give the tag to the action that uses it"

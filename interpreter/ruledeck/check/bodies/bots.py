@@ -7,7 +7,7 @@ from ruledeck.check.bodies.inference.convert import primitive, unwrapped
 from ruledeck.check.bodies.inference.narrowing import narrowed
 from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.load.layers import BROKEN, Seat
-from ruledeck.check.scope import Binding, Scope, article, describe
+from ruledeck.check.scope import Binding, Scope, article, describe, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -110,6 +110,7 @@ def _report_head(scope: Scope, head: nodes.Name) -> None:
         message = f"there is no action called `{head.text}`"
         scope.checker.report_unknown(head.text, Diagnostic("unknown-name", message, head.span, fix))
     else:
+        scope.note_use(meaning, head)
         message = f"`{head.text}` is {describe(meaning)}, not a move"
         scope.error("wrong-sort", message, head.span, fix)
 
@@ -155,6 +156,8 @@ def _matches(scope: Scope, argument: ir.Expr, word: nodes.PatternWord, name: str
     span: Span = word.span
     type = t.present(argument.type)
     kind = type.item if isinstance(type, t.DesignType) else type
+    if kind is t.ERROR:
+        return unknown(span)
     if not isinstance(kind, t.Kind) or span.text == "none":
         wanted = expressions.expect(scope, word, argument.type, f"`{name}`")
         return primitive(span, t.BOOL, "==", argument, wanted)

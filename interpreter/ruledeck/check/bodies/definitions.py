@@ -203,7 +203,7 @@ class DefinitionChecker:
             parameter.default = expressions.closed(home, node.default, wanted)
             if not node.type:
                 name = written.local_name.text
-                parameter.type = statements.variable_type(home, name, parameter.default)
+                parameter.type = statements.variable_type(home, name, parameter.default, "")
         if node.source and self.is_action and isinstance(self.rule, model.Routine):
             parameter.source = expressions.choices(inner, node.source, self.rule)
             parameter.type = item_type(parameter.source)

@@ -12,7 +12,7 @@ from ruledeck.check.bodies.inference.convert import primitive
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Declarations, Entry
-from ruledeck.check.scope import Scope, unknown
+from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -102,7 +102,8 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
             fix = did_you_mean(name, types)
             if isinstance(value, nodes.Cell):
                 fix = "leave this cell empty"
-            found = Diagnostic("unknown-field", f"a {card.kind} has no printed `{name}`", span, fix)
+            message = f"{article(card.kind)} has no printed `{name}`"
+            found = Diagnostic("unknown-field", message, span, fix)
             scope.checker.report_unknown((f".{name}", fix), found)
             card.values[nearest(name, types.keys() - card.values.keys()) or name] = unknown(span)
         elif isinstance(value, nodes.Routine) or (is_ability and isinstance(value, nodes.Cell)):

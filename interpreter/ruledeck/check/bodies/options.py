@@ -37,9 +37,8 @@ def check_type(scope: Scope, node: nodes.Option, option: model.Option) -> None:
     elif len(node.values) > 1:
         _alternatives(scope, option, node)
     elif not node.type:
-        option.type = statements.variable_type(
-            scope, option.name, expressions.closed(scope, node.values[0], None)
-        )
+        default = expressions.closed(scope, node.values[0], None)
+        option.type = statements.variable_type(scope, option.name, default, "option")
 
 
 def _lacks_bars(scope: Scope, node: nodes.Option) -> bool:
@@ -73,6 +72,7 @@ def _alternatives(scope: Scope, option: model.Option, node: nodes.Option) -> Non
             case _:
                 message = "an option's alternatives are words, whole numbers, or `true | false`"
                 scope.error("bad-option", message, written.span)
+                scope.checker.incomplete = True  # its words are unknown wherever they are used
                 return
     option.listed = tuple(listed)
     sorts = {type(item) for item in listed} | ({int} if option.any_number else set())

@@ -190,13 +190,15 @@ def _declared_type(scope: Scope, node: nodes.Let) -> t.Type | None:
     return scope.written_type(node.type) if node.type else None
 
 
-def variable_type(scope: Scope, name: str, value: ir.Expr) -> t.Type:
+def variable_type(scope: Scope, name: str, value: ir.Expr, word: str = "var") -> t.Type:
     """The type of a variable that starts with this value."""
     if any(part in (t.NONE, t.NEVER) for part in t.parts(value.type)):
-        examples = {t.ListType: "List of Card", t.MapType: "Map of Player to Int"}
+        item = next(iter(scope.declared(t.Kind)), t.INT)
+        examples = {t.ListType: f"List of {item}", t.MapType: "Map of Player to Int"}
         example = examples.get(type(value.type), "Player?")
         message = f"{quoted(value.span)} does not say what `{name}` will hold"
-        fix = f"give it a type, as in `var {name}: {example} = {value.span.text}`"
+        written = f"{word} {name}: {example} = {value.span.text}".strip()
+        fix = f"give it a type, as in `{written}`"
         return scope.error("needs-type", message, value.span, fix).type
     return t.MOVE if isinstance(value.type, t.MoveType) else value.type
 

@@ -177,6 +177,7 @@ def _named(
         fixes = {nodes.Option: "change its default with `set`", nodes.Hook: "name it with `named`"}
         fix = fixes.get(type(node), "add to it with `extend`, or amend it with hooks")
         scope.error("misplaced", "this cannot be replaced", node.span, fix)
+        scope.checker.incomplete = True  # what it declares is lost
         return []
     is_play = isinstance(node, nodes.Routine) and node.word == "play"
     key = player_key(node.name.text) if is_players else node.name.text

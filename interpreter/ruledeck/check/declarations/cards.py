@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from functools import partial
+
 from ruledeck.check.declarations import cells
 from ruledeck.check.declarations.entries import Declarations, Entry, PrintedValue, title
 from ruledeck.check.declarations.names import declare_inside
 from ruledeck.check.declarations.types import BUILT_IN_COLUMNS
 from ruledeck.check.load.files import TABLES, beside
 from ruledeck.check.load.layers import Layer
-from ruledeck.check.scope import Scope
+from ruledeck.check.scope import Scope, article
 from ruledeck.check.symbols import Declared, Sort, Symbol, name_span, part_of
 from ruledeck.errors import CheckError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import types as t
-from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source import Diagnostic, Mistake, Source, Span, did_you_mean
 from ruledeck.syntax import nodes
-from ruledeck.tables import OTHER_HEADINGS, Row, inline_table, is_tick, read_table
+from ruledeck.tables import OTHER_HEADINGS, Row, inline_table, is_tick, read_table, rows_from_header
 
 
 def declare(declarations: Declarations, entry: Entry, node: nodes.Card | nodes.Cards) -> None:
@@ -77,7 +80,8 @@ def extend(declarations: Declarations, entry: Entry, card: model.Card, node: nod
         entry.scope.note_use(kind, node.kind)
         if kind is not card.kind:
             fix = "write `replace card` to change its kind"
-            entry.scope.error("misplaced", f'"{card.name}" is a {card.kind}', node.kind.span, fix)
+            message = f'"{card.name}" is {article(card.kind)}'
+            entry.scope.error("misplaced", message, node.kind.span, fix)
     _fill(declarations, entry, card, node)
     if node.copies or any(printed_by(card, member) for member in node.members):
         declarations.note_amendment("extend", entry, entry.node.span, [card])
@@ -146,11 +150,13 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
     synonyms = {} if cells.reads_literally(scope) else OTHER_HEADINGS
     try:
         if node.path is None:
+            checker.tables.append(lambda: node.rows)
             rows, diagnostics = inline_table(node.rows, columns, required, synonyms)
         else:
             source = checker.files.read(beside(node.span.source.name, title(node.path)), TABLES)
             checker.symbols.link(node.path, source)
             declarations.rules.origins[source.name] = scope.layer.origin
+            checker.tables.append(partial(_cells_of, source, columns, synonyms))
             rows, diagnostics = read_table(source, columns, required, synonyms)
     except UsageError as error:
         scope.error("unreadable-file", str(error), (node.path or node).span)
@@ -158,6 +164,8 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         checker.incomplete = True
     except CheckError as error:
         rows, diagnostics = [], list(error.diagnostics)
+    if lacking := _lack_of_kinds(rows, kind, fields):
+        rows, diagnostics = [], [*diagnostics, lacking]
     if checker.may_lack_kinds:
         diagnostics = [found for found in diagnostics if found.code != "unknown-column"]
     checker.report(diagnostics)
@@ -169,6 +177,29 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         if field.type is t.BOOL and not field.has_default:
             _fill_unticked(rows, field.name)
     return rows
+
+
+def _cells_of(
+    source: Source, columns: list[str], synonyms: Mapping[str, tuple[str, ...]]
+) -> list[tuple[nodes.Cell, ...]]:
+    """The table as it is written, from its header on; empty if that cannot be told."""
+    try:
+        return rows_from_header(source, columns, synonyms) or []
+    except Mistake:
+        return []
+
+
+def _lack_of_kinds(rows: list[Row], kind: t.Kind, fields: list[model.Field]) -> Diagnostic | None:
+    """The error, if cells fill fields that only a narrower kind has, and none says which kind."""
+    if not rows or "kind" in rows[0].headings:
+        return None
+    narrower = {field.name for field in fields} - kind.members().keys()
+    column = next((column for row in rows for column in row.cells if column in narrower), None)
+    if column is None:
+        return None
+    fix = f"add it, since {article(kind)} has no `{column}`; or name the cards' kind after `cards`"
+    span = rows[0].headings[column].span
+    return Diagnostic("missing-column", "there is no `kind` column", span, fix)
 
 
 def _fill_unticked(rows: list[Row], column: str) -> None:
@@ -184,6 +215,7 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
     name, written_kind = found.pop("name", None), found.pop("kind", None)
     if name is None:
         scope.error("bad-cell", "this row has no `name`", row.span, "every card needs one")
+        scope.checker.incomplete = True
         return []
     if written_kind:
         family = {other.name: other for other in _family(declarations.rules, kind)}

@@ -31,6 +31,7 @@ NamedNode = (
     | nodes.Routine
 )  # fmt: skip
 _NAMELESS = re.compile(r"(?:before|after|instead|modify|test)\b(?!.* named )")  # declares nothing
+_MAY_LIST_WORDS = re.compile(r"enum|.*\||(?:kind|record).*,")  # members, or an option's values
 _HOOKS = (nodes.Hook, nodes.Restrict, nodes.Waive, nodes.Whenever)
 # Several of these may share a label, so that one `waive` or `remove` reaches them all.
 _SHARED_LABELS = (Sort.HOOK, Sort.REQUIRE)
@@ -212,13 +213,14 @@ def _header(scope: Scope, node: nodes.GameHeader | nodes.VariantHeader) -> None:
 
 def _broken(scope: Scope, node: nodes.Broken) -> None:
     if node.name:
+        scope.checker.broken_names.append(node.name)
         scope.layer.names.setdefault(node.name, BROKEN)
         scope.layer.names.setdefault(player_key(node.name), BROKEN)
-    is_nameless = _NAMELESS.match(node.span.text) is not None
-    may_be_anything = not (node.name or is_nameless) or node.hides_others
-    if may_be_anything or node.span.text.startswith("enum"):  # its members are lost too
+    text = node.span.text
+    may_be_anything = not (node.name or _NAMELESS.match(text)) or node.hides_others
+    if may_be_anything or _MAY_LIST_WORDS.match(text):
         scope.checker.incomplete = True
-    if may_be_anything or node.span.text.startswith("kind"):
+    if may_be_anything or text.startswith(("kind", "enum", "record")):
         scope.checker.may_lack_kinds = True
 
 
@@ -376,6 +378,7 @@ def declare_seats(scope: Scope, node: nodes.Players) -> None:
     if not 1 <= node.least <= node.most <= limits.PLAYERS or len(set(names)) < len(names):
         message = f"a game has from 1 to {limits.PLAYERS} players, each with a different name"
         scope.error("bad-players", message, node.span, "write it like `players 2..4`")
+        checker.incomplete = True  # the seats' names are lost
         return
     checker.rules.least = node.least
     checker.rules.most = node.most

@@ -232,3 +232,9 @@ def _library_names() -> dict[str, str]:
 def module_hint(name: str) -> str:
     module = _library_names().get(name)
     return f"it is in the library: add `use {module}`" if module else ""
+
+
+def module_words(module: str) -> set[str]:
+    """Every word of a library module's code, and so every name that it declares."""
+    text = paths.stdlib_modules()[module].read_text(encoding="utf-8")
+    return set(re.findall(r"\w+", re.sub(r"#.*", "", text)))

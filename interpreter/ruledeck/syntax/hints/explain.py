@@ -96,6 +96,19 @@ def _brackets(failure: ParseFailure) -> Diagnostic | None:
     return failure.report("unclosed-bracket", f"this `{opener.text}` is never closed", fix, opener)
 
 
+def _lost_header(failure: ParseFailure) -> Diagnostic | None:
+    """A bot's line or a table's row, which can stand under only one sort of line."""
+    first = failure.tokens[0] if failure.tokens else failure.token
+    if first.text in ("prefer", "avoid") and not failure.could_begin(first.text):
+        what, header = f"`{first.text}` begins a line of a bot", FORMS["bot"]
+    elif first.text == "|" and failure.words[-1] == "|" and not failure.before:
+        what, header = "this is a row of a table", "cards Card:"
+    else:
+        return None
+    fix = f"indent it under a line like `{header}`"
+    return failure.report("outside-rule", f"{what}, but it is not inside one", fix, first)
+
+
 def _misplaced_line(failure: ParseFailure) -> Diagnostic | None:
     """A line that belongs in another kind of block, or whose first word is misspelt."""
     if len(failure.before) > 1 or not failure.tokens:
@@ -297,6 +310,7 @@ def _missing_brackets(failure: ParseFailure) -> Diagnostic:
 
 
 _CHECKS: tuple[Callable[[ParseFailure], Diagnostic | None], ...] = (
+    _lost_header,
     prose,
     foreign_syntax,
     _stray_character,

@@ -146,7 +146,7 @@ _PHRASES = (
         r"write `var \2 \1 =`",
     ),
     (
-        r"^zone (\w+): (?:List|Zone) of (\w+)",
+        r"^zone (\w+): (?:List|Zone) of (?!(?:Int|Number|Bool|Text|Player)\b)(\w+)",
         "unexpected",
         "a zone names only the kind of piece that it holds",
         r"write `zone \1: \2`",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from ruledeck.check.bodies.inference import expressions
 from ruledeck.check.bodies.inference.convert import (
     as_list,
@@ -16,7 +18,7 @@ from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.source import Diagnostic, Span, did_you_mean
+from ruledeck.source import Diagnostic, Span, did_you_mean, nearest
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
@@ -151,6 +153,7 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
         known += ["top", "bottom"]
     kind = type.item if isinstance(type, t.DesignType) else type
     below = [k for k in scope.checker.rules.kinds if name in k.own and kind in k.lineage()[:-1]]
+    cause: Hashable = None
     if below:
         fix = f"test `is {below[0]}` first, or write `({text} as {below[0]}).{name}`"
     elif name in _AS_FUNCTION and t.listed(type):
@@ -161,12 +164,14 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
         fix = f"to read an action's parameter, test `{text} is ACTION` first"
     elif (item := t.listed(type)) and _has_field(scope, item, name):
         fix = f"each item has its own: write `[x.{name} for x in {text}]`, or use a `for` loop"
+    elif type is t.PLAYER and not player_names(scope.declared()) and not nearest(name, known):
+        fix = cause = "declare a player's variables and zones under `each player:`"
     else:
         fix = did_you_mean(name, known) or (f"it has {', '.join(known)}" if known else "")
     message = f"`{text}` is {article(type)}, which has no `{name}`"
     found = Diagnostic("unknown-field", message, node.name.span, fix)
     # A wrong use is a mistake each time, but a missing field is one however often it is read.
-    scope.checker.report_unknown(found if below else (f".{name}", fix), found)
+    scope.checker.report_unknown(cause or (found if below else (f".{name}", fix)), found)
     return unknown(node.span)
 
 

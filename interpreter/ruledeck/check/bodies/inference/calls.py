@@ -68,7 +68,7 @@ def pure_call(scope: Scope, node: nodes.Call, hint: t.Type | None) -> ir.Expr:
         return unknown(span)
     if name in EFFECTS:
         return expressions.effect_in_expression(scope, span, f"`{name}`")
-    if name in scope.locals or scope.lookup(name):
+    if name in (*scope.locals, *scope.checker.members, "players", "letters") or scope.lookup(name):
         return scope.error("wrong-sort", f"`{name}` cannot be called", span, "drop the brackets")
     return unknown_names.unknown_name(scope, node.name, is_call=True)
 

@@ -146,6 +146,6 @@ def _fix(scope: Scope, expr: ir.Expr, wanted: t.Type) -> str:
             return f"write `[{text}]`"
         if isinstance(t.listed(given), t.Kind):
             return f"those are pieces; `cards({wanted.item.item})` lists the designs"
-    if (item := t.listed(given)) and t.fits(item, wanted):
+    if (item := t.listed(given)) and item is not t.NEVER and t.fits(item, wanted):
         return f"pick one, as in `{text}.top`, or take each in turn with `for`"
     return ""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledeck.check.load.layers import BROKEN
 from ruledeck.check.scope import Binding, Scope
 from ruledeck.ir import model
 from ruledeck.ir import types as t
@@ -47,18 +46,19 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
         return t.MoveType(meaning)
     if scope.type_named(what) is t.PLAYER:
         return t.PLAYER
-    if meaning in (None, BROKEN) and what.text != "none":  # that has been reported
-        return t.ERROR
-    return meaning if isinstance(meaning, t.Kind) else None
+    if isinstance(meaning, t.Kind):
+        return meaning
+    is_sound = isinstance(meaning, model.Tag) or what.text == "none"
+    return None if is_sound else t.ERROR  # that has been reported
 
 
 def _narrow(scope: Scope, name: str, tested: t.Type | None) -> dict[str, Binding]:
     binding = scope.locals.get(name)
     if binding is None or binding.mutable or binding.fallback:  # a test's facts change too
         return {}
-    if tested is t.ERROR:
-        return {name: evolve(binding, type=t.ERROR)}
     known = t.present(binding.type)
+    if tested is t.ERROR or (isinstance(tested, t.MoveType) and isinstance(known, t.Kind)):
+        return {name: evolve(binding, type=t.ERROR)}
     if isinstance(known, t.DesignType) and tested:
         tested = t.DesignType(tested)
     narrower = tested if tested and t.fits(tested, known) and known is not t.ERROR else known
