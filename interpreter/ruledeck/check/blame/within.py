@@ -43,7 +43,7 @@ def blame_indents(messages: Messages) -> None:
         elif found.code != "no-value":
             return None
         node = messages.declaration_at(span)
-        return node and line_of(node.span)
+        return line_of(node.span) if node else None
 
     for group in messages.grouped(rule_cut_short).values():
         if stray := [found for found in group if found.code == "outside-rule"]:
