@@ -64,7 +64,8 @@ _PHRASES = (
         r"\bto (?!.* to )(.+?) at .+",
         "prose",
         "`move` takes no `at`: a piece goes on top of a zone, or to `bottom of` it",
-        r"write `to \1`; to keep places apart, declare a zone with an index, in square brackets",
+        r"write `to \1`, then set its place with `slide(zone, piece, n)`; "
+        "or keep places apart with a zone that has an index, in square brackets",
     ),
     (
         rf"(?<!to )\b(top|bottom|owner)(?: card)? of ({_VALUE})",

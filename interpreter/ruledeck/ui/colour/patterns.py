@@ -18,7 +18,7 @@ class Style(enum.Enum):
 
     COMMENT = "comment.line.number-sign"
     KEYWORD = "keyword.control"
-    OPERATOR_WORD = "keyword.operator.word"
+    OPERATOR_WORD = "keyword.operator.wordlike"  # the scope that VS Code's own themes colour
     OPERATOR = "keyword.operator"
     CONSTANT = "constant.language"
     NUMBER = "constant.numeric"

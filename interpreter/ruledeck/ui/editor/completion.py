@@ -28,6 +28,7 @@ from ruledeck.ui.editor.workspace import Workspace
 from ruledeck.ui.reports.amending import hook_target
 from ruledeck.ui.reports.rules import waivable_labels
 
+_PARAMETERS = re.compile(r"(?<=\w)\(.*")
 _ROUTINES = (Sort.ACTION, Sort.PHASE, Sort.PROCEDURE)
 _TITLED = (Sort.CARD, Sort.WHENEVER, Sort.INVARIANT, Sort.SHOW, Sort.MEASURE, Sort.TEST)
 _LABELLED = (Sort.HOOK, Sort.REQUIRE, Sort.BOT, *_TITLED)  # their names are in no scope
@@ -124,6 +125,7 @@ def _items(choices: Iterable[Choice], typed: lsp.Range) -> Iterator[lsp.Completi
                 detail=choice.detail or None,
                 documentation=choice.comment or None,
                 sort_text=f"{rank:05}",
+                filter_text=_PARAMETERS.sub("", choice.text),  # or `pe` would find `f(piece)`
                 text_edit=lsp.TextEdit(typed, choice.text),
             )
 
