@@ -28,6 +28,7 @@ from ruledeck.syntax import Token, TokenKind, tokenize
 RULEBOOKS = ("cpu", "harddrive", "netwar", "terminal01", "windows93")
 RULEBOOK_WEIGHT = 0.25  # against a short game, since each takes several times as long to check
 TYPES = ("Int", "Number", "Bool", "Text", "Player", "Move", "List of Int", "Piece")
+EFFECTS = ("choose", "random", "roll", "slide", "start_clock")
 VALUES = ("0", "1.5", '"none"', "true", "none", "[]", "players")
 DECLARING_WORDS = (
     ("def", "to", "phase", "action"),
@@ -268,7 +269,7 @@ def invented_words(planted: Planted, messages: tuple[Diagnostic, ...]) -> list[s
     """The suggestions that are not in the faulty game, the library, the grammar or a built-in."""
     files = [*files_of(planted.root), *paths.stdlib_modules().values(), paths.GRAMMAR]
     texts = [planted.text() if file == planted.file else read(file) for file in files]
-    known = "\n".join([*texts, *function_names(), *TYPES, *paths.bundled_games()])
+    known = "\n".join([*texts, *function_names(), *EFFECTS, *TYPES, *paths.bundled_games()])
     suggested = (SUGGESTION.findall(f"{found.message} {found.fix}") for found in messages)
     return [word for words in suggested for word in words if word not in known]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ruledeck import paths
 from ruledeck.check import analyze
 
 GAME = """\
@@ -152,6 +153,12 @@ def test_a_row_that_has_lost_a_comma_is_named_for_that(messages, tmp_path):
 def test_a_lost_or_wrong_line_gets_one_message(messages, added, words):
     [found] = messages(GAME + added)
     assert words in f"{found.message} {found.fix}"
+
+
+def test_a_lost_use_line_is_asked_for_once(messages):
+    spades = paths.bundled_games()["spades"].read_text(encoding="utf-8")
+    [found] = messages(spades.replace("use tricks\n", ""))
+    assert "add `use tricks`" in found.fix
 
 
 def test_separate_mistakes_each_keep_their_message(messages):

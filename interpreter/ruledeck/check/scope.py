@@ -90,14 +90,12 @@ class Scope:
         self.enter(name.text, Binding(slot, type, mutable, symbol=name))
         return slot
 
-    def provide(
-        self, name: str, type: t.Type, slot: int | None = None, fallback: bool = False
-    ) -> int:
+    def provide(self, name: str, type: t.Type, slot: int | None = None) -> int:
         """Like `bind`, for a name that the language provides, such as `me`."""
         slot = self.slot() if slot is None else slot
         key = name, self.extent
         self.checker.symbols.define(key, Symbol(name, Sort.LOCAL, None, type=type))
-        self.enter(name, Binding(slot, type, fallback=fallback, symbol=key))
+        self.enter(name, Binding(slot, type, symbol=key))
         return slot
 
     def enter(self, name: str, binding: Binding) -> None:

@@ -299,9 +299,13 @@ def bind_variables(
 
 
 def is_generic(type: Type) -> bool:
-    if isinstance(type, Simple | Named):
+    if isinstance(type, (Simple, Named)):  # nearly every parameter's type
         return False
-    return any(isinstance(part, Variable) for part in parts(type))
+    if isinstance(type, Wrapper):
+        return is_generic(type.item)
+    if isinstance(type, Keyed):
+        return is_generic(type.key) or is_generic(type.item)
+    return isinstance(type, Variable)
 
 
 def substitute(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER) -> Type:

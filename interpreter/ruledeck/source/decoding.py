@@ -105,7 +105,8 @@ def _normalized(original: str, name: str) -> Source:
         text = plain_characters(text)
         _check_accents(text, name)
         text = compose(text)
-    if found := _FORBIDDEN.search(text):
+    is_printable = text.replace("\n", "").isprintable()  # much quicker than the search
+    if not is_printable and (found := _FORBIDDEN.search(text)):
         raise _forbidden(name, text, found.start())
     if not text.strip():
         raise refusal(name, "empty-file", f"{name} is empty", "check that it was saved")

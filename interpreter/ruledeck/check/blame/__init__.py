@@ -26,8 +26,8 @@ def merged(
     for read_table in checker.tables:
         tables.blame(messages, read_table())
     missing.blame_parameters(messages)
-    declarations.blame(messages, checker, layers)
     missing.blame_modules(messages)
+    declarations.blame(messages, checker, layers)
     missing.blame_names(messages)
     missing.blame_enums(messages)
     missing.blame_first_lines(messages)

@@ -62,10 +62,15 @@ def blame_enums(messages: Messages) -> None:
 
 def blame_modules(messages: Messages) -> None:
     """Without its `use` line, every name of a module is unknown."""
+
+    def name_sought(found: Diagnostic) -> str | None:
+        """The module's `play` would have hidden the game's own."""
+        return "play" if found.message.startswith("`play` ") else missing_word(found)
+
     asked = {found[1]: each for each in messages if (found := _MODULE.search(each.fix))}
     for module, first in asked.items():
         words = module_words(module)
-        group = [found for found in messages.errors() if missing_word(found) in words]
+        group = [found for found in messages.errors() if name_sought(found) in words]
         if first in group:
             messages.merge(group, next(found for found in group if _MODULE.search(found.fix)))
 

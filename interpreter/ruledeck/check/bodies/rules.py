@@ -38,6 +38,7 @@ Work = Callable[[], None]
 def check_bodies(declarations: Declarations) -> None:
     checker = declarations.checker
     fields.prepare(declarations)
+    tests.define_facts(checker.symbols)
     queue: list[tuple[Span, Work]] = []
     for entry in declarations.entries:
         if work := _prepare(declarations, entry):

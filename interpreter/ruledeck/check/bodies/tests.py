@@ -11,7 +11,7 @@ from ruledeck.check.bodies.inference.narrowing import narrowings
 from ruledeck.check.declarations.entries import Entry, title
 from ruledeck.check.load.layers import Seat
 from ruledeck.check.scope import Binding, Scope
-from ruledeck.check.symbols import Sort, part_of
+from ruledeck.check.symbols import Recorder, Sort, Symbol, part_of
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -19,14 +19,25 @@ from ruledeck.source import Span, did_you_mean
 from ruledeck.syntax import nodes
 
 _CHECKS = ("leak", "repeat")
+# They fill the first slots of every test's frame. A fact's name is the key of its symbol.
+_FACTS = {
+    name: Binding(slot, type, fallback=True, symbol=name)
+    for slot, (name, type) in enumerate(model.FACT_TYPES.items())
+}
+
+
+def define_facts(symbols: Recorder) -> None:
+    for name, binding in _FACTS.items():
+        symbols.define(name, Symbol(name, Sort.LOCAL, None, type=binding.type))
 
 
 def _seated(scope: Scope, seats: Sequence[str | nodes.Name], span: Span) -> tuple[Scope, ir.Block]:
     """A scope with the facts about a game and its seats by name, and the lines that name them."""
     scope = scope.fresh(span)
     scope.body.is_test = True
-    for name, type in model.FACT_TYPES.items():
-        scope.provide(name, type, fallback=True)
+    for name, binding in _FACTS.items():
+        scope.enter(name, binding)
+    scope.body.size = len(_FACTS)
     return scope, tuple(
         ir.SetLocal(span, _bind_seat(scope, seat), expressions.seat(span, number))
         for number, seat in enumerate(seats)

@@ -30,6 +30,8 @@ class String(Node):
     @property
     def plain(self) -> str | None:
         """The text, if it has no braces."""
+        if len(self.parts) == 1 and isinstance(self.parts[0], str):
+            return self.parts[0]
         words = [part for part in self.parts if isinstance(part, str)]
         return "".join(words) if len(words) == len(self.parts) else None
 

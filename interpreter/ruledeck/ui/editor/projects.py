@@ -39,6 +39,9 @@ class Projects:
                 return min(users, key=lambda user: self._header(user) != "game")
         return path
 
+    def is_part_of_game(self, path: str, root: str) -> bool:
+        return self._header(root) == "game" and self._needs(root, path)
+
     def users(self, path: str, candidates: Iterable[str]) -> list[str]:
         """The games and variants, among these and the open files, that need the file."""
         files = dict.fromkeys([*candidates, *self._unsaved])

@@ -72,6 +72,7 @@ class Workspace:
         self.buffers: dict[str, str] = {}
         self.folders: list[str] = []
         self._checks: list[Check] = []  # the last used comes last
+        self._main_files: dict[str, str] = {}  # the last answers, which are quick to confirm
 
     def store(self, path: str, text: str | None) -> None:
         """Takes a file's new text, or None when it is closed."""
@@ -102,7 +103,10 @@ class Workspace:
         return source.original if source else ""
 
     def main_file(self, path: str) -> str:
-        return Projects(self.text, self.buffers).main_file(path)
+        projects, last = Projects(self.text, self.buffers), self._main_files.get(path)
+        if not (last and projects.is_part_of_game(path, last)):
+            self._main_files[path] = projects.main_file(path)
+        return self._main_files[path]
 
     def check(self, root: str, changed: Mapping[str, str] | None = None) -> Check:
         """The check of the texts as they are, or as they would be with some of them changed."""

@@ -168,34 +168,41 @@ def arguments(
             t.bind_variables(parameter.type, value.type, bindings, keeps_none and is_list)
         elif written:
             values[parameter.name] = expressions.infer(scope, written, parameter.type)
-    if not bindings and (names := _swapped(parameters, values)):
-        message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
-        scope.error("wrong-arguments", message, call.span, "swap those two arguments")
-        return tuple(unknown(call.span) for _ in parameters), t.ERROR
     has_failed = generic and any(t.ERROR in t.parts(value.type) for value in values.values())
     unbound = t.ERROR if has_failed else t.NEVER
     fitted = []
     for parameter in parameters:
-        place = f"`{parameter.name}` of `{call.name.text}`"
-        wanted = parameter.type
-        if parameter in generic:
-            wanted = t.substitute(wanted, bindings, unbound)
-        if parameter.name in values:
-            fitted.append(fit(scope, values[parameter.name], wanted, place))
-        else:
+        is_generic = parameter in generic
+        wanted = t.substitute(parameter.type, bindings, unbound) if is_generic else parameter.type
+        if parameter.name not in values:
             fitted.append(parameter.default or unknown(call.span))
-        if parameter in generic:
-            _require_pieces(scope, call, wanted, place)
+        elif fitting := converted(values[parameter.name], wanted):
+            fitted.append(fitting)
+        elif not bindings and (names := _swapped(parameters, values)):
+            message = f"`{call.name.text}` takes `{names[0]}` before `{names[1]}`"
+            scope.error("wrong-arguments", message, call.span, "swap those two arguments")
+            return tuple(unknown(call.span) for _ in parameters), t.ERROR
+        else:
+            fitted.append(fit(scope, values[parameter.name], wanted, _place(call, parameter)))
+        if is_generic:
+            _require_pieces(scope, call, parameter, wanted)
     if bindings:
         scope.checker.generic_calls.append(GenericCall(scope.body, call, parameters[-1], bindings))
     return tuple(fitted), t.substitute(result, bindings, unbound)
 
 
-def _require_pieces(scope: Scope, call: nodes.Call, wanted: t.Type, place: str) -> None:
+def _require_pieces(
+    scope: Scope, call: nodes.Call, parameter: model.Parameter, wanted: t.Type
+) -> None:
     """In `Zone of T` or `Design of T`, the variable can stand only for a kind."""
     for part in t.parts(wanted):
         if isinstance(part, t.ZoneType | t.DesignType) and not is_piece(part.item):
-            scope.error("wrong-type", f"{place} needs pieces, not {article(part.item)}", call.span)
+            message = f"{_place(call, parameter)} needs pieces, not {article(part.item)}"
+            scope.error("wrong-type", message, call.span)
+
+
+def _place(call: nodes.Call, parameter: model.Parameter) -> str:
+    return f"`{parameter.name}` of `{call.name.text}`"
 
 
 def built_in_arguments(
@@ -211,8 +218,6 @@ def built_in_arguments(
 
 def _swapped(parameters: Sequence[model.Parameter], values: dict[str, ir.Expr]) -> list[str]:
     """Two parameters that each got the other's argument, if there are such."""
-    if len(values) < 2:
-        return []
     wrong = [p for p in parameters if p.name in values and not converted(values[p.name], p.type)]
     if len(wrong) != 2:
         return []

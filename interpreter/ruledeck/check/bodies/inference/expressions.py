@@ -36,6 +36,8 @@ from ruledeck.source import Diagnostic, Span, did_you_mean
 from ruledeck.source.text import quoted
 from ruledeck.syntax import nodes
 
+_CONSTANT_TYPES: dict[type, t.Type] = {bool: t.BOOL, int: t.INT, Fraction: t.NUMBER}
+
 
 def expect(scope: Scope, node: nodes.Expr, wanted: t.Type, place: str = "this") -> ir.Expr:
     return fit(scope, infer(scope, node, wanted), wanted, place)
@@ -99,8 +101,7 @@ def infer(scope: Scope, node: nodes.Expr, hint: t.Type | None = None) -> ir.Expr
             words = hint and t.present(hint)
             if value is None and isinstance(words, t.Choice) and "none" in words.words:
                 return ir.Const(span, words, "none")
-            kinds = {bool: t.BOOL, int: t.INT, Fraction: t.NUMBER}
-            return ir.Const(span, kinds.get(type(value), t.NONE), value)
+            return ir.Const(span, _CONSTANT_TYPES.get(type(value), t.NONE), value)
         case nodes.Binary():
             return operators.binary(scope, node, hint)
         case nodes.Call():
