@@ -96,6 +96,7 @@ def test_a_kind_that_many_rows_name_is_missing_once(messages, tmp_path):
         ("    hurt(card)", "    doubled(card)", "does nothing"),
         ("kind Unit is Card", "enum Unit is Card", "but found `is`"),
         ("each player:\n    var stake = 1\n", "", "under `each player:`"),
+        ("to hurt", "kind Hurt\nto Hurt", "already a kind"),
         ("var stake", "var var stake", "cannot come here"),
     ],
 )
@@ -142,6 +143,7 @@ def test_a_row_that_has_lost_a_comma_is_named_for_that(messages, tmp_path):
         ('test "t":\n        hurt(deck.top)\n        shuffle deck\n    start\n', "under `given:`"),
         ("to rest:\n    nothing\n\n    prefer play\n    avoid pass\n", "a line of a bot"),
         ("to rest:\n    tidy(1)\n\n    hurt(victim)\n", "declare it above them"),
+        ('restrict hurt "no": me.stake > rival.stake\n', "`me`"),
         ("before hurt:\n    proceed\n    return 1\n", "`instead of`"),
         ('kind Hue:\n    red "Red"\n    blue "Blue"\ndef best = blue\n', "expected"),
         (

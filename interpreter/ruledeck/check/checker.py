@@ -83,7 +83,7 @@ class Checker:
         self.places: dict[Hashable, dict[Span, None]] = {}  # where each shared cause shows
         self.incomplete = False  # a file or table is missing, so unknown names may be its fault
         self.sole_error: Diagnostic | None = None  # one after which no other can be trusted
-        self.broken_names: list[str] = []  # of declarations that did not parse, or were taken
+        self.broken_names: list[str] = []  # of declarations that did not parse
         self.tables: list[Callable[[], Sequence[tuple[nodes.Cell, ...]]]] = []  # each reads one
         self.may_lack_kinds = False  # so a table's unknown columns and kinds may be sound
         self.members: dict[str, list[t.Member]] = {}  # of every enum, by name
@@ -128,11 +128,8 @@ class Checker:
 
     def report_unknown(self, cause: Hashable, found: Diagnostic) -> None:
         """Reports an unknown name. All the uses that share a cause are one mistake."""
-        # A faulty declaration may be this name's, misspelt or run into the next word.
-        word = found.span.text.casefold()
-        may_be_declared = len(word) > 1 and any(
-            name.casefold().startswith(word) for name in self.broken_names
-        )
+        word = found.span.text  # in `def totalp: Player) = ...`, `total` has run into the next
+        may_be_declared = len(word) > 1 and any(n.startswith(word) for n in self.broken_names)
         if not (self.incomplete or may_be_declared):
             self.report_shared(cause, found)
 

@@ -32,6 +32,7 @@ def merged(
     missing.blame_enums(messages)
     missing.blame_first_lines(messages)
     within.blame_openings(messages)
+    within.blame_targets(messages)
     within.blame_indents(messages)
     within.blame_outermost(messages)
     return list(messages)

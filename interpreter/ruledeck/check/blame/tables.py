@@ -16,7 +16,7 @@ from attrs import evolve
 from ruledeck.check.blame.messages import Messages
 from ruledeck.source import Diagnostic, Span
 from ruledeck.syntax.nodes import Cell
-from ruledeck.tables import row_span
+from ruledeck.tables import MAX_PROBLEMS, row_span
 
 _Row = tuple[Cell, ...]
 
@@ -44,8 +44,9 @@ def blame(messages: Messages, table: Sequence[_Row]) -> None:
     by_line = messages.grouped(
         lambda found: found.span.line if _is_error_in(found, header[0].span) else None
     )
-    for row in rows:
-        _blame_row(messages, by_line.get(row[0].span.line, []), row, header, usual)
+    faulty = [row for row in rows if row[0].span.line in by_line]
+    for row in faulty[:MAX_PROBLEMS]:  # no more are shown
+        _blame_row(messages, by_line[row[0].span.line], row, header, usual)
 
 
 def _is_error_in(found: Diagnostic, file: Span) -> bool:
@@ -76,8 +77,6 @@ def _blame_headings(messages: Messages, inside: list[Diagnostic], header: _Row) 
 def _blame_row(
     messages: Messages, errors: list[Diagnostic], row: _Row, header: _Row, usual: int
 ) -> None:
-    if not errors:
-        return
     if len(row) != len(header) == usual:
         message = f"this row has {len(row)} cells, but the header has {len(header)}"
         one = Diagnostic("uneven-row", message, row_span(row), _REALIGN)
@@ -85,6 +84,16 @@ def _blame_row(
     elif unfit := [found for found in errors if found.code in _WRONG_KIND]:
         fix = f"if the row's kind is right, {unfit[0].fix}"
         messages.merge(unfit + _about_card(messages, row), evolve(unfit[0], fix=fix))
+    else:
+        lost = [found for found in messages.errors() if _has_run_on(found, row)]
+        messages.merge([errors[0], *lost])
+
+
+def _has_run_on(found: Diagnostic, row: _Row) -> bool:
+    """Whether it misses a card whose name has run into the next cell of this row."""
+    name = found.span.text.strip('"')
+    is_missed = found.code in ("unknown-card", "bad-deck")
+    return is_missed and any(cell.text.startswith(name) for cell in row)
 
 
 def _about_card(messages: Messages, row: _Row) -> list[Diagnostic]:
@@ -92,10 +101,8 @@ def _about_card(messages: Messages, row: _Row) -> list[Diagnostic]:
     names = [f'"{cell.text}"' for cell in row if cell.text]
 
     def is_about(found: Diagnostic) -> bool:
-        if found.code in ("unknown-card", "bad-deck"):  # its name may have run into the next cell
-            return any(cell.text.startswith(found.span.text.strip('"')) for cell in row)
         rule = messages.declaration_at(found.span)
         is_named = rule is not None and any(name in rule.span.text for name in names)
         return is_named and found.code in ("unknown-field", "wrong-type")
 
-    return [found for found in messages.errors() if is_about(found)]
+    return [found for found in messages.errors() if is_about(found) or _has_run_on(found, row)]

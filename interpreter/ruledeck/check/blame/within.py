@@ -33,6 +33,19 @@ def blame_openings(messages: Messages) -> None:
         messages.merge(group)
 
 
+def blame_targets(messages: Messages) -> None:
+    """A hook on something that is no action lacks `me`, and that action's parameters with it."""
+
+    def hook(found: Diagnostic) -> Line | None:
+        node = messages.declaration_at(found.span)
+        is_hook = isinstance(node, nodes.Hook | nodes.Restrict | nodes.Waive)
+        return line_of(node.span) if node and is_hook and found.code == "unknown-name" else None
+
+    for group in messages.grouped(hook).values():
+        if me := [found for found in group if found.span.text == "me"]:
+            messages.merge(group, me[0])
+
+
 def blame_indents(messages: Messages) -> None:
     """A `return` that has lost its indent also leaves the rule above it without a value."""
 

@@ -315,7 +315,8 @@ def _add_name(
         if first is not BROKEN and not _may_hide(entry, name, meaning, other):
             what = f"`{name.text}` is already {describe(first)}"
             _report_duplicate(entry, what, name.span, declarations.of.get(first))
-            checker.broken_names.append(name.text)
+            # A slip of the first letter's case may be what made the two collide.
+            layer.names.setdefault(key[0].swapcase() + key[1:], BROKEN)
             return False
     if layer.origin == "variant" and isinstance(hidden := entry.scope.lookup(key), model.Rule):
         whose = "the library's"
