@@ -317,7 +317,7 @@ def main() -> int:
     pairs = [pair for pair in pairwise(errors) if are_apart(*pair)]
     pairs = sorted(chance.sample(pairs, min(given.pairs, len(pairs))))
     both = sum(count_together(*pair) > 1 for pair in pairs)
-    print(f"\nOf {len(pairs)} pairs of those mistakes, {both} get a message each.")
+    print(f"\nOf {len(pairs)} pairs of those mistakes, {both} get more than one message.")
     return int(counts["all"]["More"] + counts["all"]["Invented advice"] > 0)
 
 
