@@ -228,3 +228,13 @@ def test_a_fixed_value_cannot_name_a_zone(tmp_path, rules):
 def test_a_variable_may_start_as_a_zone_and_range_over_zones(tmp_path):
     rules = 'zone box: Card\nvar z in [deck, box] = deck\ntest "z": expect count(z) == 1'
     assert [result.passed for result in run_tests(load(tmp_path, CARDS + rules))] == [True]
+
+
+def test_a_pattern_that_repeats_its_type_keeps_its_value(tmp_path):
+    (tmp_path / "typed.rules").write_text(
+        'game "G"\nplayers 1\nenum Hue: red, blue\nvar total = 0\n'
+        "to add(n: Int, hue: Hue): nothing\n"
+        "after add(n: Int, hue: Hue) if hue == red: total += n + 1\n"
+        'play:\n    add(2, red)\n    finish "done": scores {players[0]: total}\n'
+    )
+    assert list(ruledeck.load(tmp_path / "typed.rules").start().result.scores) == [3]

@@ -48,7 +48,8 @@ def _tested(scope: Scope, what: nodes.Name | nodes.String) -> t.Type | None:
         return t.PLAYER
     if isinstance(meaning, t.Kind):
         return meaning
-    is_sound = isinstance(meaning, model.Tag) or what.text == "none"
+    # A hook's pattern may repeat its parameter's type, as in `n: Int`.
+    is_sound = isinstance(meaning, model.Tag) or what.text == "none" or scope.type_named(what)
     return None if is_sound else t.ERROR  # that has been reported
 
 
