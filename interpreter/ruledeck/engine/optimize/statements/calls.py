@@ -8,6 +8,7 @@ callee gets its frame at once, and its fragment is called directly.
 from __future__ import annotations
 
 import ast
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -79,7 +80,7 @@ class Scope:
     written_ops: Counter[Op] = Factory(Counter)
 
 
-class CallWriter:
+class CallWriter(ABC):
     def __init__(self, emitter: Emitter, fragments: Tables) -> None:
         self.emitter = emitter
         emitter.is_outermost = True
@@ -87,6 +88,10 @@ class CallWriter:
         self.scopes = [Scope()]
         self.fragments = fragments
         self._zones: dict[ast.expr, model.Zone] = {}
+
+    @abstractmethod
+    def ops(self, op: Op | None, until: Op | None) -> bool:
+        """Writes from this op on, and says whether `until` can be reached."""
 
     @property
     def scope(self) -> Scope:

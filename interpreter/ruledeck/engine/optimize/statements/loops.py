@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.lengths import most_items
-from ruledeck.engine.optimize.statements.calls import OpenLoop
+from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import Op
 from ruledeck.ir import nodes as ir
 
-if TYPE_CHECKING:
-    from ruledeck.engine.optimize.statements.writer import Writer
-
 _FEW_PIECES = 500  # among which one is found by searching
 
 
-def loop(writer: Writer, step: flow.Loop) -> Op | None:
+def loop(writer: CallWriter, step: flow.Loop) -> Op | None:
     if isinstance(step.node, ir.While):
         return _while(writer, step, step.node)
     if step.is_start:
@@ -31,7 +27,7 @@ def loop(writer: Writer, step: flow.Loop) -> Op | None:
 
 
 def _laps(
-    writer: Writer, step: flow.Loop, begin: Callable[[OpenLoop], None]
+    writer: CallWriter, step: flow.Loop, begin: Callable[[OpenLoop], None]
 ) -> tuple[OpenLoop, bool]:
     """Writes a loop's body, and says whether it can run again."""
     scope, loop = writer.scope, OpenLoop(step.head, step.following)
@@ -42,7 +38,7 @@ def _laps(
     return loop, reaches_head or loop.is_continued
 
 
-def _while(writer: Writer, step: flow.Loop, node: ir.While) -> Op | None:
+def _while(writer: CallWriter, step: flow.Loop, node: ir.While) -> Op | None:
     emitter = writer.emitter
 
     def begin(loop: OpenLoop) -> None:
@@ -58,13 +54,13 @@ def _while(writer: Writer, step: flow.Loop, node: ir.While) -> Op | None:
     return step.following if loop.is_left else None
 
 
-def _skip_unless_wanted(writer: Writer, node: ir.For, loop: OpenLoop) -> None:
+def _skip_unless_wanted(writer: CallWriter, node: ir.For, loop: OpenLoop) -> None:
     if node.condition:
         loop.is_continued = True
         writer.emitter.do("if not x: continue", x=writer.value(node.condition))
 
 
-def _for(writer: Writer, step: flow.Loop, node: ir.For) -> None:
+def _for(writer: CallWriter, step: flow.Loop, node: ir.For) -> None:
     emitter, zero = writer.emitter, writer.emitter.constant(0)
     most = most_items(emitter, node.source, writer.scope.names)
     items = emitter.atom(writer.value(node.source))
@@ -102,7 +98,7 @@ def _for(writer: Writer, step: flow.Loop, node: ir.For) -> None:
             writer.assign(node.slot, py("x[-1]", x=items))
 
 
-def _is_any_wanted(writer: Writer, node: ir.For) -> ast.expr:
+def _is_any_wanted(writer: CallWriter, node: ir.For) -> ast.expr:
     """A kept answer, where the condition reads only what seldom changes. Otherwise just true."""
     emitter, kept = writer.emitter, None
     if node.condition and _is_of_pieces(node.source):
@@ -110,7 +106,7 @@ def _is_any_wanted(writer: Writer, node: ir.For) -> ast.expr:
     return kept or emitter.constant(True)
 
 
-def _rest_of_for(writer: Writer, step: flow.Loop, node: ir.For) -> None:
+def _rest_of_for(writer: CallWriter, step: flow.Loop, node: ir.For) -> None:
     """Its items were charged for when it began."""
     emitter = writer.emitter
     items = emitter.store(writer.local(node.cursor + 1))

@@ -70,7 +70,6 @@ class Writer(CallWriter):
         self.room = _FULL
 
     def ops(self, op: Op | None, until: Op | None) -> bool:
-        """Writes from this op on, and says whether `until` can be reached."""
         scope, loop = self.scope, self.scope.loop
         while op is not None:
             if op is until:
