@@ -1,5 +1,6 @@
 """The budgets that make any rules file safe to open and run."""
 
+import gc
 import sys
 import threading
 from collections.abc import Iterator
@@ -19,6 +20,9 @@ PLAYERS = 26
 MAX_MOVES = 5_000
 SHRINK_SECONDS = 20.0  # of CPU time, for each of the fuzzer's findings
 
+# Loading and playing make many small objects and few cycles, so collect garbage seldom.
+GC_THRESHOLD = 100_000
+
 _PYTHON_FRAMES = 3000  # much more could overflow a 1 MB stack
 _recursion_lock = threading.RLock()
 _earlier_limits: list[int] = []  # one for each `deep_recursion` under way, on any thread
@@ -35,3 +39,17 @@ def deep_recursion() -> Iterator[None]:
     finally:
         with _recursion_lock:
             sys.setrecursionlimit(_earlier_limits.pop())
+
+
+@contextmanager
+def rare_collection() -> Iterator[None]:
+    """Raises the garbage collector's threshold to `GC_THRESHOLD`, and then puts it back."""
+    earlier = gc.get_threshold()
+    is_raised = 0 < earlier[0] < GC_THRESHOLD  # at 0, collection is off
+    if is_raised:
+        gc.set_threshold(GC_THRESHOLD)
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*earlier)

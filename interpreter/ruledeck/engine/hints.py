@@ -72,6 +72,8 @@ class Hints:
         try:
             if machine.question and isinstance(machine.question.node, ir.Offer):
                 return self._of_moves(machine.heap, answers)
+            if all(type(answer) is Piece for answer in answers):
+                return self._of_pieces(machine, answers)
             return [self._of_choice(machine, answer) for answer in answers]
         except Exception as error:
             raise located(self._program, machine.heap, error, None) from None
@@ -92,10 +94,12 @@ class Hints:
     def _of_choice(self, machine: Machine, answer: Value) -> int:
         if is_move(answer):
             return self._of_moves(machine.heap, [answer])[0]
-        if not self._appeal or type(answer) is not Piece:
-            return ORDINARY_INTEREST
+        return self._of_pieces(machine, [answer])[0] if type(answer) is Piece else ORDINARY_INTEREST
+
+    def _of_pieces(self, machine: Machine, pieces: list[Value]) -> list[int]:
+        if not self._appeal:
+            return [ORDINARY_INTEREST] * len(pieces)
         refill_steps(machine.heap)
-        appeal: int = self._appeal(machine.heap, [self._program.players[machine.player]], [answer])[
-            0
-        ]
-        return appeal
+        players = [self._program.players[machine.player]] * len(pieces)
+        appeals: list[int] = self._appeal(machine.heap, players, pieces)
+        return appeals

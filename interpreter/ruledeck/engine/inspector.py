@@ -233,8 +233,11 @@ class Inspector:
 
     def numbers_reader(self) -> Callable[[], Items]:
         """A quick reader of the game's and the players' whole-number variables."""
-        read, heap = positions.readers(self._program).numbers, self._machine.heap
-        return lambda: read(heap)
+        return partial(positions.readers(self._program).numbers, self._machine.heap)
+
+    def zones_reader(self, pieces: Sequence[Piece]) -> Callable[[], Items]:
+        """A quick reader of the zone that each of these pieces is in."""
+        return partial(positions.slots_reader([piece.at for piece in pieces]), self._machine.heap)
 
     def sampler(self, seat: int, seed: int, is_sealed: bool = False) -> Callable[[], State]:
         """A cheaper `resample` for a search. Samples may repeat, each time with new luck.
@@ -326,9 +329,9 @@ class Inspector:
         """The same for the error that stopped this game."""
         return values_behind(self._machine, failure)
 
-    def illegal_moves(self) -> list[str]:
+    def illegal_moves(self, most: int | None = None) -> list[str]:
         """Some moves that the player might try in vain."""
-        return attempts(self._machine)
+        return attempts(self._machine, most)
 
     def why(self, text: str, seat: int | None, may_be_short: bool = False) -> list[why.Reason]:
         """Why a move is refused, as far as the seat can tell, even if its words are cut short."""

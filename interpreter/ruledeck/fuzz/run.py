@@ -7,16 +7,14 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
 from attrs import evolve
 
 from ruledeck.bots.learning.training import nearest_cached_policy
-from ruledeck.engine import (
-    Game,
-    checked_seed,
-)
+from ruledeck.engine import Game, checked_seed
 from ruledeck.errors import RuleError, UsageError
 from ruledeck.fuzz import scenario_file, tells
 from ruledeck.fuzz.common import causes, setups
@@ -30,7 +28,7 @@ from ruledeck.fuzz.search.records import Batch, FailureRecord
 from ruledeck.fuzz.shrinking import rounds
 from ruledeck.fuzz.shrinking.rounds import Case
 from ruledeck.fuzz.shrinking.tuning import EFFORT
-from ruledeck.limits import MAX_MOVES, SHRINK_SECONDS, deep_recursion
+from ruledeck.limits import MAX_MOVES, SHRINK_SECONDS, deep_recursion, rare_collection
 from ruledeck.source.text import counted
 from ruledeck.testing.coverage import Points
 from ruledeck.workers import Workers
@@ -48,6 +46,7 @@ Progress = Callable[[float, str], None]
 
 
 @deep_recursion()
+@rare_collection()
 def fuzz(
     game: Game,
     *,
@@ -114,7 +113,8 @@ def fuzz(
         failures = sorted(planner.total.failures.values(), key=_cause)
         if any(causes.is_engine_fault(f.failure) or f.failure.is_slow for f in failures):
             looks = []  # they would meet the same fault, and lose the report or take minutes
-        told = [tell for found in workers.map(tells.look, game, looks) for tell in found]
+        look = partial(tells.look, settings.run_id)
+        told = [tell for found in workers.map(look, game, looks) for tell in found]
         cases = _cases(settings, failures, shrink, shrink_seconds)
         findings = _make_findings(workers, game, _shrink(workers, game, cases, on_progress))
     unwritten = None if out is None else scenario_file.write_all(findings, game.rules, Path(out))

@@ -11,6 +11,8 @@ from attrs import frozen
 
 from ruledeck.engine import Game, Harness, Inspector
 from ruledeck.errors import RuleError
+from ruledeck.fuzz.common.setups import target_for
+from ruledeck.fuzz.search.check_times import thinned
 from ruledeck.fuzz.search.corpus import Corpus, GamePath
 from ruledeck.source import Span
 from ruledeck.testing.coverage import Points
@@ -66,7 +68,7 @@ def plan(game: Game, points: Points, corpus: Corpus, moves_played: int) -> list[
         return 1 if point.name.startswith("say") else 2
 
     reached = sorted(corpus.checkpoints(), key=lambda each: (priority(each[0]), each[1].moves))
-    count = min(_MOST_LOOKS, max(_FEWEST_LOOKS, moves_played // _MOVES_FOR_A_LOOK))
+    count = min(_MOST_LOOKS, max(_FEWEST_LOOKS, thinned(moves_played) // _MOVES_FOR_A_LOOK))
     chosen = list(dict.fromkeys(checkpoint for _, checkpoint in reached))[:count]
     by_path: dict[GamePath, list[int]] = defaultdict(list)
     for checkpoint in chosen:
@@ -82,12 +84,12 @@ def plan(game: Game, points: Points, corpus: Corpus, moves_played: int) -> list[
     return tasks
 
 
-def look(game: Game, task: list[Looks]) -> list[Tell]:
-    games = {setup: setup.of(game) for setup in {path.setup for path, _ in task}}
+def look(run_id: str, game: Game, task: list[Looks]) -> list[Tell]:
+    target = target_for(game, run_id)  # whose games are already compiled
     found: list[Tell] = []
     for path, moves in task:
         with suppress(RuleError):  # a finding, which the run has reported
-            found += _along(games[path.setup], path, moves)
+            found += _along(target.game(path.setup), path, moves)
     return found
 
 

@@ -7,7 +7,6 @@ are compared across the two deals. It looks at one instant, not at the history o
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Literal
 
@@ -64,13 +63,11 @@ class Shown:
         except RuleError:  # the rules may count on a history that this deal does not have
             return None
 
-    @cached_property
-    def _attempts(self) -> list[str]:
-        return Inspector(self.state).illegal_moves() if self.moves and self._with_refusals else []
-
     def _refused(self, deal: int) -> dict[str, list[str]]:
         """Some moves that are not legal, with the reasons. Each deal takes the next few."""
-        texts = self._attempts
+        if not (self.moves and self._with_refusals):
+            return {}
+        texts = Inspector(self.state).illegal_moves((deal + 1) * _ATTEMPTS)
         start = deal * _ATTEMPTS % len(texts) if texts else 0
         chosen = (texts[start:] + texts[:start])[:_ATTEMPTS]
         return {text: _reasons(self.state, text) for text in chosen}

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
-from attrs import define, frozen
+from attrs import frozen
 
 from ruledeck.engine import TIME_OUT_INDEX, Game, Harness, Inspector, Snapshot, State, is_move
 from ruledeck.errors import RuleError
@@ -28,17 +28,16 @@ _LONGEST_LAP = 500
 _MOST_COMPARED = 8  # earlier positions with the same outline that one is compared with
 _MOST_SEARCHED = 400  # positions
 _MOST_LISTED = 8  # moves in a message
-_UNANSWERED = -2
 _DISTANT_LIMIT = 100  # a count may be heading for a number this large, beyond the laps played
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "between")
 
 
-@define(eq=False)
+@frozen(eq=False)
 class Turn:
     """A question as it was asked, and the position of the answer given."""
 
     position: Snapshot
-    index: int = _UNANSWERED
+    index: int
 
     @property
     def text(self) -> str:
@@ -68,7 +67,7 @@ class Repeat:
     @property
     def key(self) -> Hashable:
         position = self.turns[0].position
-        where = position.outline if self.grown else position.key
+        where = position.outline() if self.grown else position.key
         return where, frozenset(turn.action for turn in self.turns)
 
     @property
@@ -124,12 +123,12 @@ class Repeat:
 
 def _growth(rules: model.Rules, earlier: Snapshot, later: Snapshot) -> frozenset[model.Var] | None:
     """The variables that have grown, if the position has otherwise recurred."""
-    if earlier.outline != later.outline or not later.may_follow(earlier):
+    if earlier.outline() != later.outline() or not later.may_follow(earlier):
         return None
     grown = later.growth_since(earlier)
     if grown:
         return frozenset(grown) if grown.isdisjoint(_with_distant_limits(rules)) else None
-    return frozenset() if grown is not None and earlier.key == later.key else None
+    return frozenset() if grown is not None and earlier.has_same_key(later) else None
 
 
 @lru_cache(maxsize=4)
@@ -182,46 +181,48 @@ class RepeatWatch:
     """Follows one state. Call `see` at each question, then `answered` with the move's position."""
 
     def __init__(self, state: State) -> None:
-        self._inspector = Inspector(state)
+        self._game = state.game
+        self._snapshot = Inspector(state).snapshot
         self._phase: int | None = None
-        self._turns: list[Turn] = []
-        # For each question and seat, its first turn in this phase; None once that has been filed.
+        # Each position of this phase, and the answers given.
+        self._positions: list[Snapshot] = []
+        self._indexes: list[int] = []
+        # For each question and seat, its first position; None once that has been filed.
         self._firsts: dict[Hashable, int | None] = {}
-        self._by_outline: dict[Hashable, list[int]] = {}
+        self._by_outline: dict[Hashable, tuple[int, ...]] = {}  # the latest first
         self._muted: set[Hashable] = set()
 
     def see(self) -> Repeat | None:
         """The lap that ends here, if this position has come before. It is not yet confirmed."""
-        turns, phase = self._turns, self._inspector.phase_changes
-        if phase != self._phase or len(turns) > _LONGEST_LAP:
-            self._phase = phase
-            turns.clear()
-            self._firsts.clear()
-            self._by_outline.clear()
+        position, positions = self._snapshot(), self._positions
+        asked, here = (position.question, position.seat), len(positions)
+        if position.phase_changes != self._phase or here > _LONGEST_LAP:
+            self._phase = position.phase_changes
+            self._positions = [position]
+            self._indexes = []
+            self._firsts = {asked: 0}
+            self._by_outline = {}
             self._muted.clear()
-        elif turns[-1].index == _UNANSWERED:  # a second look at the same question
             return None
-        position, here = self._inspector.snapshot(), len(turns)
-        turns.append(Turn(position))
+        if len(self._indexes) < here:  # a second look at the same question
+            return None
+        positions.append(position)
         # Most questions are asked only once in a phase, and need no outline.
-        asked = position.question, position.seat
         first = self._firsts.setdefault(asked, here)
         if first == here:
             return None
         if first is not None:
             self._firsts[asked] = None
-            self._file(first)
-        alike = self._file(here)
-        return self._lap(alike[-2 : -2 - _MOST_COMPARED : -1]) if len(alike) > 1 else None
-
-    def _file(self, at: int) -> list[int]:
-        """Files a turn under its outline, and gives all that are filed there."""
-        alike = self._by_outline.setdefault(self._turns[at].position.outline, [])
-        alike.append(at)
-        return alike
+            self._by_outline[positions[first].outline()] = (first,)
+        only_this, outline = (here,), position.outline()
+        alike = self._by_outline.setdefault(outline, only_this)
+        if alike is only_this:
+            return None
+        self._by_outline[outline] = (here, *alike[: _MOST_COMPARED - 1])
+        return self._lap(alike)
 
     def answered(self, index: int) -> None:
-        self._turns[-1].index = index
+        self._indexes.append(index)
         if index == TIME_OUT_INDEX:
             self.forget()
 
@@ -233,13 +234,14 @@ class RepeatWatch:
         """For when the game has changed by other means than a move."""
         self._phase = None
 
-    def _lap(self, candidates: list[int]) -> Repeat | None:
-        last, game = self._turns[-1].position, self._inspector.state.game
+    def _lap(self, candidates: tuple[int, ...]) -> Repeat | None:
+        last = self._positions[-1]
         for start in candidates:
-            earlier = self._turns[start].position
-            grown = _growth(game.rules, earlier, last) if _may_recur(earlier, last) else None
+            earlier = self._positions[start]
+            grown = _growth(self._game.rules, earlier, last) if _may_recur(earlier, last) else None
             if grown is not None:
-                repeat = Repeat(game, tuple(self._turns[start:-1]), grown)
+                turns = map(Turn, self._positions[start:], self._indexes[start:])
+                repeat = Repeat(self._game, tuple(turns), grown)
                 return None if repeat.is_intended or repeat.key in self._muted else repeat
         return None
 

@@ -16,18 +16,22 @@ from ruledeck.ir.operations import Items
 _EACH_ACTION = 40
 
 
-def attempts(machine: Machine) -> list[str]:
+def attempts(machine: Machine, most: int | None = None) -> list[str]:
     """Texts made of an action and arguments from its collections. The actions take turns."""
     selectors = offered_actions(machine)
-    legal = {machine.answer_text(index) for index in range(len(machine.answers)) if selectors}
+    seen = {machine.answer_text(index) for index in range(len(machine.answers)) if selectors}
     formatter = machine.formatter(machine.player)
-    columns: list[list[str]] = []
+
+    def column(selector: ir.Selector) -> Iterator[str]:
+        move = opening(machine, machine.program.walker, selector)
+        for text in islice(_texts(formatter, move, move.action.name), _EACH_ACTION):
+            if text not in seen:
+                seen.add(text)
+                yield text
+
     with reading(machine.program, machine.heap):
-        for selector in selectors:
-            move = opening(machine, machine.program.walker, selector)
-            texts = islice(_texts(formatter, move, move.action.name), _EACH_ACTION)
-            columns.append([text for text in dict.fromkeys(texts) if text not in legal])
-    return [text for text in chain(*zip_longest(*columns)) if text]
+        rows = zip_longest(*map(column, selectors))
+        return [*islice(filter(None, chain.from_iterable(rows)), most)]
 
 
 def _texts(formatter: Formatter, move: PartialMove, text: str) -> Iterator[str]:

@@ -54,6 +54,13 @@ class HitCounter(Tracer):
         """The full counts matter only in a move that fails, and that is always walked."""
         return FirstHit(self.hits, self._numbers[what], self.fresh)
 
+    def first_use(self, hook: model.Hook) -> FirstHit | None:
+        return self.first_hit(hook) if self.wants_only_first_use(hook) else None
+
+    def wants_only_first_use(self, hook: model.Hook) -> bool:
+        """Whether all that `function` would note of this hook is its first hit in each game."""
+        return False
+
     def _counted(self, number: int | None, op: Op) -> Op:
         if number is None:
             return op

@@ -6,9 +6,11 @@ nor does a piece that is destroyed and made again.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
-from operator import itemgetter, lt
+from functools import cached_property, lru_cache
+from itertools import chain, compress, count
+from operator import itemgetter, lt, ne
 
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.chance import Draw
@@ -24,6 +26,7 @@ from ruledeck.ir.operations import Items, Map, Value
 from ruledeck.source import Span
 
 _OUTLINED_ZONES = 200
+_VARIABLES_CACHED = 256
 _SCALARS = frozenset({int, bool, str, type(None)})  # which are canonical as they are
 
 SlotsReader = Callable[[Heap], Items]
@@ -34,16 +37,18 @@ class _Canonical:
 
     def __init__(self, program: Program, heap: Heap) -> None:
         self._heap = heap
-        contents = [heap[zone.at] for zone in places.all_zones(program, heap)]
-        pieces = [piece for held in contents for piece in held]
-        self._numbers = {piece: number for number, piece in enumerate(pieces)}
         self._program = program
-        self.key = (
-            tuple(map(len, contents)),
-            *[self._variables(holder) for holder in places.top_holders(program)],
+        self._contents = [heap[zone.at] for zone in places.all_zones(program, heap)]
+        self._numbers = dict(zip(chain.from_iterable(self._contents), count()))
+
+    @cached_property
+    def key(self) -> tuple[Hashable, ...]:
+        return (
+            tuple(map(len, self._contents)),
+            *[self._variables(holder) for holder in places.top_holders(self._program)],
             *[
                 (self.of(piece.design), self._variables(places.Holder.of(piece)))
-                for piece in pieces
+                for piece in self._numbers
             ],
         )
 
@@ -54,7 +59,7 @@ class _Canonical:
 
     def arrangement(self) -> Hashable:
         """The key without the variables."""
-        return self.key[0], *[self.of(piece.design) for piece in self._numbers]
+        return tuple(map(len, self._contents)), *[self.of(piece.design) for piece in self._numbers]
 
     def _variables(self, holder: places.Holder) -> Hashable:
         _, shape, at, _ = holder
@@ -135,10 +140,13 @@ def agree(one: Machine, other: Machine) -> bool:
     return first == second
 
 
-def _slots_reader(addresses: Sequence[int]) -> SlotsReader:
+def slots_reader(addresses: Sequence[int]) -> SlotsReader:
     if len(addresses) > 1:
         return itemgetter(*addresses)
-    return lambda heap: tuple([heap[address] for address in addresses])
+    if addresses:
+        (address,) = addresses
+        return lambda heap: (heap[address],)
+    return lambda _: ()
 
 
 def _can_grow(var: model.Var) -> bool:
@@ -164,30 +172,58 @@ class _Readers:
         variables = [each for holder in places.top_holders(program) for each in holder.variables]
         zones = places.top_zones(program)[:_OUTLINED_ZONES]
         plain = [(var, at) for var, at in variables if not t.may_hold_pieces(var.type)]
-        self.plain = _slots_reader([at for var, at in plain if not _can_grow(var)])
-        self.growing = _slots_reader([at for var, at in variables if _can_grow(var)])
-        self.counters = _slots_reader([at for var, at in plain if var.type is t.INT])
-        self.numbers = _slots_reader([at for var, at in variables if t.present(var.type) is t.INT])
-        self.zones = _slots_reader([zone.at for zone in zones])
+        self.variables = {at: var for var, at in variables}
+        self.plain = slots_reader([at for var, at in plain if not _can_grow(var)])
+        self.growing = slots_reader([at for var, at in variables if _can_grow(var)])
+        self.counters = slots_reader([at for var, at in plain if var.type is t.INT])
+        self.numbers = slots_reader([at for var, at in variables if t.present(var.type) is t.INT])
+        self.zones = slots_reader([zone.at for zone in zones])
 
 
 readers = lru_cache(maxsize=8)(_Readers)
 
 
+@lru_cache(maxsize=8)
+def _marks_reader(pieces: tuple[Piece, ...]) -> SlotsReader:
+    """Reads those of the pieces' variables that can neither grow nor hold a piece."""
+    variables = (each for piece in pieces for each in places.Holder.of(piece).variables)
+    return slots_reader([at for var, at in variables if _is_mark(var)])
+
+
+@lru_cache(maxsize=_VARIABLES_CACHED)
+def _is_mark(var: model.Var) -> bool:
+    return not (_can_grow(var) or t.may_hold_pieces(var.type))
+
+
+def _have_same_items(one: Sequence[Value], other: Sequence[Value]) -> bool:
+    return all(item in other for item in one) and all(item in one for item in other)
+
+
 class Snapshot:
     """A paused game as it was at one moment. It is cheaper than a clone, and cannot be played."""
 
-    __slots__ = ("_frames", "_heap", "_key", "_program", "_table", "answers", "question", "seat")
+    __slots__ = (
+        "_frames",
+        "_heap",
+        "_key",
+        "_program",
+        "_table",
+        "answers",
+        "phase_changes",
+        "question",
+        "seat",
+    )
 
     def __init__(self, machine: Machine) -> None:
         self._program = machine.program
-        self._heap = machine.heap[:]
-        self._frames = machine.frames[:]  # not copies: only what never changes in them is read
+        self._heap = machine.heap.copy()
+        self._frames = machine.frames.copy()  # only what never changes in a frame is read
         self._key: Hashable = None
         self._table: _Canonical | None = None
         self.question = machine.question.node if machine.question else None
         self.seat = machine.player
         self.answers = machine.answers
+        self.phase_changes = machine.phase_changes
 
     def _canonical(self) -> _Canonical:
         self._table = self._table or _Canonical(self._program, self._heap)
@@ -202,12 +238,10 @@ class Snapshot:
             self._key = self.question, self.seat, canonical.key, answers
         return self._key
 
-    @property
     def outline(self) -> Hashable:
         """Equal where `key` is, and far cheaper: variables that cannot grow, and zones' sizes."""
-        read = readers(self._program)
-        sizes = map(len, read.zones(self._heap))
-        return self.question, self.seat, read.plain(self._heap), *sizes
+        read, heap = readers(self._program), self._heap
+        return self.question, self.seat, read.plain(heap), *map(len, read.zones(heap))
 
     def may_follow(self, earlier: Snapshot) -> bool:
         """A cheap test that it is the same as the earlier one, or has only grown since."""
@@ -223,18 +257,45 @@ class Snapshot:
         """The variables that have grown, or None if anything else differs but the answers."""
         if (self.question, self.seat) != (earlier.question, earlier.seat):
             return None
-        before, now = earlier._canonical(), self._canonical()
-        if before.key == now.key:
-            return set()
-        if before.arrangement() != now.arrangement():
+        changes = self._changes_since(earlier)
+        if changes is None:
             return None
         grown = set()
-        for (var, old), (_, new) in zip(before.variables(), now.variables(), strict=True):
+        for var, old, new in changes:
             if old != new:
                 if not (_can_grow(var) and _has_grown(old, new)):
                     return None
                 grown.add(var)
         return grown
+
+    def _changes_since(self, earlier: Snapshot) -> list[tuple[model.Var, Value, Value]] | None:
+        """Old and new values of all variables that may differ, or None if the pieces do."""
+        old, new, variables = earlier._heap, self._heap, readers(self._program).variables
+        changed = [*compress(count(PIECES), map(ne, old[PIECES:], new[PIECES:]))]
+        if not changed:
+            return []
+        if all(at in variables for at in changed):  # so the pieces have the same numbers in both
+            of = self._canonical().of
+            return [(variables[at], of(old[at]), of(new[at])) for at in changed]
+        if not self._has_same_marks(earlier):
+            return None
+        before, now = earlier._canonical(), self._canonical()
+        if before.arrangement() != now.arrangement():
+            return None
+        pairs = zip(before.variables(), now.variables(), strict=True)
+        return [(var, was, value) for (var, was), (_, value) in pairs]
+
+    def _has_same_marks(self, other: Snapshot) -> bool:
+        """Whichever pieces bear them. It is far cheaper than comparing keys."""
+        mine, theirs = (_marks_reader(heap[PIECES])(heap) for heap in (self._heap, other._heap))
+        return mine == theirs or Counter(mine) == Counter(theirs)
+
+    def has_same_key(self, other: Snapshot) -> bool:
+        if self._heap[PIECES:] != other._heap[PIECES:]:
+            return self.key == other.key
+        mine, theirs = self.answers, other.answers
+        is_asked_alike = (self.question, self.seat) == (other.question, other.seat)
+        return is_asked_alike and (mine == theirs or _have_same_items(mine, theirs))
 
     def has_same_cards(self, other: Snapshot) -> bool:
         """Whether the game's and the players' zones hold pieces of the same names in both."""

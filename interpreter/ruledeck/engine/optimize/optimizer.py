@@ -20,6 +20,7 @@ from ruledeck.ir.operations import Value
 # Walks before an expression is worth the time that compiling takes. Statements are compiled sooner,
 # so that the expressions in them are not compiled twice.
 WARM_UP = 60
+_TRACED_PACE = 5  # a walk of an offer or a panel counts as so many where a long run is likely
 _HALF_THE_STEPS = limits.STEPS // 2
 
 Make = Callable[[], Function]
@@ -31,7 +32,7 @@ def install(program: Program) -> None:
     program.new_machine = partial(OptimizedMachine, compiler)
 
 
-def _in_moves(walked: Make, optimized: Make) -> Function:
+def _in_moves(walked: Make, optimized: Make, pace: int = 1) -> Function:
     """A function that is optimised once it has run often, when the heap's mode allows."""
     calls = 0
     walk: Function
@@ -44,7 +45,7 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
 
     def cold(heap: Heap, *arguments: Value) -> Value:
         nonlocal calls, attempt
-        calls += 1
+        calls += pace
         if calls <= WARM_UP:
             return walk(heap, *arguments)
         attempt = optimized()
@@ -72,9 +73,9 @@ def _in_moves(walked: Make, optimized: Make) -> Function:
     return function
 
 
-def _anywhere(walked: Make, optimized: Make) -> Function:
+def _anywhere(walked: Make, optimized: Make, pace: int = 1) -> Function:
     """The same for one that tools also call between moves, each time with a full step budget."""
-    in_moves = _in_moves(walked, optimized)
+    in_moves = _in_moves(walked, optimized, pace)
 
     def function(heap: Heap, *arguments: Value) -> Value:
         if heap[MODE] is not IDLE or heap[STEPS] != limits.STEPS:
@@ -103,11 +104,14 @@ class Optimizer(Evaluator):
     def __init__(self, compiler: Compiler) -> None:
         self._compiler = compiler
         self._walker = walker = compiler.program.walker
+        self._pace = _TRACED_PACE if compiler.program.tracer else 1
         self.defs = _table(walker.defs, lambda: compiler.functions.calls, _anywhere)
         self.mapped_defs = _table(
             walker.mapped_defs, lambda: compiler.functions.mapped_defs, _anywhere
         )
-        self.panels = _table(walker.panels, lambda: compiler.functions.panels, _anywhere)
+        self.panels = _table(
+            walker.panels, lambda: compiler.functions.panels, partial(_anywhere, pace=self._pace)
+        )
         self.completions = _table(
             walker.completions, lambda: compiler.functions.completions, _anywhere
         )
@@ -133,7 +137,9 @@ class Optimizer(Evaluator):
 
     def offer(self, node: ir.Offer) -> Eval:
         return _in_moves(
-            partial(self._walker.offer, node), lambda: self._compiler.functions.offers[node]
+            partial(self._walker.offer, node),
+            lambda: self._compiler.functions.offers[node],
+            self._pace,
         )
 
     def fixed(self, node: ir.FixedExpr) -> Value:

@@ -122,6 +122,13 @@ class Tracer:
         """
         return function
 
+    def first_use(self, hook: model.Hook) -> FirstHit | None:
+        """What optimised code may do in place of calling `function` for a watched hook.
+
+        It may then also keep a result that the hook went into, for the rest of that game.
+        """
+        return None
+
     def modified_def(self, definition: model.Def, function: Function) -> Function:
         """`function` gives a watched def's value after every `modify`."""
         return function

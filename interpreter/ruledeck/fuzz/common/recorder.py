@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
-
 from ruledeck.engine import Function, Prober
 from ruledeck.fuzz.focus.distances import Probes
 from ruledeck.ir import model
@@ -21,7 +19,6 @@ class SearchRecorder(Recorder, Prober):
         super().__init__(points)
         self.probes = probes.in_rules
         self.readings = []
-        self._ignored: frozenset[int] = frozenset()
         self.outcomes: set[tuple[int, bool, int | None]] = set()
         self.own = frozenset(
             number
@@ -29,15 +26,15 @@ class SearchRecorder(Recorder, Prober):
             if rules.origins.get(point.span.source.name) == "variant"
         )
 
-    def ignoring(self, points: frozenset[int]) -> SearchRecorder:
-        """One that shares these counts, but lets the hooks on values at these points be inlined."""
-        other = copy(self)
-        other._ignored = points
-        other.cuts_retries = False  # it could not tell this one of a cut
-        return other
-
     def watches(self, rule: model.Def | model.Hook) -> bool:
-        return super().watches(rule) and self.points.numbers[rule] not in self._ignored
+        """What reads no state has nothing more to report once it has run."""
+        if not super().watches(rule):
+            return False
+        return not (is_stateless(rule) and self.points.numbers[rule] in self.ever)
+
+    def wants_only_first_use(self, hook: model.Hook) -> bool:
+        """With a variant, hits are taken afresh at each move, to see what ran together."""
+        return not self.own and not is_stateless(hook)
 
     def watches_order(self) -> bool:
         """So the order of `fresh` depends on what has been optimised, and must not be relied on."""

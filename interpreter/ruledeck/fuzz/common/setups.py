@@ -111,7 +111,6 @@ class Target:
         self.probes = probes_of(game.rules, self.focus)
         self.recorder = SearchRecorder(game.rules, self.points, self.probes)
         self.recorder.cuts_retries = True
-        self.settled: frozenset[int] = frozenset()  # points that need no more watching
         self.loops: set[str] = set()  # the causes that have outlasted the whole step budget here
         self._openings: dict[Setup, tuple[Outcome, ...]] = {}
         self._base = game.configured(tracer=self.recorder)
@@ -123,13 +122,11 @@ class Target:
         While loops are being cut it is not optimised, since only the tree walk can cut one.
         """
         games, recorder = self._games, self.recorder
-        key = setup, recorder.cuts_loops, self.settled
+        key = setup, recorder.cuts_loops
         if key not in games:
             game = setup.of(self._base)
             if recorder.cuts_loops:
                 game = game.configured(optimize=False)
-            elif self.settled:
-                game = game.configured(tracer=recorder.ignoring(self.settled))
             recorder.reset()
             game.prepare()  # starting values are evaluated only here
             recorder.ever.update(recorder.fresh)

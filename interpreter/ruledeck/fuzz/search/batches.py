@@ -9,17 +9,12 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine import (
-    TIME_OUT,
-    Game,
-    Harness,
-    Inspector,
-    State,
-)
+from ruledeck.engine import Game, Harness, Inspector, State
 from ruledeck.errors import InternalError, RuleError
 from ruledeck.fuzz.common import causes
 from ruledeck.fuzz.common.causes import Check, Failure
@@ -27,9 +22,9 @@ from ruledeck.fuzz.common.setups import SEED_BITS, Setup, Target, target_for
 from ruledeck.fuzz.search import agreement, guide
 from ruledeck.fuzz.search.aims import Aim
 from ruledeck.fuzz.search.check_times import CheckTimes
-from ruledeck.fuzz.search.corpus import Checkpoint, GamePath, is_better
+from ruledeck.fuzz.search.corpus import Checkpoint, GamePath
 from ruledeck.fuzz.search.features import IN_FOCUS, Feature, FeatureTracker, group_of
-from ruledeck.fuzz.search.policy import PolicyMix, topic
+from ruledeck.fuzz.search.policy import PolicyMix, topic_at
 from ruledeck.fuzz.search.records import Batch, BatchResult, FailureRecord, merge_failure
 from ruledeck.testing import checks, leaks
 from ruledeck.testing.coverage import Recorder
@@ -59,10 +54,6 @@ _RARE = 5  # a feature that has come up in fewer games than this
 _CHECK_MOVER_ODDS = 0.6  # that the leak check takes the seat to move rather than any seat
 
 _MOVES_PER_CLOCK_CHECK = 101
-_MOVES_PER_CLONE_CHECK = 101  # and as many again for every so many moves that the run has made:
-_MOVES_PER_CLONE_GAP = 20_000
-_MAX_CLONE_GAPS = 5
-_MOVES_PER_REPLAY_CHECK = 30_000
 _TAIL_MOVES = 200  # that show what an unfinished game was doing
 
 
@@ -85,9 +76,8 @@ class _BatchRunner:
         self.random = Random(f"{batch.seed} {batch.number}")
         self.policies = PolicyMix(target.rules, self.random, batch.counts)
         self.check_times = CheckTimes(batch.number, batch.moves_before, self.random)
-        self.next_replay = (-batch.moves_before - batch.number) % _MOVES_PER_REPLAY_CHECK
-        gaps = min(1 + batch.moves_before // _MOVES_PER_CLONE_GAP, _MAX_CLONE_GAPS)
-        self.clone_gap = gaps * _MOVES_PER_CLONE_CHECK
+        # The most moves in which reaching each feature earns a checkpoint.
+        self.depth_limits = dict(batch.depths)
         self.seen = set(batch.counts)  # the features of the run, and points new in this batch
         # The game under way.
         self.origin = GamePath(batch.setups[0], 0, ())
@@ -99,24 +89,23 @@ class _BatchRunner:
     def run(self) -> BatchResult:
         self.recorder.cuts_loops = any(cause.startswith("loop at") for cause in self.batch.known)
         self.recorder.is_probing = True
-        self.target.settled = self.batch.settled
-        try:
-            for number in range(self.batch.games):
-                self._whole_game(self.batch.setups[number % len(self.batch.setups)])
-            for checkpoint in self.batch.starts:
-                with suppress(RuleError):  # its last move was never made, or is now cut short
-                    self._rollouts(checkpoint)
-            self._openings()
-            self._follow_up()
-            if self.batch.trains_guide:
-                self._train_guide()
-        except _Stop:
-            pass
+        with suppress(_Stop):
+            self._play_all()
         self.recorder.cuts_loops = False
         self.recorder.is_probing = False
-        self.target.settled = frozenset()
         self.result.constants = set(self.recorder.ever)
         return self.result
+
+    def _play_all(self) -> None:
+        for number in range(self.batch.games):
+            self._whole_game(self.batch.setups[number % len(self.batch.setups)])
+        for checkpoint in self.batch.starts:
+            with suppress(RuleError):  # its last move was never made, or is now cut short
+                self._rollouts(checkpoint)
+        self._openings()
+        self._follow_up()
+        if self.batch.trains_guide:
+            self._train_guide()
 
     def _stop_if_due(self) -> None:
         is_late = time.monotonic() > self.deadline
@@ -152,7 +141,7 @@ class _BatchRunner:
         before = result.moves
         self._new_game(setup)
         self._take_aim(_AIMED_GAME_ODDS)
-        is_replayed = result.moves >= self.next_replay
+        is_replayed = result.moves >= self.check_times.next_replay
         is_guided = self.batch.guide is not None and self.random.random() < _GUIDED_ODDS
         guided_moves = self.random.randrange(_GUIDED_MOVES) if is_guided else 0
 
@@ -160,7 +149,7 @@ class _BatchRunner:
             state = self._dealt()
             self._play(state, self.batch.max_moves, is_whole=True, guided_moves=guided_moves)
             if is_replayed and not self.recorder.cuts_loops:  # a long move might be cut short
-                self.next_replay += _MOVES_PER_REPLAY_CHECK
+                self.check_times.replayed()
                 self.check = "log"
                 self._record_disagreement(agreement.replay_fault(state))
 
@@ -174,8 +163,8 @@ class _BatchRunner:
         path, random = checkpoint.path, self.random
         self.origin = path
         state = path.start(self.target.game(path.setup))
-        count = _MIN_ROLLOUTS + min(checkpoint.moves // _ROLLOUT_MOVES, _MAX_EXTRA_ROLLOUTS)
-        starts = [max(0, checkpoint.moves - random.choice(_REWINDS)) for _ in range(count)]
+        times = _MIN_ROLLOUTS + min(checkpoint.moves // _ROLLOUT_MOVES, _MAX_EXTRA_ROLLOUTS)
+        starts = [max(0, checkpoint.moves - random.choice(_REWINDS)) for _ in range(times)]
         for start in sorted(starts):
             Harness(state).replay(path.indexes[state.moves_made : start])
             if state.move_count:
@@ -280,7 +269,8 @@ class _BatchRunner:
         return None
 
     def _path(self) -> GamePath:
-        return evolve(self.origin, indexes=tuple(self.indexes))
+        origin = self.origin
+        return GamePath(origin.setup, origin.seed, tuple(self.indexes), origin.chance)
 
     def _record(self, failure: Failure) -> None:
         merge_failure(self.result.failures, FailureRecord(failure, self._path()))
@@ -291,32 +281,35 @@ class _BatchRunner:
 
     def _add_features(self, valid_moves: int | None) -> None:
         """`valid_moves` is how many of the moves can be made again, if the game failed."""
-        result, depths = self.result, self.batch.depths
-        result.counts.update(self.reached.keys())
+        reached, limits = self.reached, self.depth_limits
+        self.result.counts.update(reached.keys())
         if valid_moves is not None and valid_moves < 0:  # it failed before the first move
             return
-        path = None
-        checkpoints = result.checkpoints
-        for feature, moves in self.reached.items():
-            old = checkpoints.get(feature)
-            if moves < old.moves if old else is_better(moves, depths.get(feature, moves)):
-                path = path or self._path()
-                depth = moves if valid_moves is None else min(moves, valid_moves)
-                checkpoints[feature] = Checkpoint(path, depth)
+        better = [each for each, moves in reached.items() if moves <= limits.get(each, moves)]
+        if not better:
+            return
+        path = self._path()
+        for feature in better:
+            depth = reached[feature] if valid_moves is None else min(reached[feature], valid_moves)
+            self.result.checkpoints[feature] = Checkpoint(path, depth)
+            limits[feature] = depth - 1
 
     def _play(
         self, state: State, limit: int, is_whole: bool = False, guided_moves: int = 0
     ) -> None:
+        """Checks each position and then moves, until the game ends or has `limit` moves."""
         result, indexes, recorder = self.result, self.indexes, self.recorder
-        fresh, check_times, policy = recorder.fresh, self.check_times, self.batch.guide
+        fresh, check_times, has_variant = recorder.fresh, self.check_times, bool(recorder.own)
         inspector = Inspector(state)
         watch = RepeatWatch(state)
-        features = FeatureTracker(self.target, inspector, self.reached)
-        choose = self.policies.chooser(inspector, is_whole, self.aim)
+        is_quick = self.random.random() < self.batch.quick_share
+        features = None if is_quick else FeatureTracker(self.target, inspector, self.reached)
+        choose = self.policies.chooser(inspector, is_whole, self.aim, is_quick)
+        if self.batch.guide and guided_moves and not is_quick:
+            choose = guide.leading(self.batch.guide, state, guided_moves, self.random, choose)
         tail = limit - _TAIL_MOVES if is_whole else limit
-        while True:
-            moves = len(indexes)
-            if recorder.own:
+        for moves in count(len(indexes)):
+            if features and has_variant:
                 self._note_variant(features, state)
             elif fresh:
                 self._note_fresh_points(moves)
@@ -325,7 +318,8 @@ class _BatchRunner:
             answers = inspector.answers
             if not answers:
                 return
-            features.note_position(answers, moves)
+            if features:
+                features.note_position(answers, moves)
             if repeat := watch.see():
                 self._confirm_repeat(state, watch, repeat)
             if moves >= limit:
@@ -333,22 +327,21 @@ class _BatchRunner:
                     result.unfinished += 1
                 return
             self.check = "show"
-            is_guided = moves < guided_moves
-            index = policy.pick(state, self.random.random()) if policy and is_guided else choose()
+            index = choose(answers)
             self.check = "play"
-            if fresh or recorder.own:
+            if fresh or has_variant:
                 recorder.discard_fresh()
                 recorder.forget_values()
             watch.answered(index)
-            move_topic = topic(answers[index]) if index >= 0 else (TIME_OUT, "")
-            features.note_move(move_topic, moves)
+            if features:
+                features.note_move(topic_at(answers, index), moves)
             if moves >= tail:
-                result.stalls[move_topic[0]] += 1
+                result.stalls[topic_at(answers, index)[0]] += 1
             indexes.append(index)
             result.moves += 1
             if result.moves % _MOVES_PER_CLOCK_CHECK == 1:
                 self._stop_if_due()
-            if result.moves % self.clone_gap == 1:
+            if result.moves % check_times.clone_gap == check_times.clone_offset:
                 self._move_and_check_clone(state, index)
             else:
                 state.apply_index(index)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from random import Random
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -61,17 +62,11 @@ class GamePath:
         return len(self.indexes), self.setup.players, len(self.setup.options)
 
 
-@frozen
-class Checkpoint:
+class Checkpoint(NamedTuple):
     """A position so many moves along a path. The checkpoints of one game share its path."""
 
     path: GamePath
     moves: int
-
-
-def is_better(moves: int, before: int) -> bool:
-    """A shorter way is cheaper to play on from. One as short is taken too, for variety."""
-    return moves <= before
 
 
 class Corpus:
@@ -88,16 +83,14 @@ class Corpus:
             if type(feature) is int or feature in self.counts or len(self.counts) < MAX_FEATURES:
                 self.counts[feature] += count
         for feature, checkpoint in checkpoints.items():
-            old = self._checkpoints.get(feature)
-            if feature in self.counts and (old is None or is_better(checkpoint.moves, old.moves)):
+            # A shorter way is cheaper to play on from. One as short is taken too, for variety.
+            old = self._checkpoints.get(feature, checkpoint)
+            if checkpoint.moves <= old.moves and feature in self.counts:
                 self._checkpoints[feature] = checkpoint
 
     @property
     def has_unreached_points(self) -> bool:
         return any(number not in self.counts for number in range(len(self._points.all)))
-
-    def common_points(self, least: int) -> frozenset[int]:
-        return frozenset(n for n in range(len(self._points.all)) if self.counts[n] >= least)
 
     def checkpoints(self) -> list[tuple[Feature, Checkpoint]]:
         return list(self._checkpoints.items())

@@ -7,8 +7,9 @@ name of their group.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from operator import itemgetter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import compress, repeat
+from operator import is_not, itemgetter, ne
 
 from ruledeck.engine import Inspector, Piece, Probe, Zone
 from ruledeck.fuzz.common.setups import Target
@@ -64,8 +65,9 @@ class FeatureTracker:
         self._seen: set[Hashable] = set()  # what has already been turned into features
         self._all_pieces: Sequence[Piece] = ()
         self._followed: list[Piece] = []
-        self._zones: list[Zone | None] = []
-        self._placings: set[Placing] = set()
+        self._read_zones: Callable[[], Sequence[Zone | None]] = tuple
+        self._zones: Sequence[Zone | None] = ()
+        self._placings: dict[Piece, Placing] = {}
 
     def note_move(self, move_topic: Topic, moves: int) -> None:
         """Takes in the topic of the next move, so many moves into the game."""
@@ -81,8 +83,9 @@ class FeatureTracker:
         reached, numbers, target = self._reached, self._read(), self._target
         self._moves = moves
         if numbers != self._numbers:
+            has_changed = map(ne, numbers, self._numbers) if self._numbers else repeat(True)
             self._numbers = numbers
-            for feature in enumerate(numbers):
+            for feature in compress(enumerate(numbers), has_changed):
                 if feature not in reached:
                     reached.setdefault(_bucketed(*feature), moves)
         if len(answers) <= _MOST_MOVES_SORTED:
@@ -143,22 +146,33 @@ class FeatureTracker:
                 self._add([(FEW_MOVES, str(question.span), count, *names)])
 
     def _note_placings(self) -> None:
-        inspector, followed = self._inspector, self._target.focus.followed
-        if inspector.pieces() is not self._all_pieces:
-            self._all_pieces = inspector.pieces()
-            self._followed = [piece for piece in self._all_pieces if piece.design.name in followed]
-        zones = [*map(inspector.zone_of, self._followed)]
+        if self._inspector.pieces() is not self._all_pieces:
+            self._follow(self._inspector.pieces())
+        zones = self._read_zones()
         if zones == self._zones:
             return
+        placings, before = self._placings, set(self._placings.values())
+        has_moved = map(is_not, zones, self._zones)
+        for piece, zone in compress(zip(self._followed, zones, strict=True), has_moved):
+            if zone and self._counts(piece, zone):
+                placings[piece] = piece.design.name, zone.declared.name, self._seat_of(zone)
+            else:
+                placings.pop(piece, None)
         self._zones = zones
-        placings = {
-            (piece.design.name, zone.declared.name, self._seat_of(zone))
-            for piece, zone in zip(self._followed, zones, strict=True)
-            if zone and self._counts(piece, zone)
-        }
-        for placing in sorted(placings - self._placings):
-            self._add(self._pair(placing, other) for other in sorted(placings))
-        self._placings = placings
+        now = set(placings.values())
+        for placing in sorted(now - before):
+            self._add(self._pair(placing, other) for other in sorted(now))
+
+    def _follow(self, pieces: Sequence[Piece]) -> None:
+        """Adds the new ones that matter. One that is destroyed stays until its placing is gone."""
+        names, old = self._target.focus.followed, set(self._all_pieces)
+        new = [piece for piece in pieces if piece.design.name in names and piece not in old]
+        self._all_pieces = pieces
+        if new:
+            kept = [(p, zone) for p, zone in zip(self._followed, self._zones, strict=True) if zone]
+            self._followed = [*(piece for piece, _ in kept), *new]
+            self._zones = (*(zone for _, zone in kept), *[None] * len(new))
+            self._read_zones = self._inspector.zones_reader(self._followed)
 
     def _counts(self, piece: Piece, zone: Zone) -> bool:
         """A card in focus counts once it has left its deck, and another where its rules work."""

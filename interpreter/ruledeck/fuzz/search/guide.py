@@ -6,9 +6,12 @@ to win does both. A full training costs more than a whole run, so this is a very
 
 from __future__ import annotations
 
+from random import Random
+
 from ruledeck.bots.learning import selfplay
 from ruledeck.bots.policy import Policy
-from ruledeck.engine import Game
+from ruledeck.engine import Game, State
+from ruledeck.fuzz.search.policy import Chooser
 from ruledeck.workers import stopping
 
 _ROUNDS = 4
@@ -27,3 +30,10 @@ def briefly_trained(game: Game) -> Policy:
             break
         policy = improved(policy, [experience], number / _ROUNDS)
     return policy
+
+
+def leading(policy: Policy, state: State, moves: int, random: Random, then: Chooser) -> Chooser:
+    """The policy picks until the game has so many moves."""
+    return lambda answers: (
+        policy.pick(state, random.random()) if state.moves_made < moves else then(answers)
+    )

@@ -13,9 +13,7 @@ from random import Random
 from attrs import frozen
 
 from ruledeck.bots.policy import Policy
-from ruledeck.engine import (
-    Game,
-)
+from ruledeck.engine import Game
 from ruledeck.fuzz.common import setups
 from ruledeck.fuzz.common.setups import Setup
 from ruledeck.fuzz.search.corpus import Corpus
@@ -34,10 +32,10 @@ _PLAYER_COUNT_DECAY = 1.3  # the nth smallest player count has the weight n ** -
 _OPENINGS = 0.5  # moves for each one in a whole game
 _FOCUSED_OPENINGS = 2.0
 _FOCUSED_STARTS_FACTOR = 2
-_MOVES_BEFORE_SETTLING = 4000
-_SETTLED_COUNT = 3  # games, or stretches of one
+_FEW_NEW = 0.03  # of the run's features, in one batch
+_QUICK_SHARE = 0.8  # of play, after a batch that found so few
 _MOVES_BEFORE_TRAINING = 30_000
-_PLAIN_TRAINING_FACTOR = 6  # a run with no focus waits this many times as long
+_PLAIN_TRAINING_FACTOR = 15  # a run with no focus waits this many times as long
 _LEAST_GUIDED_LENGTH = 60  # moves in a game; random play gets through a shorter one unaided
 _MAX_FULL_LOOPS = 12  # each costs a whole step budget, so after this many the run ends
 
@@ -75,7 +73,7 @@ class Planner:
         self._merged = 0  # batches
         self._games_planned = 0
         self._is_stopped = False
-        self._settled: frozenset[int] | None = None
+        self._is_saturated = False
         self._guide = settings.guide
         self._has_asked_for_guide = settings.guide is not None
         self._plan()
@@ -114,7 +112,9 @@ class Planner:
         total.stalls += result.stalls
         self._guide = result.guide or self._guide
         total.constants |= result.constants
+        before = len(self.corpus.counts)
         self.corpus.add(result.counts, result.checkpoints)
+        self._is_saturated = len(self.corpus.counts) - before < _FEW_NEW * before
         for record in result.failures.values():
             merge_failure(total.failures, record)
         self._games_planned -= batch.games - result.games
@@ -162,18 +162,19 @@ class Planner:
             moves_before=self.total.moves + moves * (self._planned - self._merged),
             max_moves=settings.max_moves,
             openings=_FOCUSED_OPENINGS if settings.is_focused else _OPENINGS,
-            settled=self._settled_points(),
+            quick_share=self._quick_share(),
             guide=self._guide,
             trains_guide=self._asks_for_guide(),
         )
 
-    def _settled_points(self) -> frozenset[int]:
-        """Chosen once, since the game must be compiled again. A variant's run watches them all."""
+    def _quick_share(self) -> float:
+        """Steering costs more than the move itself, so there is less of it while it finds little.
+
+        A run with a variant or an option steers throughout, as that is what leads to its faults.
+        """
         game = self._game
         is_plain = not (game.rules.amendments or game.options)
-        if self._settled is None and is_plain and self.total.moves >= _MOVES_BEFORE_SETTLING:
-            self._settled = self.corpus.common_points(_SETTLED_COUNT)
-        return self._settled or frozenset()
+        return _QUICK_SHARE if is_plain and self._is_saturated else 0.0
 
     def _asks_for_guide(self) -> bool:
         """Once, when a run has gone on long enough to repay it and has something left to reach."""

@@ -18,8 +18,8 @@ from ruledeck.fuzz.search.features import Feature
 class Batch:
     """`counts` and `depths` are the corpus's. `known` gives the fewest moves to each cause.
 
-    `openings` is how many moves of openings to play for each one in a whole game. `settled` has the
-    points that have been reached so often that they are no longer worth the cost of watching.
+    `openings` is how many moves of openings to play for each one in a whole game. A `quick_share`
+    of play has every check and coverage, but no other features and only cheap policies.
     """
 
     run_id: str
@@ -34,7 +34,7 @@ class Batch:
     moves_before: int
     max_moves: int
     openings: float
-    settled: frozenset[int] = frozenset()
+    quick_share: float = 0.0
     guide: Policy | None = None
     trains_guide: bool = False
     seconds: float = math.inf  # a length of time, since a worker's clock may say anything

@@ -26,8 +26,6 @@ OUR_BUG = 70  # `EX_SOFTWARE` in sysexits.h
 INTERRUPTED = 130  # as a shell reports death by SIGINT
 CLOSED_PIPE = 141  # and by SIGPIPE
 
-# Loading and playing make many small objects and few cycles, so collect seldom.
-_GC_THRESHOLD = 100_000
 _BRIEF_COMMANDS = ("check", "rules")  # they keep what they make to the end, so they never collect
 
 
@@ -78,7 +76,7 @@ def _run() -> None:
     from ruledeck import limits
     from ruledeck.ui import streams
 
-    gc.set_threshold(_GC_THRESHOLD)
+    gc.set_threshold(limits.GC_THRESHOLD)
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     if named and named[0] in _BRIEF_COMMANDS and "--watch" not in sys.argv:
         gc.disable()

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from ruledeck.engine.optimize.codegen.builder import UNSET, call, name, py
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
 from ruledeck.engine.optimize.expressions.summaries import is_by_player
-from ruledeck.engine.runtime.evaluation import Function, Key, Lazy
+from ruledeck.engine.runtime.evaluation import FirstHit, Function, Key, Lazy
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -270,16 +270,34 @@ def _hook_names(emitter: Emitter, names: Names, it: ast.expr) -> Names:
 
 
 def _guard(emitter: Emitter, hook: model.Hook, names: Names) -> ast.expr:
-    if hook.word == "waive" and emitter.functions.watches(hook):
+    is_watched = hook.word == "waive" and emitter.functions.watches(hook)
+    first_use = _first_use(emitter, hook) if is_watched else None
+    if is_watched and not first_use:
         return _called(emitter, emitter.functions.guards, hook, _atoms(names))
-    return emitter.value(hook.guard, names) if hook.guard else emitter.constant(True)
+    applies = emitter.value(hook.guard, names) if hook.guard else emitter.constant(True)
+    if first_use and emitter.known(applies) != (False,):
+        with emitter.only_if(applies := emitter.atom(applies)):
+            note_hit(emitter, first_use)
+    return applies
 
 
 def _hook_value(emitter: Emitter, hook: model.Hook, names: Names) -> ast.expr:
     assert hook.value
     if emitter.functions.watches(hook):
-        return _called(emitter, emitter.functions.values, hook, _atoms(names))
+        if not (first_use := _first_use(emitter, hook)):
+            return _called(emitter, emitter.functions.values, hook, _atoms(names))
+        note_hit(emitter, first_use)
     return emitter.value(hook.value, names)
+
+
+def _first_use(emitter: Emitter, hook: model.Hook) -> FirstHit | None:
+    tracer = emitter.program.tracer
+    return tracer.first_use(hook) if tracer else None
+
+
+def note_hit(emitter: Emitter, first_hit: FirstHit) -> None:
+    hits, number, fresh = map(emitter.constant, first_hit)
+    emitter.do("if not hits[i]:\n hits[i] = 1\n fresh.append(i)", hits=hits, i=number, fresh=fresh)
 
 
 def _allowed(emitter: Emitter, routine: model.Routine, names: Names) -> ast.expr:

@@ -123,7 +123,9 @@ class Memos:
             if tracer and tracer.watches_searches():
                 raise _Unknown
             return ir.walk(legality.firings(rule))
-        if tracer and (tracer.watches(rule) or any(map(tracer.watches, rule.hooks))):
+        if tracer and tracer.watches(rule):
+            raise _Unknown
+        if tracer and any(tracer.watches(h) and not tracer.first_use(h) for h in rule.hooks):
             raise _Unknown
         return nodes_of(rule)
 

@@ -60,9 +60,17 @@ def _set_var(writer: CallWriter, node: ir.SetVar) -> None:
 
 
 def _say(writer: CallWriter, op: Op, node: ir.Effect) -> None:
-    """With the log off, its words are worked out only to see that they can be."""
-    emitter, frame = writer.emitter, writer.locals(node)
-    emitter.do("if m.checks_invariants: op(m, h, x)", op=emitter.constant(op), x=frame)
+    """With the log off, its words are worked out only to see that they can be.
+
+    That is seldom wanted but under a tracer, so only there is it worth compiling.
+    """
+    emitter = writer.emitter
+    with emitter.only_if(py("m.checks_invariants")):
+        if emitter.program.tracer:
+            for argument in node.arguments:
+                emitter.store(writer.value(argument))
+        else:
+            emitter.do("op(m, h, x)", op=emitter.constant(op), x=writer.locals(node))
 
 
 def _effect(writer: CallWriter, node: ir.Effect) -> None:

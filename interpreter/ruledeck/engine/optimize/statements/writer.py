@@ -14,7 +14,7 @@ from typing import assert_never
 
 from ruledeck.engine.compile import legality, state_triggers
 from ruledeck.engine.optimize.codegen.builder import name, py
-from ruledeck.engine.optimize.expressions import hooks
+from ruledeck.engine.optimize.expressions import hooks, inlining
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.statements import changes, loops, questions
@@ -249,9 +249,7 @@ class Writer(CallWriter):
         emitter, tracer = self.emitter, self.emitter.program.tracer
         first_hit = tracer.first_hit(step.what) if tracer else None
         assert first_hit
-        hits, number, fresh = map(emitter.constant, first_hit)
-        form = "if not hits[i]:\n hits[i] = 1\n fresh.append(i)"
-        emitter.do(form, hits=hits, i=number, fresh=fresh)
+        inlining.note_hit(emitter, first_hit)
 
     def _verify(self) -> None:
         emitter = self.emitter
