@@ -93,6 +93,12 @@ def test_a_rule_that_seldom_comes_up_is_said_to(shell):
     assert f"differently in only {found['parted']} of 60 games" in found["summary"]["changes"]
 
 
+def test_a_figure_known_only_vaguely_is_not_said_to_be_left_alone(shell):
+    found = shell.json("validate", "race.rules", "--set", "sixes=reroll", "--games", "4")
+    assert "rounds" not in found["summary"]["leaves_alone"]
+    assert found["summary"]["leaves_alone"].endswith("that says little, so play more games.")
+
+
 def test_it_seats_learned_bots_and_plays_to_the_precision(shell):
     game = ruledeck.load("race.rules", options={"sixes": "reroll"})
     found = ruledeck.validation.validate(game, precision=8, vary_players=False)

@@ -48,7 +48,8 @@ def blocks(found: Validation, is_brief: bool) -> Iterator[Block]:
         yield Heading(f"{counted(len(results), 'inherited test')} stopped by {check.title}")
         yield Lines("\n".join(map(_name, results[: _BRIEF_GROUP if is_brief else None])))
         yield from rest(len(results), is_brief, _BRIEF_GROUP)
-        yield Paragraph(f"One line in the variant covers them all: `{check.line}`.", "aside")
+        yield Paragraph("One line in the variant covers them all:", "aside")
+        yield Lines(check.line)
     grouped = {result.test for results in tested.overruled.values() for result in results}
     if changed := [result for result in tested.changed if result.test not in grouped]:
         verb = "fails" if len(changed) == 1 else "fail"
@@ -80,9 +81,9 @@ def _by_reason(found: Validation, results: Sequence[TestResult], is_brief: bool)
 def _advice(found: Validation, results: Sequence[TestResult], lead: str) -> Iterator[Block]:
     new = [result for result in results if not result.test.acknowledged]
     if found.game.rules.variants and new:
-        line = f"`changes test {quote(new[0].test.name)}`"
-        others = ", and likewise for the rest; a few words of a name will do" if new[1:] else ""
-        yield Paragraph(f"{lead}, say so in the variant: {line}{others}.", "aside")
+        lines = "a line like this for each" if new[1:] else "this line"
+        yield Paragraph(f"{lead}, add to the variant {lines}:", "aside")
+        yield Lines(f"changes test {quote(new[0].test.name)}")
 
 
 def _name(result: TestResult) -> str:

@@ -177,6 +177,9 @@ def _problems(found: Validation, is_brief: bool) -> Iterator[Block]:
             yield from _finding(
                 finding, is_brief, has_story=not is_brief or index < _BRIEF_FINDINGS
             )
+        if untested := [each.line for each in found.overruled if each not in tested.overruled]:
+            yield Paragraph("If you mean to overrule it, add to the variant:", "aside")
+            yield Lines("\n".join(untested))
         if pair_failure := fuzzed.pair_failure:
             yield Paragraph(
                 f"error: in a paired game, after {counted(pair_failure.moves, 'move')}", "bad"

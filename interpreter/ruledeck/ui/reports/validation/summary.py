@@ -18,6 +18,8 @@ from ruledeck.validation.differences import Difference
 _LEADS = {"stuck": "the game can get stuck: ", "error": "a rule can fail: "}
 _BRIEF_LINES = 12
 _FIGURES_NAMED = 4  # in one sentence
+_VAGUE_RATE = 0.2
+_VAGUE_MEAN = 0.5  # of the plain game's
 _SELDOM = 0.25  # of the games
 _WORTH_SAYING_UNCHANGED = (measures.COMEBACKS, measures.ROUNDS, measures.MARGIN)
 
@@ -156,7 +158,8 @@ def _leaves_alone(found: Validation) -> str:
     if are_wins_steady:
         named.append(f"every seat's wins to within {_within(max(wins, key=_bound))}")
     has_new_length = "length" in map(shifts.family, shifts.notable(found.differences))
-    for each in sorted(filter(_is_steady, found.differences), key=shifts.rank):
+    known = (each for each in found.differences if _is_steady(each) and not _is_vague(each))
+    for each in sorted(known, key=shifts.rank):
         topic = shifts.topic(each)
         is_own = each.measure == "figure" and topic not in measures.BUILT_IN
         is_seat = each.measure == "wins" and not are_wins_steady
@@ -165,7 +168,17 @@ def _leaves_alone(found: Validation) -> str:
             named.append(f"{shifts.subject(each)} to within {_within(each)}")
     if not named:
         return "It leaves none of the main figures alone, as far as these games show."
-    return f"It leaves alone {listed(named[:_FIGURES_NAMED])}."
+    is_unsure = are_wins_steady and any(map(_is_vague, wins))
+    doubt = "; that says little, so play more games" if is_unsure else ""
+    return f"It leaves alone {listed(named[:_FIGURES_NAMED])}{doubt}."
+
+
+def _is_vague(difference: Difference) -> bool:
+    """Whether a change that any table would notice still lies within its interval."""
+    if difference.is_rate:
+        return _bound(difference) > _VAGUE_RATE
+    size = abs(difference.base.value)
+    return size > 0 and _bound(difference) > _VAGUE_MEAN * size
 
 
 def _is_steady(difference: Difference) -> bool:
