@@ -90,6 +90,7 @@ record Spot:
     y: Int
     shown as "{this.x}/{this.y}"
 var label = ""
+var reading: List of Int = []
 option bonus = false
 var marked: Card? = none
 zone deck: Card hidden = cards(Card) + [Card(rank: r) for r in 1..3]
@@ -119,8 +120,37 @@ to gather(p: Player, source: Zone of Card, destination: Zone of Card):
     let chosen = choose_some(p, "Which?", [c for c in source], least: 0, most: 2)
     move chosen to destination
 action rest is Main
-action wager(n in 1..2, q in players if q != me): q.coins = n
-action toss(chip in me.purse + left_of(me).purse): move chip to left_of(me).purse
+action wager(n in 1..2, q in players if q != me) is Main: q.coins = n
+action toss(chip in me.purse + left_of(me).purse) is Main: move chip to left_of(me).purse
+action swap(given in me.hand, taken in pile + me.field) is Main:
+    move given to pile
+    move taken to me.hand
+"""
+# Even the simplest program has these, so that each of the optimiser's shortcuts is taken often.
+FIXTURES = """\
+card "Lamp": Card, 2 copies
+    modify worth(this) if <T>: it + 1
+    while this in this.owner.field:
+        modify wealth(q) if q == this.owner: it + this.rank
+def spots(p: Player) = [s for s in 0..3 if count(cell[s]) <= p.coins]
+def load(s: Int) = count(cell[s]) + sum(worth(c) for c in cell[s])
+def strain(c: Card) = sum(c.wear * x + c.rank for x in marks + [1])
+action build(s in spots(me), t in beside(s)) is Main:
+    require "crowded": load(s) < 2 + <N> and strain(me.field[0]) >= 0 if not empty(me.field) else true
+    move top(deck + pile, 1) to cell[t]
+action clear(s in spots(me)) is Main:
+    require "bare": load(s) > 0 and (can(me, build) or <T>)
+    for c in cell[s] if c.rank > <N>: c.wear += 1
+    deal(cell[s], me.hand, 2)
+action follow(card in me.hand) is Main:
+    require "must follow": empty(pile) or card.rank == pile.top.rank or not any(c.rank == pile.top.rank for c in me.hand)
+    move card to pile
+whenever "ruin" if any(wealth(q) + sum(strain(c) for c in q.field) > 40 for q in players):
+    finish "ruin": scores {players[0]: <N>}
+to survey(p: Player):
+    reading = [sum(x * wealth(left_of(p)) for x in <L> if x > 0), count(spots(p) - marks), <N>]
+    for c in every(Card) if c.wear > 1: c.wear = 0
+    if can(p, swap, follow) and <T>: marked = find(c for c in pile if sees(p, c))
 """
 
 
@@ -232,12 +262,13 @@ class Writer:
         bidding = Scope({"player": ("me",), "number": ("n", "m")})
         parts = [
             WORLD,
+            self.fill(FIXTURES, Scope({})),
             self.rule("to small(p: Player, n: Int):", evolve(given, callees=())),
             self.rule("to valued(n: Int) -> Int:", valued, closing="    return <N>\n"),
             self.rule("to large(p: Player, n: Int):", evolve(given, callees=("small", "valued"))),
             self.rule("action cast(card in me.hand) is Main:", acting, casting, "    move card to me.field\n"),
             self.rule("action bid(n: Int, m in 1..2):", bidding, self.pick(["", "    let held = me.coins\n"])),
-            self.rule("phase turn(p: Player):", Scope({"player": ("p",)}), "    offer p: Main\n"),
+            self.rule("phase turn(p: Player):", Scope({"player": ("p",)}), "    survey(p)\n    offer p: Main\n"),
         ]  # fmt: skip
         parts += [self.card(name) for name in "AB"[: self.draw(st.integers(0, 2))]]
         parts += [self.hook(is_borne=False) for _ in range(self.draw(st.integers(0, 4)))]

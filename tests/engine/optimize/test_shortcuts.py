@@ -167,3 +167,15 @@ def test_a_move_keeps_its_text_and_value_for_as_long_as_it_is_held(tmp_path, is_
         assert all(move.value is value for move, value in held)
         found.append([str(move) for move, _ in held])
     assert found[0] == found[1]
+
+
+@warming_up(1)
+def test_a_result_is_used_again_only_for_the_same_ending_and_scores(tmp_path):
+    rules = """
+    play:
+        let stake = choose(players[0], "How much?", 1..3)
+        let die = roll(2)
+        finish "die {die}": scores {players[0]: stake, players[1]: 2}
+    """
+    twins = both(load(tmp_path, rules))
+    assert sum(play_both(twins, seed, 2) for seed in range(30)) == 30
