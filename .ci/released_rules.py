@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 RELEASE = "cb3108a"
+FOLDERS = ("games", "stdlib", "examples")
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 # A module to run with `python -m`, then its arguments. Paths are relative to the release's files.
@@ -28,7 +29,7 @@ class MissingFiles(Exception):
 
 def extract(commit: str, folder: Path) -> None:
     archive = folder / "release.zip"
-    command = ["git", "archive", "--output", str(archive), commit, "games", "examples"]
+    command = ["git", "archive", "--output", str(archive), commit, *FOLDERS]
     done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
     if done.returncode != 0:
         raise MissingFiles(

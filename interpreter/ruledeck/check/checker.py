@@ -68,6 +68,13 @@ class Shadowing(NamedTuple):
     name: nodes.Name
 
 
+class HiddenMember(NamedTuple):
+    """A kind's member that goes by an alias, since the layer `by` has one of the same name."""
+
+    name: str
+    by: Layer
+
+
 class ConstantCondition(NamedTuple):
     value: bool
     reason: str
@@ -86,7 +93,8 @@ class Checker:
         self.broken_names: list[str] = []  # of declarations that did not parse
         self.tables: list[Callable[[], Sequence[tuple[nodes.Cell, ...]]]] = []  # each reads one
         self.may_lack_kinds = False  # so a table's unknown columns and kinds may be sound
-        self.members: dict[str, list[t.Member]] = {}  # of every enum, by name
+        self.members: dict[str, list[tuple[t.Member, Layer]]] = {}  # of every enum, by name
+        self.hidden_members: dict[str, HiddenMember] = {}  # by alias
         self.players_lines: list[tuple[Layer, nodes.Players]] = []  # the last is in force
 
         # Types are inferred on demand, so that declarations can come in any order.

@@ -16,7 +16,7 @@ from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
 from ruledeck.check.checker import Checker
-from ruledeck.check.declarations import advice, amend, names, types
+from ruledeck.check.declarations import advice, amend, hiding, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations, title
 from ruledeck.check.lints import card_names, constants, generics, shown_as, warnings
 from ruledeck.check.load.files import Files
@@ -95,6 +95,7 @@ def _run_passes(
     _require_game(declarations, Scope(checker, loader.layers[-1]), start)
     types.build_types(declarations)
     amend.amend(declarations)
+    hiding.redirect_waivers(declarations)
     advice.leave_out(declarations, left_out)
     if only_tests is not None:
         _keep_tests(declarations, only_tests)

@@ -9,6 +9,7 @@ from typing import TypeVar, overload
 from attrs import Factory, define, evolve
 
 from ruledeck.check.checker import Body, Checker
+from ruledeck.check.load import released
 from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Meaning, Named, Seat, is_player_key
 from ruledeck.check.load.modules import module_hint
 from ruledeck.check.symbols import Declared, Key, Role, Sort, Symbol, name_span, sort_of
@@ -129,6 +130,46 @@ class Scope:
         if name == "play":  # a game may also have an action of that name, which may be lost
             return BROKEN if self.checker.incomplete else self.lookup(PLAY)
         return self.checker.rules.piece if name == "Piece" else None
+
+    def is_newer(self, name: str) -> bool:
+        """Whether the name's declaration here is one that the release did not have."""
+        owner = next((layer for layer in self.layer.visible if name in layer.names), None)
+        return owner is not None and released.is_newer(released.NAME, name, owner, self.layer)
+
+    def enum_members(self, name: str) -> list[t.Member]:
+        """The members that a bare name can mean. Those out of sight or newer are a last resort."""
+        every = self.checker.members.get(name)
+        if not every:
+            return []
+        visible = [(member, layer) for member, layer in every if layer in self.layer.visible]
+        older = [
+            (member, layer)
+            for member, layer in visible
+            if not released.is_newer(released.MEMBER, f"{member.enum}.{name}", layer, self.layer)
+        ]
+        unseen = [] if self.lookup(name) else every
+        return [member for member, _ in older or visible or unseen]
+
+    def has_own_member(self, name: str) -> bool:
+        """Whether an enum's member of the user's own hides a newer declaration of this name."""
+        layers = (layer for _, layer in self.checker.members.get(name, ()))
+        is_own = any(
+            each in self.layer.visible and not released.is_bundled(each) for each in layers
+        )
+        return is_own and self.is_newer(name)
+
+    def kind_members(self, kind: t.Kind) -> dict[str, model.Field | model.Var | model.Zone]:
+        """Its fields, variables and zones, by the names that they have here."""
+        members = kind.members()
+        for alias, (name, by) in self.checker.hidden_members.items():
+            if alias in members and not (name in members and by in self.layer.visible):
+                swapped = {alias: name, name: alias}
+                members = {swapped.get(key, key): member for key, member in members.items()}
+        return members
+
+    def printed_fields(self, kind: t.Kind) -> dict[str, model.Field]:
+        members = self.kind_members(kind).items()
+        return {name: member for name, member in members if isinstance(member, model.Field)}
 
     def declared(self, wanted: type | tuple[type, ...] = object) -> list[str]:
         """The declared names in reach, for suggestions."""

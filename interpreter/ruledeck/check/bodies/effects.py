@@ -40,7 +40,7 @@ def is_effect(scope: Scope, node: nodes.Expr) -> bool:
 
 def right_side(scope: Scope, node: nodes.Expr, hint: t.Type | None) -> Lowered:
     """The statements that must run first, and the value."""
-    is_word = isinstance(node, nodes.Name) and node.text in scope.checker.members
+    is_word = isinstance(node, nodes.Name) and scope.enum_members(node.text)
     if is_word or not is_effect(scope, node):
         return [], expressions.infer(scope, node, hint)
     statements, value = effect(scope, node)

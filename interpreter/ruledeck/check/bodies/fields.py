@@ -11,7 +11,7 @@ from ruledeck.check.bodies.inference import calls, expressions
 from ruledeck.check.bodies.inference.convert import primitive
 from ruledeck.check.checker import Fixed
 from ruledeck.check.declarations import cells
-from ruledeck.check.declarations.entries import Declarations, Entry
+from ruledeck.check.declarations.entries import Declarations, Entry, PrintedValue
 from ruledeck.check.scope import Scope, article, unknown
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -91,12 +91,21 @@ def _with_ability(
     return [filled if each is field else each for each in parameters]
 
 
+def _under_alias(card: model.Card, printed: PrintedValue) -> PrintedValue:
+    """The value, filed under its field's alias if a variant has hidden that field."""
+    if not printed.scope.checker.hidden_members:
+        return printed
+    field = printed.scope.printed_fields(card.kind).get(printed.field)
+    return printed._replace(field=field.name) if field else printed
+
+
 def check_values(declarations: Declarations, card: model.Card) -> None:
     entry = declarations.of[card]
     fields = model.printed_fields(card.kind)
     types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
-    in_force = {printed.field: printed.value for printed in entry.printed}
-    for name, span, value, scope in entry.printed:
+    given = [_under_alias(card, printed) for printed in entry.printed]
+    in_force = {printed.field: printed.value for printed in given}
+    for name, span, value, scope in given:
         is_ability = t.present(types.get(name, t.ERROR)) is t.ABILITY
         if name not in types:
             fix = did_you_mean(name, types)

@@ -144,13 +144,11 @@ def _reset_on_leaving(scope: Scope, var: model.Var, who: nodes.Name, where: node
 
 def _zones_named(scope: Scope, name: nodes.Name) -> tuple[model.Zone, ...]:
     """The game's, the players' or any kind's."""
-    declared = [place for place in scope.checker.rules.places if isinstance(place, model.Zone)]
+    rules = scope.checker.rules
+    declared = [place for place in rules.places if isinstance(place, model.Zone)]
     in_reach = scope.lookup(name.text), scope.lookup(player_key(name.text))
-    zones = tuple(
-        zone
-        for zone in declared
-        if zone in in_reach or (zone.name == name.text and isinstance(zone.holder, t.Kind))
-    )
+    of_kinds = [scope.kind_members(kind).get(name.text) for kind in (rules.piece, *rules.kinds)]
+    zones = tuple(zone for zone in declared if zone in in_reach or zone in of_kinds)
     if zones:
         scope.note_use(zones[0], name)
     else:

@@ -131,7 +131,8 @@ def _replace_variables(declarations: Declarations, entry: Entry, node: nodes.Kin
     kind = scope.find(node.name, t.Kind, "kind", Role.AMENDMENT)
     if kind is None:
         return
-    own = {name: var for name, var in kind.own.items() if isinstance(var, model.Var)}
+    members = scope.kind_members(kind).items()
+    own = {name: var for name, var in members if isinstance(var, model.Var) and var.holder is kind}
     for member in node.members:
         assert isinstance(member, nodes.Var)
         name = member.name
@@ -252,7 +253,7 @@ def _claim_fields(target: Entry, scope: Scope, card: model.Card, node: nodes.Car
     if layer.origin != "variant":
         return
     values: list[tuple[str, nodes.Node]] = [("copies", node.copies)] if node.copies else []
-    printed = (cards.printed_by(card, member) for member in node.members)
+    printed = (cards.printed_by(scope, card, member) for member in node.members)
     values += [(name.text, value) for name, value in filter(None, printed)]
     for field, value in values:
         rivals = [

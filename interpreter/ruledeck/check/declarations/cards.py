@@ -83,7 +83,7 @@ def extend(declarations: Declarations, entry: Entry, card: model.Card, node: nod
             message = f'"{card.name}" is {article(card.kind)}'
             entry.scope.error("misplaced", message, node.kind.span, fix)
     _fill(declarations, entry, card, node)
-    if node.copies or any(printed_by(card, member) for member in node.members):
+    if node.copies or any(printed_by(entry.scope, card, member) for member in node.members):
         declarations.note_amendment("extend", entry, entry.node.span, [card])
 
 
@@ -106,7 +106,7 @@ def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: node
     scope = entry.scope
     values = [PrintedValue("copies", node.span, node.copies, scope)] if node.copies else []
     for member in node.members:
-        printed = printed_by(card, member)
+        printed = printed_by(entry.scope, card, member)
         if printed is None:
             declare_inside(declarations, entry, card, member)
             continue
@@ -118,19 +118,19 @@ def _fill(declarations: Declarations, entry: Entry, card: model.Card, node: node
             scope.error("duplicate", f"`{name.text}` is given twice", name.span)
         else:
             values.append(PrintedValue(name.text, name.span, value, scope))
-            scope.note_use(card.kind.members().get(name.text), name)
+            scope.note_use(scope.kind_members(card.kind).get(name.text), name)
     declarations.of[card].printed += values
 
 
 def printed_by(
-    card: model.Card, member: nodes.Declaration
+    scope: Scope, card: model.Card, member: nodes.Declaration
 ) -> tuple[nodes.Name, nodes.Expr | nodes.Routine] | None:
     """The field and value that a card's line gives. An action may fill an `Ability` field."""
     if isinstance(member, nodes.Printed):
         return member.name, member.value
     if isinstance(member, nodes.Routine) and member.word == "action":
-        field = card.kind.members().get(member.name.text)
-        if isinstance(field, model.Field) and t.present(field.type) is t.ABILITY:
+        field = scope.printed_fields(card.kind).get(member.name.text)
+        if field and t.present(field.type) is t.ABILITY:
             return member.name, member
     return None
 
@@ -142,11 +142,11 @@ def _family(rules: model.Rules, kind: t.Kind) -> list[t.Kind]:
 
 def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.Kind) -> list[Row]:
     checker = declarations.checker
-    fields = [
-        field for other in _family(checker.rules, kind) for field in model.printed_fields(other)
-    ]
-    columns = [*BUILT_IN_COLUMNS, *dict.fromkeys(field.name for field in fields)]
-    required = ["name", *(f.name for f in model.printed_fields(kind) if not f.has_default)]
+    family = _family(checker.rules, kind)
+    fields = [each for other in family for each in scope.printed_fields(other).items()]
+    columns = [*BUILT_IN_COLUMNS, *dict.fromkeys(name for name, _ in fields)]
+    needed = {name: f for name, f in scope.printed_fields(kind).items() if not f.has_default}
+    required = ["name", *needed]
     synonyms = {} if cells.reads_literally(scope) else OTHER_HEADINGS
     try:
         if node.path is None:
@@ -170,12 +170,12 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         diagnostics = [found for found in diagnostics if found.code != "unknown-column"]
     checker.report(diagnostics)
     checker.incomplete |= any(found.severity == "error" for found in diagnostics)
-    for field in fields:
-        if rows and (heading := rows[0].headings.get(field.name)):
+    for name, field in fields:
+        if rows and (heading := rows[0].headings.get(name)):
             checker.symbols.use(field, part_of(heading.span, heading.text))
-    for field in model.printed_fields(kind):
-        if field.type is t.BOOL and not field.has_default:
-            _fill_unticked(rows, field.name)
+    for name, field in needed.items():
+        if field.type is t.BOOL:
+            _fill_unticked(rows, name)
     return rows
 
 
@@ -218,7 +218,10 @@ def _from_row(declarations: Declarations, entry: Entry, row: Row, kind: t.Kind) 
         scope.checker.incomplete = True
         return []
     if written_kind:
-        family = {other.name: other for other in _family(declarations.rules, kind)}
+        family: dict[str, t.Kind] = {}
+        for other in _family(declarations.rules, kind):
+            if other.name not in family or scope.lookup(other.name) is other:
+                family[other.name] = other
         match = cells.loosely(written_kind.text, family)
         if match is None:
             message = f"`{written_kind.text}` is not a kind of {kind}"

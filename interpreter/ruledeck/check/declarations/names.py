@@ -8,7 +8,7 @@ from typing import assert_never
 from attrs import evolve
 
 from ruledeck import limits
-from ruledeck.check.declarations import variant_uses
+from ruledeck.check.declarations import hiding, variant_uses
 from ruledeck.check.declarations.entries import (
     PLAYERS_LINE,
     Declarations,
@@ -17,7 +17,6 @@ from ruledeck.check.declarations.entries import (
     title,
     written_label,
 )
-from ruledeck.check.load.files import BUNDLED
 from ruledeck.check.load.layers import BROKEN, PLAY, Layer, Named, Seat, player_key
 from ruledeck.check.scope import Scope, describe
 from ruledeck.check.symbols import Sort, Symbol, name_span, sort_of
@@ -310,19 +309,19 @@ def _add_name(
 ) -> bool:
     """False, once reported, if the name is taken."""
     key, layer, checker = key or name.text, entry.scope.layer, declarations.checker
-    for other in layer.stack():
-        first = other.names.get(key, BROKEN)
-        if first is not BROKEN and not _may_hide(entry, name, meaning, other):
-            what = f"`{name.text}` is already {describe(first)}"
-            _report_duplicate(entry, what, name.span, declarations.of.get(first))
-            # A slip of the first letter's case may be what made the two collide.
-            layer.names.setdefault(key[0].swapcase() + key[1:], BROKEN)
-            return False
-    if layer.origin == "variant" and isinstance(hidden := entry.scope.lookup(key), model.Rule):
-        whose = "the library's"
-        if declarations.rules.origins.get(hidden.span.source.name) == "game":
-            whose = "the game's own"
-        message = f"this `{name.text}` hides {whose}, which the game goes on using"
+    owner = next(
+        (each for each in layer.stack() if each.names.get(key, BROKEN) is not BROKEN), None
+    )
+    if owner and not hiding.hide_name(declarations, entry, name.span, key, owner):
+        first = owner.names[key]
+        assert first is not BROKEN
+        what = f"`{name.text}` is already {describe(first)}"
+        _report_duplicate(entry, what, name.span, declarations.of.get(first))
+        # A slip of the first letter's case may be what made the two collide.
+        layer.names.setdefault(key[0].swapcase() + key[1:], BROKEN)
+        return False
+    if not owner and layer.origin == "variant" and isinstance(entry.scope.lookup(key), model.Rule):
+        message = f"this `{name.text}` hides the library's, which the game goes on using"
         checker.warn("shadowed", message, name.span, "write `replace` before it to amend it")
     layer.names[key] = meaning
     declarations.of[meaning] = entry
@@ -337,36 +336,21 @@ def _add_name(
     return True
 
 
-def _may_hide(entry: Entry, name: nodes.Name, meaning: Named, other: Layer) -> bool:
-    """A bundled game gains names with each release, which must not stop a variant from loading.
-
-    A variant that never uses its own declaration has more likely left out a `replace`.
-    """
-    layer = entry.scope.layer
-    if other is layer or other.origin != "game" or not other.root.startswith(BUNDLED):
-        return False
-    is_step = isinstance(meaning, model.Routine) and meaning.word in ("to", "phase")
-    if not (is_step or isinstance(meaning, model.Def | model.Place)):
-        return False
-    rules = (node for node in layer.declarations if not isinstance(node, nodes.Test))
-    own = set(nodes.walk(entry.node))
-    return any(
-        isinstance(node, nodes.Name) and node.text == name.text and node not in own
-        for node in nodes.walk(*rules)
-    )
-
-
 def _add_label(declarations: Declarations, entry: Entry) -> bool:
     """False, once reported, if the label is taken."""
     node, label = entry.node, label_of(entry.node)
     if label is None:
         return True
-    others = declarations.labelled.setdefault(label, [])
-    if others and label.sort not in _SHARED_LABELS and entry.bearer is others[0].bearer:
+    namesakes = declarations.labelled.setdefault(label, [])
+    namesakes.append(entry)
+    hiding.hide_label(declarations, entry, label)
+    first = namesakes[0]
+    is_second = first is not entry and namesakes[-1] is entry
+    if is_second and label.sort not in _SHARED_LABELS and entry.bearer is first.bearer:
+        namesakes.pop()
         shown = "`players`" if label == PLAYERS_LINE else f'"{label.name}"'
-        _report_duplicate(entry, f"{shown} is already declared", node.span, others[0])
+        _report_duplicate(entry, f"{shown} is already declared", node.span, first)
         return False
-    others.append(entry)
     if isinstance(node, nodes.Players):
         declare_seats(entry.scope, node)
     elif written := written_label(node):

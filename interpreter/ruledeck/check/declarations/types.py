@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ruledeck import limits
+from ruledeck.check.declarations import hiding
 from ruledeck.check.declarations.entries import Declarations, Entry, title
 from ruledeck.check.declarations.names import declare_inside, declare_resets, new_place
 from ruledeck.check.scope import Scope
@@ -29,7 +30,9 @@ def build_types(declarations: Declarations) -> None:
         for made in entry.made
         if isinstance(made, t.EnumType | t.RecordType | t.Kind)
     ]
-    for type, entry in parts + _extensions(declarations):
+    parts += _extensions(declarations)
+    hiding.hide_members(declarations, parts)
+    for type, entry in parts:
         match type, entry.node:
             case t.EnumType() as enum, nodes.Enum(fields=fields, members=members):
                 for written in fields:
@@ -134,7 +137,7 @@ def _add_member(scope: Scope, enum: t.EnumType, node: nodes.EnumMember) -> None:
     member.name = name
     member.enum = enum
     member.label = title(node.label) if node.label else name
-    scope.checker.members.setdefault(name, []).append(member)
+    scope.checker.members.setdefault(name, []).append((member, scope.layer))
     symbol = Symbol(name, Sort.MEMBER, node.name.span, node.span, type=enum, owner=enum)
     scope.checker.symbols.define((enum, name), symbol)
 

@@ -7,12 +7,14 @@ group may hold any amendment.
 
 from __future__ import annotations
 
+from ruledeck.check.load import released
 from ruledeck.check.load.layers import Layer, player_key
 from ruledeck.check.scope import Scope
 from ruledeck.source import did_you_mean
 from ruledeck.syntax import nodes
 
 _WORD = "variant_uses"
+_Value = nodes.Field | nodes.Var | nodes.Zone | nodes.Def | nodes.Option | nodes.EnumMember
 
 
 def as_test(group: nodes.WithGroup) -> nodes.Call | None:
@@ -24,17 +26,27 @@ def as_test(group: nodes.WithGroup) -> nodes.Call | None:
 def holds(test: nodes.Call, home: Layer, layers: list[Layer]) -> bool:
     later = layers[layers.index(home) + 1 :]
     return any(
-        argument.value.span.text in layer.written_names
+        name in layer.written_names and not _hides(layer, name, home)
         for layer in later
         if layer.origin == "variant"
-        for argument in test.arguments
+        for name in (argument.value.span.text for argument in test.arguments)
     )
+
+
+def _hides(variant: Layer, name: str, home: Layer) -> bool:
+    """Whether the variant gives its own meaning to a name that the game has gained."""
+    if not released.lacked_everywhere(home, name):
+        return False
+    own = (node for node in variant.declarations if not isinstance(node, nodes.Replace))
+    return any(isinstance(node, _Value) and node.name.text == name for node in nodes.walk(*own))
 
 
 def check_names(scope: Scope, test: nodes.Call) -> None:
     """A misspelt name would never be found in a variant, and nothing would say so."""
     rules = scope.checker.rules
-    members = {name: member for kind in rules.kinds for name, member in kind.own.items()}
+    members = {
+        name: each for kind in rules.kinds for name, each in scope.kind_members(kind).items()
+    }
     for argument in test.arguments:
         name = argument.value
         if argument.name or not isinstance(name, nodes.Name):

@@ -48,7 +48,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
             scope.note_use(owner, node.target)
             scope.checker.symbols.dots.append((node.name.span, owner))
             return _enum_member(scope, node, owner)
-        is_member = node.target.text in scope.checker.members
+        is_member = scope.enum_members(node.target.text)
         if isinstance(owner, model.Routine) and owner.word == "phase" and not is_member:
             scope.note_use(owner, node.target)
             added = scope.lookup(name)
@@ -59,7 +59,9 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     target = unwrapped(expressions.infer(scope, node.target))
     scope.checker.symbols.dots.append((node.name.span, target.type))
     declared = unwrapped(unnarrowed(target))
-    if name in _declared_fields(declared.type) or name not in _declared_fields(target.type):
+    if name in _declared_fields(scope, declared.type) or name not in _declared_fields(
+        scope, target.type
+    ):
         target = declared
     if target.type in (t.ERROR, t.NEVER):
         return unknown(span)
@@ -67,7 +69,7 @@ def attribute(scope: Scope, node: nodes.Attribute) -> ir.Expr:
     if target.type is t.PLAYER:
         member = scope.lookup(player_key(name))
     else:
-        member = _declared_fields(target.type).get(name)
+        member = _declared_fields(scope, target.type).get(name)
     scope.note_use(member, node.name)
     if isinstance(member, model.Var | model.Zone):
         return place(scope, span, target, member)
@@ -107,14 +109,14 @@ def _enum_member(scope: Scope, node: nodes.Attribute, enum: t.EnumType) -> ir.Ex
     return ir.Const(node.span, enum, enum.members[name])
 
 
-def _declared_fields(type: t.Type) -> dict[str, model.Field | model.Var | model.Zone]:
+def _declared_fields(scope: Scope, type: t.Type) -> dict[str, model.Field | model.Var | model.Zone]:
     match type:
         case t.Kind():
-            return dict(type.members())
+            return scope.kind_members(type)
         case t.RecordType():
             return dict(type.fields)
         case t.DesignType(t.Kind() as kind):
-            return {n: m for n, m in kind.members().items() if isinstance(m, model.Field)}
+            return dict(scope.printed_fields(kind))
     return {}
 
 
@@ -144,7 +146,7 @@ def _missing(scope: Scope, node: nodes.Attribute, target: ir.Expr) -> ir.Expr:
     name, type, text = node.name.text, target.type, quoted(target.span)[1:-1]
     if scope.checker.incomplete or scope.lookup(player_key(name)) is BROKEN:
         return unknown(node.span)
-    known = [*_declared_fields(type), *built_in_fields(scope.checker.rules, type)]
+    known = [*_declared_fields(scope, type), *built_in_fields(scope.checker.rules, type)]
     if type is t.PLAYER:
         known += player_names(scope.declared())
     if isinstance(type, t.EnumType):
@@ -179,6 +181,6 @@ def _has_field(scope: Scope, type: t.Type, name: str) -> bool:
     is_players = type is t.PLAYER and scope.lookup(player_key(name)) is not None
     return (
         is_players
-        or name in _declared_fields(type)
+        or name in _declared_fields(scope, type)
         or name in built_in_fields(scope.checker.rules, type)
     )

@@ -102,7 +102,10 @@ def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
     extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
     # Fields from an `extend` come last, so that the calls written without them mean what they did.
     fields = sorted(model.printed_fields(kind), key=lambda field: field.is_added)
-    (*given, name, text), _ = arguments(scope, node, _as_parameters(scope, node, fields) + extras)
+    parameters = _as_parameters(scope, node, fields)
+    for written, field in scope.printed_fields(kind).items():  # a hidden one has an alias
+        parameters[fields.index(field)].name = written
+    (*given, name, text), _ = arguments(scope, node, parameters + extras)
     values = tuple(given[fields.index(field)] for field in model.printed_fields(kind))
     return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, values)
 

@@ -214,8 +214,10 @@ def _name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> ir.Expr:
             return primitive(span, binding.type, "assumed", read, raw(span, binding.type))
         return ir.Local(span, binding.unnarrowed or binding.type, binding.slot)
     meaning = scope.lookup(name)
-    members = scope.checker.members.get(name, [])
-    if meaning is not None and not (members and isinstance(meaning, model.Routine | model.Tag)):
+    members = scope.enum_members(name)
+    if members and (isinstance(meaning, model.Routine | model.Tag) or scope.has_own_member(name)):
+        meaning = None
+    if meaning is not None:
         return _declared(scope, node, meaning)
     if len(members) == 1:
         scope.checker.used.add(members[0].enum)

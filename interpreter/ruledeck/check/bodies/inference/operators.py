@@ -120,8 +120,20 @@ def _needs_hint(scope: Scope, node: nodes.Expr) -> bool:
     return isinstance(node, nodes.String)
 
 
+def _is_word_of(scope: Scope, word: nodes.Expr, other: nodes.Expr) -> bool:
+    """Whether `other` is an option with this word among its values, and it hides a newer name."""
+    if not (isinstance(word, nodes.Name) and isinstance(other, nodes.Name)):
+        return False
+    option = scope.lookup(other.text)
+    if word.text in scope.locals or not isinstance(option, model.Option):
+        return False
+    scope.checker.resolve(option)
+    return word.text in option.listed and scope.is_newer(word.text)
+
+
 def _comparison(scope: Scope, node: nodes.Binary) -> ir.Expr:
-    if _needs_hint(scope, node.left) and not _needs_hint(scope, node.right):
+    is_word = _needs_hint(scope, node.left) or _is_word_of(scope, node.left, node.right)
+    if is_word and not _needs_hint(scope, node.right):
         right = expressions.infer(scope, node.right)
         left = expressions.infer(scope, node.left, right.type)
     else:
@@ -292,7 +304,7 @@ def matches(scope: Scope, value: ir.Expr, what: nodes.Name | nodes.String, span:
     if not is_piece(held):
         message = f"`is` tests a piece or a move, and {quoted(value.span)} is {article(known)}"
         return scope.error("wrong-type", message, span, "compare with `==`")
-    members = [] if scope.lookup(what.span.text) else scope.checker.members.get(what.span.text)
+    members = [] if scope.lookup(what.span.text) else scope.enum_members(what.span.text)
     if members and (field := _field_holding(held, members[0].enum)):
         message = f"`{what.span.text}` is {article(members[0].enum)}, not a kind"
         fix = f"write `{value.span.text}.{field} == {what.span.text}`"
