@@ -111,8 +111,8 @@ def redirect_waivers(declarations: Declarations) -> None:
 
 def _relabelled(node: nodes.Declaration, alias: str) -> nodes.Declaration:
     match node:
-        case nodes.Hook() | nodes.Restrict() | nodes.Waive():
-            return evolve(node, label=node.label and evolve(node.label, text=alias))
+        case nodes.Hook() | nodes.Restrict() | nodes.Waive() if node.label:
+            return evolve(node, label=evolve(node.label, text=alias))
         case nodes.Setup(requirement=line):
             label = line.label and evolve(line.label, text=alias)
             return evolve(node, requirement=evolve(line, label=label))
