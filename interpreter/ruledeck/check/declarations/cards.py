@@ -164,7 +164,8 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
         checker.incomplete = True
     except CheckError as error:
         rows, diagnostics = [], list(error.diagnostics)
-    if lacking := _lack_of_kinds(rows, kind, fields):
+    narrower = {name for name, _ in fields} - scope.kind_members(kind).keys()
+    if lacking := _lack_of_kinds(rows, kind, narrower):
         rows, diagnostics = [], [*diagnostics, lacking]
     if checker.may_lack_kinds:
         diagnostics = [found for found in diagnostics if found.code != "unknown-column"]
@@ -189,11 +190,10 @@ def _cells_of(
         return []
 
 
-def _lack_of_kinds(rows: list[Row], kind: t.Kind, fields: list[model.Field]) -> Diagnostic | None:
+def _lack_of_kinds(rows: list[Row], kind: t.Kind, narrower: set[str]) -> Diagnostic | None:
     """The error, if cells fill fields that only a narrower kind has, and none says which kind."""
     if not rows or "kind" in rows[0].headings:
         return None
-    narrower = {field.name for field in fields} - kind.members().keys()
     column = next((column for row in rows for column in row.cells if column in narrower), None)
     if column is None:
         return None
