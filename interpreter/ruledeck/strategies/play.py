@@ -67,13 +67,11 @@ def games(
     game: Source, *, max_moves: int = MAX_MOVES, log: bool = False
 ) -> st.SearchStrategy[Playthrough]:
     """Whole games, with the invariants checked. A rule that fails raises its RuleError."""
-    _check_length(max_moves)
-    sources = _games_of(game)
+    starts = _starts(game, max_moves, log)
 
     @st.composite
     def whole_game(draw: st.DrawFn) -> Playthrough:
-        chosen, seed = draw(sources), draw(SEEDS)
-        state = chosen.start(seed, log=log, invariants=True)
+        state, seed = draw(starts)
         keys = _game_keys(draw, seed)
         with _noting_failure(state, seed):
             while state.move_count and state.moves_made < max_moves:
@@ -99,13 +97,11 @@ def positions(
     game: Source, *, max_moves: int = _POSITION_MOVES, log: bool = False
 ) -> st.SearchStrategy[State]:
     """Games in progress, with a player to move. A failure shrinks to the moves that matter."""
-    _check_length(max_moves)
-    sources = _games_of(game)
+    starts = _starts(game, max_moves, log)
 
     @st.composite
     def position(draw: st.DrawFn) -> State:
-        chosen, seed = draw(sources), draw(SEEDS)
-        state = chosen.start(seed, log=log, invariants=True)
+        state, seed = draw(starts)
         assume(state.move_count)
         for key in drawn_keys(draw, _POSITION_LENGTHS, max_moves):
             after = state.clone()
@@ -120,13 +116,18 @@ def positions(
     return position()
 
 
-def _check_length(max_moves: object) -> None:
+def _starts(game: Source, max_moves: object, log: bool) -> st.SearchStrategy[tuple[State, int]]:
+    """New games, each with its seed. Wrong arguments are refused now, and not at the first draw."""
     if type(max_moves) is not int or max_moves < 0:
         raise UsageError(f"`max_moves` is a whole number, not {max_moves!r}")
+    sources = game if isinstance(game, st.SearchStrategy) else st.just(loaded(game))
 
+    @st.composite
+    def start(draw: st.DrawFn) -> tuple[State, int]:
+        chosen, seed = draw(sources), draw(SEEDS)
+        return chosen.start(seed, log=log, invariants=True), seed
 
-def _games_of(game: Source) -> st.SearchStrategy[Game]:
-    return game if isinstance(game, st.SearchStrategy) else st.just(loaded(game))
+    return start()
 
 
 def _playthrough(state: State, seed: int) -> Playthrough:
