@@ -12,6 +12,7 @@ from ruledeck.testing import run_tests
 from ruledeck.workers import Workers
 
 SHOP = Path(__file__).with_name("shop.rules")
+ARMOURY = SHOP.with_name("armoury.rules")
 
 
 @pytest.fixture(scope="module")
@@ -28,14 +29,17 @@ def shop(shell):
     )
 
 
-def the_slow_way(mutant, path):
-    span, lines = mutant.span, SHOP.read_text().split("\n")
-    before, after = (
-        lines[span.line - 1][: span.column - 1],
-        lines[span.end_line - 1][span.end_column - 1 :],
-    )
+def the_slow_way(mutant, folder, game):
+    """Edits a copy of the files, and runs every test."""
+    for path in SHOP.parent.glob(f"{game.stem}.*"):
+        shutil.copy(path, folder)
+    span = mutant.span
+    edited, path = folder / Path(span.source.name).name, folder / game.name
+    lines = edited.read_text().split("\n")
+    before = lines[span.line - 1][: span.column - 1]
+    after = lines[span.end_line - 1][span.end_column - 1 :]
     lines[span.line - 1 : span.end_line] = [before + mutant.text + after]
-    path.write_text("\n".join(lines))
+    edited.write_text("\n".join(lines))
     try:
         game = ruledeck.load(path)
     except ruledeck.CheckError:
@@ -46,7 +50,7 @@ def the_slow_way(mutant, path):
 def test_every_verdict_is_that_of_editing_the_file(outcomes, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "STEPS", 5000)
     verdicts = [outcome.status.replace("unreached", "missed") for outcome in outcomes]
-    assert verdicts == [the_slow_way(each.mutant, tmp_path / "shop.rules") for each in outcomes]
+    assert verdicts == [the_slow_way(each.mutant, tmp_path, SHOP) for each in outcomes]
     assert set(verdicts) == {"noticed", "missed", "invalid"}
 
 
@@ -71,6 +75,38 @@ def test_what_is_changed(outcomes, line, changes):
     mutants = [outcome.mutant for outcome in outcomes]
     on_line = [m for m in mutants if line in m.shown.source.line(m.shown.line)]
     assert [f"{m.shown.text} {m.change}" for m in on_line] == changes
+
+
+def test_the_numbers_and_abilities_of_card_tables_are_changed_and_so_are_dice(tmp_path):
+    with Workers(1) as workers:
+        outcomes = mutate(ruledeck.load(ARMOURY), workers, moves=0).outcomes
+    verdicts = [outcome.status.replace("unreached", "missed") for outcome in outcomes]
+    assert verdicts == [the_slow_way(each.mutant, tmp_path, ARMOURY) for each in outcomes]
+    numbers = [
+        (each.mutant.column, each.mutant.shown.text, each.mutant.text, each.status)
+        for each in outcomes
+        if each.mutant.kind == "number"
+    ]
+    assert numbers == [
+        (None, "0", "1", "noticed"),
+        (None, "6", "7", "missed"),
+        (None, "6", "5", "noticed"),
+        (None, "0", "1", "noticed"),
+        ("power", "9", "10", "noticed"),
+        ("copies", "2", "3", "noticed"),
+        ("power", "3", "4", "noticed"),
+        ("marks", "1", "2", "missed"),
+        ("marks", "7", "8", "noticed"),
+        (None, "4", "5", "noticed"),
+        ("power", "5", "6", "unreached"),
+    ]
+
+
+def test_the_listing_names_a_number_s_column(shell):
+    stdout = shell(
+        "test", str(ARMOURY), "--mutate", "--jobs", "1", "--lines", "armoury.csv:3"
+    ).stdout
+    assert "\n  Mk 2,,5,,,\n        ^ no test reads this `power`\n" in stdout
 
 
 def test_a_mutant_that_loops_is_stopped_before_the_step_limit(shop, monkeypatch):
@@ -99,7 +135,7 @@ def test_the_listing_points_at_each_change_and_strict_fails(shop):
         "  me.coins = 0",
         "  ^^^^^^^^^^^^ no test runs this",
         "",
-        "Shop: 4 changes, 0 noticed, 4 missed (2 in code that no test runs)",
+        "Shop: 4 changes, 0 noticed, 4 missed (2 that no test reaches)",
         "",
     ]
 

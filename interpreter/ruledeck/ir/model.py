@@ -16,6 +16,7 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.types import ERROR, VOID, EnumType, Kind, RecordType, Type
 from ruledeck.source import Diagnostic, Span
+from ruledeck.syntax.nodes import Cell
 
 Level = Literal["public", "private", "hidden", "outward"]
 Origin = Literal["library", "game", "variant"]
@@ -115,6 +116,7 @@ class Zone(Place):
 class Card(Rule):
     kind: Kind
     values: dict[str, ir.Expr] = Factory(dict)  # printed fields, `text` and `copies`
+    cells: dict[str, Cell] = Factory(dict)  # those of the values that stand in a table
     removed: bool = False
 
 

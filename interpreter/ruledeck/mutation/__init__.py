@@ -1,7 +1,7 @@
 """Mutation testing: breaks the rules one small change at a time, to see what the tests miss.
 
-`scope` says which declarations to break, and `mutants` how. `trials` are what may notice a change,
-`reach` says which of them could, and `run` puts it all together.
+`scope` says which declarations to break, `mutants` how, and `cells` does so for card tables.
+`trials` are what may notice a change, `reach` says which of them could, and `run` puts it together.
 """
 
 from ruledeck.mutation.mutants import Mutant

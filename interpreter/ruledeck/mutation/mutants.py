@@ -27,7 +27,8 @@ _WORDING = ("announce",)  # procedures that only tell players something
 class Mutant:
     """`span` is what changes, and `text` takes its place. `shown` is the part to point at.
 
-    `within` has the nodes around it, innermost first, and last its declaration.
+    `within` has the nodes around it, innermost first, and last its declaration. `column`
+    is that of a number in a card table.
     """
 
     kind: Kind
@@ -36,6 +37,7 @@ class Mutant:
     shown: Span
     need: Need
     within: tuple[Span, ...]
+    column: str | None = None
 
     @property
     def change(self) -> str:
@@ -112,6 +114,7 @@ class _Site:
     def __init__(self, path: tuple[nodes.Node, ...]) -> None:
         self._node = path[0]
         self._parent = path[1] if len(path) > 1 else None
+        self._is_die = any(_is_roll_of(above, self._node) for above in path)
         self._within = tuple(node.span for node in path)
 
     def mutants(self) -> Iterator[Mutant]:
@@ -154,6 +157,8 @@ class _Site:
                     need = Compares(parent.left.span, node.span, old, old, step)
             text = str(value + step) if isinstance(value, int) else str(float(value + step))
             yield self._mutant("number", node.span, text, need)
+            if self._is_die and value > 1:
+                yield self._mutant("number", node.span, str(value - 1), need)
 
     def _comparison(self, node: nodes.Binary) -> Mutant:
         new = _OTHER_COMPARISON[node.operator]
@@ -196,6 +201,12 @@ class _Site:
                     yield self._mutant(
                         "truth", condition.span, "true", Gives(condition.span, False)
                     )
+
+
+def _is_roll_of(node: nodes.Node, sides: nodes.Node) -> bool:
+    if not (isinstance(node, nodes.Call) and node.name.text == "roll"):
+        return False
+    return any(argument.value is sides for argument in node.arguments)
 
 
 def _is_droppable(node: nodes.Node) -> bool:

@@ -8,13 +8,15 @@ never run again. Where in doubt, the answer is that it could differ.
 from __future__ import annotations
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from ruledeck.engine import StatementListener
+from ruledeck.engine import Design, Piece, StatementListener
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
@@ -63,6 +65,11 @@ class Runs:
 
     def is_met(self, _values: list[Values]) -> bool:
         return True
+
+
+@frozen
+class Reads(Runs):
+    """It matters only if the value in this cell of a card table is read from its card."""
 
 
 @frozen
@@ -134,6 +141,8 @@ class Watches:
         }
 
     def watch(self, need: Need, within: Iterable[Span]) -> Watch:
+        if isinstance(need, Reads):
+            return Watch(need, (_read_at(need.span),))
         places = tuple(map(Place.of, need.spans))
         if self._compiled.issuperset(places):
             return Watch(need, places)
@@ -144,8 +153,9 @@ class Watches:
 class Watcher(StatementListener):
     """Fills `seen` for these places, and counts the statements that run."""
 
-    def __init__(self, places: Collection[Place]) -> None:
+    def __init__(self, rules: model.Rules, places: Collection[Place]) -> None:
         self._places = places
+        self._fields = _fields_read(rules)
         self.seen: Seen = {}
         self.statements = 0
 
@@ -162,12 +172,40 @@ class Watcher(StatementListener):
 
     def value_listener(self, expr: ir.Expr) -> Callable[[Value], object] | None:
         place = Place.of(expr.span)
+        is_watched, fields = place in self._places, self._fields.get(place, ())
 
         def listen(value: Value) -> None:
-            values = self.seen.setdefault(place, set())
-            if len(values) < _MOST_VALUES and isinstance(value, int | Fraction):
-                values.add(value)
-            else:
-                values.add(0 if value == () else None)
+            if is_watched:
+                self._note(place, value)
+            for field in fields:
+                self._note_cell(value, field)
 
-        return listen if place in self._places else None
+        return listen if is_watched or fields else None
+
+    def _note(self, place: Place, value: Value) -> None:
+        values = self.seen.setdefault(place, set())
+        if len(values) < _MOST_VALUES and isinstance(value, int | Fraction):
+            values.add(value)
+        else:
+            values.add(0 if value == () else None)
+
+    def _note_cell(self, subject: Value, field: str) -> None:
+        design = subject.design if isinstance(subject, Piece) else subject
+        if isinstance(design, Design) and design.card and field in design.card.cells:
+            self._note(_read_at(design.card.cells[field].span), None)
+
+
+def _read_at(cell: Span) -> Place:
+    """Stands for the cell being read. Its own place is seen by all, since set-up evaluates it."""
+    return Place.of(cell)._replace(end_line=0, end_column=0)
+
+
+@lru_cache(maxsize=1)
+def _fields_read(rules: model.Rules) -> dict[Place, set[str]]:
+    """For each `subject` of a `subject.field`, the fields."""
+    found = defaultdict(set)
+    for rule in usage.in_play(rules) | usage.only_in_tests(rules) | set(rules.tests):
+        for node in usage.own_nodes(rule):
+            if isinstance(node, ir.FieldOf):
+                found[Place.of(node.target.span)].add(node.field.name)
+    return dict(found)

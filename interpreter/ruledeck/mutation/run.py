@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from random import Random
 from typing import Literal
 
@@ -16,6 +16,7 @@ from ruledeck.engine import Game
 from ruledeck.errors import RuledeckError
 from ruledeck.ir import model
 from ruledeck.mutation import scope
+from ruledeck.mutation.cells import mutants_in_row
 from ruledeck.mutation.mutants import Edit, Mutant, mutants_of
 from ruledeck.mutation.reach import Place, Seen, Watch, Watcher, Watches
 from ruledeck.mutation.trials import Bounded, Games, TestTrial, Trial, random_plays
@@ -128,12 +129,12 @@ def mutate(
 
 def _mutants(rules: model.Rules, lines: Sequence[str]) -> list[Mutant]:
     regions = scope.regions(rules, lines)
-    return [
-        mutant
-        for declaration in scope.declarations(rules, (region.file for region in regions))
-        for mutant in mutants_of(declaration)
-        if any(region.holds(mutant.shown) for region in regions)
-    ]
+    declarations = scope.declarations(rules, (region.file for region in regions))
+    cards = (card for card in rules.cards.values() if not card.removed)
+    groups = chain(map(mutants_of, declarations), map(mutants_in_row, cards))
+    mutants = [m for m in chain(*groups) if any(region.holds(m.shown) for region in regions)]
+    files = list(dict.fromkeys(region.file for region in regions))
+    return sorted(mutants, key=lambda mutant: files.index(mutant.shown.source.name))
 
 
 def _sampled(mutants: list[Mutant], size: int | None, seed: int) -> list[Mutant]:
@@ -188,7 +189,7 @@ def _batches(tasks: Iterator[_Task]) -> Iterator[list[_Task]]:
 def _watch_trial(game: Game, item: tuple[Trial, frozenset[Place]]) -> _Baseline:
     """It shares no compiled game with another trial, so that set-up is watched too."""
     trial, places = item
-    watcher = Watcher(places)
+    watcher = Watcher(game.rules, places)
     passed = trial.passes(game.configured(optimize=False, tracer=watcher), {})
     return _Baseline(trial, passed, watcher.statements, watcher.seen)
 

@@ -14,6 +14,7 @@ from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.source import Source, Span, did_you_mean
+from ruledeck.source.sheets import DELIMITED, WORKBOOKS, split_sheet
 from ruledeck.syntax import nodes, parse
 from ruledeck.testing.coverage import Line, line_of
 
@@ -66,7 +67,7 @@ def _regions_named(text: str, files: list[str]) -> list[Region]:
     if not named:
         short = [name.rpartition("/")[2] for name in files if not name.startswith("@stdlib/")]
         hint = did_you_mean(given, short) or f"its files are {', '.join(dict.fromkeys(short))}"
-        raise UsageError(f"`{given}` is not one of this game's rules files; {hint}")
+        raise UsageError(f"`{given}` is not one of this game's files; {hint}")
     if first is None:
         return [Region(name) for name in named]
     return [Region(name, int(first), int(last or first)) for name in named]
@@ -84,8 +85,14 @@ def declarations(rules: model.Rules, files: Iterable[str]) -> Iterator[nodes.Dec
             if isinstance(rule, model.Callable):
                 lines.update(line_of(span) for span, _ in rule.alternatives)
     for name in dict.fromkeys(files):
-        tree, _ = parse(Source(name, rules.sources.texts[name]))
-        yield from _in_play(tree.declarations, lines)
+        if not _is_table(name):
+            tree, _ = parse(Source(name, rules.sources.texts[name]))
+            yield from _in_play(tree.declarations, lines)
+
+
+def _is_table(name: str) -> bool:
+    file, _sheet = split_sheet(name)
+    return file.lower().endswith((*DELIMITED, *WORKBOOKS))
 
 
 def _is_wording(rule: model.Rule) -> bool:

@@ -105,6 +105,7 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
     types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
     given = [_under_alias(card, printed) for printed in entry.printed]
     in_force = {printed.field: printed.value for printed in given}
+    card.cells = {name: value for name, value in in_force.items() if isinstance(value, nodes.Cell)}
     for name, span, value, scope in given:
         is_ability = t.present(types.get(name, t.ERROR)) is t.ABILITY
         if name not in types:

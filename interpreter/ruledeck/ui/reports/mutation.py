@@ -25,7 +25,7 @@ def _marked(outcomes: list[Outcome]) -> Iterator[str]:
     text = first.source.line(first.line)
     indent = len(text) - len(text.lstrip())
     yield f"  {text.strip()}"
-    unreached = [outcome for outcome in outcomes if outcome.status == "unreached"]
+    unreached = [o for o in outcomes if o.status == "unreached" and not o.mutant.column]
     for outcome in outcomes:
         if outcome in unreached[1:]:
             continue
@@ -38,10 +38,11 @@ def _width(span: Span) -> int:
 
 
 def _verdict(outcome: Outcome) -> str:
+    column = outcome.mutant.column
     if outcome.status == "unreached":
-        return "no test runs this"
+        return f"no test reads this `{column}`" if column else "no test runs this"
     noticed = f", noticed by {outcome.by}" if outcome.by else ""
-    return outcome.mutant.change + noticed
+    return (f"`{column}` " if column else "") + outcome.mutant.change + noticed
 
 
 def summary(title: str, report: Report) -> str:
@@ -51,7 +52,7 @@ def summary(title: str, report: Report) -> str:
         return f"{title}: there is nothing here to change"
     text = f"{title}: {counted(noticed + missed, 'change')}, {noticed} noticed, {missed} missed"
     if unreached:
-        text += f" ({unreached} in code that no test runs)"
+        text += f" ({unreached} that no test reaches)"
     if len(report.outcomes) < report.possible:
         text += f"\nThese come from {len(report.outcomes)} of the {report.possible} possible."
     return text
