@@ -47,6 +47,10 @@ class Harness:
                 moves.append((machine.player, machine.answer_text(index)))
             machine.apply(index)
 
+    def expect_failure(self) -> None:
+        """Makes a failure soon after this cheap: optimised code walks again only from here."""
+        self._state._machine.note_edit()
+
     def set_log(self, is_on: bool) -> None:
         """Either way, what has been logged so far is dropped."""
         self._machine.events = () if is_on else None

@@ -12,6 +12,7 @@ from ruledeck.engine import Game, Harness, Inspector, State
 from ruledeck.errors import InternalError, RuledeckError
 from ruledeck.fuzz import suspects
 from ruledeck.fuzz.common.causes import Check, Kind
+from ruledeck.fuzz.common.guards import optional_step
 from ruledeck.fuzz.common.setups import Target, target_for
 from ruledeck.fuzz.shrinking.examples import Chance, Start, new_state
 from ruledeck.fuzz.shrinking.rounds import Case
@@ -77,6 +78,9 @@ def make_finding(game: Game, case: Case) -> Finding:
         inspector = Inspector(state)
         if inspector.failure:
             shown = tuple(inspector.values_behind(inspector.failure))
+    blamed: tuple[Suspect, ...] = ()
+    with optional_step("the search for suspects"):
+        blamed = suspects.find(game, start, indexes, failure)
     configured = start.setup.of(game)
     return Finding(
         kind=failure.kind,
@@ -94,7 +98,7 @@ def make_finding(game: Game, case: Case) -> Finding:
         check=failure.check,
         count=case.count,
         shrunk_from=case.found_in,
-        suspects=suspects.find(game, start, indexes, failure),
+        suspects=blamed,
     )
 
 

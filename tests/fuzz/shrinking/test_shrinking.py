@@ -3,6 +3,7 @@
 import pytest
 
 from ruledeck.engine import Outcome
+from ruledeck.errors import InternalWarning
 from ruledeck.fuzz import Failure, fuzz
 from ruledeck.fuzz.common.setups import Setup, target_for
 from ruledeck.fuzz.search.corpus import GamePath
@@ -208,3 +209,40 @@ def test_shrinking_tells_its_progress_and_keeps_to_its_time(game_of):
     assert notes[-1] == f"shrinking 1 finding: {shrunk.shrunk_from} to 2 moves"
     hurried = only_finding(game, games=1, shrink_seconds=1e-9)
     assert len(hurried.moves) == hurried.shrunk_from > 2
+
+
+TALLY = """
+players 1
+var total = 0
+action add(n in 1..9): total += n
+action wait
+phase turn: offer players[0]: add, wait
+play:
+    repeat: turn
+invariant "under 60": total < 60
+"""
+
+
+def failing(*_):
+    raise KeyError("planted")
+
+
+@pytest.mark.parametrize(
+    ("broken", "is_shrunk"),
+    [
+        ("shrinking.shrinker.Shrinker._delete", True),
+        ("shrinking.shrinker.Shrinker.reorder", True),
+        ("shrinking.examples.Reproducer.example", False),
+        ("shrinking.chance_lines.with_written_chance", False),
+        ("suspects.find", True),
+    ],
+)
+def test_a_bug_in_shrinking_loses_no_finding(
+    game_of, failures, tmp_path, monkeypatch, broken, is_shrunk
+):
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 2000)
+    monkeypatch.setattr(f"ruledeck.fuzz.{broken}", failing)
+    with pytest.warns(InternalWarning, match="KeyError.'planted'."):
+        finding = only_finding(game_of(TALLY), games=1, out=tmp_path)
+    assert (len(finding.moves) < finding.shrunk_from) == is_shrunk
+    assert "under 60" in failures(finding.test_file)[0]

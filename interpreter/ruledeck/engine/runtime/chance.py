@@ -11,7 +11,7 @@ from hashlib import shake_128
 from struct import unpack
 from typing import TYPE_CHECKING, Literal
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.frames import CODE
@@ -30,12 +30,13 @@ class Outcome:
     """One draw. `drawn` is a die's face, a pick's position, or a shuffled zone's old positions.
 
     `names` is the same as a test's `chance` step would write it: the item picked, or the shuffled
-    pieces from the top down.
+    pieces from the top down. `addresses` tells those pieces from their copies.
     """
 
     kind: Literal["roll", "pick", "shuffle"]
     drawn: tuple[int, ...]
     names: tuple[str, ...] = ()
+    addresses: tuple[int, ...] = field(default=(), eq=False, repr=False)
 
 
 @frozen
@@ -175,8 +176,10 @@ def _order(machine: Machine, zone: Zone, pieces: Sequence[Piece]) -> Sequence[in
         else:
             raise Fault(f"{len(pieces)} pieces are shuffled here, but the script orders others")
     if machine.drawn_chance is not None:
-        names = tuple(pieces[index].design.name for index in reversed(found))
-        machine.drawn_chance.append(Outcome("shuffle", tuple(found), names))
+        top_down = [pieces[index] for index in reversed(found)]
+        names = tuple([piece.design.name for piece in top_down])
+        addresses = tuple([piece.at for piece in top_down])
+        machine.drawn_chance.append(Outcome("shuffle", tuple(found), names, addresses))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -46,18 +47,24 @@ def action_of(named: Signature) -> Signature:
     return named[0] if type(named) is tuple and named else named
 
 
-def following(steps: Sequence[Step], skips: int, any_seat: bool = False) -> Chooser:
-    """These moves in order. If one is not legal, the first legal of the next `skips`, or idling."""
-    at = 0
+def following(
+    steps: Sequence[Step], skips: int, any_seat: bool = False, patience: float = math.inf
+) -> Chooser:
+    """These moves in order. If one is not legal, the first legal of the next `skips`, or idling.
 
-    def choose(inspector: Inspector) -> int:
-        nonlocal at
+    It gives up after idling for more than `patience` moves in a row.
+    """
+    at = waited = 0
+
+    def choose(inspector: Inspector) -> int | None:
+        nonlocal at, waited
         seat = inspector.state.player
         for ahead, step in enumerate(steps[at : at + 1 + skips], at):
             if (any_seat or step.seat == seat) and (index := step.find(inspector)) is not None:
-                at = ahead + 1
+                at, waited = ahead + 1, 0
                 return index
-        return idle(inspector)
+        waited += 1
+        return idle(inspector) if waited <= patience else None
 
     return choose
 

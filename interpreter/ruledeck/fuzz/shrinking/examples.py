@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -17,6 +18,8 @@ from attrs import frozen
 from ruledeck.engine import (
     TIME_OUT,
     TIME_OUT_INDEX,
+    Design,
+    Game,
     Harness,
     Inspector,
     Outcome,
@@ -24,6 +27,7 @@ from ruledeck.engine import (
     Script,
     Skip,
     State,
+    Zone,
     is_move,
     plain,
     zones_of,
@@ -34,6 +38,8 @@ from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.common.setups import Setup, Target
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir.operations import Items
+from ruledeck.ir.types import Member
 from ruledeck.testing import checks, leaks
 from ruledeck.testing.coverage import contains
 from ruledeck.testing.repeats import LAPS, RepeatWatch
@@ -55,6 +61,10 @@ _OPENING_MOVES = 6  # in which a leak is looked for whatever the question
 _SMALL_STATE = 200  # slots; below this a leak is looked for at every seat, in several deals
 _SMALL_STATE_DEALS = 4
 
+_MOVES_WALKED_AGAIN = 4  # at most, when an attempt fails
+_SIGNATURES_KEPT = 10_000
+_GAMES_KEPT = 4
+_MOST_HELD = 6  # from the top of a zone, that count as named with it
 _CALL_SIZE = 8  # nodes
 
 # Estimates of work, in moves.
@@ -73,27 +83,28 @@ _LISTED_ANSWERS = 8
 
 
 def signature(value: object) -> Signature:
+    if is_move(value):
+        return _move_signature(value)
     if type(value) is Piece:
         return value.design.name
     if type(value) is model.Routine:
         return value.name
     if isinstance(value, tuple):
-        is_move = bool(value) and type(value[0]) is model.Routine
-        return tuple(map(signature, (value[0], *value[2:]) if is_move else value))
+        return tuple(map(signature, value))
     return plain(value) or ""
+
+
+@lru_cache(maxsize=_SIGNATURES_KEPT)
+def _move_signature(move: Items) -> Signature:
+    action, _actor, *arguments = move
+    return action.name, *map(signature, arguments)
 
 
 def positions_of(inspector: Inspector, wanted: Signature) -> list[int]:
     """Where the answers with this signature stand."""
     if wanted is TIME_OUT:
         return [TIME_OUT_INDEX] if inspector.state.clock else []
-    action = wanted[0] if type(wanted) is tuple and wanted else None
-    return [
-        index
-        for index, answer in enumerate(inspector.answers)
-        if (type(answer) is not tuple or not answer or signature(answer[0]) == action)
-        and signature(answer) == wanted
-    ]
+    return [at for at, answer in enumerate(inspector.answers) if signature(answer) == wanted]
 
 
 def _size(routine: model.Routine) -> int:
@@ -119,14 +130,37 @@ def idle(inspector: Inspector) -> int:
     return sizes.index(min(sizes))
 
 
-def cards_in(inspector: Inspector, value: object) -> Iterator[str]:
-    """The names of the pieces in a value. One that holds others stands for those."""
+@lru_cache(maxsize=_GAMES_KEPT)
+def _zones_by_key(game: Game) -> dict[tuple[type, object], list[Zone]]:
+    """Members are left out, since those of different enums are equal as numbers."""
+    found: dict[tuple[type, object], list[Zone]] = defaultdict(list)
+    for zone in Inspector.of_setup(game).zones():
+        if zone.key is not None and not (zone.is_nested or isinstance(zone.key, Member)):
+            found[type(zone.key), zone.key].append(zone)
+    return dict(found)
+
+
+def named_pieces(inspector: Inspector, value: object) -> Iterator[Piece]:
+    """The pieces in an answer, those that they hold, and those in a cell or slot that it names."""
+    state = inspector.state
+    held: Iterable[Zone] = ()
     if type(value) is Piece:
-        held = tuple(piece for zone in zones_of(value.zones) for piece in inspector.contents(zone))
-        yield from cards_in(inspector, held) if held else (value.design.name,)
-    elif isinstance(value, tuple):
-        for part in value:
-            yield from cards_in(inspector, part)
+        yield value
+        held = zones_of(value.zones)
+    elif type(value) is tuple:
+        for part in value[2:] if is_move(value) else value:
+            yield from named_pieces(inspector, part)
+    elif isinstance(value, tuple | int | Design):
+        zones = _zones_by_key(state.game).get((type(value), value), ())
+        mover = inspector.players[state.player]
+        held = [zone for zone in zones if zone.holder in (None, mover)]
+    for zone in held:
+        for piece in inspector.contents(zone)[-_MOST_HELD:]:
+            yield from named_pieces(inspector, piece)
+
+
+def cards_in(inspector: Inspector, value: object) -> frozenset[str]:
+    return frozenset(piece.design.name for piece in named_pieces(inspector, value))
 
 
 class Step(NamedTuple):
@@ -162,7 +196,7 @@ class Start:
 
 @frozen
 class Example:
-    """`opening` is the chance drawn before the first move, and `states` each position after it."""
+    """`opening` is the chance before the first move. `states` has the position before each."""
 
     start: Start
     indexes: tuple[int, ...]
@@ -170,6 +204,7 @@ class Example:
     opening: tuple[Outcome, ...]
     steps: tuple[Step, ...]
     states: tuple[State, ...]
+    final: State | None  # None if the table could not be laid
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -237,23 +272,20 @@ class Reproducer:
                 return None
             rank = positions.index(index)
             cards = cards_in(inspector, answer)
-            steps.append(
-                Step(state.player, named, rank, frozenset(cards), index == idle(inspector))
-            )
+            steps.append(Step(state.player, named, rank, cards, index == idle(inspector)))
             states.append(state.clone())
             offsets.append(len(tape))
             return index
 
-        failure, played = self._play(start, choose, len(indexes), None, tape)
+        failure, played, final = self._play(start, choose, len(indexes), None, tape)
         if failure is None:
             return None
         bounds = [*offsets, len(tape)]
         drawn = (
             s._replace(draws=tuple(tape[bounds[i] : bounds[i + 1]])) for i, s in enumerate(steps)
         )
-        return Example(
-            start, played, failure, tuple(tape[: bounds[0]]), tuple(drawn), tuple(states)
-        )
+        opening = tuple(tape[: bounds[0]])
+        return Example(start, played, failure, opening, tuple(drawn), tuple(states), final)
 
     def confirmed(self, example: Example) -> Example | None:
         """The example, if it stands up to the checks that are too slow to make for each."""
@@ -263,10 +295,18 @@ class Reproducer:
         return self.example(example.start, example.indexes)
 
     def attempt(
-        self, start: Start, choose: Chooser, most: int, resume: State | None = None
+        self,
+        start: Start,
+        choose: Chooser,
+        most: int,
+        resume: State | None = None,
+        drawn: list[Outcome] | None = None,
     ) -> tuple[int, ...] | None:
-        """The moves made, if the cause is met within `most`. It goes on from `resume`, if given."""
-        failure, played = self._play(start, choose, most, resume, None)
+        """The moves made, if the cause is met within `most`. It goes on from `resume`, if given.
+
+        `drawn` gains each outcome of chance.
+        """
+        failure, played, _ = self._play(start, choose, most, resume, drawn)
         return played if failure else None
 
     def _play(
@@ -276,7 +316,7 @@ class Reproducer:
         most: int,
         resume: State | None,
         tape: list[Outcome] | None,
-    ) -> tuple[Failure | None, tuple[int, ...]]:
+    ) -> tuple[Failure | None, tuple[int, ...], State | None]:
         wanted, recorder = self.wanted, self.target.recorder
         played: list[int] = []
         if start.setup not in self._setups:
@@ -306,6 +346,8 @@ class Reproducer:
                 if wanted.check == "repeat":
                     watch.answered(index)
                 self.work += 1 + len(inspector.answers) / _LISTED_ANSWERS
+                if tape is not None or len(played) % _MOVES_WALKED_AGAIN == 0:
+                    harness.expect_failure()
                 played.append(index)
                 state.apply_index(index)
         except SetupError:
@@ -317,7 +359,8 @@ class Reproducer:
                 self.work += _CUT_LOOP_WORK if recorder.has_cut else _FULL_LOOP_WORK
         except InternalError as error:
             failure = causes.of_crash(error)
-        return (failure if failure and failure.cause == wanted.cause else None), tuple(played)
+        is_wanted = failure is not None and failure.cause == wanted.cause
+        return failure if is_wanted else None, tuple(played), state
 
     def _check(self, inspector: Inspector, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
         state, check = inspector.state, self.wanted.check

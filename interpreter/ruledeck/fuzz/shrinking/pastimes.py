@@ -1,20 +1,30 @@
-"""Finds, by trying them, the moves with which a player gets their turn over soonest."""
+"""What a seat does between the moves that matter: end its turn soonest, or play at random."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Set
 from contextlib import suppress
+from random import Random
+from types import MappingProxyType
 
 from ruledeck.engine import Harness, Inspector, State, is_move
 from ruledeck.errors import RuleError
-from ruledeck.fuzz.shrinking.examples import Reproducer, idle
+from ruledeck.fuzz.search.policy import apply_hints
+from ruledeck.fuzz.shrinking.examples import Reproducer, Signature, idle, signature
 from ruledeck.ir import model
 
+BUSY_ODDS = (0.0, 0.0, 0.3, 0.7, 1.0)  # to draw a `Filler`'s from
+
 _LONGEST_TRIAL = 24  # moves
+_HINTS_ODDS = 0.4
+_MAX_SPREAD = 6  # an action's weight runs from 2 ** -spread to 2 ** spread
+_SPARED = 0.01  # the factor for a move that names something spared
+_MAX_WEIGHED = 24  # moves
 
 
 class Pastimes:
-    """Each question is tried once for each set of actions on offer."""
+    """Finds the quickest action by trying them, once for each question and set of actions."""
 
     def __init__(self, reproducer: Reproducer) -> None:
         self._reproducer = reproducer
@@ -50,3 +60,57 @@ class Pastimes:
                     return moves
                 index = idle(inspector)
         return _LONGEST_TRIAL
+
+
+class Filler:
+    """Passes the time in the quickest way, or with `busy_odds` by random weights for the actions.
+
+    It seldom names what is `spared`. `favoured` multiplies the weights, and may change meanwhile.
+    """
+
+    def __init__(
+        self,
+        pastimes: Pastimes,
+        random: Random,
+        busy_odds: float,
+        spared: Set[Signature] = frozenset(),
+        favoured: Mapping[Signature, float] = MappingProxyType({}),
+    ) -> None:
+        self._pastimes = pastimes
+        self._random = random
+        self._busy_odds = busy_odds
+        self._spared = spared
+        self._favoured = favoured
+        self._uses_hints = random.random() < _HINTS_ODDS
+        spread = _MAX_SPREAD * random.random()
+        self._weights = defaultdict[str, float](lambda: 2 ** random.uniform(-spread, spread))
+
+    def choose(self, inspector: Inspector) -> int:
+        if self._random.random() >= self._busy_odds:
+            index = self._pastimes.choose(inspector)
+            if not self._is_spared(inspector.answers[index]):
+                return index
+        return self.at_random(inspector)
+
+    def at_random(self, inspector: Inspector) -> int:
+        answers, random = inspector.answers, self._random
+        if len(answers) == 1:
+            return 0
+        by_action: dict[str, list[int]] = defaultdict(list)
+        for index, answer in enumerate(answers):
+            by_action[answer[0].name if is_move(answer) else ""].append(index)
+        most = max(2, _MAX_WEIGHED // len(by_action))
+        indexes: list[int] = []
+        weights: list[float] = []
+        for action, group in by_action.items():
+            some = group if len(group) <= most else random.sample(group, most)
+            weight = self._weights[action] * self._favoured.get(action, 1) / len(some)
+            indexes += some
+            weights += [weight * (_SPARED if self._is_spared(answers[at]) else 1) for at in some]
+        if self._uses_hints:
+            apply_hints(inspector.hints(), inspector.state, indexes, weights)
+        return random.choices(indexes, weights)[0]
+
+    def _is_spared(self, answer: object) -> bool:
+        named = signature(answer)
+        return not self._spared.isdisjoint(named[1:] if type(named) is tuple else (named,))

@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from ruledeck.engine import Game, Harness
 from ruledeck.errors import InternalError, RuleError
 from ruledeck.fuzz.common.causes import Failure
+from ruledeck.fuzz.common.guards import optional_step
 from ruledeck.fuzz.common.setups import Target, target_for
 from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import chance_lines, tuning
@@ -64,19 +65,22 @@ def case_of(
 
 
 def shrink_once(game: Game, case: Case) -> Case:
+    """A round that raises keeps what it had gained, and the next one tries other ways."""
     began = time.thread_time()
     seconds = (case.seconds - case.seconds_spent) * tuning.MOVES_TIME_SHARE
-    with _reproducing(target_for(game, case.run_id), case, seconds) as reproducer:
-        first = reproducer.example(case.start, case.indexes)
-        if first is None:
-            return evolve(case, effort=0)
-        shrinker = Shrinker(reproducer, first, case.counts, case.effort, case.rounds)
-        best = shrinker.run_round(case.effort - case.work_done)
+    shrinker = None
+    with optional_step("shrinking"), _reproducing(game, case, seconds) as reproducer:
+        if first := reproducer.example(case.start, case.indexes):
+            shrinker = Shrinker(reproducer, first, case.counts, case.effort, case.rounds)
+            shrinker.run_round(case.effort - case.work_done)
+    if shrinker is None or first is None:
+        return evolve(case, effort=0)
     is_late = time.thread_time() > reproducer.deadline
+    is_same = shrinker.best.size == first.size
     return evolve(
-        _as(case, best),
+        _as(case, shrinker.best),
         rounds=case.rounds + 1,
-        rounds_without_gain=case.rounds_without_gain + 1 if best.size == first.size else 0,
+        rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
         work_done=case.effort if is_late else case.work_done + reproducer.work,
         seconds_spent=case.seconds_spent + time.thread_time() - began,
     )
@@ -84,20 +88,22 @@ def shrink_once(game: Game, case: Case) -> Case:
 
 def finish(game: Game, case: Case) -> Case:
     """Puts the moves in their simplest order, and the chance in a form that a test can write."""
-    target = target_for(game, case.run_id)
-    if case.effort and (best := _polished(target, case)):
-        return _as(case, best)
+    with optional_step("shrinking"):
+        if case.effort and (best := _polished(game, case)):
+            return _as(case, best)
     original = case.original or case
-    return evolve(original, start=_with_written_opening(target, original.start))
+    start = _with_written_opening(target_for(game, case.run_id), original.start)
+    return evolve(original, start=start)
 
 
-def _polished(target: Target, case: Case) -> Example | None:
+def _polished(game: Game, case: Case) -> Example | None:
     seconds = case.seconds * (1 - tuning.MOVES_TIME_SHARE)
-    with _reproducing(target, case, seconds) as reproducer:
+    with _reproducing(game, case, seconds) as reproducer:
         example = reproducer.example(case.start, case.indexes)
         if example is None:
             return None
-        example = Shrinker(reproducer, example, case.counts, case.effort, case.rounds).reorder()
+        with optional_step("shrinking"):
+            example = Shrinker(reproducer, example, case.counts, case.effort, case.rounds).reorder()
         effort = case.effort * tuning.CHANCE_SHARE
         best = chance_lines.with_written_chance(reproducer, example, effort)
     return best and reproducer.confirmed(best)
@@ -108,7 +114,8 @@ def _as(case: Case, example: Example) -> Case:
 
 
 @contextmanager
-def _reproducing(target: Target, case: Case, seconds: float) -> Iterator[Reproducer]:
+def _reproducing(game: Game, case: Case, seconds: float) -> Iterator[Reproducer]:
+    target = target_for(game, case.run_id)
     reproducer = Reproducer(target, case.failure)
     reproducer.deadline = time.thread_time() + seconds
     if case.failure.check == "leak":

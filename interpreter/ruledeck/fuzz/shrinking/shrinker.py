@@ -1,14 +1,13 @@
 """Makes a failing game as simple as it can: fewer players, options and moves, then less chance.
 
 Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So it
-also plays new short games that imitate the failing one, with the cards it named stacked on top,
-and variations of it as a plan.
-The effort is counted in moves and not in seconds, so the result is the same on any machine.
+also searches for new short games, guided by a slice of the failing one or imitating it, and varies
+it as a plan. The effort is counted in moves and not in seconds, so the result is the same on any
+machine.
 """
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from random import Random
 
@@ -24,7 +23,8 @@ from ruledeck.engine import (
 from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking import choosers, tuning
-from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, signature
+from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start
+from ruledeck.fuzz.shrinking.guided import GuidedSearch
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
 from ruledeck.fuzz.shrinking.plans import Plan, unused_cards
 
@@ -67,7 +67,6 @@ class Shrinker:
         self._end = reproducer.work + effort
         self._limit = self._end  # for the pass under way
         self._measure: _Measure = _by_size
-        self._near_misses: deque[tuple[Start, list[int]]] = deque(maxlen=tuning.NEAR_MISSES_KEPT)
         self._round_number = round_number
         self._pastimes = Pastimes(reproducer)
         self._adapted: set[tuple[Setup, tuple[int, ...]]] = set()
@@ -76,24 +75,25 @@ class Shrinker:
     def is_exhausted(self) -> bool:
         return self.reproducer.is_past(self._limit)
 
-    def run_round(self, most_work: float) -> Example:
+    @property
+    def _is_long(self) -> bool:
+        return len(self.best.steps) > tuning.LONG_GAME
+
+    def run_round(self, most_work: float) -> None:
         self._end = self.reproducer.work + most_work
-        is_long = len(self.best.steps) > tuning.LONG_GAME
         self._run_pass(self._fewer_options, tuning.OPTIONS_SHARE)
-        share = tuning.LONG_PLAYERS_SHARE if is_long else tuning.PLAYERS_SHARE
-        self._run_pass(self._fewer_players, share)
-        share = tuning.LONG_IMITATE_SHARE if is_long else tuning.IMITATE_SHARE
+        share = tuning.LONG_SEARCH_SHARE if self._is_long else tuning.SEARCH_SHARE
+        self._run_pass(self._search_afresh, share)
+        self._run_pass(self._fewer_players, tuning.PLAYERS_SHARE)
+        share = tuning.LONG_IMITATE_SHARE if self._is_long else tuning.IMITATE_SHARE
         self._run_pass(self._imitate, share)
-        is_long = len(self.best.steps) > tuning.LONG_GAME
-        share = tuning.LONG_DELETE_SHARE if is_long else tuning.DELETE_SHARE
-        plan_share = tuning.LATER_PLAN_SHARE if self._round_number else tuning.PLAN_SHARE
-        self._run_pass(self._replan, plan_share)
-        self._run_pass(self._idle_out, share, _by_active_size)
+        self._run_pass(self._replan, tuning.PLAN_SHARE)
+        self._run_pass(self._idle_out, tuning.DELETE_SHARE, _by_active_size)
         self._run_pass(self._new_cards, tuning.NEW_CARDS_SHARE if self._round_number else 0)
-        self._run_pass(self._replan, plan_share)
+        self._run_pass(self._replan, tuning.PLAN_SHARE)
         self.base = self.best
-        self._run_pass(self._delete, share)
-        return self.best
+        self._run_pass(self._delete, tuning.DELETE_SHARE)
+        self._run_pass(self._substitute, tuning.SUBSTITUTE_SHARE)
 
     def reorder(self) -> Example:
         self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
@@ -180,14 +180,6 @@ class Shrinker:
     def _new_game(self, setup: Setup, most: int) -> bool:
         base, random = self.base, self.random
         key_moves = choosers.KeyMoves(base.steps, random)
-        misses = [miss for miss in self._near_misses if miss[0].setup == setup]
-        if misses and random.random() < tuning.NEAR_MISS_ODDS:
-            start, path = random.choice(misses)
-            path = path[: max(0, len(path) - int(tuning.SHORT_GAME ** random.random()))]
-            most = min(most, len(path) + 2 * tuning.SHORT_GAME)
-            return self._imitation(
-                start, choosers.after(path, choosers.imitating(key_moves, random)), most
-            )
         is_stacked = random.random() < tuning.STACK_ODDS
         chance = self._stacked(key_moves, setup.players) if is_stacked else ()
         start = Start(setup, random.getrandbits(SEED_BITS), chance)
@@ -200,34 +192,7 @@ class Shrinker:
             return self._try(
                 start, choosers.eager(choosers.reseated(steps, setup.players, random)), most
             )
-        return self._imitation(start, choosers.imitating(key_moves, random), most)
-
-    def _imitation(self, start: Start, choose: Chooser, most: int) -> bool:
-        """A game that makes the failing action without failing is kept, to try again from."""
-        steps = self.base.steps
-        path: list[int] = []
-        near: list[int] = []  # where the failing action was played
-        actions = [choosers.action_of(step.signature) for step in steps]
-        is_rare_action = (
-            len(steps) > tuning.SHORT_GAME
-            and actions.count(actions[-1]) < len(steps) / tuning.RARE_ACTION_RATIO
-        )
-
-        def watched(inspector: Inspector) -> int | None:
-            index = choose(inspector)
-            if index is not None:
-                if (
-                    index >= 0
-                    and choosers.action_of(signature(inspector.answers[index])) == actions[-1]
-                ):
-                    near.append(len(path))
-                path.append(index)
-            return index
-
-        is_taken = self._try(start, watched if is_rare_action else choose, most)
-        if near and not is_taken:
-            self._near_misses.append((start, path[: near[-1] + 1]))
-        return is_taken
+        return self._try(start, choosers.imitating(key_moves, random), most)
 
     def _stacked(self, key_moves: choosers.KeyMoves, players: int) -> tuple[Outcome, ...]:
         """The opening chance with the cards that mattered brought up, and perhaps the last dice."""
@@ -264,6 +229,23 @@ class Shrinker:
                 kept = self._resumable(random.randrange(len(base.steps)))
                 start = evolve(base.start, chance=base.draws(base.steps[:kept]))
                 self._try(start, choosers.imitating(key_moves, random), most, kept)
+
+    def _search_afresh(self) -> None:
+        random, search = self.random, None
+        for _ in range(min(tuning.TRIES, tuning.SLICES_PER_MOVE * len(self.best.steps))):
+            if self.is_exhausted or not self.best.steps:
+                return
+            if search is None or search.example is not self.best:
+                search = GuidedSearch(
+                    self.best, self.reproducer, self._pastimes, random, lambda: self.is_exhausted
+                )
+            setup = self.best.start.setup
+            fewer = [count for count in self.counts if count < setup.players]
+            if fewer and random.random() < tuning.FEWER_PLAYERS_ODDS:
+                setup = evolve(setup, players=fewer[int(len(fewer) * random.random() ** 2)])
+            example = search.try_slice(setup)
+            if example and _by_size(example) < _by_size(self.best):
+                self.best = self.base = example
 
     def _replan(self) -> None:
         for _ in range(min(tuning.PLAN_TRIES, tuning.PLANS_PER_MOVE * len(self.best.steps))):
@@ -388,8 +370,25 @@ class Shrinker:
         kept = self._resumable(positions[0])
         skips = self.random.choice(tuning.DELETE_SKIPS)
         any_seat = self.random.random() < tuning.ANY_SEAT_ODDS
-        choose = choosers.following(steps[kept:], skips, any_seat)
+        choose = choosers.following(steps[kept:], skips, any_seat, tuning.DELETE_PATIENCE)
         return self._try(start, choose, len(base.steps) - 1, kept)
+
+    def _substitute(self) -> None:
+        """Tries another move in place of a run of a few, such as one that ends a turn sooner."""
+        random = self.random
+        for _ in range(min(tuning.PLAN_TRIES, len(self.base.steps) ** 2)):
+            base = self.base
+            if self.is_exhausted or len(base.steps) < 2:
+                return
+            at = random.randrange(len(base.steps) - 1)
+            rest = base.steps[at + random.choice(tuning.SUBSTITUTED_RUNS) :]
+            index = random.randrange(base.states[at].move_count)
+            start = evolve(base.start, chance=base.draws([*base.steps[:at], *rest]))
+            then = choosers.following(
+                rest, random.choice(tuning.DELETE_SKIPS), patience=tuning.SUBSTITUTE_PATIENCE
+            )
+            choose = choosers.after((*base.indexes[:at], index), then)
+            self._try(start, choose, len(base.steps) - 1, self._resumable(at))
 
     def _earlier_moves(self) -> None:
         """Among games of one length, the simplest takes the first moves on offer."""

@@ -3,7 +3,7 @@
 Work is counted in moves. Changing any of these changes the findings for a given seed.
 """
 
-EFFORT = 220_000  # the work for one finding
+EFFORT = 400_000  # the work for one finding
 MOVES_TIME_SHARE = 0.85  # of a finding's time; the rest is for the moves' order and the chance
 MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
 CHANCE_SHARE = 0.15  # of the effort, once and on top of it
@@ -14,17 +14,21 @@ LONG_GAME = 200
 
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
 # game costs as much as many short new games, so with a long game the new games get more.
-OPTIONS_SHARE = 0.4
-PLAYERS_SHARE = 0.1
-LONG_PLAYERS_SHARE = 0.25
-IMITATE_SHARE = 0.04
-LONG_IMITATE_SHARE = 0.12
-PLAN_SHARE = 0.04
-LATER_PLAN_SHARE = 0.05  # after the first round
-NEW_CARDS_SHARE = 0.06  # likewise
-DELETE_SHARE = 0.03
-LONG_DELETE_SHARE = 0.02
-REORDER_SHARE = 0.04  # once, on top of the effort
+OPTIONS_SHARE = 0.2
+SEARCH_SHARE = 0.04
+LONG_SEARCH_SHARE = 0.15
+PLAYERS_SHARE = 0.04
+IMITATE_SHARE = 0.02
+LONG_IMITATE_SHARE = 0.06
+PLAN_SHARE = 0.02
+NEW_CARDS_SHARE = 0.02  # after the first round
+DELETE_SHARE = 0.015
+SUBSTITUTE_SHARE = 0.015
+REORDER_SHARE = 0.02  # once, on top of the effort
+
+# Searching afresh.
+SLICES_PER_MOVE = 20
+FEWER_PLAYERS_ODDS = 0.8
 
 # Adapting a game to another set-up.
 SINGLE_OPTION_TRIES = 4
@@ -34,9 +38,6 @@ ADAPT_EXTRA_MOVES = 10
 # New games that imitate the failing one.
 NEW_GAME_ODDS = 0.7  # rather than playing on from part of the failing game
 LONG_NEW_GAME_ODDS = 0.95
-NEAR_MISSES_KEPT = 12
-NEAR_MISS_ODDS = 0.5
-RARE_ACTION_RATIO = 8  # a near miss needs an action that is under one in this many moves
 MAX_LENGTH_FACTOR = 8  # times `SHORT_GAME`
 EAGER_ODDS = 0.2
 MAX_DROPPED_SHARE = 0.3  # of the key moves, in an eager game
@@ -44,11 +45,9 @@ MAX_DROPPED_SHARE = 0.3  # of the key moves, in an eager game
 # Stacking the deck for them.
 STACK_ODDS = 0.8
 STACK_CARD_ODDS = 0.8  # for each name
-STACK_COPY_ODDS = 0.9  # for each copy
 MAX_DEPTH_PER_PLAYER = 8
 FEW_CARDS = 3
 TOP_ODDS = 0.4  # that a few cards go at the very top
-TOP_JITTER = 0.01  # which puts them in a random order there
 KEEP_OPENING_DRAW_ODDS = 0.6
 KEEP_LAST_DRAWS_ODDS = 0.5
 
@@ -64,7 +63,10 @@ SHORT_DELETE_RUN = 2
 DELETE_STRIDE_DIVISOR = 4
 DELETE_PAIRS_DIVISOR = 4
 DELETE_SKIPS = (0, 0, 2, 6)
+DELETE_PATIENCE = 12  # moves in a row that do not fit, after which an attempt is given up
 ANY_SEAT_ODDS = 0.3
+SUBSTITUTED_RUNS = (1, 2, 2, 3, 4)  # moves
+SUBSTITUTE_PATIENCE = 2
 
 # Plans.
 PLAN_TRIES = 600
