@@ -9,6 +9,7 @@ import ruledeck
 from ruledeck.check import analyze
 from ruledeck.engine import Inspector
 from ruledeck.testing import Scenario
+from ruledeck.validation.comparable import shared_places
 
 HARD_DRIVE = """variant "Own names" of harddrive
 option first_lead = 3
@@ -80,10 +81,11 @@ def test_each_side_means_its_own(tmp_path):
     hiding = [found.span.line for found in game.rules.warnings if found.code == "shadowed"]
     assert hiding == [2, 4, 6, 11]
 
-    state = game.start(seed=1)
-    assert played(state, 40) == played(ruledeck.load("harddrive").start(seed=1), 40)
+    plain, state = ruledeck.load("harddrive"), game.start(seed=1)
+    assert played(state, 40) == played(plain.start(seed=1), 40)
     names = {declared.name for _, declared, _, _ in Inspector(state).places()}
     assert {"hand_due", "harddrive_hand_due"} <= names
+    assert {each.name for each in plain.rules.places} - shared_places(plain, game) == {"hand_due"}
 
 
 def test_a_name_that_is_added_later_gives_way_too(tmp_path):

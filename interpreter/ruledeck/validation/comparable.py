@@ -71,8 +71,11 @@ def distinct(names: Sequence[Hashable]) -> list[Hashable]:
 
 def shared_places(base: Game, variant: Game) -> Shared:
     """A variant's own variables and zones matter only through what they do to the others."""
-    names = ({place.name for place in game.rules.places} for game in (base, variant))
-    return frozenset(set.intersection(*names))
+    old, new = ({(str(p.span), p.name) for p in game.rules.places} for game in (base, variant))
+    # One that a variant hides is declared where it was, but goes by an alias.
+    declared = {where for where, _ in new}
+    hidden = {name for where, name in old - new if where in declared}
+    return frozenset(({name for _, name in old} & {name for _, name in new}) - hidden)
 
 
 def table(inspector: Inspector, shared: Shared, names: Names) -> list[Row]:

@@ -93,8 +93,6 @@ def _with_ability(
 
 def _under_alias(card: model.Card, printed: PrintedValue) -> PrintedValue:
     """The value, filed under its field's alias if a variant has hidden that field."""
-    if not printed.scope.checker.hidden_members:
-        return printed
     field = printed.scope.printed_fields(card.kind).get(printed.field)
     return printed._replace(field=field.name) if field else printed
 
@@ -103,7 +101,9 @@ def check_values(declarations: Declarations, card: model.Card) -> None:
     entry = declarations.of[card]
     fields = model.printed_fields(card.kind)
     types = {field.name: field.type for field in fields} | {"text": t.TEXT, "copies": t.INT}
-    given = [_under_alias(card, printed) for printed in entry.printed]
+    given = entry.printed
+    if declarations.checker.hidden_members:
+        given = [_under_alias(card, printed) for printed in given]
     in_force = {printed.field: printed.value for printed in given}
     card.cells = {name: value for name, value in in_force.items() if isinstance(value, nodes.Cell)}
     for name, span, value, scope in given:
