@@ -14,12 +14,11 @@ from ruledeck.ir.operations import Items, Value
 
 _MOST_CACHED = 20_000  # results kept for one def
 _LONGEST_CACHED = 500  # items or characters in a result that is kept
-_MOST_WALKED = (
-    2000  # results of one def that the walk may work out, which counts their steps exactly
-)
+_MOST_WALKED = 2000  # results of one def that the walk works out, counting their steps exactly
 LONGEST_KEY = 64  # items in a list that is part of a key
 # A small result has at most so many steps and items, so the code that uses it need count neither.
-SMALL_STEPS = 64
+_SMALL_STEPS = 64  # a def with a loop is allowed a share of the flat rate, if that is more
+_SHARE_OF_FLAT_RATE = 0.4
 SMALL_ITEMS = 8
 
 # For each argument of a call: its value in a tuple if that is a constant, and otherwise None.
@@ -39,7 +38,8 @@ def _is_light(definition: model.Def) -> bool:
 class Results:
     """Optimised code looks in `small` itself, and calls `look_up` for what is not there."""
 
-    def __init__(self) -> None:
+    def __init__(self, small_steps: int) -> None:
+        self.small_steps = small_steps
         self.small: dict[Value, Value] = {}
         self.with_steps: dict[Value, tuple[Value, int]] = {}
 
@@ -49,7 +49,7 @@ class Results:
             self.small.clear()
         if length <= _LONGEST_CACHED:
             self.with_steps[key] = entry, steps
-        if length <= SMALL_ITEMS and steps <= SMALL_STEPS:
+        if length <= SMALL_ITEMS and steps <= self.small_steps:
             self.small[key] = entry
         return entry, steps
 
@@ -63,14 +63,16 @@ class Cache(Results):
         fixed: Fixed,
         evaluators: tuple[Evaluator, Evaluator],  # for its first results, and for the rest
         zone_keys: Mapping[Value, Value],
+        flat_rate: int,
     ) -> None:
-        super().__init__()
+        self.is_light = _is_light(definition)
+        share = 0 if self.is_light else int(flat_rate * _SHARE_OF_FLAT_RATE)
+        super().__init__(max(_SMALL_STEPS, share))
         self._definition = definition
         self._fixed = fixed
         self._first, self._later = evaluators
         self._zone_keys = zone_keys
         self._runs = 0
-        self.is_light = _is_light(definition)
 
     def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
         """The result and its steps, which the caller must charge."""

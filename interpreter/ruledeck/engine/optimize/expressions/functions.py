@@ -97,7 +97,7 @@ class Functions(RuleFunctions):
         """None for code with an unknown kind of node, or nested more deeply than Python allows."""
         emitter = Emitter(self)
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), limits.rare_collection():
                 warnings.simplefilter("ignore", SyntaxWarning)  # about literals, as in `None[0]`
                 end(emitter, emit(emitter))
                 return emitter.function(parameters)
@@ -249,4 +249,4 @@ class Functions(RuleFunctions):
         has_lists = any(isinstance(t.present(p.type), t.ListType) for p in definition.parameters)
         # Only a flat rate needs exact steps, and a result under a list is never charged so.
         first = self.program.walker if self.roughness != CLOSE and not has_lists else self
-        return Cache(definition, fixed, (first, self), self._zone_keys)
+        return Cache(definition, fixed, (first, self), self._zone_keys, self.roughness.flat_rate)

@@ -21,7 +21,6 @@ from ruledeck.engine.optimize.codegen.steps import Tally
 from ruledeck.engine.optimize.expressions.caches import (
     LONGEST_KEY,
     SMALL_ITEMS,
-    SMALL_STEPS,
     Cache,
     Results,
 )
@@ -53,7 +52,7 @@ class Rows(Results):
     def __init__(
         self, cache: Cache, key_count: int, columns: list[Placed], tested: int | None
     ) -> None:
-        super().__init__()
+        super().__init__(cache.small_steps)
         self._tested = tested
         self._cache = cache
         self._key_count = key_count
@@ -93,7 +92,7 @@ class Table:
         self._columns: dict[object, ast.expr] = {}
         self._placed: list[Placed] = []
         self._tally = emitter.tally
-        self._tally.steps += SMALL_STEPS
+        self._tally.steps += cache.small_steps
         self._statement = emitter.do("try: pass\nexcept KeyError: pass")
         self.result, self._cost = emitter.fresh(), emitter.fresh()
         self._if_large = self._statement.handlers[0].body
