@@ -77,6 +77,10 @@ class Memos:
                 blanks[rule] = _OUTDATED
         return blanks
 
+    def is_read(self, written: frozenset[Part]) -> bool:
+        """By a rule that is kept so far."""
+        return any(reads.inputs & written for reads in self._in_use.values())
+
     def may_be_read(self, written: frozenset[Part]) -> bool:
         """By a rule that is kept, or ever will be."""
         profile = self.profile

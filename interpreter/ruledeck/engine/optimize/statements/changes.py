@@ -7,7 +7,7 @@ from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.statements import moving
 from ruledeck.engine.optimize.statements.calls import CallWriter
-from ruledeck.engine.optimize.writes import written_by
+from ruledeck.engine.optimize.writes import Part, written_by
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.frames import Op
@@ -27,7 +27,8 @@ def change(writer: CallWriter, op: Op, step: flow.Change) -> None:
         return
     if isinstance(node, ir.SetVar):
         _set_var(writer, node)
-    elif node.name == "say":
+        return
+    if node.name == "say":
         _say(writer, op, node)
     else:
         _effect(writer, node)
@@ -55,7 +56,15 @@ def _set_var(writer: CallWriter, node: ir.SetVar) -> None:
     if node.holder:
         holder = emitter.subject(node.holder, writer.scope.names)
         offset = py("x.addresses[i]", x=holder, i=offset)
-    emitter.do("h[i] = x", i=offset, x=new)
+    written = frozenset[Part]([node.var])
+    if emitter.functions.memos.is_read(written):  # often a rule sets what is already so
+        new, offset = emitter.atom(new), emitter.atom(offset)
+        with emitter.only_if(py("h[i] is not x", i=offset, x=new)):
+            emitter.do("h[i] = x", i=offset, x=new)
+            memos.outdate(emitter, written)
+    else:
+        emitter.do("h[i] = x", i=offset, x=new)
+        memos.outdate(emitter, written)
     _note_change(writer, state_triggers.unaffected_by(program, node.var))
 
 
