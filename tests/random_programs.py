@@ -19,7 +19,7 @@ EXPRESSIONS = {
         ["1", "0", "2", "3", "<number>", "total", "<P>.coins", "count(<Z>)", "<number>"],
         [
             "(<N> + <N>)", "(<N> - <N>)", "(<N> * <N> % 7)", "(<N> if <T> else <N>)", "bent(<N>)",
-            "steady(<N>)", "plain(<N>)", "wealth(<P>)", "sum(<L>)", "max(<L>, default: <N>)", "(<N> // <N>)",
+            "steady(<N>)", "apart(<S>, <N>)", "plain(<N>)", "wealth(<P>)", "sum(<L>)", "max(<L>, default: <N>)", "(<N> // <N>)",
             "sum(worth(c) for c in <Z>)", "(find(x for x in <L> if x > <N>) otherwise <N>)",
         ],
     ),
@@ -106,6 +106,7 @@ each player:
     var coins = 2
 def beside(s: Int) = [t for t in [s - 1, s + 1] if t in 0..3]
 def steady(n: Int) = sum(n % m for m in [2, 3])
+def apart(s: Int, n: Int) = sum(abs(t - n) for t in beside(s))
 def bent(n: Int) = n + count(pile)
 def worth(c: Card) = c.rank - c.wear
 def wealth(p: Player) = p.coins + sum(worth(c) for c in p.field)

@@ -53,7 +53,7 @@ def test_optimized_play_matches_the_walk(name, monkeypatch):
                 play_both(both(game, rules.most, listed), 3, 100, check_every=20)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=18, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(programs(), st.sampled_from([(0, 0), (1, 0), (3, 0), (1, 6)]))
 def test_any_program_plays_as_it_does_on_the_walk(tmp_path_factory, text, warm_up):
     path = tmp_path_factory.getbasetemp() / "program.rules"

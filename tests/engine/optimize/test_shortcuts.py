@@ -179,3 +179,22 @@ def test_a_result_is_used_again_only_for_the_same_ending_and_scores(tmp_path):
     """
     twins = both(load(tmp_path, rules))
     assert sum(play_both(twins, seed, 2) for seed in range(30)) == 30
+
+
+@pytest.mark.parametrize("other", ["", "zone shelf[0..1]: Piece public"])
+@warming_up(1)
+def test_a_piece_that_has_left_the_board_has_no_square(tmp_path, other):
+    rules = f"""
+    zone cell[0..2]: Piece public
+    zone box: Piece public = [Piece()]
+    {other}
+    def square(c: Piece) -> Int = where(c, cell)
+    action step(s in 0..2): move every(Piece) to cell[s]
+    play:
+        move box to cell[0]
+        for n in 1..9:
+            if n == 9: move every(Piece) to {"shelf[1]" if other else "box"}
+            assert all(square(c) < 3 for c in every(Piece))
+            offer players[0]: step
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 20) == 8

@@ -68,8 +68,11 @@ def _source(pieces: ir.Expr) -> ir.Expr | None:
 
 def _zones(program: Program, zone: model.Zone | None, held: t.Type) -> list[model.Zone]:
     """The declarations that a zone could have: this one, or any that can hold such pieces."""
-    if zone:
-        return [zone]
+    return [zone] if zone else zones_for(program, held)
+
+
+def zones_for(program: Program, held: t.Type) -> list[model.Zone]:
+    """Those that a piece of this type, or one in a list of this type, could be in."""
     kind = t.present(held.item if isinstance(held, t.ListType) else held)
     zones = [place for place in program.rules.places if isinstance(place, model.Zone)]
     if not isinstance(kind, t.Kind):

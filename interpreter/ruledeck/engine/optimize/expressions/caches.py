@@ -36,9 +36,13 @@ def _is_light(definition: model.Def) -> bool:
 
 
 class Results:
-    """Optimised code looks in `small` itself, and calls `look_up` for what is not there."""
+    """Optimised code looks in `small` itself, and calls `look_up` for what is not there.
 
-    def __init__(self, small_steps: int) -> None:
+    A key of two parts is filed there in a dict of dicts, which spares making and comparing a pair.
+    """
+
+    def __init__(self, key_count: int, small_steps: int) -> None:
+        self.key_count = key_count
         self.small_steps = small_steps
         self.small: dict[Value, Value] = {}
         self.with_steps: dict[Value, tuple[Value, int]] = {}
@@ -50,7 +54,10 @@ class Results:
         if length <= _LONGEST_CACHED:
             self.with_steps[key] = entry, steps
         if length <= SMALL_ITEMS and steps <= self.small_steps:
-            self.small[key] = entry
+            if self.key_count == 2:
+                self.small.setdefault(key[0], {})[key[1]] = entry
+            else:
+                self.small[key] = entry
         return entry, steps
 
 
@@ -67,7 +74,7 @@ class Cache(Results):
     ) -> None:
         self.is_light = _is_light(definition)
         share = 0 if self.is_light else int(flat_rate * _SHARE_OF_FLAT_RATE)
-        super().__init__(max(_SMALL_STEPS, share))
+        super().__init__(fixed.count(None), max(_SMALL_STEPS, share))
         self._definition = definition
         self._fixed = fixed
         self._first, self._later = evaluators
@@ -85,7 +92,7 @@ class Cache(Results):
         return self.keep(key, self._canonical(value), steps, _length(value))
 
     def _varying(self, key: Value) -> Items:
-        return (key,) if self._fixed.count(None) == 1 else key
+        return (key,) if self.key_count == 1 else key
 
     def _run(self, heap: Heap, key: Value) -> tuple[Value, int]:
         varying = iter(self._varying(key))

@@ -1,8 +1,8 @@
-"""Keeps the results of defs that read the game, until something that they read is written.
+"""Keeps the results of rules that read the game, until something that they read is written.
 
-While optimised code runs, the heap's `MODE` is a dict with a table of results for each such rule.
-A fragment drops the tables that each of its changes could outdate. Ops know nothing of this, so
-every table is dropped after one that may have changed the game.
+While optimised code runs, the heap's `MODE` is a dict with each such rule's result and its steps,
+or a table of those by argument. A fragment drops the entries that each of its changes can outdate.
+Ops know nothing of this, so every entry is dropped after one that may have changed the game.
 """
 
 from __future__ import annotations

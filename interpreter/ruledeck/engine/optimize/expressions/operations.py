@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import charged, inlining, loops, tables, texts
 from ruledeck.engine.optimize.expressions.lengths import most_items
+from ruledeck.engine.optimize.writes import zones_for
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, LOCATION, Piece, owner_of
 from ruledeck.ir import builtins
@@ -90,6 +91,11 @@ def _place(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | Non
         case ir.Primitive(name="where", arguments=(piece, ir.ZoneOf(holder=None) as family)):
             if None in emitter.program.keys[family.zone]:
                 return None
+            possible = zones_for(emitter.program, piece.type)
+            if [each for each in possible if each.keys] == [family.zone]:  # no other has a key
+                key = emitter.store(py("z.key", z=emitter.slot_of(piece, LOCATION, names)))
+                emitter.do("if k is None: raise ValueError", k=key)
+                return key
             zone = emitter.store(emitter.slot_of(piece, LOCATION, names))
             declared = emitter.constant(family.zone)
             emitter.do("if z.declared is not d: raise ValueError", z=zone, d=declared)

@@ -49,20 +49,17 @@ class Column(NamedTuple):
 class Rows(Results):
     """Each entry is a cached list and its rows. With `tested`, some of that column follows."""
 
-    def __init__(
-        self, cache: Cache, key_count: int, columns: list[Placed], tested: int | None
-    ) -> None:
-        super().__init__(cache.small_steps)
+    def __init__(self, cache: Cache, columns: list[Placed], tested: int | None) -> None:
+        super().__init__(cache.key_count, cache.small_steps)
         self._tested = tested
         self._cache = cache
-        self._key_count = key_count
         self._columns = columns
 
     def look_up(self, heap: Heap, key: Value) -> tuple[Value, int]:
         if found := self.with_steps.get(key):
             return found
         items, steps = self._cache.look_up(heap, key)
-        keys = [key] if self._key_count == 1 else [*key]
+        keys = [key] if self.key_count == 1 else [*key]
         rows = tuple([self._row(heap, keys, item) for item in items])
         if self._tested is None:
             return self.keep(key, (items, rows), steps, len(items))
@@ -103,8 +100,11 @@ class Table:
     def _look_in(self, results: Cache | Rows, target: ast.expr) -> None:
         emitter, key = self._emitter, _key_of(self._keys)
         small, look_up = emitter.constant(results.small), emitter.constant(results.look_up)
+        kept = py("small[k]", small=small, k=key)
+        if results.key_count == 2:
+            kept = py("small[a][b]", small=small, a=self._keys[0], b=self._keys[1])
         with emitter.inside([]) as written:
-            emitter.unpack(target, py("small[k]", small=small, k=key))
+            emitter.unpack(target, kept)
             emitter.unpack(tuple_of([target, self._cost]), py("f(h, k)", f=look_up, k=key))
         self._statement.body[0], self._if_large[0] = written
 
@@ -132,7 +132,7 @@ class Table:
         emitter, rows, row = self._emitter, self._emitter.fresh(), self._row(item)
         address = _needs_contents(body)
         tested = row.index(address) if address in row else None
-        made = Rows(self._cache, len(self._keys), self._placed, tested)
+        made = Rows(self._cache, self._placed, tested)
         shared = emitter.functions.rows.setdefault((self._cache, tested, *self._columns), made)
         ahead = [] if tested is None else [emitter.fresh() for _ in range(_TESTED_AHEAD)]
         self._look_in(shared, tuple_of([self.result, rows, *ahead]))
