@@ -12,7 +12,7 @@ from ruledeck.mutation.mutants import Mutant, mutants_of
 from ruledeck.mutation.reach import Reads, Runs
 from ruledeck.syntax import nodes, parse_cell
 
-_DIGITS = re.compile(r"[0-9]+")
+_NUMBER = re.compile(r"([0-9]+)(\.[0-9]+)?")
 
 
 def mutants_in_row(card: model.Card) -> Iterator[Mutant]:
@@ -26,12 +26,13 @@ def mutants_in_row(card: model.Card) -> Iterator[Mutant]:
 
 
 def _numbers(card: model.Card, field: str, cell: nodes.Cell) -> Iterator[Mutant]:
-    """A list or a record may hold several. In `1.5` or `1,000`, only the first digits change."""
+    """A list or a record may hold several. In `1,000`, only the first digit changes."""
     value, span = card.values[field], cell.span
     count = sum(isinstance(n, ir.Const) and n.type in (t.INT, t.NUMBER) for n in ir.walk(value))
     start = span.source.offset(span.line, span.column)
     need = Runs(span) if field == "copies" else Reads(span)
-    for digits in list(_DIGITS.finditer(span.text))[:count]:
-        changed = span.source.span(start + digits.start(), start + digits.end())
-        text = str(int(digits[0]) + 1)
+    for number in list(_NUMBER.finditer(span.text))[:count]:
+        changed = span.source.span(start + number.start(), start + number.end())
+        whole, decimals = number.groups("")
+        text = f"{int(whole) + 1}{decimals}"
         yield Mutant("number", changed, text, changed, need, (span, card.span), field)

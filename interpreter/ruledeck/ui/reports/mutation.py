@@ -22,7 +22,7 @@ def listing(report: Report, verbose: bool = False) -> Iterator[str]:
 def _marked(outcomes: list[Outcome]) -> Iterator[str]:
     """The line, with a mark under it for each change. Of those that never ran, one is enough."""
     first = outcomes[0].mutant.shown
-    text = first.source.line(first.line)
+    text = first.source.line(first.line).replace("\t", " ")  # a sheet's tabs would shift the marks
     indent = len(text) - len(text.lstrip())
     yield f"  {text.strip()}"
     unreached = [o for o in outcomes if o.status == "unreached" and not o.mutant.column]
