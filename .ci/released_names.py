@@ -3,7 +3,8 @@
 It takes a census of each released game's names, then and now. For each sort of declaration, a
 variant declares every name that has been gained, and tests that its lines mean its own.
 
-It also checks that `released.json` is the census of the release. `--print` gives that file.
+It also checks that no name has been lost, and that `released.json` is the census of the release.
+`--print` gives that file.
 """
 
 from __future__ import annotations
@@ -224,6 +225,8 @@ def check_game(root: str, texts: dict[str, str], had: Census, has: Census, taken
     kinds = {kind.name for kind in rules.kinds} & had[released.NAME]
     enums = {enum.name for enum in rules.enums} & had[released.NAME]
     problems = [f"it must not gain `{name}`" for name in unhideable(gained, enums, taken)]
+    lost = [name for group in had.keys() - {released.MODULE} for name in had[group] - has[group]]
+    problems += [f"it must keep `{name}`" for name in sorted(lost)]
     tried = 0
     for sort, lines in variants(gained, kinds):
         if not lines:
