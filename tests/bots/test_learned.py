@@ -11,7 +11,7 @@ import pytest
 
 import ruledeck
 from ruledeck.bots import Policy, cached_policy, habits, make_bot, policy_for
-from ruledeck.bots.learning import cache, selfplay, training
+from ruledeck.bots.learning import cache, selfplay, stalling, training
 from ruledeck.bots.learning.batch import Batch
 from ruledeck.engine import Inspector, listed_facts
 from ruledeck.stats import Lineup, simulate
@@ -375,3 +375,34 @@ action fold: finish "folded": scores {players[0]: -2, players[1]: 2}
 play: offer players[0]: call, fold
 """)
     assert chance_of(policy_for(game, moves=90_000), game.start(0), "fold") > 0.8
+
+
+TUG = """
+game "Tug"
+players 2
+var holder = players[0]
+var work = 0
+modify standing(p): 10 if p == holder else 0
+action grab: holder = me
+action toil: work += 1
+play:
+    repeat 15 times:
+        for p in players:
+            offer p: grab, toil
+            if work >= 4: finish "done": winners [holder]
+    finish "round limit": winners [holder]
+"""
+
+
+def test_it_does_not_learn_to_drag_a_game_out_to_its_limit(game_from, monkeypatch):
+    """Grabbing is always the better move at once, and never ends the game."""
+
+    def share_at_limit():
+        lineup = Lineup(("learned",), policy=training.train([game], Policy(), 25_000, Workers(1)))
+        return simulate(game, 100, lineup).tally.endings["round limit"] / 100
+
+    game = game_from(TUG)
+    monkeypatch.setattr(selfplay, "_CUT_SHORT_PENALTY", 0)
+    assert share_at_limit() < 0.12
+    monkeypatch.setattr(stalling, "_STALLING_SHARE", 2)
+    assert share_at_limit() > 0.5

@@ -72,6 +72,7 @@ class Episode:
     decisions: list[Decision] = Factory(list)
     last_leads: list[float] = Factory(list)
     moves: int = 0
+    is_cut_short: bool = False  # by a limit, or by a failure
     is_zero_sum: bool = False
     wins: list[float] = Factory(list)
     scores: list[float] = Factory(list)  # the leads in score; empty if the game did not end
@@ -147,6 +148,7 @@ class _Recorder:
             episode.scores = outcomes.leads(self._game, state.result.scores)
             episode.is_zero_sum = sum(state.result.scores) == 0
         else:
+            episode.is_cut_short = True
             wins = outcomes.wins(state.result) if state.result else [0.0] * self._game.players
             episode.wins = [win - _CUT_SHORT_PENALTY for win in wins]
         self.experience.episodes.append(episode)

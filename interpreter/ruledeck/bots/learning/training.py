@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from ruledeck.bots.learning import cache, selfplay
+from ruledeck.bots.learning.stalling import StallGuard
 from ruledeck.bots.policy import Policy
 from ruledeck.check import check_sources, roots_needed
 from ruledeck.engine import Game
@@ -94,7 +95,7 @@ def train(
     task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
     task_games = max(1, task_moves // _SHORT_GAME)
     start = _RESUMED_AT if policy.moves else 0
-    played = 0
+    played, guard = 0, StallGuard()
     while played < moves and not workers.interrupted:
         if progress:
             progress(played, moves)
@@ -107,11 +108,12 @@ def train(
         results = {task.seed: experience for task, experience in workers.results()}
         parts = [part for task in tasks if (part := results.get(task.seed))]
         if not workers.interrupted:
-            policy = improved(policy, parts, start + (1 - start) * played / moves)
+            fallback = guard.fallback(policy, [each for part in parts for each in part.episodes])
+            policy = fallback or improved(policy, parts, start + (1 - start) * played / moves)
         played += max(sum(part.moves for part in parts), task_moves * len(tasks))
     if progress and not workers.interrupted:
         progress(moves, moves)
-    return policy
+    return guard.final(policy)
 
 
 def _can_fork() -> bool:

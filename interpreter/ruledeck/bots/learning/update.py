@@ -20,7 +20,7 @@ from ruledeck.bots.policy import Policy
 from ruledeck.bots.scoring import SCALE
 
 # How far a step moves the policy, as the mean Kullback-Leibler divergence over its decisions.
-_DIVERGENCE = (0.15, 0.02)  # at the start of training, and at its end
+_DIVERGENCE = (0.15, 0.01)  # at the start of training, and at its end
 
 # A ridge is about how many decisions a feature needs before it is half believed.
 _RIDGE = 0.01  # for each decision of the round
