@@ -77,7 +77,7 @@ def test_each_side_means_its_own(tmp_path):
     (tmp_path / "own.rules").write_text(HARD_DRIVE)
     game = ruledeck.load(tmp_path / "own.rules")
     run_test(game, "own")
-    run_test(game, "first_lead by_lot: anyone may lead the first round")
+    run_test(game, "HD-06 the lead is random and the starting decks are shuffled")
     hiding = [found.span.line for found in game.rules.warnings if found.code == "shadowed"]
     assert hiding == [2, 4, 6, 11]
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 from attrs import Factory, fields_dict, frozen, has
 
 from ruledeck.engine.records.steps import Step
+from ruledeck.engine.runtime.chance import Outcome
 from ruledeck.errors import UsageError
 from ruledeck.ir.model import Semantics
 from ruledeck.source.files import File, cause_of, write_whole
@@ -166,8 +167,14 @@ def _problem(error: BaseException, type: Any) -> str:
 def _converter() -> Converter:
     """Left to itself, cattrs would read "3" as 3, "false" as true and "abc" as a list."""
     from cattrs import Converter
+    from cattrs.gen import make_dict_unstructure_fn, override
 
     converter = Converter(forbid_extra_keys=True, omit_if_default=True)
+    # Addresses are the engine's own, and differ from release to release.
+    without_addresses = make_dict_unstructure_fn(
+        Outcome, converter, _cattrs_omit_if_default=True, addresses=override(omit=True)
+    )
+    converter.register_unstructure_hook(Outcome, without_addresses)
     words = {int: "a whole number", str: "a text", bool: "true or false", list: "a list"}
 
     def exact(value: Any, wanted: type) -> Any:
