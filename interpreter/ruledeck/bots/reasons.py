@@ -38,8 +38,9 @@ def of_policy(policy: Policy, state: State, index: int) -> str:
 def _parts(policy: Policy, seen: Observation[Traits], index: int) -> Counter[str]:
     """What each feature adds to one answer's score."""
     parts = Counter({_ADVICE: sum(prior(trait.interest) for trait in seen.traits[index])})
+    facts = listed_facts(seen)
     weighed = [(trait.subject, trait) for trait in seen.traits[index]]
-    weighed += [(subject, fact) for subject in seen.subjects[index] for fact in listed_facts(seen)]
+    weighed += [(subject, fact) for subject in seen.subjects[index] for fact in facts]
     for subject, trait in weighed:
         row = policy.table.get(subject, {})
         for feature in trait.features:

@@ -24,9 +24,8 @@ Weights = Mapping[str, Mapping[str, int]]  # by subject, and then by feature
 _LEAST_INTEREST = 0.1  # for an interest of 0, which has no logarithm
 _BITS = 32
 _MASK = (1 << _BITS) - 1
-_MIDDLE = 1 << (
-    _BITS - 1
-)  # added to each total, so that none is negative and borrows from the next
+# Added to each total, so that none is negative and borrows from the next.
+_MIDDLE = 1 << (_BITS - 1)
 _GAMES_KEPT = 4
 _MOST_REMEMBERED = 50_000
 

@@ -12,9 +12,9 @@ from attrs import frozen
 
 from ruledeck.check import Checked, check_files, check_sources, game_file
 from ruledeck.engine.compile.build import build_program
-from ruledeck.engine.observe.observer import Observer
+from ruledeck.engine.observe.observer import Observer, by_seat
 from ruledeck.engine.observe.scripts import Scripts
-from ruledeck.engine.observe.viewpoint import Traits, Viewpoint, listed
+from ruledeck.engine.observe.viewpoint import Traits, listed
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Origin, Record
 from ruledeck.engine.runtime.chance import Outcome, Script
@@ -94,8 +94,8 @@ class Game:
         return build_program(self.rules, self.settings, self.seats, self.tracer, optimizer)
 
     @cached_property
-    def _observers(self) -> list[Observer[Traits]]:
-        return [Observer(Viewpoint(self._program, seat, listed)) for seat in range(self.players)]
+    def _observers(self) -> Mapping[int, Observer[Traits]]:
+        return by_seat(self._program, listed)
 
     @cached_property
     def _scripts(self) -> list[Scripts]:

@@ -7,7 +7,7 @@ All of it comes from what the seat knows.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import add
 from typing import Generic, NamedTuple
 
@@ -21,6 +21,7 @@ from ruledeck.engine.observe.viewpoint import Sum, Table, Traits, Viewpoint
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.frames import SITE
 from ruledeck.engine.runtime.machine import Machine
+from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import Heap
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -171,3 +172,7 @@ class Observer(Generic[Sum]):
             return None
         quoted = _QUOTED.search(span.text)
         return f'"{_INSERTED.sub("…", quoted[1])}"' if quoted else ""
+
+
+def by_seat(program: Program, term: Callable[[Trait], Sum]) -> Lazy[int, Observer[Sum]]:
+    return Lazy(lambda seat: Observer(Viewpoint(program, seat, term)))
