@@ -20,7 +20,7 @@ from ruledeck.engine.explain.why import Reason
 from ruledeck.engine.explain.writes import Activity, WriteLog
 from ruledeck.engine.game import Game, Recipe, checked_seed, load
 from ruledeck.engine.harness import Harness
-from ruledeck.engine.hints import AT_LIMIT, ORDINARY_INTEREST, Hints, names_a_limit
+from ruledeck.engine.hints import AT_LIMIT, ORDINARY_INTEREST, Hints, ended_at_limit
 from ruledeck.engine.inspector import Call, Inspector, Place
 from ruledeck.engine.knowledge.english import opened
 from ruledeck.engine.knowledge.positions import Snapshot
@@ -117,6 +117,7 @@ __all__ = [
     "ZoneView",
     "answers_hint",
     "checked_seed",
+    "ended_at_limit",
     "events",
     "fold_builtin",
     "folded",
@@ -124,7 +125,6 @@ __all__ = [
     "is_short_for",
     "listed_facts",
     "load",
-    "names_a_limit",
     "number_text",
     "opened",
     "plain",

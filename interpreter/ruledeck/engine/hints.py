@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
+from ruledeck.engine.compile import snippets
 from ruledeck.engine.game import Game
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.failures import located
@@ -15,6 +17,7 @@ from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import Heap, Piece, is_move
 from ruledeck.engine.state import State
+from ruledeck.errors import RuleError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis.usage import answers_hint
@@ -26,9 +29,15 @@ AT_LIMIT = "at a limit"  # the measure by which rules say that a game was cut sh
 _LIMIT_WORDS = re.compile(r"\b(limit|stalled|cap|capped|too long)\b", re.IGNORECASE)
 
 
-def names_a_limit(ending: str) -> bool:
-    """The guess, for rules that have no such measure."""
-    return bool(_LIMIT_WORDS.search(ending))
+def ended_at_limit(state: State) -> bool:
+    """By the rules' own measure; if that is missing or fails, by the words of the ending."""
+    if state.result is None:
+        return False
+    for measure in state.game.rules.measures:
+        if measure.name == AT_LIMIT:
+            with suppress(RuleError):
+                return bool(snippets.evaluate(state._machine, measure.value, [None] * measure.size))
+    return bool(_LIMIT_WORDS.search(state.result.ending))
 
 
 def _hint(program: Program, name: str) -> Function | None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from ruledeck.engine import AT_LIMIT, Game, Hints, Inspector, Result, State, names_a_limit
+from ruledeck.engine import AT_LIMIT, Game, Hints, Inspector, Result, State, ended_at_limit
 from ruledeck.errors import CheckError, RuleError, UsageError
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -158,7 +158,7 @@ class Meter:
             yield CHOICES, course.choices / turns
         if self._players > 2:
             yield ELIMINATIONS, _has_early_elimination(course.turns, end.winners, self._players)
-        yield AT_LIMIT, names_a_limit(end.ending)
+        yield AT_LIMIT, ended_at_limit(state)
 
 
 def in_order(names: Iterable[str]) -> list[str]:

@@ -14,17 +14,15 @@ from ruledeck.bots import outcomes
 from ruledeck.bots.advice import Advice
 from ruledeck.bots.policy import Policy, chances, drawn
 from ruledeck.engine import (
-    AT_LIMIT,
     Game,
     Harness,
     Inspector,
     Observation,
-    Result,
     State,
     Trait,
     Traits,
+    ended_at_limit,
     listed_facts,
-    names_a_limit,
 )
 from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
@@ -107,14 +105,6 @@ class Task:
     games: int
 
 
-def _ended_at_limit(state: State, result: Result) -> bool:
-    for measure in state.game.rules.measures:
-        if measure.name == AT_LIMIT:
-            with suppress(RuleError):
-                return bool(Inspector(state).evaluate(measure.value, [None] * measure.size))
-    return names_a_limit(result.ending)
-
-
 class _Recorder:
     def __init__(self, game: Game, task: Task) -> None:
         self.experience = Experience()
@@ -143,7 +133,7 @@ class _Recorder:
                     state.apply_index(self._decide(inspector.observation()))
         episode.moves = state.moves_made
         episode.last_leads = self._leads(state, episode)
-        if state.result and not _ended_at_limit(state, state.result):
+        if state.result and not ended_at_limit(state):
             episode.wins = outcomes.wins(state.result)
             episode.scores = outcomes.leads(self._game, state.result.scores)
             episode.is_zero_sum = sum(state.result.scores) == 0
