@@ -36,6 +36,7 @@ kind Chip:
     worth: Int = 1
 extend kind Card:
     shine: Int = 0
+    trick: Ability? = none
     before showdown named polish: nothing
 zone spare: Card = [Card(rank: 1, shine: 5)]
 restrict bet shy "too shy": false
@@ -88,14 +89,68 @@ def test_each_side_means_its_own(tmp_path):
     assert {each.name for each in plain.rules.places} - shared_places(plain, game) == {"hand_due"}
 
 
-def test_a_name_that_is_added_later_gives_way_too(tmp_path):
+def over_gains(folder, text):
     kuhn = ruledeck.paths.bundled_games()["kuhn"]
-    variant = str(tmp_path / "own.rules")
-    buffers = {str(kuhn): kuhn.read_text() + GAINS, variant: OVER_GAINS}
-    game = ruledeck.Game(analyze([variant], buffers).checked())
+    variant = str(folder / "own.rules")
+    return analyze([variant], {str(kuhn): kuhn.read_text() + GAINS, variant: text})
+
+
+def test_a_name_that_is_added_later_gives_way_too(tmp_path):
+    game = ruledeck.Game(over_gains(tmp_path, OVER_GAINS).checked())
     run_test(game, "own")
     assert {"all is well", "all is well (kuhn)"} <= {each.name for each in game.rules.invariants}
     assert "kuhn_polish" in {hook.name for hook in game.rules.hooks}
+
+
+def ace_with(column, cell):
+    return f"cards Card:\n    | name | rank | {column} |\n    | Ace | 4 | {cell} |"
+
+
+ACE = 'card "Ace": Card\n    rank = 4\n    '
+IDLE = ("unused", "never-offered")  # warnings about the examples themselves
+ITS = 'find(c for c in cards(Card) if c.name == "Ace")'
+
+
+@pytest.mark.parametrize(
+    ("lines", "holds", "codes"),
+    [
+        (
+            ace_with("Trick", "Beats a king (this turn)."),
+            f"{ITS}.trick == none",
+            ["unknown-column"],
+        ),
+        (ace_with("trick", "bet"), f"{ITS}.trick == none", ["unknown-column"]),
+        (ace_with("shine", "very"), f"{ITS}.shine == 0", ["unknown-column"]),
+        (ace_with("shine", "3"), f"{ITS}.shine == 3", []),
+        (ace_with("trick", "destroy this"), f"{ITS}.trick != none", []),
+        (ACE + "action trick: nothing", f"{ITS}.trick != none", []),
+        (ACE + "action trick is Sly: nothing\ntag Sly", f"{ITS}.trick == none", ["shadowed"]),
+        (
+            ACE + "action trick: nothing\nbefore showdown: offer players[0]: trick, pass",
+            f"{ITS}.trick == none",
+            ["shadowed"],
+        ),
+        ("extend kind Card:\n    age: Int = 0", 'Card(1, 7, "Old").age == 7', []),
+    ],
+)
+def test_a_gained_field_gives_way_to_what_cannot_fill_it(tmp_path, lines, holds, codes):
+    analysis = over_gains(tmp_path, f'variant "V" of kuhn\n{lines}\ntest "own": expect {holds}\n')
+    assert [found.code for found in analysis.diagnostics if found.code not in IDLE] == codes
+    run_test(ruledeck.Game(analysis.checked()), "own")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ace_with("trick", "me.stkae += 1"),
+        ace_with("trick", "wager(me, 2"),
+        ACE + "action trick: me.stkae += 1",
+    ],
+)
+def test_a_slip_in_steps_is_still_an_error(tmp_path, lines):
+    analysis = over_gains(tmp_path, f'variant "V" of kuhn\n{lines}\n')
+    (found,) = analysis.diagnostics
+    assert (found.severity, found.span.line) == ("error", 4)
 
 
 @pytest.mark.parametrize(

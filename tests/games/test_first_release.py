@@ -46,6 +46,22 @@ CASES = {
         "replace to leave_field: nothing",
         HURT + "  move wall to B.bin\nexpect wall.damage == 1",
     ),
+    "a card that the variant moves off the field": (
+        "harddrive",
+        "",
+        HURT + "  move wall to B.hand\nexpect wall.damage == 1",
+    ),
+    "a card that the variant moves off the table": (
+        "windows93",
+        "to lift(c: Card):\n    disconnect(c)\n    move c to c.controller.hand",
+        'given:\n  let minitel = host_at(B, "Minitel")\n  minitel.damage = 1\n  lift(minitel)\n'
+        "expect minitel.damage == 1",
+    ),
+    "a column of prose": (
+        "cpu",
+        "cards Special:\n    | name | effect |\n    | Hoax | Looks scary |",
+        'expect all(c.effect == none for c in cards(Special) if c is "Hoax")',
+    ),
     "an option's branch that is replaced": (
         "terminal01",
         "replace def chain_score = 1.5",

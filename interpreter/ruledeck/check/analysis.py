@@ -35,14 +35,19 @@ class Analysis:
         self.diagnostics: tuple[Diagnostic, ...] = (
             failure.diagnostics if failure else tuple(checker.rules.warnings)
         )
+        self.gained_fields = checker.gained_fields
         self._checker = checker
         self._recorded = checker.symbols
         self._layers = layers
         self._failure = failure
 
     @property
+    def error_count(self) -> int:
+        return sum(found.severity == "error" for found in self.diagnostics)
+
+    @property
     def has_errors(self) -> bool:
-        return any(found.severity == "error" for found in self.diagnostics)
+        return self.error_count > 0
 
     @property
     def files(self) -> list[str]:

@@ -75,6 +75,13 @@ class HiddenMember(NamedTuple):
     by: Layer
 
 
+class GainedField(NamedTuple):
+    """A field that the release lacked, as one layer's columns and actions fill it."""
+
+    layer: str  # its root
+    name: str
+
+
 class ConstantCondition(NamedTuple):
     value: bool
     reason: str
@@ -95,6 +102,8 @@ class Checker:
         self.may_lack_kinds = False  # so a table's unknown columns and kinds may be sound
         self.members: dict[str, list[tuple[t.Member, Layer]]] = {}  # of every enum, by name
         self.hidden_members: dict[str, HiddenMember] = {}  # by alias
+        self.gained_fields: set[GainedField] = set()  # those filled, perhaps by accident
+        self.withheld_fields: frozenset[GainedField] = frozenset()  # those not to be filled
         self.players_lines: list[tuple[Layer, nodes.Players]] = []  # the last is in force
 
         # Types are inferred on demand, so that declarations can come in any order.

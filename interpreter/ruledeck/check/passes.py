@@ -15,7 +15,7 @@ from ruledeck.check import blame
 from ruledeck.check.analysis import Analysis, Checked
 from ruledeck.check.bodies.inference import unknown_names
 from ruledeck.check.bodies.rules import check_bodies
-from ruledeck.check.checker import Checker
+from ruledeck.check.checker import Checker, GainedField
 from ruledeck.check.declarations import advice, amend, hiding, names, types
 from ruledeck.check.declarations.entries import PLAYERS_LINE, Declarations, title
 from ruledeck.check.lints import card_names, constants, generics, shown_as, warnings
@@ -47,7 +47,7 @@ def analyze(
         return loader, loader.roots([os.fspath(file) for file in files])
 
     with _without_collection():
-        return _run_passes(start)
+        return _best_reading(partial(_run_passes, start))
 
 
 def check_files(files: Sequence[str]) -> Checked:
@@ -65,7 +65,7 @@ def check_sources(sources: model.Sources, only_tests: Container[str] | None = No
         return Loader(Files(sources.texts)), list(sources.roots)
 
     with _without_collection():
-        return _run_passes(start, sources.semantics, only_tests=only_tests).checked()
+        return _best_reading(partial(_run_passes, start, sources.semantics, only_tests)).checked()
 
 
 def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
@@ -73,17 +73,33 @@ def roots_needed(root: str, sources: model.Sources) -> tuple[str, ...]:
     return tuple(Loader(Files(sources.texts)).roots([root]))
 
 
+def _best_reading(run_passes: Callable[..., Analysis]) -> Analysis:
+    """Withholds each gained field that causes errors: see `declarations/gained_fields.py`."""
+    withheld: frozenset[GainedField] = frozenset()
+    best = run_passes()
+    for field in sorted(best.gained_fields):
+        if not best.has_errors:
+            break
+        other = run_passes(withheld=withheld | {field})
+        if other.error_count < best.error_count:
+            best = other
+            withheld |= {field}
+    return best
+
+
 @deep_recursion()
 def _run_passes(
     new_loader: Callable[[], tuple[Loader, list[str]]],
     semantics: int = max(model.Semantics),
-    left_out: frozenset[advice.Position] = frozenset(),
     only_tests: Container[str] | None = None,
+    withheld: frozenset[GainedField] = frozenset(),
+    left_out: frozenset[advice.Position] = frozenset(),
 ) -> Analysis:
     loader, roots = new_loader()
     loader.load(roots)
     start = start_of(loader.source(roots[0]))
     checker = Checker(_empty_rules(model.Sources(tuple(roots), {}, semantics), start), loader.files)
+    checker.withheld_fields = withheld
     checker.report(loader.diagnostics)
     checker.incomplete = loader.is_incomplete or loader.failure is not None
     for written, name in loader.links:
@@ -102,7 +118,7 @@ def _run_passes(
 
     check_bodies(declarations)
     if outdated := advice.outdated(declarations) - left_out:
-        return _run_passes(new_loader, semantics, left_out | outdated, only_tests)
+        return _run_passes(new_loader, semantics, only_tests, withheld, left_out | outdated)
     if only_tests is None:
         amend.mark_changed_tests(declarations)
     purity.classify(checker.rules)

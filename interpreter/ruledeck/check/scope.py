@@ -136,6 +136,17 @@ class Scope:
         owner = next((layer for layer in self.layer.visible if name in layer.names), None)
         return owner is not None and released.is_newer(released.NAME, name, owner, self.layer)
 
+    def is_newer_field(self, kind: t.Kind, field: model.Field) -> bool:
+        """Whether the kind has gained this field since the release."""
+        if released.is_bundled(self.layer):
+            return False
+        file = field.span.source.name
+        owner = next((layer for layer in self.layer.visible if file in layer.files), None)
+        holder = next(each for each in kind.lineage() if field.name in each.own)
+        if owner is None or self.is_newer(holder.name):
+            return False
+        return released.is_newer(released.MEMBER, f"{holder}.{field.name}", owner, self.layer)
+
     def enum_members(self, name: str) -> list[t.Member]:
         """The members that a bare name can mean. Those out of sight or newer are a last resort."""
         every = self.checker.members.get(name)

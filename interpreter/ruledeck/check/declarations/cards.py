@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
-from ruledeck.check.declarations import cells
+from ruledeck.check.declarations import cells, gained_fields
 from ruledeck.check.declarations.entries import Declarations, Entry, PrintedValue, title
 from ruledeck.check.declarations.names import declare_inside
 from ruledeck.check.declarations.types import BUILT_IN_COLUMNS
@@ -131,7 +131,9 @@ def printed_by(
     if isinstance(member, nodes.Routine) and member.word == "action":
         field = scope.printed_fields(card.kind).get(member.name.text)
         if field and t.present(field.type) is t.ABILITY:
-            return member.name, member
+            is_newer = scope.is_newer_field(card.kind, field)
+            if not (is_newer and gained_fields.withholds_action(scope, member.name)):
+                return member.name, member
     return None
 
 
@@ -151,13 +153,16 @@ def _rows(declarations: Declarations, scope: Scope, node: nodes.Cards, kind: t.K
     try:
         if node.path is None:
             checker.tables.append(lambda: node.rows)
-            rows, diagnostics = inline_table(node.rows, columns, required, synonyms)
+            read = partial(inline_table, node.rows)
         else:
             source = checker.files.read(beside(node.span.source.name, title(node.path)), TABLES)
             checker.symbols.link(node.path, source)
             declarations.rules.origins[source.name] = scope.layer.origin
             checker.tables.append(partial(_cells_of, source, columns, synonyms))
-            rows, diagnostics = read_table(source, columns, required, synonyms)
+            read = partial(read_table, source)
+        withheld = gained_fields.withheld_columns(scope, family, checker.tables[-1])
+        rows, diagnostics = read([c for c in columns if c not in withheld], required, synonyms)
+        diagnostics = gained_fields.explained(diagnostics, withheld)
     except UsageError as error:
         scope.error("unreadable-file", str(error), (node.path or node).span)
         rows, diagnostics = [], []

@@ -93,5 +93,10 @@ class Layer:
     @cached_property
     def written_names(self) -> set[str]:
         """Every name in its text, declared or used. Ask only once loading is done."""
-        written = nodes.walk(*self.declarations)
-        return {node.text for node in written if isinstance(node, nodes.Name)}
+        found = set()
+        for node in nodes.walk(*self.declarations):
+            if isinstance(node, nodes.Name):
+                found.add(node.text)
+            elif isinstance(node, nodes.Move):  # the statement runs the rule of this name
+                found.add("move")
+        return found

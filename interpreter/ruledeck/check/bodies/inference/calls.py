@@ -100,13 +100,23 @@ def _design(scope: Scope, node: nodes.Call, kind: t.Kind) -> ir.Expr:
     scope.checker.constructed.add(kind)
     blank = ir.Const(node.span, t.TEXT, "")
     extras = [model.Parameter(word, node.span, t.TEXT, blank) for word in ("name", "text")]
-    # Fields from an `extend` come last, so that the calls written without them mean what they did.
-    fields = sorted(model.printed_fields(kind), key=lambda field: field.is_added)
-    parameters = _as_parameters(scope, node, fields)
+    fields = model.printed_fields(kind)
+    parameters = dict(zip(fields, _as_parameters(scope, node, fields), strict=True))
     for written, field in scope.printed_fields(kind).items():  # a hidden one has an alias
-        parameters[fields.index(field)].name = written
-    (*given, name, text), _ = arguments(scope, node, parameters + extras)
-    values = tuple(given[fields.index(field)] for field in model.printed_fields(kind))
+        parameters[field].name = written
+    # Fields from an `extend` follow the rest, and those gained since the release come last of all,
+    # so that the calls written without them mean what they did.
+    newer = [field for field in fields if scope.is_newer_field(kind, field)]
+    older = sorted((each for each in fields if each not in newer), key=lambda each: each.is_added)
+    in_order = [
+        *(parameters[each] for each in older),
+        *extras,
+        *(parameters[each] for each in newer),
+    ]
+    given, _ = arguments(scope, node, in_order)
+    by_name = {each.name: value for each, value in zip(in_order, given, strict=True)}
+    values = tuple(by_name[parameters[field].name] for field in fields)
+    name, text = by_name["name"], by_name["text"]
     return ir.MakeDesign(node.span, t.DesignType(kind), kind, name, text, values)
 
 
