@@ -90,6 +90,7 @@ FORMS = {
         "(N + N)|(N - N)|(N * N)|(N // N)|(N % N)|(N if T else N)|count(L)|sum(L)|max(L)|min(L)",
         "max(N, N)|min(N, N)|mixed(N, N)|L[N]|(find(L) otherwise N)|highest(n in L by N)|abs(N)",
         "lowest(n in L by N)|bent(N)|steady(N)|halved(N)|position(L, N)|max(L, default: N)",
+        "ceil(N / N)|floor(N / N)",
     ],
     "L": [
         "[1, 2, 3]|(1..n)|nothing_yet|[c.rank for c in deck]|[0, 1, 2, 3, 7]",

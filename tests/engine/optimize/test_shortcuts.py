@@ -198,3 +198,80 @@ def test_a_piece_that_has_left_the_board_has_no_square(tmp_path, other):
             offer players[0]: step
     """
     assert play_both(both(load(tmp_path, rules)), 0, 20) == 8
+
+
+IF_ABLE = """
+kind Card:
+    suit: Int
+    rank: Int
+zone deck: Card hidden = [Card(suit: s, rank: r) for s in 0..2 for r in 0..2]
+zone pile: Card public
+each player:
+    zone hand: Card private
+    zone kept: Card private
+action lay(card in me.hand):
+    require "follow": empty(pile) or card.suit == pile.top.suit or not any({search})
+    move card to pile
+action keep(card in me.hand): move card to me.kept
+play:
+    reveal top(deck, 2)
+    shuffle deck
+    for p in players: move top(deck, 4) to p.hand
+    reveal players[0].hand
+    offer players[0]: keep
+    shuffle deck
+    repeat 3 times:
+        for p in players: offer p: lay
+    finish "done"
+"""
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "c.suit == pile.top.suit for c in me.hand",
+        "c.rank == pile.top.suit for c in me.hand",
+        "c.suit == pile.bottom.suit for c in me.hand",
+        "c.suit == pile.top.suit for c in me.kept",
+    ],
+)
+@warming_up(1)
+def test_one_pass_answers_a_search_only_if_it_is_the_same_test_of_the_same_list(tmp_path, search):
+    twins = both(load(tmp_path, IF_ABLE.format(search=search)))
+    assert sum(play_both(twins, seed, 8) for seed in range(12)) > 40
+
+
+@pytest.mark.parametrize("sought", ["3", "spare[0]"])
+@warming_up(1)
+def test_actions_that_search_one_list_are_skipped_together_unless_they_could_fail(tmp_path, sought):
+    rules = f"""
+    kind Card:
+        var signs: List of Int = []
+    zone pile: Card public = [Card(), Card()]
+    var spare: List of Int = [3]
+    def own(p: Player) = [c for c in pile if p.seat >= 0]
+    def signs_of(c: Card) = [n for n in c.signs if n > 0]
+    action one(c in own(me)):
+        require "r": 1 in signs_of(c)
+        c.signs = [2]
+    action two(c in own(me)):
+        require "r": 2 in signs_of(c)
+        c.signs = [3]
+    action three(c in own(me)):
+        require "r": {sought} in signs_of(c)
+        c.signs = []
+        spare = []
+    action sign(c in own(me)): c.signs = [1]
+    play:
+        repeat: offer players[0]: one, two, sign, three
+    """
+    twins = both(load(tmp_path, rules))
+    assert sum(play_both(twins, seed, 20) for seed in range(4)) > 12
+
+
+@warming_up(1)
+def test_a_list_from_any_zone_outdates_what_was_kept_about_each_of_its_zones(tmp_path):
+    action = "action gather: move [c for c in every(Card) if c.rank == 2 and c not in deck] to deck"
+    rules = TABLE.replace("play:", f"{action}\nplay:").replace("scuff, warm,", "gather,")
+    twins = both(load(tmp_path, rules))
+    assert sum(play_both(twins, seed, 30) for seed in range(3)) == 90

@@ -210,7 +210,7 @@ def proceed(context: Context, node: ir.Proceed, following: Op) -> Op:
         machine.push(inner)
 
     context.resume_point(resume)
-    return call_again
+    return context.described(call_again, flow.Transfer())
 
 
 def restrictions(context: Context, routine: model.Routine, following: Op) -> Op:

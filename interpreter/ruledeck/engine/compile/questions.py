@@ -134,7 +134,7 @@ def use_move(context: Context, node: ir.UseMove, following: Op) -> Op:
         frame[RESUME] = after_ability if move[0].is_ability else after_action
         machine.push([*move[1:], *padding, code.paying if is_paying else code.entry, code])
 
-    return use
+    return context.described(use, flow.Transfer())
 
 
 def _action_calls(program: Program, site: Span) -> Lazy[model.Routine, tuple[Code, Items, bool]]:

@@ -54,7 +54,7 @@ def _statement(context: Context, node: ir.Statement, following: Op) -> Op:
         case ir.Proceed():
             return hooks.proceed(context, node, following)
         case ir.End():
-            return _end(node)
+            return context.described(_end(node), flow.Transfer())
         case ir.Finish():
             return _finish(context, node)
         case ir.Move():

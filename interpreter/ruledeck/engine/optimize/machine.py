@@ -6,7 +6,6 @@ many moves ago, and the answers since then are given again.
 
 from __future__ import annotations
 
-from sys import getrefcount
 from typing import TYPE_CHECKING
 
 from ruledeck import limits
@@ -234,11 +233,11 @@ class OptimizedMachine(Machine):
             return Machine.moves(self)
         answers = self.answers
         try:
-            menu, spare, references = self._spares[len(answers)]
+            menu, spare, counts, if_unheld = self._spares[len(answers)]
         except IndexError:
-            menu, spare, references = NO_SPARE
+            menu, spare, counts, if_unheld = NO_SPARE
         moves = [*spare]  # first, so that another thread would count these references
-        if sum(map(getrefcount, moves)) != references:
+        if next(counts) != if_unheld:
             if not (answers and self._compiler.pool.is_in_use):
                 return Machine.moves(self)
             menu, moves = self._compiler.pool.renewed(len(answers))

@@ -7,7 +7,8 @@ the same position, and otherwise from a replay.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import cycle, repeat
 from sys import getrefcount
 from typing import Protocol
 
@@ -42,9 +43,10 @@ class LazyMenu(Menu):
         return self._found[1].words
 
 
-# A menu, its moves, and the sum of their reference counts while just one other list holds them.
-Spare = tuple[LazyMenu, tuple[Move, ...], int]
-NO_SPARE: Spare = LazyMenu(), (), -1  # it seems always to be held
+Counts = tuple[int, ...]  # of the references to each of some moves
+# A menu, its moves, their present counts at each `next`, and those while one other list holds them.
+Spare = tuple[LazyMenu, tuple[Move, ...], Iterator[Counts], Counts]
+NO_SPARE: Spare = LazyMenu(), (), repeat((1,)), ()  # it seems always to be held
 
 
 class MovePool:
@@ -62,7 +64,9 @@ class MovePool:
         moves = [Move((menu, index)) for index in range(count)]
         if count < _POOLED_LENGTHS:
             kept = tuple(moves)
-            self.spares[count] = menu, kept, sum(map(getrefcount, moves))
+            counts = zip(*[map(getrefcount, cycle(kept))] * count, strict=False)
+            next(counts)  # in its first round, `cycle` takes references of its own
+            self.spares[count] = menu, kept, counts, next(counts)
         return menu, moves
 
     def stop(self) -> None:

@@ -14,6 +14,7 @@ from ruledeck.engine.runtime.evaluation import Eval, Evaluator, Function, Key, L
 from ruledeck.engine.runtime.primitives import refill_steps
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import DEPTH, MODE, STEPS, Heap
+from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 
@@ -118,8 +119,13 @@ class Optimizer(Evaluator):
         self.guards = _table(walker.guards, lambda: compiler.functions.guards)
         self.values = _table(walker.values, lambda: compiler.functions.values)
         self.firings = _table(walker.firings, lambda: compiler.functions.firings)
-        self.initials = _table(walker.initials, lambda: compiler.functions.initials)
+        self._initials = _table(walker.initials, lambda: compiler.functions.initials)
+        self.initials = Lazy(self._initial)
         self.invariants = _table(walker.invariants, lambda: compiler.functions.invariants)
+
+    def _initial(self, place: model.Place) -> Function:
+        is_constant = isinstance(place.initial, ir.Const)
+        return (self._walker.initials if is_constant else self._initials)[place]
 
     def expression(self, expr: ir.Expr) -> Eval:
         if isinstance(expr, ir.Local | ir.Const):

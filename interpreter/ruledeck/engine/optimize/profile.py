@@ -13,7 +13,6 @@ from ruledeck.engine.runtime.frames import Op
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import PIECES, STEPS, Heap
 from ruledeck.ir import nodes as ir
-from ruledeck.ir import types as t
 
 # Play is first walked and counted, for so many moves or steps that compiling could have repaid.
 FIRST_MOVES = 1500
@@ -26,9 +25,9 @@ _SHARE_IF_TRACED = 0.1  # the fuzzer makes a program for each set-up, and plays 
 
 
 def _likely_written(program: Program, step: flow.Description | None) -> frozenset[Part]:
-    """A lone piece leaves only one zone, which is left no more often than it is entered."""
+    """Pieces mostly leave just one zone, which is left no more often than it is entered."""
     match step:
-        case flow.Change(node=ir.Move() as node) if not isinstance(node.what.type, t.ListType):
+        case flow.Change(node=ir.Move() as node):
             sources, destinations = ends_of(program, node)
             if len(sources) > 1:
                 return frozenset([WHEREABOUTS, *destinations])

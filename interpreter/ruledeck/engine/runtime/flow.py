@@ -151,6 +151,11 @@ class Choose:
 
 
 @frozen
+class Transfer:
+    """Pushes or ends frames, and changes nothing else: `use`, `pay`, `proceed` and `end`."""
+
+
+@frozen
 class Finish:
     node: ir.Finish
 
@@ -162,5 +167,5 @@ class Leave:
 
 Description = (
     Change | Store | Check | Branch | Loop | Call | Keep | Trigger | Hooks | PhaseChange
-    | FireTriggers | Verify | Perform | Chosen | Traced | Ask | Choose | Finish | Leave
+    | FireTriggers | Verify | Perform | Chosen | Traced | Ask | Choose | Transfer | Finish | Leave
 )  # fmt: skip

@@ -131,6 +131,11 @@ class Builder:
         self.block.append(statement)
         return statement
 
+    def do_all(self, template: str, **given: ast.expr) -> None:
+        """For a template of several statements, a line each."""
+        for line in template.strip().splitlines():
+            self.do(line, **given)
+
     def unpack(self, pattern: ast.expr, value: ast.expr) -> None:
         """`pattern` is a variable, or a tuple of patterns."""
         self.block.append(ast.Assign([_as_target(pattern)], value, **_AT))

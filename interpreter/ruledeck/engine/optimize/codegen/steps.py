@@ -18,6 +18,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from attrs import define, frozen
 
+from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import Block, Builder, name, py
 from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.runtime.primitives import out_of_steps
@@ -27,7 +28,9 @@ LAP_STEPS = 2  # for an item, and for a built-in that goes through the list made
 _SMALL_BRANCH = 150  # steps that are tallied whether or not the branch is taken
 _SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like straight code
 _FEWEST_ITEMS = 4  # that must count as short, or the loop is charged for each item
+_FEW_FLAT_RATES = 2  # that may be tallied for a loop that never has more items than that
 _MOST_ITEMS = 32  # that need count as short
+_SHARE_IF_ONCE = 0.1  # of the budget, that a loop that runs once in a move may be charged flat
 _COUNT = name("s")
 
 assert STEPS == 0, "the templates write it as h[0]"
@@ -117,10 +120,10 @@ class Meter(Builder):
             self.check_budget()
         if tally.charges:
             self.do("s = n", s=_COUNT, n=self.constant(tally.steps))
-            self.do("try: pass\nfinally: h[0] -= s").body = body
+            self.do("try: pass\nfinally: h[0] = h[0] - s").body = body
             return
         if tally.steps:
-            self.do("h[0] -= n", n=self.constant(tally.steps))
+            self.do("h[0] = h[0] - n", n=self.constant(tally.steps))
         self.block += body
 
     def end_with_cost(self, result: ast.expr) -> None:
@@ -140,17 +143,26 @@ class Meter(Builder):
                 self.charge(self.constant(max(steps, 1)), stops)
             block[:0] = charging
 
-    def charge_loop(self, items: ast.expr, lap: Tally, most: int | None = None) -> None:
+    def charge_loop(
+        self, items: ast.expr, lap: Tally, most: int | None = None, is_once: bool = False
+    ) -> None:
         """Charges ahead of a loop for each of its items, and stops if that is too much.
 
-        `most` is the greatest length that the list can have, if that is known.
+        `most` is the greatest length that the list can have, if that is known. With `is_once`,
+        no other such loop runs in the same move, so it can be charged for that many.
         """
         known, flat_rate = self.known(items), self.roughness.flat_rate
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
             self.tally.steps += len(known[0] or ()) * lap.steps
             return
-        if most is not None and most * lap.steps <= flat_rate:
+        if (
+            most is not None
+            and most * lap.steps <= (_FEW_FLAT_RATES if most <= _FEWEST_ITEMS else 1) * flat_rate
+        ):
             self.tally.steps += most * lap.steps
+            return
+        if most is not None and is_once and most * lap.steps <= limits.STEPS * _SHARE_IF_ONCE:
+            self.charge(self.constant(most * lap.steps))
             return
         self.tally.charges = True
         steps = self._in_all(py("len(x) * n", x=items, n=self.constant(lap.steps)))

@@ -19,7 +19,8 @@ LONGEST_KEY = 64  # items in a list that is part of a key
 # A small result has at most so many steps and items, so the code that uses it need count neither.
 _SMALL_STEPS = 64  # a def with a loop is allowed a share of the flat rate, if that is more
 _SHARE_OF_FLAT_RATE = 0.4
-SMALL_ITEMS = 8
+_SMALL_ITEMS = 8
+_SMALL_IF_MOST = 32  # items, where no result of the def can have more
 
 # For each argument of a call: its value in a tuple if that is a constant, and otherwise None.
 Fixed = tuple[tuple[Value] | None, ...]
@@ -41,9 +42,10 @@ class Results:
     A key of two parts is filed there in a dict of dicts, which spares making and comparing a pair.
     """
 
-    def __init__(self, key_count: int, small_steps: int) -> None:
+    def __init__(self, key_count: int, small_steps: int, small_items: int) -> None:
         self.key_count = key_count
         self.small_steps = small_steps
+        self.small_items = small_items
         self.small: dict[Value, Value] = {}
         self.with_steps: dict[Value, tuple[Value, int]] = {}
 
@@ -53,7 +55,7 @@ class Results:
             self.small.clear()
         if length <= _LONGEST_CACHED:
             self.with_steps[key] = entry, steps
-        if length <= SMALL_ITEMS and steps <= self.small_steps:
+        if length <= self.small_items and steps <= self.small_steps:
             if self.key_count == 2:
                 self.small.setdefault(key[0], {})[key[1]] = entry
             else:
@@ -71,10 +73,13 @@ class Cache(Results):
         evaluators: tuple[Evaluator, Evaluator],  # for its first results, and for the rest
         zone_keys: Mapping[Value, Value],
         flat_rate: int,
+        most_items: int | None,  # in a result, if it is a list and that is known
     ) -> None:
+        self.most_items = most_items
         self.is_light = _is_light(definition)
         share = 0 if self.is_light else int(flat_rate * _SHARE_OF_FLAT_RATE)
-        super().__init__(fixed.count(None), max(_SMALL_STEPS, share))
+        items = most_items if most_items and most_items <= _SMALL_IF_MOST else _SMALL_ITEMS
+        super().__init__(fixed.count(None), max(_SMALL_STEPS, share), items)
         self._definition = definition
         self._fixed = fixed
         self._first, self._later = evaluators

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.expressions import operations
-from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP
 from ruledeck.engine.runtime.values import Piece
 from ruledeck.ir import nodes as ir
@@ -72,7 +71,7 @@ def of_short_lists(
     constant = emitter.constant
     match node.name:
         case "concatenate":
-            most = most_items(emitter, node, names)
+            most = emitter.most_items(node, names)
             if most is not None and most <= FLAT_SCAN:
                 emitter.tally.steps += most // SCANNED_IN_A_STEP
                 return py("a + b", a=values[0], b=values[1])

@@ -18,7 +18,6 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
 from ruledeck.engine.optimize.expressions import inlining, loops, operations
-from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.evaluation import Function
@@ -50,9 +49,10 @@ class OpenLoop:
     items: ast.expr
     item: ast.expr
     table: Table | None
-    before: Block  # the block that it will stand in
+    before: Block = Factory(list)  # sets up its variables, and cannot fail
     opening: Block = Factory(list)  # runs before it, if it has an item
     body: Block = Factory(list)
+    memo_tables: dict[object, ast.expr] = Factory(dict)  # the variables that hold them, by rule
 
 
 class Emitter(Meter):
@@ -67,16 +67,15 @@ class Emitter(Meter):
         self.inlined: tuple[object, ...] = ()  # the rules that are being written out
         self.is_outermost = False  # whether no def can be under way around this function
         self.placed: dict[ast.expr, model.Zone] = {}  # pieces known to be in a player's zone
-        self.lengths: dict[
-            ast.expr, int
-        ] = {}  # the most items in the lists that names are bound to
+        self.lengths: dict[ast.expr, int] = {}  # the most items in the list that a name holds
         self.emitted = 0  # nodes so far in this expression or action
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
         self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
         self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
-        # In a loop that several share: each def that a lap has called: its result, steps and uses.
-        self.lap_results: dict[object, tuple[ast.expr, int, ast.Constant]] | None = None
+        # In a loop that several share: the calls that every lap makes, by def and argument.
+        self.lap_results: dict[tuple[model.Def, ast.expr], inlining.LapResult] | None = None
+        self.sole_listing: ir.Clause | None = None  # the first loop of an offer of one action
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -115,9 +114,14 @@ class Emitter(Meter):
     def depth(self, node: ir.Expr, names: Names) -> int:
         return max((names[s][1] for s in self.summaries[node].slots if s in names), default=0)
 
+    def most_items(self, node: ir.Expr, names: Names) -> int | None:
+        """In a list; None if there is no telling."""
+        known = {slot: self.lengths.get(atom) for slot, (atom, _) in names.items()}
+        return self.functions.lengths.of(node, known)
+
     def bound(self, node: ir.Expr, names: Names) -> tuple[ast.expr, int]:
         atom = self.atom(self.value(node, names))
-        if isinstance(node.type, t.ListType) and (most := most_items(self, node, names)):
+        if isinstance(node.type, t.ListType) and (most := self.most_items(node, names)):
             self.lengths[atom] = most
         return atom, self.depth(node, names)
 
@@ -346,14 +350,14 @@ class Emitter(Meter):
         return self.result(result)
 
     @contextmanager
-    def for_each(self, source: ast.expr, most: int | None) -> Iterator[None]:
+    def for_each(self, source: ast.expr, most: int | None, is_once: bool = False) -> Iterator[None]:
         """For code whose tally is to be charged for each item of the list."""
         table = self.tables.get(source)
         with self.inside([]) as work, self.tallied() as tally:
             yield
         tally.steps += LAP_STEPS
         if not (table and table.charges_loop(tally)):
-            self.charge_loop(source, tally, most)
+            self.charge_loop(source, tally, most, is_once)
         self.block += work
 
     def loop(
@@ -364,7 +368,7 @@ class Emitter(Meter):
         has_items: bool = False,
         has_else: bool = False,
     ) -> ast.For:
-        loop = OpenLoop(items, item, self.tables.pop(items, None), self.block)
+        loop = OpenLoop(items, item, self.tables.pop(items, None))
         self.loops.append(loop)
         with self.inside(loop.body):
             lap()
@@ -374,7 +378,13 @@ class Emitter(Meter):
             self.block += loop.opening
         else:
             self.do("if x: pass", x=items).body = loop.opening
-        head = loop.table and loop.table.loop(item, [] if has_else else loop.body)
-        head = head or self.do("for t in x: pass", t=item, x=items)
+        rows = loop.table and loop.table.rows(item, [] if has_else else loop.body)
+        with self.inside([]) as whole:
+            self.block += loop.before
+            head = self.loop_over(rows.pattern, rows.rows) if rows else self.loop_over(item, items)
         head.body = loop.body or head.body
+        if rows and rows.is_any_filled:
+            self.do("if x: pass", x=rows.is_any_filled).body = whole
+        else:
+            self.block += whole
         return head

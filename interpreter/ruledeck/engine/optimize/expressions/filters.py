@@ -21,6 +21,18 @@ from ruledeck.ir import nodes as ir
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
+# What tells two nodes of one sort apart, besides their operands.
+_OWN_FIELD: dict[type, str] = {
+    ir.CallDef: "definition",
+    ir.CardDesign: "card",
+    ir.FieldOf: "field",
+    ir.Logic: "operator",
+    ir.Primitive: "name",
+    ir.Read: "var",
+    ir.Setting: "option",
+    ir.ZoneOf: "zone",
+}
+
 
 class Test(NamedTuple):
     """It passes if the condition comes out as `wanted`."""
@@ -112,11 +124,30 @@ def _if_opened(emitter: Emitter, test: Test, then: Callable[[], None]) -> bool:
     return True
 
 
+def _is_same(one: ir.Expr, ones_names: Names, other: ir.Expr, others_names: Names) -> bool:
+    """Whether two expressions that bind no names are sure to have the same value."""
+    match one, other:
+        case ir.Local(slot=a), ir.Local(slot=b):
+            return a in ones_names and b in others_names and ones_names[a][0] is others_names[b][0]
+        case ir.Const(value=a), ir.Const(value=b):
+            return a is b
+    if type(one) is not type(other) or type(one) not in _OWN_FIELD:
+        return False
+    field, parts, others = _OWN_FIELD[type(one)], [*ir.operands(one)], [*ir.operands(other)]
+    if getattr(one, field) != getattr(other, field) or len(parts) != len(others):
+        return False
+    return all(_is_same(a, ones_names, b, others_names) for a, b in zip(parts, others, strict=True))
+
+
 class Filter:
     """Narrows the list in the variable `items`. `item` is the loop's variable in the tests."""
 
-    def __init__(self, emitter: Emitter, source: ast.expr, item: ast.expr) -> None:
+    def __init__(
+        self, emitter: Emitter, clause: ir.Clause, names: Names, source: ast.expr, item: ast.expr
+    ) -> None:
         self._emitter = emitter
+        self._clause = clause
+        self._names = names  # outside the loop
         self._item = item
         self._source = source
         self.items = source
@@ -154,18 +185,45 @@ class Filter:
         self._emitter.do("t = x", t=self.items, x=items)
 
     def _apply(self, first: list[Test], middle: list[Test], last: list[Test]) -> None:
-
         def make_pass() -> None:
             if not middle:
                 return self._keep(py("()"))
+            is_if_able = self._is_whole and self._is_if_able(middle, last)
             kept = self._passing(partial(self._if_any, middle))
             if not last:
                 return self._keep(kept)
+            if is_if_able and self._tally_unwritten(last):
+                with self._only_if(kept):
+                    return self._keep(kept)
             with self._only_if(py("len(a) < len(b)", a=kept, b=self.items)):
                 return self._if_none(last, lambda: self._keep(kept))
 
         with self._only_if(self.items):
             self._if_none(first, make_pass)
+
+    def _is_if_able(self, middle: list[Test], last: list[Test]) -> bool:
+        """Whether they are `fits(x) or not any(fits(y) for y in xs)`, over the loop's own list."""
+        match middle, last:
+            case [Test(fits, names, True)], [
+                Test(ir.Loop(clauses=(each,)) as search, outer, False)
+            ]:
+                inner = outer | {each.slot: (self._item, 0)}
+                return (
+                    (search.collector, each.word) == ("any", "for")
+                    and _is_same(each.value, outer, self._clause.value, self._names)
+                    and _is_same(search.item, inner, fits, names)
+                )
+        return False
+
+    def _tally_unwritten(self, tests: list[Test]) -> bool:
+        """Tallies the steps of tests that need not run, unless only running them can tell."""
+        emitter = self._emitter
+        with emitter.inside([]), emitter.tallied() as tally:
+            self._any_passes(tests)
+        if tally.charges or tally.calls:
+            return False
+        emitter.tally.steps += tally.steps
+        return True
 
     def _if_any(self, tests: list[Test], then: Callable[[], object]) -> None:
         emitter = self._emitter

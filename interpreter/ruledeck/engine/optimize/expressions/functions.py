@@ -17,6 +17,7 @@ from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions import hooks, inlining, invariants, offers
 from ruledeck.engine.optimize.expressions.caches import Cache, Fixed
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names, UnknownNode
+from ruledeck.engine.optimize.expressions.lengths import Lengths
 from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.optimize.expressions.tables import Rows
@@ -73,6 +74,7 @@ class Functions(RuleFunctions):
         super().__init__(program, program.tracer)
         self.roughness = roughness
         self.summaries = Summaries(program)
+        self.lengths = Lengths(len(program.players), roughness.most_pieces)
         self.memos = memos or Memos(program, None)
         self.merger = Merger(program)
         self.requirements = Lazy(legality.allowed)
@@ -134,9 +136,9 @@ class Functions(RuleFunctions):
                 return inlining.def_value(emitter, definition, _names(count))
             depth, most = emitter.constant(DEPTH), emitter.constant(limits.CALL_DEPTH)
             emitter.do("if h[i] >= n: raise RecursionError", i=depth, n=most)
-            emitter.do("h[i] += 1", i=depth)
+            emitter.do("h[i] = h[i] + 1", i=depth)
             value = emitter.store(inlining.def_value(emitter, definition, _names(count)))
-            emitter.do("h[i] -= 1", i=depth)
+            emitter.do("h[i] = h[i] - 1", i=depth)
             return value
 
         return self.compiled(_parameters(count), emit) or self.program.walker.defs[definition]
@@ -249,4 +251,5 @@ class Functions(RuleFunctions):
         has_lists = any(isinstance(t.present(p.type), t.ListType) for p in definition.parameters)
         # Only a flat rate needs exact steps, and a result under a list is never charged so.
         first = self.program.walker if self.roughness != CLOSE and not has_lists else self
-        return Cache(definition, fixed, (first, self), self._zone_keys, self.roughness.flat_rate)
+        flat_rate, most = self.roughness.flat_rate, self.lengths.of_def(definition, {})
+        return Cache(definition, fixed, (first, self), self._zone_keys, flat_rate, most)

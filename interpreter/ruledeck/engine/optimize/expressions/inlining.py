@@ -9,7 +9,7 @@ import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.optimize.codegen.builder import UNSET, call, name, py
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SMALL = 60  # nodes in a rule that is written out in place
 _TRIVIAL = 8  # nodes in a def that is quicker to work out than to look up
+_TRIVIAL_OF_RECORD = 2  # the same for a def of a record, whose fields Python reads slowly
 _WORTH_SHARING = 16  # nodes in a def whose results the actions of an offer share
 _WORTH_KEEPING = 12  # nodes in one whose results are kept while what it reads is unchanged
 _FULL = 600  # nodes in one expression or action, after which nothing more is written out
@@ -74,25 +75,31 @@ def within(emitter: Emitter, callees: tuple[object, ...]) -> Iterator[None]:
     emitter.inlined = outer
 
 
+class LapResult(NamedTuple):
+    value: ast.expr
+    steps: int  # tallied for each use
+    uses: ast.Constant  # it multiplies what the call charges, so each use raises it
+
+
 def call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
     """In a loop that several actions share, a call that every lap makes is made once for all."""
-    results, key = emitter.lap_results, (definition, *_atoms(names))
-    if results is None or not emitter.loops or emitter.summaries.is_cacheable(definition):
+    results, is_cacheable = emitter.lap_results, emitter.summaries.is_cacheable(definition)
+    if results is None or not emitter.loops or is_cacheable or len(names) != 1:
         return _call_def(emitter, definition, names)
-    if key in results:
-        result, steps, uses = results[key]
-        emitter.tally.steps += steps
-        assert isinstance(uses.value, int)
-        uses.value += 1
-        return result
-    lasting = [emitter.loops[0].item, *(result for result, _, _ in results.values())]
-    if emitter.block is not emitter.loops[0].body or len(key) != 2 or key[1] not in lasting:
+    (argument,), loop = _atoms(names), emitter.loops[0]
+    if found := results.get((definition, argument)):
+        emitter.tally.steps += found.steps
+        assert isinstance(found.uses.value, int)
+        found.uses.value += 1
+        return found.value
+    lasting = [loop.item, *(each.value for each in results.values())]
+    if emitter.block is not loop.body or argument not in lasting:
         return _call_def(emitter, definition, names)
     uses = emitter.counter()
     with emitter.multiplied(uses) as tally:
-        result = emitter.store_lasting(_call_def(emitter, definition, names))
-    results[key] = result, tally.steps, uses
-    return result
+        value = emitter.store_lasting(_call_def(emitter, definition, names))
+    results[definition, argument] = LapResult(value, tally.steps, uses)
+    return value
 
 
 def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr:
@@ -179,7 +186,9 @@ def _is_worth_caching(emitter: Emitter, definition: model.Def) -> bool:
     types = (part for parameter in definition.parameters for part in t.leaves(parameter.type))
     may_differ = any(isinstance(part, t.Variable | t.MoveType | t.MapType) for part in types)
     is_slow_to_hash = any(is_nested(parameter.type) for parameter in definition.parameters)
-    return emitter.summaries.weight(definition) > _TRIVIAL and not (may_differ or is_slow_to_hash)
+    has_record = any(isinstance(each.type, t.RecordType) for each in definition.parameters)
+    trivial = _TRIVIAL_OF_RECORD if has_record else _TRIVIAL
+    return emitter.summaries.weight(definition) > trivial and not (may_differ or is_slow_to_hash)
 
 
 def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:

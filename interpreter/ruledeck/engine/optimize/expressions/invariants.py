@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.compile import legality
 from ruledeck.engine.optimize.codegen.builder import py
+from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.writes import WHEREABOUTS
-from ruledeck.engine.runtime.values import MODE
 from ruledeck.ir import model
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ def all_hold(emitter: Emitter) -> ast.expr:
 
 def _can_skip(emitter: Emitter, invariant: model.Invariant) -> bool:
     """Most moves change some piece's whereabouts."""
-    memos = emitter.functions.memos
-    if memos.profile is None or (reads := memos.reads[invariant]) is None:
+    kept = emitter.functions.memos
+    if kept.profile is None or (reads := kept.reads[invariant]) is None:
         return False
     weight = emitter.summaries[legality.invariant_test(invariant)].weight
     return weight >= _WORTH_SKIPPING and WHEREABOUTS not in reads.inputs
@@ -45,7 +45,7 @@ def _can_skip(emitter: Emitter, invariant: model.Invariant) -> bool:
 
 def _check_if_outdated(emitter: Emitter, invariant: model.Invariant) -> None:
     emitter.functions.memos.use(invariant)
-    entry = {"mode": emitter.constant(MODE), "rule": emitter.constant(invariant)}
+    entry = memos.entry(emitter, invariant)
     steps = emitter.store(py("h[mode].get(rule)", **entry))
     emitter.do(
         "if not c:\n t, c = test(h)\n if not t: return False\n h[mode][rule] = c",

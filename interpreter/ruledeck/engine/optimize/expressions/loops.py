@@ -13,7 +13,6 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Tally
 from ruledeck.engine.optimize.expressions import filters, inlining, memos, operations
-from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.ir import nodes as ir
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ def collect(
         items = emitter.atom(operations.items(emitter, last.value, inner))
         emitter.do("t += x", t=found, x=items)
         emitter.charge_loop(
-            items, Tally(LAP_STEPS + _ITEM_STEPS), most_items(emitter, last.value, inner)
+            items, Tally(LAP_STEPS + _ITEM_STEPS), emitter.most_items(last.value, inner)
         )
 
     each(emitter, node.clauses[:-1], names, extend)
@@ -175,7 +174,7 @@ def _search_loop(
     emitter: Emitter, clauses: tuple[ir.Clause, ...], names: Names, visit: Visit, nested: bool
 ) -> None:
     source, item, inner = _start_loop(emitter, clauses[0], names)
-    most = most_items(emitter, clauses[0].value, names)
+    most = emitter.most_items(clauses[0].value, names)
     lap = partial(each, emitter, clauses[1:], inner, visit, breaks=True, nested=True)
     is_often_empty = _is_filtered(clauses[0].value) and source not in emitter.tables
     guard = emitter.only_if(source) if is_often_empty and not nested else nullcontext()
@@ -199,9 +198,10 @@ def _filtered_loop(
     source, item, inner = _start_loop(emitter, clauses[0], names)
     conditions = [*takewhile(lambda clause: clause.word == "if", clauses[1:])]
     go_on = partial(each, emitter, clauses[1 + len(conditions) :], inner, visit)
-    with emitter.for_each(source, most_items(emitter, clauses[0].value, names)):
+    is_once = clauses[0] is emitter.sole_listing
+    with emitter.for_each(source, emitter.most_items(clauses[0].value, names), is_once):
         whole = (filters.Test(clause.value, inner, True) for clause in conditions)
         tests = [part for test in whole for part in filters.all_of(emitter, test)]
-        passes = filters.Filter(emitter, source, item)
+        passes = filters.Filter(emitter, clauses[0], names, source, item)
         tests = passes.narrow(tests)
         emitter.loop(passes.items, item, lambda: filters.if_all(emitter, tests, go_on))

@@ -22,28 +22,33 @@ from ruledeck.engine.optimize.writes import (
     Part,
     named_zone,
 )
-from ruledeck.engine.runtime.evaluation import Function, Lazy
+from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import MODE, Heap
+from ruledeck.engine.runtime.values import MODE
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import nodes_of, reads_state
-from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 
 _RARELY = 0.4  # the share of play that may outdate a result, if it is to be worth keeping
+_RARELY_IF_INNER = 0.3  # the same inside a def or a `whenever`, whose own result is often kept
 _RARELY_IF_WHOLE = 0.65  # the same where there is a result for each player at most
-_OUTDATED: dict[Value, Value] = {}  # stays empty
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
 _OF_ANY_ZONE = frozenset(
     ["located", "usable", "sees", ".zone", ".owner", ".holder", "belongs_to", "zone.owner"]
 )
+_OUTDATE_BY_PLACE = "if h[mode] and (t := x[h[piece.at].declared]): h[mode].update(t)"
+_OUTDATE_BY_PLACES = """
+if h[mode]:
+    for piece in moving:
+        if t := x[h[piece.at].declared]: h[mode].update(t)
+"""
 
 Memoized = model.Def | model.Hook | model.Invariant | ir.Loop  # the hook is a `whenever`
 
@@ -67,14 +72,14 @@ class Memos:
         self.profile = profile
         self.reads = Lazy(self._reads)
         self._in_use: dict[Memoized, Reads] = {}
-        self._blanks: dict[frozenset[Part], dict[Memoized, object]] = {}
+        self._blanks: dict[frozenset[Part], dict[Memoized, None]] = {}
 
-    def blanks(self, written: frozenset[Part]) -> dict[Memoized, object]:
-        """What to put in place of the tables that a change outdates. It gains later rules too."""
+    def blanks(self, written: frozenset[Part]) -> dict[Memoized, None]:
+        """None for each rule that a change outdates. It gains the rules that are kept later."""
         blanks = self._blanks.setdefault(written, {})
         for rule, reads in [*self._in_use.items()]:
             if reads.inputs & written:
-                blanks[rule] = _OUTDATED
+                blanks[rule] = None
         return blanks
 
     def is_read(self, written: frozenset[Part]) -> bool:
@@ -97,7 +102,7 @@ class Memos:
         self._in_use[rule] = reads
         for written, blanks in [*self._blanks.items()]:
             if reads.inputs & written:
-                blanks[rule] = _OUTDATED
+                blanks[rule] = None
 
     def _reads(self, rule: Memoized) -> Reads | None:
         inputs: set[Part] = {ANYTHING}
@@ -161,7 +166,7 @@ def can_keep(emitter: Emitter, rule: Memoized) -> bool:
     is_deep = reads.recurses and not emitter.is_outermost
     has_piece = isinstance(rule, model.Def) and any(p.type is not t.PLAYER for p in rule.parameters)
     is_whole = not (has_piece or isinstance(rule, ir.Loop))
-    rarely = _RARELY_IF_WHOLE if is_whole else _RARELY
+    rarely = _RARELY_IF_WHOLE if is_whole else _RARELY if emitter.is_outermost else _RARELY_IF_INNER
     return not is_deep and memos.profile.rate(reads.inputs) < rarely
 
 
@@ -195,26 +200,35 @@ def recall(
 ) -> ast.expr:
     """The rule's result for at most one argument. The function `costed` gives it with its steps."""
     emitter.functions.memos.use(rule)
-    constant, result, cost = emitter.constant, emitter.fresh(), emitter.fresh()
-    given = {"mode": constant(MODE), "rule": constant(rule), "f": costed}
+    result, cost = emitter.fresh(), emitter.fresh()
     if arguments:
-        form = "h[mode].get(rule, x).get(k) or keep(h, rule, f, k)"
-        given |= {"x": constant(_OUTDATED), "k": arguments[0], "keep": constant(_keep)}
-        emitter.unpack(tuple_of([result, cost]), py(form, **given))
+        form = "table.get(k) or table.setdefault(k, f(h, k))"
+        found = py(form, table=_table(emitter, rule), k=arguments[0], f=costed)
+        emitter.unpack(tuple_of([result, cost]), found)
     else:
         form = "if r := h[mode].get(rule): t, c = r\nelse: t, c = h[mode][rule] = f(h)"
-        emitter.do(form, t=result, c=cost, r=emitter.fresh(), **given)
+        emitter.do(form, t=result, c=cost, r=emitter.fresh(), f=costed, **entry(emitter, rule))
     emitter.charge(cost)
     return result
 
 
-def _keep(heap: Heap, rule: Memoized, costed: Function, argument: Value) -> Value:
-    found = costed(heap, argument)
-    if table := heap[MODE].get(rule):
-        table[argument] = found
-    else:
-        heap[MODE][rule] = {argument: found}
-    return found
+def entry(emitter: Emitter, rule: Memoized) -> dict[str, ast.expr]:
+    """What a template needs for `h[mode][rule]`."""
+    return {"mode": emitter.constant(MODE), "rule": emitter.constant(rule)}
+
+
+def _table(emitter: Emitter, rule: Memoized) -> ast.expr:
+    """The rule's results by argument. An expression changes nothing, so its loops can hold them."""
+    form = "if (t := h[mode].get(rule)) is None: t = h[mode][rule] = {}"
+    if not emitter.loops:
+        emitter.do(form, t=(table := emitter.fresh()), **entry(emitter, rule))
+        return table
+    outermost = emitter.loops[0]
+    if rule not in outermost.memo_tables:
+        table = outermost.memo_tables[rule] = emitter.lasting()
+        with emitter.inside(outermost.before):
+            emitter.do(form, t=table, **entry(emitter, rule))
+    return outermost.memo_tables[rule]
 
 
 def outdate(emitter: Emitter, written: frozenset[Part]) -> None:
@@ -225,15 +239,24 @@ def outdate(emitter: Emitter, written: frozenset[Part]) -> None:
         emitter.check_pieces()
     elif memos.may_be_read(written):
         blanks = emitter.constant(memos.blanks(written))
-        emitter.do("if x: h[mode].update(x)", x=blanks, mode=mode)
+        emitter.do("if x and h[mode]: h[mode].update(x)", x=blanks, mode=mode)
 
 
-def outdate_leaving(
-    emitter: Emitter, piece: ast.expr, sources: list[model.Zone], written: frozenset[Part]
+def outdate_moving(
+    emitter: Emitter,
+    moving: ast.expr,
+    is_list: bool,
+    sources: list[model.Zone],
+    destinations: list[model.Zone],
 ) -> None:
-    """The same before a piece moves, where only its place can tell which of the zones it leaves."""
-    memos = emitter.functions.memos
-    if memos.may_be_read(written.union(sources)):
-        blanks = emitter.constant({zone: memos.blanks(written | {zone}) for zone in sources})
-        form = "if t := x[h[piece.at].declared]: h[mode].update(t)"
-        emitter.do(form, t=emitter.fresh(), x=blanks, piece=piece, mode=emitter.constant(MODE))
+    """The same before pieces move. Only a piece's place can tell which source it leaves."""
+    memos, entered = emitter.functions.memos, frozenset[Part]([WHEREABOUTS, *destinations])
+    if len(sources) == 1:
+        outdate(emitter, entered.union(sources))
+    elif memos.may_be_read(entered.union(sources)):
+        blanks = emitter.constant({zone: memos.blanks(entered | {zone}) for zone in sources})
+        given = {"t": emitter.fresh(), "x": blanks, "mode": emitter.constant(MODE)}
+        if is_list:
+            emitter.do(_OUTDATE_BY_PLACES, moving=moving, piece=emitter.fresh(), **given)
+        else:
+            emitter.do(_OUTDATE_BY_PLACE, piece=moving, **given)

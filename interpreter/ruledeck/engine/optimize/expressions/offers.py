@@ -12,7 +12,7 @@ from attrs import evolve
 
 from ruledeck.engine.compile import legality
 from ruledeck.engine.optimize import merging
-from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.values import HAS_COPIES
@@ -119,19 +119,41 @@ def _in_one_loop(
 
     def lap() -> None:
         emitter.lap_results = {}
+        parts: list[Block] = []
         for listing, found in zip(listings, lists, strict=True):
             first, *rest = listing.clauses
             emitter.start_expression()
             emitter.tally.steps += 1
+            start = len(emitter.block)
             with emitter.scratch():
                 inner = names | {first.slot: (item, 1)}
                 loops.collect(
                     emitter, evolve(listing, clauses=tuple(rest)), inner, found, is_nested=True
                 )
+            parts.append(emitter.block[start:])
+        for (definition, _), shared in emitter.lap_results.items():
+            if definition.value and isinstance(definition.value.type, t.ListType):
+                _gather_searches(emitter, parts, shared.value)
         emitter.lap_results = None
 
     with emitter.for_each(items, None):
         emitter.loop(items, item, lap)
+
+
+def _gather_searches(emitter: Emitter, parts: list[Block], items: ast.expr) -> None:
+    """Puts the actions that each need something in one list, such as a keyword, under one test.
+
+    The list is often empty. Each action collects its own moves, so their order does not matter.
+    """
+    searches: Block = []
+    for part in parts:
+        match part:
+            case [ast.If(ast.Compare(sought, [ast.In()], [searched]), orelse=[])]:
+                if searched is items and emitter.known(sought):
+                    searches += part
+    if len(searches) > 1:
+        emitter.block[:] = [each for each in emitter.block if each not in searches]
+        emitter.do("if x: pass", x=items).body = searches
 
 
 def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: ast.expr) -> None:
@@ -141,6 +163,8 @@ def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: a
     elif _has_distinct_moves(emitter, action):
         _collect(emitter, action, names, moves)
     elif emitter.preamble is None:  # it is the only action
+        clauses = emitter.functions.move_lists[action].clauses
+        emitter.sole_listing = next((each for each in clauses if each.word == "for"), None)
         _collect(emitter, action, names, moves)
         emitter.do("t = x", t=moves, x=_merged(emitter, action, moves))
     else:

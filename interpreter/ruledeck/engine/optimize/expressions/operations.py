@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import charged, inlining, loops, tables, texts
-from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.writes import zones_for
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, LOCATION, Piece, owner_of
@@ -25,6 +24,7 @@ _FEW = 3  # constants that are quicker to go through than to hash
 _SMALL_NUMBER = 999_999_999  # within this, Python compares whole numbers quickly
 _TOTALS = {"count": (0, "t += 1"), "sum": (0, "t += x"), "empty": (True, "t = False")}
 _EXTREMES = {"max": "x > b", "max_or": "x > b", "min": "x < b", "min_or": "x < b"}
+_ROUNDED = {"floor": "a // b", "ceil": "-(-a // b)"}
 _PARTS_OF_LIST = {
     "take": "a[:n] if n > 0 else ()",
     "drop": "a[n:] if n > 0 else a",
@@ -75,6 +75,14 @@ def _extreme(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | N
     return py("x if b is None else b", b=best, x=default)
 
 
+def _rounded(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | None:
+    """The quotient of two whole numbers, rounded without making a fraction."""
+    match node.arguments:
+        case [ir.Primitive(name="/", arguments=(a, b))] if a.type is b.type is t.INT:
+            return py(_ROUNDED[node.name], a=emitter.value(a, names), b=emitter.value(b, names))
+    return None
+
+
 def _contents(emitter: Emitter, zone: ir.Expr, names: Names) -> ast.expr:
     match zone:
         case ir.Primitive(name="entry", arguments=(ir.ZoneOf(holder=None) as family, key)):
@@ -117,6 +125,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         and (key := _place(emitter, first, names))
     ):
         return key
+    if word in _ROUNDED and (quotient := _rounded(emitter, node, names)):
+        return quotient
     is_measured = extra_work(node) is not None  # the walker's function then charges for it
     if word in ("highest_by", "lowest_by") and isinstance(first, ir.Loop) and not is_measured:
         return _best(emitter, first, names, "k > b" if word == "highest_by" else "k < b")
@@ -149,7 +159,7 @@ def _scanned(emitter: Emitter, node: ir.Expr, value: ast.expr, names: Names) -> 
     """Charges for going through a list."""
     if known := emitter.known(value):
         emitter.tally.steps += len(known[0] or ()) // SCANNED_IN_A_STEP
-    elif (most := most_items(emitter, node, names)) is not None and most <= charged.FLAT_SCAN:
+    elif (most := emitter.most_items(node, names)) is not None and most <= charged.FLAT_SCAN:
         emitter.tally.steps += most // SCANNED_IN_A_STEP
     elif not _is_made_by_loop(node):
         value = emitter.atom(value)

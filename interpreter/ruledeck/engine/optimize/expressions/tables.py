@@ -13,14 +13,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import Tally
 from ruledeck.engine.optimize.expressions.caches import (
     LONGEST_KEY,
-    SMALL_ITEMS,
     Cache,
     Results,
 )
@@ -46,12 +45,21 @@ class Column(NamedTuple):
     cell: Cell
 
 
-class Rows(Results):
-    """Each entry is a cached list and its rows. With `tested`, some of that column follows."""
+class RowLoop(NamedTuple):
+    """The parts of a loop over rows."""
 
-    def __init__(self, cache: Cache, columns: list[Placed], tested: int | None) -> None:
-        super().__init__(cache.key_count, cache.small_steps)
+    pattern: ast.expr
+    rows: ast.expr
+    is_any_filled: ast.expr | None  # unless it holds, the loop can be skipped
+
+
+class Rows(Results):
+    """Each entry is a cached list and its rows, and then `ahead` addresses of column `tested`."""
+
+    def __init__(self, cache: Cache, columns: list[Placed], tested: int | None, ahead: int) -> None:
+        super().__init__(cache.key_count, cache.small_steps, cache.small_items)
         self._tested = tested
+        self._ahead = ahead
         self._cache = cache
         self._columns = columns
 
@@ -66,9 +74,9 @@ class Rows(Results):
         addresses = [row[self._tested] for row in rows]
         if None in addresses:  # the rules may never ask for that zone
             raise out_of_steps()
-        if not 0 < len(addresses) <= _TESTED_AHEAD:
+        if not 0 < len(addresses) <= self._ahead:
             addresses = [PIECES]  # which is empty only if every zone is
-        addresses += addresses[-1:] * (_TESTED_AHEAD - len(addresses))
+        addresses += addresses[-1:] * (self._ahead - len(addresses))
         return self.keep(key, (items, rows, *addresses), steps, len(items))
 
     def _row(self, heap: Heap, keys: list[Value], item: Value) -> Items:
@@ -125,35 +133,30 @@ class Table:
             self._placed.append((column.cell, positions))
         return self._columns[name]
 
-    def loop(self, item: ast.expr, body: Block) -> ast.For | None:
-        """Writes the head of the loop, if it has any use for rows."""
+    def rows(self, item: ast.expr, body: Block) -> RowLoop | None:
+        """Has the statement look up rows too, if the loop has any use for them."""
         if not self._columns:
             return None
         emitter, rows, row = self._emitter, self._emitter.fresh(), self._row(item)
         address = _needs_contents(body)
-        tested = row.index(address) if address in row else None
-        made = Rows(self._cache, self._placed, tested)
+        most = self._cache.most_items or _TESTED_AHEAD
+        tested = row.index(address) if address in row and most <= _TESTED_AHEAD else None
+        count = 0 if tested is None else most
+        made = Rows(self._cache, self._placed, tested, count)
         shared = emitter.functions.rows.setdefault((self._cache, tested, *self._columns), made)
-        ahead = [] if tested is None else [emitter.fresh() for _ in range(_TESTED_AHEAD)]
+        ahead = [emitter.fresh() for _ in range(count)]
         self._look_in(shared, tuple_of([self.result, rows, *ahead]))
-        if ahead:
-            is_any_filled = py(
-                "h[a] or h[b] or h[c] or h[d]", **dict(zip("abcd", ahead, strict=True))
-            )
-            with emitter.inside([]) as block:
-                head = emitter.loop_over(tuple_of(row), rows)
-            emitter.do("if c: pass", c=is_any_filled).body = block
-            return head
-        return emitter.loop_over(tuple_of(row), rows)
+        zones = [py("h[a]", a=each) for each in ahead]
+        is_any_filled = reduce(lambda a, b: py("a or b", a=a, b=b), zones) if zones else None
+        return RowLoop(tuple_of(row), rows, is_any_filled)
 
     def charges_loop(self, lap: Tally) -> bool:
         """It can, if the loop runs no more often than the look-up."""
-        emitter = self._emitter
-        if emitter.tally is not self._tally or lap.steps > max(
-            _LIGHT_LAP, emitter.roughness.flat_rate // SMALL_ITEMS
-        ):
+        emitter, items = self._emitter, self._cache.small_items
+        is_light = lap.steps <= _LIGHT_LAP or items * lap.steps <= emitter.roughness.flat_rate
+        if emitter.tally is not self._tally or not is_light:
             return False
-        emitter.tally.steps += SMALL_ITEMS * lap.steps
+        emitter.tally.steps += items * lap.steps
         with emitter.inside(self._if_large):
             steps = py("len(x) * n", x=self.result, n=emitter.constant(lap.steps))
             emitter.charge(steps, stops=True)

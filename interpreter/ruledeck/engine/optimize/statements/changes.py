@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 from ruledeck.engine.compile import effects, state_triggers
 from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.statements import moving
 from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.optimize.writes import Part, written_by
-from ruledeck.engine.runtime import flow
+from ruledeck.engine.runtime import chance, flow
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.frames import Op
 from ruledeck.engine.runtime.machine import Machine, Result
+from ruledeck.engine.runtime.primitives import charge
+from ruledeck.engine.runtime.program import Program
+from ruledeck.engine.runtime.values import KNOWN, SHUFFLED_IN, Zone
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
@@ -85,10 +90,39 @@ def _say(writer: CallWriter, op: Op, node: ir.Effect) -> None:
 def _effect(writer: CallWriter, node: ir.Effect) -> None:
     emitter = writer.emitter
     arguments = [name("m"), *map(writer.value, node.arguments)]
-    value = emitter.store(call(emitter.constant(effects.EFFECTS[node.name]), arguments))
+    effect = effects.EFFECTS[node.name]
+    if node.name == "shuffle" and (zone := emitter.known(arguments[1])):
+        effect = _first_shuffle(emitter.program, zone[0]) or effect
+    value = emitter.store(call(emitter.constant(effect), arguments))
     if node.into is not None:
         writer.assign(node.into, value)
     _note_change(writer)
+
+
+def _first_shuffle(program: Program, zone: Zone) -> Function | None:
+    """A deck as it was made lies in one stretch of the heap, so a slice can mark all its cards."""
+    deck = program.first_heap[zone.at]
+    if len(deck) < 2 or zone.sight is None or any(piece.zones for piece in deck):
+        return None
+    addresses = range(deck[0].at, deck[-1].at + 1, deck[0].design.shape.width)
+    if [piece.at for piece in deck] != [*addresses]:
+        return None
+    known, shuffled_in = (
+        slice(addresses.start + slot, addresses.stop + slot, addresses.step)
+        for slot in (KNOWN, SHUFFLED_IN)
+    )
+    sights, zones = [zone.sight] * len(deck), [zone] * len(deck)
+
+    def shuffle(machine: Machine, _: Zone) -> None:
+        heap = machine.heap
+        if heap[zone.at] is not deck:
+            effects.EFFECTS["shuffle"](machine, zone)
+            return
+        heap[zone.at] = itemgetter(*chance.order(machine, zone, charge(heap, deck)))(deck)
+        heap[known] = sights
+        heap[shuffled_in] = zones
+
+    return shuffle
 
 
 def finish(writer: CallWriter, node: ir.Finish) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.expressions import memos
-from ruledeck.engine.optimize.expressions.lengths import most_items
 from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import Op
@@ -62,7 +61,7 @@ def _skip_unless_wanted(writer: CallWriter, node: ir.For, loop: OpenLoop) -> Non
 
 def _for(writer: CallWriter, step: flow.Loop, node: ir.For) -> None:
     emitter, zero = writer.emitter, writer.emitter.constant(0)
-    most = most_items(emitter, node.source, writer.scope.names)
+    most = emitter.most_items(node.source, writer.scope.names)
     items = emitter.atom(writer.value(node.source))
     item = emitter.fresh() if writer.has_frame else writer.local(node.slot)
     counter = cursor = None

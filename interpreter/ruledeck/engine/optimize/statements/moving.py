@@ -9,28 +9,29 @@ from ruledeck.engine.optimize.codegen.builder import Block, call, name, py
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.statements.calls import CallWriter
-from ruledeck.engine.optimize.writes import WHEREABOUTS, ends_of
+from ruledeck.engine.optimize.writes import ends_of
 from ruledeck.engine.runtime import pieces
 from ruledeck.engine.runtime.machine import Machine
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, PIECE_SLOTS, Piece, Zone
+from ruledeck.engine.runtime.values import KNOWN, PIECES, Piece, Zone, seats_seeing
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
-_PLACE_IN_PUBLIC = """
-if is_large:
-    in_general
-else:
-    source = h[piece.at]
-    left = [*h[source.at]]
-    left.remove(piece)
-    h[source.at] = tuple(left)
-    h[address] += (piece,)
-    h[piece.at] = zone
-    h[piece.addresses[known]] = everyone
-    if piece.design.has_move_effects:
-        arrive(h, piece, source, zone, everyone)
+_PLACE = """
+source = h[piece.at]
+left = [*h[source.at]]
+left.remove(piece)
+h[source.at] = tuple(left)
+h[address] = h[address] + (piece,)
+h[piece.at] = zone
+"""
+_LOSE_TRACK = """
+if left and source.level == "private":
+    seats = everyone & ~zone.sight & ~seeing(h, source)
+    for other in (piece, *left):
+        if h[other.addresses[known]] & seats:
+            forget(h, other, seats)
 """
 _DEAL = """
 if 0 < len(moving) < large:
@@ -50,10 +51,7 @@ def move(writer: CallWriter, node: ir.Move) -> None:
     to_bottom, taken_from = constant(node.to_bottom), _contents_taken(node.what)
     is_list = isinstance(node.what.type, t.ListType)
     sources, destinations = ends_of(program, node, writer.named_zone)
-    if is_list or len(sources) == 1:
-        memos.outdate(emitter, frozenset([WHEREABOUTS, *sources, *destinations]))
-    else:
-        memos.outdate_leaving(emitter, what, sources, frozenset([WHEREABOUTS, *destinations]))
+    memos.outdate_moving(emitter, what, is_list, sources, destinations)
     if is_list and taken_from and not node.to_bottom:
         in_general = call(constant(_move_top), [name("m"), what, zone])
     elif is_list:
@@ -74,8 +72,11 @@ def move(writer: CallWriter, node: ir.Move) -> None:
         if program.levels[source] != "public":  # or every seat knows them already
             with emitter.inside(each_piece):
                 emitter.do("h[x.addresses[i]] |= z.sight", x=piece, i=constant(KNOWN), z=zone)
-    elif program.levels[destination] == "public" and _fits(node.what.type, destination):
-        _place_in_public(emitter, what, zone, in_general)
+    elif _has_fixed_sight(program, destination) and _fits(node.what.type, destination):
+        with emitter.only_if(_are_zones_small(emitter)) as test:
+            _place(emitter, what, zone, is_public=program.levels[destination] == "public")
+        with emitter.inside(test.orelse):
+            emitter.do("x", x=in_general)
     else:
         emitter.do("x", x=in_general)
 
@@ -93,17 +94,27 @@ def _fits(held: t.Type | None, zone: model.Zone) -> bool:
     return isinstance(held, t.Kind) and zone.kind in held.lineage()
 
 
+def _has_fixed_sight(program: Program, zone: model.Zone) -> bool:
+    level = program.levels[zone]
+    return level in ("public", "hidden") or (level is not None and zone.holder == "player")
+
+
+def _are_zones_small(emitter: Emitter) -> ast.expr:
+    """Whether moving one piece is sure not to be charged for the lengths of its zones."""
+    most, few = emitter.roughness.most_pieces, pieces.LARGE_ZONES // 2
+    if most is not None and most <= few:
+        return emitter.constant(True)
+    return py("len(h[i]) <= n", i=emitter.constant(PIECES), n=emitter.constant(few))
+
+
 def _is_plain_deal(program: Program, source: model.Zone, destination: model.Zone) -> bool:
     """Whether nobody can lose track of a piece, and nothing else changes as one arrives."""
     levels, rules = program.levels, program.rules
-    is_sight_fixed = levels[destination] in ("public", "hidden") or (
-        levels[destination] is not None and destination.holder == "player"
-    )
     shapes = (shape for shape in program.layout.kinds.values() if source.kind in shape.kinds)
     return (
         source is not destination
         and levels[source] != "private"
-        and is_sight_fixed
+        and _has_fixed_sight(program, destination)
         and _fits(source.kind, destination)
         and not any(shape.has_inherited_sight for shape in shapes)
         and not any(hook.zone in (source, destination) for hook in rules.hooks)
@@ -132,24 +143,23 @@ def _deal_one(emitter: Emitter, piece: ast.expr, zone: ast.expr) -> Block:
     return emitter.block
 
 
-def _place_in_public(
-    emitter: Emitter, piece: ast.expr, zone: ast.expr, in_general: ast.expr
-) -> None:
-    most, known = emitter.roughness.most_pieces, emitter.known(zone)
-    is_large = py("len(h) > n", n=emitter.constant(pieces.LARGE_ZONES // 2 * PIECE_SLOTS))
-    emitter.do(
-        _PLACE_IN_PUBLIC,
-        is_large=py("False") if most and 2 * most <= pieces.LARGE_ZONES else is_large,
-        address=emitter.constant(known[0].at) if known else py("zone.at", zone=zone),
-        arrive=emitter.constant(pieces.arrive),
-        piece=piece,
-        zone=zone,
-        known=emitter.constant(KNOWN),
-        everyone=emitter.constant(emitter.program.everyone),
-        in_general=in_general,
-        source=emitter.fresh(),
-        left=emitter.fresh(),
-    )
+def _place(emitter: Emitter, piece: ast.expr, zone: ast.expr, is_public: bool) -> None:
+    """What `pieces.place` does, for a zone that is sure to take the piece."""
+    constant, fixed = emitter.constant, emitter.known(zone)
+    given = {"piece": piece, "zone": zone, "known": constant(KNOWN)}
+    given |= {"source": emitter.fresh(), "left": emitter.fresh()}
+    everyone = constant(emitter.program.everyone)
+    address = constant(fixed[0].at) if fixed else py("zone.at", zone=zone)
+    emitter.do_all(_PLACE, address=address, **given)
+    if is_public:
+        emitter.do("h[piece.addresses[known]] = x", x=everyone, **given)
+    else:
+        helpers = {"seeing": constant(seats_seeing), "forget": constant(pieces.forget)}
+        variables = {"seats": emitter.fresh(), "other": emitter.fresh()}
+        emitter.do(_LOSE_TRACK, everyone=everyone, **helpers, **variables, **given)
+        emitter.do("h[piece.addresses[known]] |= zone.sight", **given)
+    form = "if piece.design.has_move_effects: arrive(h, piece, source, zone, zone.sight)"
+    emitter.do(form, arrive=constant(pieces.arrive), **given)
 
 
 def _move_all(machine: Machine, moving: tuple[Piece, ...], zone: Zone, to_bottom: bool) -> None:

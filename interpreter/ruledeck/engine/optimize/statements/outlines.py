@@ -92,6 +92,8 @@ class Outlines:
                 parts, written = [step.value], [step.slot]
             case flow.Check():
                 parts = [step.condition]
+            case flow.Branch(condition=ir.Setting(option=option)):  # the other arm is not written
+                branches = [step.then if self._program.options[option] else step.otherwise]
             case flow.Branch():
                 parts, branches = [step.condition], [step.then, step.otherwise]
             case flow.Loop(node=node):

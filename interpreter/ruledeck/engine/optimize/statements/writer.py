@@ -95,7 +95,7 @@ class Writer(CallWriter):
     def _op(self, op: Op, step: flow.Description | None) -> Op | None:
         emitter, constant = self.emitter, self.emitter.constant
         match step:
-            case None:
+            case None | flow.Transfer():
                 if isinstance(emitter.program.flow.get(op), flow.Call):
                     emitter.do("note()", note=self.note_stale)
                 self.hand_over(op)
