@@ -202,6 +202,10 @@ class Inspector:
         """None once it is destroyed."""
         return self._machine.heap[piece.at]  # type: ignore[no-any-return]
 
+    def variables(self, piece: Piece) -> dict[str, Value]:
+        shape, heap = piece.design.shape, self._machine.heap
+        return {var.name: heap[piece.at + shape.offsets[var]] for var in shape.vars}
+
     def owner(self, zone: Zone | None) -> Player | None:
         return owner_of(self._machine.heap, zone)
 

@@ -44,13 +44,15 @@ def leaks(state: State, seat: int, deals: Iterable[int] = range(DEALS)) -> Itera
 class Shown:
     """What one seat is shown in the true game, to hold against other deals."""
 
-    def __init__(self, state: State, seat: int, with_refusals: bool = True) -> None:
+    def __init__(
+        self, state: State, seat: int, with_refusals: bool = True, with_table: bool = True
+    ) -> None:
         self._with_refusals = with_refusals
         self.state = state
         self.seat = seat
         self.name = state.game.seats[seat]
         self.question = Inspector(state).question
-        self.view = state.view(seat)
+        self.view = state.view(seat) if with_table else None
         self.moves = list(map(str, state.moves())) if state.player == seat else None
 
     def leak(self, deal: int) -> Leak | None:
@@ -117,8 +119,8 @@ class Shown:
         return self._leak("moves", f"whether {self.name} may play `{text}`", span, values)
 
     def _table(self, other: State) -> Leak | None:
-        state, mine, theirs = self.state, self.view, other.view(self.seat)
-        if mine == theirs:
+        state, mine = self.state, self.view
+        if mine is None or mine == (theirs := other.view(self.seat)):
             return None
         assert self.question
         rules, node = state.game.rules, self.question

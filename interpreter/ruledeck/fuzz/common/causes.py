@@ -19,7 +19,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
 from ruledeck.testing.coverage import Recorder, contains, is_own
-from ruledeck.testing.leaks import Leak
+from ruledeck.testing.leaks import Leak, Part
 from ruledeck.testing.repeats import Repeat
 
 Kind = Literal["invariant", "stuck", "error", "loop", "repeat", "leak"]
@@ -50,7 +50,7 @@ class Failure:
     seat: int = 0
     deal: int = 0
     is_slow: bool = False  # it used up the whole step budget
-    is_refusal: bool = False  # the leak is in the reason for refusing a move
+    part: Part | None = None  # what gives a leak away
     lap: int = 0  # the moves of a repeat that come round again
 
 
@@ -127,7 +127,7 @@ def of_leak(leak: Leak, deal: int) -> Failure:
     part = "moves" if leak.part == "refusal" else leak.part
     cause = f"leak by {part} at {leak.span}"
     failure = Failure("leak", cause, leak.message, leak.span, "leak", leak.values)
-    return evolve(failure, seat=leak.seat, deal=deal, is_refusal=leak.part == "refusal")
+    return evolve(failure, seat=leak.seat, deal=deal, part=leak.part)
 
 
 def repeat_cause(repeat: Repeat) -> str:

@@ -46,6 +46,12 @@ class Sample:
         for slots in self.slots.values():
             slots.sort()
 
+    def positions(self, draw: int, seat: int) -> list[int]:
+        """Those in this shuffle whose cards come to this seat, the soonest first."""
+        own = (slots for place, slots in self.slots.items() if place.holder == seat)
+        slots = sorted(slot for slots in own for slot in slots if slot.draw == draw)
+        return list(dict.fromkeys(slot.position for slot in slots))
+
 
 def _first_named(states: Sequence[State], indexes: Sequence[int]) -> dict[Piece, int]:
     found: dict[Piece, int] = {}
@@ -86,12 +92,12 @@ class Deal:
             for piece, (_, slot) in zip(pieces, pairs, strict=True):
                 fixed[draw][slot.position] = piece.design.name
         return tuple(
-            _with_fixed(draw, fixed[number]) if number in fixed else draw
+            with_fixed(draw, fixed[number]) if number in fixed else draw
             for number, draw in enumerate(self._sample.opening)
         )
 
 
-def _with_fixed(shuffle: Outcome, fixed: dict[int, str]) -> Outcome:
+def with_fixed(shuffle: Outcome, fixed: dict[int, str]) -> Outcome:
     """These names at these positions, by swaps, so that most other cards stay where they were."""
     names = list(shuffle.names)
     done = {position for position, name in fixed.items() if names[position] == name}

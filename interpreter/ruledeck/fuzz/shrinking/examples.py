@@ -59,7 +59,8 @@ _FEW_LAPS = 12  # that confirm a repeat in an attempt
 _MORE_LAPS = 40  # and in an example; the last one gets the full number
 _OPENING_MOVES = 6  # in which a leak is looked for whatever the question
 _SMALL_STATE = 200  # slots; below this a leak is looked for at every seat, in several deals
-_SMALL_STATE_DEALS = 4
+_MORE_DEALS = 4  # there, or where the rule at fault has just run
+_ANSWER_PARTS = ("moves", "refusal", "turn")  # leaks that show without drawing the table
 
 _MOVES_WALKED_AGAIN = 4  # at most, when an attempt fails
 _SIGNATURES_KEPT = 10_000
@@ -207,10 +208,15 @@ class Example:
     final: State | None  # None if the table could not be laid
 
     @property
-    def size(self) -> tuple[int, ...]:
-        """Simpler is fewer players, changed options, moves, and then moves that do something."""
+    def cost(self) -> tuple[int, int, int]:
+        """Simpler is fewer players, then fewer changed options, then fewer moves."""
         setup = self.start.setup
-        return setup.players, len(setup.options), len(self.steps), self.active_moves
+        return setup.players, len(setup.options), len(self.steps)
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """A tie in `cost` goes to fewer moves that do something."""
+        return *self.cost, self.active_moves
 
     @property
     def active_size(self) -> tuple[int, ...]:
@@ -386,7 +392,7 @@ class Reproducer:
         span = self.wanted.span
         for rule, number in self.target.points.numbers.items():
             is_restrict = isinstance(rule, model.Hook) and rule.word == "restrict"
-            if is_restrict and span and contains(rule.span, span) and not self.wanted.is_refusal:
+            if is_restrict and span and contains(rule.span, span) and self.wanted.part != "refusal":
                 self._leak_point = number if self.target.recorder.hits[number] else None
 
     def _leak(self, inspector: Inspector) -> Failure | None:
@@ -400,13 +406,14 @@ class Reproducer:
             hits[self._leak_point] = 0
         is_small = inspector.size < _SMALL_STATE
         seats = [state.player] if self._leak_seat_moves else [wanted.seat % state.game.players]
-        tries = _SMALL_STATE_DEALS if is_small else 1
+        is_refusal, with_table = wanted.part == "refusal", wanted.part not in _ANSWER_PARTS
+        tries = _MORE_DEALS if is_small or self._leak_point is not None else 1
         deals = [(wanted.deal + more) % leaks.DEALS for more in range(tries)]
+        cost = _LEAK_WORK + inspector.size / _LEAK_SLOTS
         for seat in range(state.game.players) if is_small else seats:
-            shown = leaks.Shown(state, seat, with_refusals=wanted.is_refusal)
+            shown = leaks.Shown(state, seat, is_refusal, with_table)
             for deal in deals:
-                cost = _LEAK_WORK + inspector.size / _LEAK_SLOTS
-                self.work += cost * _REFUSALS_FACTOR if wanted.is_refusal else cost
+                self.work += cost * _REFUSALS_FACTOR if is_refusal else cost
                 leak = shown.leak(deal)
                 if leak and (failure := causes.of_leak(leak, deal)).cause == wanted.cause:
                     return failure

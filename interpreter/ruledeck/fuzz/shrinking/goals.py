@@ -51,7 +51,7 @@ class Goal:
 def goals_of(history: History, target: Target) -> list[Goal]:
     """One for each such count that has changed since the start."""
     states = history.example.states
-    names = set(_places_read(history, target))
+    names = set(places_read(history, target))
     first = _counts(Inspector(states[0]), names)
     last = _counts(Inspector(states[history.actions[-1].start]), names)
     return [
@@ -61,7 +61,7 @@ def goals_of(history: History, target: Target) -> list[Goal]:
     ]
 
 
-def _places_read(history: History, target: Target) -> Iterator[str]:
+def places_read(history: History, target: Target) -> Iterator[str]:
     """By the failing rule and the variant's rules, and by the defs that those call."""
     rules, span = target.rules, history.example.failure.span
     everything: list[model.Rule] = [*rules.invariants, *rules.routines, *rules.hooks, *rules.defs]

@@ -11,6 +11,7 @@ from types import MappingProxyType
 from ruledeck.engine import Harness, Inspector, State, is_move
 from ruledeck.errors import RuleError
 from ruledeck.fuzz.search.policy import apply_hints
+from ruledeck.fuzz.shrinking.choosers import arguments_of
 from ruledeck.fuzz.shrinking.examples import Reproducer, Signature, idle, signature
 from ruledeck.ir import model
 
@@ -112,5 +113,4 @@ class Filler:
         return random.choices(indexes, weights)[0]
 
     def _is_spared(self, answer: object) -> bool:
-        named = signature(answer)
-        return not self._spared.isdisjoint(named[1:] if type(named) is tuple else (named,))
+        return not self._spared.isdisjoint(arguments_of(signature(answer)))

@@ -17,8 +17,9 @@ from attrs import evolve
 from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, is_move
 from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.focus.dependencies import Focus
-from ruledeck.fuzz.shrinking.choosers import action_of
-from ruledeck.fuzz.shrinking.examples import Example, Start, Step, idle
+from ruledeck.fuzz.shrinking.choosers import action_of, arguments_of, most_alike
+from ruledeck.fuzz.shrinking.dealing import Sample, with_fixed
+from ruledeck.fuzz.shrinking.examples import Example, Start, Step, idle, signature
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
 
 _LOOKAHEADS = (0, 1, 2, 4, 100)  # how many of a seat's moves a later one may overtake
@@ -29,12 +30,15 @@ _DEALT_PER_PLAYER = 7  # the top places of a deck that are taken to be dealt
 _CARDS_AHEAD = 6  # that a later shuffle puts on top
 _MOST_COPIES = 4
 _UNSCORED = 0.1  # the weight of a card that is not in focus
+_SHARED_ARGUMENT_FACTOR = 3
 _SHUFFLES_PER_MOVE = 6
 
 _IN_ORDER_ODDS = 0.3  # that the seats wait for each other's moves
 _DROP_OVERTAKEN_ODDS = 0.5
 _STACKING_ODDS = 0.5  # that later shuffles serve the plan, rather than falling as they did
 _LOOSE_ODDS = 0.3  # that another move of the same action stands in for one that is not legal
+_CUT_CORNERS_ODDS = 0.3  # that a card's later move is made at once, in place of those before it
+_HOMING_ODDS = 0.4  # that a move which is not legal is approached by the most similar one
 _EVERY_SEAT_ODDS = 0.3
 _QUICKEST_ODDS = 0.7  # that time is passed in the quickest way, rather than the most idle
 _MORE_CHANGES_ODDS = 0.5
@@ -43,21 +47,32 @@ _KEPT_ODDS = {(True, True): 0.9, (False, False): 0.6, (False, True): 0.25}
 
 
 class Plan:
-    """Change it, play `choose` from `start`, and then take `played_start`."""
+    """Change it, play `choose` from `start`, and then take `played_start`.
 
-    def __init__(self, base: Example, focus: Focus, pastimes: Pastimes, random: Random) -> None:
+    The base's first `kept` moves stay as they are, and the plan is of the rest.
+    """
+
+    def __init__(
+        self, base: Example, kept: int, focus: Focus, pastimes: Pastimes, random: Random
+    ) -> None:
+        self.kept = kept
         self._pass_time = pastimes.choose if random.random() < _QUICKEST_ODDS else idle
         self._base = base
         self._focus = focus
         self._random = random
-        self._steps = [step for step in base.steps[:-1] if not step.is_idle] + [*base.steps[-1:]]
+        rest = base.steps[kept:]
+        self._steps = [*(step for step in rest[:-1] if not step.is_idle), rest[-1]]
+        self._first_length = len(self._steps)
         self._opening = list(base.opening)
         self._habits: dict[int, list[str]] = defaultdict(list)  # actions, by seat
         self._lookahead = random.choice(_LOOKAHEADS)
         self._is_in_order = random.random() < _IN_ORDER_ODDS
         self._drops_overtaken = random.random() < _DROP_OVERTAKEN_ODDS
         self._is_loose = random.random() < _LOOSE_ODDS
-        self._later_shuffles = [d for s in base.steps for d in s.draws if d.kind == "shuffle"]
+        self._cuts_corners = random.random() < _CUT_CORNERS_ODDS
+        self._homes = random.random() < _HOMING_ODDS
+        self._first_index: int | None = None  # of a move to make before any that is planned
+        self._later_shuffles = [d for s in rest for d in s.draws if d.kind == "shuffle"]
         self._stacks = random.random() < _STACKING_ODDS
         self._spare_names = [*self._random.choice(self._later_shuffles or [deals.ANY_DRAW]).names]
         self._drawn: list[Outcome] | None = None
@@ -67,17 +82,18 @@ class Plan:
 
     @property
     def start(self) -> Start:
-        return evolve(self._base.start, chance=tuple(self._opening))
+        kept = (draw for step in self._base.steps[: self.kept] for draw in step.draws)
+        return evolve(self._base.start, chance=(*self._opening, *kept))
 
     @property
-    def length(self) -> int:
-        """How many moves are still planned."""
-        return len(self._steps)
+    def dropped(self) -> int:
+        """How many moves the changes have taken out. Ask before playing."""
+        return self._first_length - len(self._steps)
 
     @property
     def played_start(self) -> Start:
         """With all the chance that was drawn."""
-        return evolve(self.start, chance=(*self._opening, *(self._drawn or ())))
+        return evolve(self.start, chance=(*self.start.chance, *(self._drawn or ())))
 
     # Changes
 
@@ -88,10 +104,11 @@ class Plan:
             self._drop_seat: 1,
             self._drop_unrelated: 3,
             self._add_habit: 1,
-            self._deal_sooner: 3,
-            self._deal_as_needed: 1,
-            self._change_luck: 1.5,
         }
+        if self.kept:
+            changes |= {self._drop_first: 6, self._divert: 6}
+        else:
+            changes |= {self._deal_sooner: 3, self._deal_as_needed: 1, self._change_luck: 1.5}
         while True:
             self._random.choices(list(changes), list(changes.values()))[0]()
             if self._random.random() > _MORE_CHANGES_ODDS:
@@ -106,6 +123,25 @@ class Plan:
         length = round(max(_LONGEST_RUN, count / 2) ** random.random() ** 2)
         first = random.randrange(count)
         self._drop(lambda at, _: first <= at < first + length)
+
+    def _drop_first(self) -> None:
+        """The next few moves of the seat that is to move."""
+        seat = self._base.steps[self.kept].seat
+        own = [at for at, step in enumerate(self._steps) if step.seat == seat]
+        dropped = own[: round(_LONGEST_RUN ** self._random.random() ** 2)]
+        self._drop(lambda at, _: at in dropped)
+
+    def _divert(self) -> None:
+        """Begins with another move, the likelier the more it has in common with later ones."""
+        random, state = self._random, self._base.states[self.kept]
+        later = {part for step in self._steps for part in arguments_of(step.signature)}
+        odds = [
+            _SHARED_ARGUMENT_FACTOR ** len(later.intersection(arguments_of(signature(answer))))
+            for answer in Inspector(state).answers
+        ]
+        self._first_index = random.choices(range(len(odds)), odds)[0]
+        if random.getrandbits(1):
+            self._drop_first()
 
     def _drop_alike(self) -> None:
         """One seat's moves of one action, or all the moves with one card."""
@@ -151,7 +187,7 @@ class Plan:
 
     def _add_habit(self) -> None:
         """A seat passes its time with some action that it was offered."""
-        state = self._random.choice(self._base.states)
+        state = self._random.choice(self._base.states[self.kept :])
         actions = list(dict.fromkeys(a[0].name for a in Inspector(state).answers if is_move(a)))
         if actions:
             self._form_habit(state.player, self._random.choice(actions))
@@ -171,7 +207,7 @@ class Plan:
             if random.getrandbits(1):
                 self._drop_alike()
 
-    def _swap_up(self, name: str, evenly: bool = False) -> None:
+    def _swap_up(self, name: str) -> None:
         random = self._random
         used = {card for step in self._steps for card in step.cards} | {name}
         shuffles = [at for at, draw in enumerate(self._opening) if name in draw.names]
@@ -181,10 +217,10 @@ class Plan:
         names = list(self._opening[at].names)
         dealt = _DEALT_PER_PLAYER * self._base.start.setup.players
         last = max(place for place, other in enumerate(names) if other == name)
-        source = last if evenly else random.choice((last, names.index(name)))
+        source = random.choice((last, names.index(name)))
         places = [place for place in range(min(dealt, len(names))) if names[place] not in used]
         if places:
-            place = places[int(len(places) * random.random() ** (1 if evenly else 2))]
+            place = places[int(len(places) * random.random() ** 2)]
             names[place], names[source] = names[source], names[place]
             self._opening[at] = deals.ordered(self._opening[at], names)
 
@@ -203,13 +239,22 @@ class Plan:
                 self._opening[at] = deals.ordered(draw, [*rest[:offset], *top, *rest[offset:]])
         self._stacks = True
 
-    def deal_new_card(self, name: str) -> None:
-        """Deals a card that the game did without. One seat uses it at every chance."""
+    def deal_new_card(self, name: str, sample: Sample) -> None:
+        """Deals one seat a few of a card, for cards that it did not use. It plays them at once."""
         random = self._random
-        self._new_card = name, random.choice(self._steps).seat
-        self._lookahead = max(1, self._lookahead)
-        for _ in range(random.randint(2, _MOST_COPIES)):
-            self._swap_up(name, evenly=True)
+        seat = random.choice((self._steps[-1], random.choice(self._steps))).seat
+        self._new_card = name, seat
+        self._lookahead = max(_LOOKAHEADS)
+        self._is_in_order = False
+        used = {card for step in self._steps for card in step.cards}
+        dealt = _DEALT_PER_PLAYER * self._base.start.setup.players
+        for at, draw in enumerate(self._opening):
+            if draw.kind == "shuffle" and name in draw.names:
+                top = range(min(dealt, len(draw.names)))
+                positions = sample.positions(at, seat) or random.sample(top, len(top))
+                spare = [each for each in positions if draw.names[each] not in used]
+                copies = min(random.randint(1, _MOST_COPIES), draw.names.count(name))
+                self._opening[at] = with_fixed(draw, dict.fromkeys(spare[:copies], name))
 
     def _change_luck(self) -> None:
         """Draws one roll or pick of the opening afresh, and sometimes a whole shuffle."""
@@ -232,7 +277,7 @@ class Plan:
         harness = Harness(inspector.state)
         if self._drawn is None:
             self._drawn = harness.record_chance()
-        index, step = self._with_new_card(inspector), None
+        index, step = self._unplanned(inspector), None
         if index is None:
             index, step = self._planned(inspector)
         self._waited = 0 if step else self._waited + 1
@@ -242,7 +287,9 @@ class Plan:
         harness.script = Script(picks, self._shuffles(), lenient=True)
         return self._habitual(inspector) if index is None else index
 
-    def _with_new_card(self, inspector: Inspector) -> int | None:
+    def _unplanned(self, inspector: Inspector) -> int | None:
+        if inspector.state.moves_made == self.kept and self._first_index is not None:
+            return self._first_index
         if self._new_card and self._new_card[1] == inspector.state.player:
             return _naming(inspector, self._new_card[0])
         return None
@@ -252,21 +299,29 @@ class Plan:
         among = range(min(len(steps), 1 + self._lookahead) if self._is_in_order else len(steps))
         own = [at for at in among if steps[at].seat == seat][: 1 + self._lookahead]
         for at in own:
-            step = steps[at]
-            index = step.find(inspector)
+            index = steps[at].find(inspector)
             if index is None and self._is_loose and at == own[0]:
-                index = self._stand_in(inspector, step)
+                index = most_alike(inspector, steps[at], frozenset(), self._random)
             if index is not None:
-                overtaken = own[: own.index(at)] if self._drops_overtaken else []
-                self._steps = [s for i, s in enumerate(steps) if i != at and i not in overtaken]
-                return index, step
+                done = own[: own.index(at) + 1] if self._drops_overtaken else [at]
+                if self._cuts_corners and (later := self._latest_legal(inspector, steps[at])):
+                    done, index = later
+                self._steps = [step for place, step in enumerate(steps) if place not in done]
+                return index, steps[done[-1]]
+        if own and self._homes:
+            step = steps[own[0]]
+            return most_alike(inspector, step, step.cards, self._random), None
         return None, None
 
-    def _stand_in(self, inspector: Inspector, step: Step) -> int | None:
-        action = action_of(step.signature)
-        answers = enumerate(inspector.answers)
-        alike = [index for index, answer in answers if is_move(answer) and answer[0].name == action]
-        return self._random.choice(alike) if alike else None
+    def _latest_legal(self, inspector: Inspector, first: Step) -> tuple[list[int], int] | None:
+        """The planned moves with the same cards, up to the last one legal now, and its answer."""
+        key = first.seat, first.cards
+        alike = [at for at, step in enumerate(self._steps) if (step.seat, step.cards) == key]
+        while first.cards and len(alike) > 1:
+            if (index := self._steps[alike[-1]].find(inspector)) is not None:
+                return alike, index
+            alike.pop()
+        return None
 
     def _habitual(self, inspector: Inspector) -> int:
         for name in self._habits[inspector.state.player]:
@@ -289,16 +344,13 @@ class Plan:
         return [card for s in self._steps if s.seat == seat for card in sorted(s.cards)][:most]
 
 
-def unused_cards(example: Example, focus: Focus, random: Random) -> list[str]:
-    """The shuffled cards that no move names, in a random order that favours the focus."""
-    used = {card for step in example.steps if not step.is_idle for card in step.cards}
+def cards_to_try(example: Example, focus: Focus, random: Random) -> list[str]:
+    """The shuffled cards, in a random order that favours the focus."""
     names = {name for draw in example.opening if draw.kind == "shuffle" for name in draw.names}
     scores = {
         n: score / len(group) for group, score in reversed(focus.cards.items()) for n in group
     }
-    return sorted(
-        sorted(names - used), key=lambda n: random.random() / (_UNSCORED + scores.get(n, 0))
-    )
+    return sorted(sorted(names), key=lambda n: random.random() / (_UNSCORED + scores.get(n, 0)))
 
 
 def _naming(inspector: Inspector, name: str) -> int | None:

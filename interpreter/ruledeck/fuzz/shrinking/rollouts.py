@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State, is_move
-from ruledeck.fuzz.shrinking.choosers import action_of
-from ruledeck.fuzz.shrinking.examples import Signature, Step, cards_in, idle, signature
+from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State
+from ruledeck.fuzz.shrinking.choosers import action_of, most_alike
+from ruledeck.fuzz.shrinking.examples import Signature, Step, idle, signature
 from ruledeck.fuzz.shrinking.goals import Goal
 from ruledeck.fuzz.shrinking.histories import Action
 from ruledeck.fuzz.shrinking.pastimes import BUSY_ODDS, Filler, Pastimes
@@ -184,18 +184,10 @@ class Rollout:
 
     def _like(self, inspector: Inspector, step: Step) -> int | None:
         """The same move, or else the most similar of its action that names the needed cards."""
-        index, wanted = step.find(inspector), step.signature
-        if index is not None or self._is_exact or type(wanted) is not tuple:
+        index = step.find(inspector)
+        if index is not None or self._is_exact:
             return index
-        cards = step.cards & self._needed
-        alike = [
-            (_likeness(signature(answer), wanted), self._random.random(), index)
-            for index, answer in enumerate(inspector.answers)
-            if is_move(answer)
-            and answer[0].name == action_of(wanted)
-            and cards <= cards_in(inspector, answer)
-        ]
-        return max(alike)[-1] if alike else None
+        return most_alike(inspector, step, step.cards & self._needed, self._random)
 
     # Chance
 
@@ -209,12 +201,3 @@ class Rollout:
         harness.script = Script(picks, shuffles, lenient=True)
         harness.record_chance(self.drawn)
         self._scripted_at = len(self.drawn)
-
-
-def _likeness(one: Signature, other: Signature) -> float:
-    """1 for each equal part, and some of that for a number that is near."""
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return sum(map(_likeness, one, other))
-    if isinstance(one, str) and isinstance(other, str) and one.isdecimal() and other.isdecimal():
-        return 1 / (1 + abs(int(one) - int(other)))
-    return one == other

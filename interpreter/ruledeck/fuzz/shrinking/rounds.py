@@ -38,6 +38,7 @@ class Case:
     original: Case | None = None
     rounds: int = 0
     rounds_without_gain: int = 0
+    fruitless: frozenset[str] = frozenset()  # the passes that gained nothing when last run
     work_done: float = 0
     seconds_spent: float = 0
 
@@ -71,16 +72,19 @@ def shrink_once(game: Game, case: Case) -> Case:
     shrinker = None
     with optional_step("shrinking"), _reproducing(game, case, seconds) as reproducer:
         if first := reproducer.example(case.start, case.indexes):
-            shrinker = Shrinker(reproducer, first, case.counts, case.effort, case.rounds)
-            shrinker.run_round(case.effort - case.work_done)
+            shrinker = Shrinker(
+                reproducer, first, case.counts, case.effort, case.rounds, case.fruitless
+            )
+            shrinker.run_round(case.effort - case.work_done, case.rounds_without_gain > 0)
     if shrinker is None or first is None:
         return evolve(case, effort=0)
     is_late = time.thread_time() > reproducer.deadline
-    is_same = shrinker.best.size == first.size
+    is_same = shrinker.best.cost == first.cost
     return evolve(
         _as(case, shrinker.best),
         rounds=case.rounds + 1,
         rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
+        fruitless=shrinker.fruitless,
         work_done=case.effort if is_late else case.work_done + reproducer.work,
         seconds_spent=case.seconds_spent + time.thread_time() - began,
     )

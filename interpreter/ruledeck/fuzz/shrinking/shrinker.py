@@ -8,25 +8,21 @@ machine.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine import (
-    Harness,
-    Inspector,
-    Outcome,
-    Script,
-    State,
-)
-from ruledeck.fuzz.common import deals
-from ruledeck.fuzz.common.setups import SEED_BITS, Setup
-from ruledeck.fuzz.shrinking import choosers, tuning
+from ruledeck.engine import Harness, Inspector, Script, State
+from ruledeck.fuzz.common.setups import Setup
+from ruledeck.fuzz.shrinking import choosers, imitation, tuning
+from ruledeck.fuzz.shrinking.dealing import Sample
 from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start
 from ruledeck.fuzz.shrinking.guided import GuidedSearch
+from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
-from ruledeck.fuzz.shrinking.plans import Plan, unused_cards
+from ruledeck.fuzz.shrinking.plans import Plan, cards_to_try
+from ruledeck.fuzz.shrinking.routes import RouteSearch, travellers
 
 # What an example is ordered by; the smaller is the simpler.
 _Measure = Callable[[Example], tuple[int, ...]]
@@ -44,6 +40,10 @@ def _by_length_and_activity(example: Example) -> int:
     return len(example.steps) + tuning.ACTIVE_MOVE_WEIGHT * example.active_moves
 
 
+def _active(example: Example) -> list[int]:
+    return [at for at, step in enumerate(example.steps) if not step.is_idle]
+
+
 class Shrinker:
     """`best` is the simplest example so far, and `base` the one that is being worked on.
 
@@ -58,10 +58,12 @@ class Shrinker:
         counts: Sequence[int],
         effort: int,
         round_number: int,
+        fruitless: frozenset[str] = frozenset(),
     ) -> None:
         self.reproducer = reproducer
         self.counts = counts
         self.effort = effort
+        self.fruitless = fruitless
         self.best = self.base = example
         self.random = Random(f"{example.failure.kind} {round_number}")
         self._end = reproducer.work + effort
@@ -79,21 +81,52 @@ class Shrinker:
     def _is_long(self) -> bool:
         return len(self.best.steps) > tuning.LONG_GAME
 
-    def run_round(self, most_work: float) -> None:
+    def run_round(self, most_work: float, is_stalled: bool) -> None:
         self._end = self.reproducer.work + most_work
+        first = self.best
+        if is_stalled:
+            self._run_pass(self._detour, tuning.DETOUR_SHARE)
+        if self.best is first:
+            self._explore()
+        try:
+            self._descend()
+        finally:
+            self.best = min(self.best, first, key=_by_size)
+
+    def _explore(self) -> None:
+        """Looks for a simpler game that is played anew."""
         self._run_pass(self._fewer_options, tuning.OPTIONS_SHARE)
         share = tuning.LONG_SEARCH_SHARE if self._is_long else tuning.SEARCH_SHARE
         self._run_pass(self._search_afresh, share)
         self._run_pass(self._fewer_players, tuning.PLAYERS_SHARE)
         share = tuning.LONG_IMITATE_SHARE if self._is_long else tuning.IMITATE_SHARE
         self._run_pass(self._imitate, share)
-        self._run_pass(self._replan, tuning.PLAN_SHARE)
-        self._run_pass(self._idle_out, tuning.DELETE_SHARE, _by_active_size)
-        self._run_pass(self._new_cards, tuning.NEW_CARDS_SHARE if self._round_number else 0)
-        self._run_pass(self._replan, tuning.PLAN_SHARE)
-        self.base = self.best
-        self._run_pass(self._delete, tuning.DELETE_SHARE)
-        self._run_pass(self._substitute, tuning.SUBSTITUTE_SHARE)
+        self._run_pass(self._reroute, tuning.ROUTE_SHARE)
+
+    def _descend(self) -> None:
+        """Makes small changes to the game, for as long as they shorten it."""
+        while True:
+            length = len(self.best.steps)
+            self._run_pass(self._idle_out, tuning.DELETE_SHARE, _by_active_size)
+            self._run_pass(self._replan, tuning.PLAN_SHARE)
+            self._run_pass(self._new_cards, tuning.NEW_CARDS_SHARE)
+            self.base = self.best
+            self._run_pass(self._delete, tuning.DELETE_SHARE)
+            self._run_pass(self._substitute, tuning.SUBSTITUTE_SHARE)
+            if len(self.best.steps) == length or self._is_long:
+                return
+
+    def _detour(self) -> None:
+        """Takes a new game that fails, though it is longer: it may shrink further than the best."""
+        most = round(tuning.DETOUR_FACTOR * len(self.best.steps))
+        for _ in range(tuning.TRIES):
+            if self.is_exhausted:
+                return
+            start, choose = imitation.new_game(self.best, self.best.start.setup, self.random)
+            played = self.reproducer.attempt(start, choose, most)
+            if played and (example := self.reproducer.example(start, played)):
+                self.best = self.base = example
+                return
 
     def reorder(self) -> Example:
         self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
@@ -102,9 +135,17 @@ class Shrinker:
     def _run_pass(
         self, work: Callable[[], None], share: float, measure: _Measure = _by_size
     ) -> None:
+        """A pass that gained nothing last time gets less of the effort."""
+        if work.__name__ in self.fruitless:
+            share *= tuning.FRUITLESS_FACTOR
         self._limit = min(self._end, self.reproducer.work + share * self.effort)
         self._measure = measure
+        before = self.best
         work()
+        if self.best.cost == before.cost:
+            self.fruitless |= {work.__name__}
+        else:
+            self.fruitless -= {work.__name__}
 
     def _try(self, start: Start, choose: Chooser, most: int, kept: int = 0) -> bool:
         """Keeps the base's first `kept` moves, and takes the game if it fails and is simpler."""
@@ -178,41 +219,11 @@ class Shrinker:
         return any(self._new_game(setup, most) for _ in range(tries) if not self.is_exhausted)
 
     def _new_game(self, setup: Setup, most: int) -> bool:
-        base, random = self.base, self.random
-        key_moves = choosers.KeyMoves(base.steps, random)
-        is_stacked = random.random() < tuning.STACK_ODDS
-        chance = self._stacked(key_moves, setup.players) if is_stacked else ()
-        start = Start(setup, random.getrandbits(SEED_BITS), chance)
+        """Where a long game is allowed, the limit is drawn at random, so that many are tried."""
         if most > tuning.SHORT_GAME:
             factor = min(most / tuning.SHORT_GAME, tuning.MAX_LENGTH_FACTOR)
-            most = round(tuning.SHORT_GAME * factor ** random.random() ** 0.5)
-        if random.random() < tuning.EAGER_ODDS:
-            share = tuning.MAX_DROPPED_SHARE * random.random()
-            steps = [step for step in key_moves.steps if random.random() > share]
-            return self._try(
-                start, choosers.eager(choosers.reseated(steps, setup.players, random)), most
-            )
-        return self._try(start, choosers.imitating(key_moves, random), most)
-
-    def _stacked(self, key_moves: choosers.KeyMoves, players: int) -> tuple[Outcome, ...]:
-        """The opening chance with the cards that mattered brought up, and perhaps the last dice."""
-        random = self.random
-        draws = []
-        cards = [
-            card for card in sorted(key_moves.cards) if random.random() < tuning.STACK_CARD_ODDS
-        ]
-        for draw in self.base.opening:
-            if draw.kind == "shuffle":
-                depth = round(players * tuning.MAX_DEPTH_PER_PLAYER ** (1 - random.random() ** 2))
-                if len(cards) <= tuning.FEW_CARDS and random.random() < tuning.TOP_ODDS:
-                    depth = 0
-                draws.append(deals.brought_up(draw, cards, depth, random))
-            else:
-                draws.append(
-                    draw if random.random() < tuning.KEEP_OPENING_DRAW_ODDS else deals.ANY_DRAW
-                )
-        later = [draw for step in key_moves.ending for draw in step.draws if draw.kind != "shuffle"]
-        return (*draws, *(later if random.random() < tuning.KEEP_LAST_DRAWS_ODDS else ()))
+            most = round(tuning.SHORT_GAME * factor ** self.random.random() ** 0.5)
+        return self._try(*imitation.new_game(self.base, setup, self.random), most)
 
     def _imitate(self) -> None:
         random = self.random
@@ -225,10 +236,10 @@ class Shrinker:
             if random.random() < odds:
                 self._new_game(base.start.setup, most)
             else:
-                key_moves = choosers.KeyMoves(base.steps, random)
+                key_moves = imitation.KeyMoves(base.steps, random)
                 kept = self._resumable(random.randrange(len(base.steps)))
                 start = evolve(base.start, chance=base.draws(base.steps[:kept]))
-                self._try(start, choosers.imitating(key_moves, random), most, kept)
+                self._try(start, imitation.imitating(key_moves, random), most, kept)
 
     def _search_afresh(self) -> None:
         random, search = self.random, None
@@ -247,40 +258,57 @@ class Shrinker:
             if example and _by_size(example) < _by_size(self.best):
                 self.best = self.base = example
 
+    def _reroute(self) -> None:
+        if not self.best.steps:
+            return
+        history = History(self.best)
+        if pieces := travellers(history):
+            piece = pieces[self._round_number % len(pieces)]
+            search = RouteSearch(history, piece, self.reproducer, self._pastimes, self.random)
+            for example in search.shorter_games(lambda: self.is_exhausted):
+                self.best = self.base = example
+
     def _replan(self) -> None:
         for _ in range(min(tuning.PLAN_TRIES, tuning.PLANS_PER_MOVE * len(self.best.steps))):
             if self.is_exhausted or not self.base.steps:
                 return
-            plan = self._plan()
+            is_resumed = self.random.random() < tuning.RESUME_PLAN_ODDS
+            kept = self.random.randrange(len(self.base.steps)) if is_resumed else 0
+            plan = self._plan(self._resumable(kept))
             plan.vary()
             self._try_plan(plan, tuning.EQUAL_PLAN_ODDS)
 
     def _new_cards(self) -> None:
-        """Another card may save whole turns. One that helps is given a further try."""
+        """Another card may save whole turns. One that helps is tried again."""
         if len(self.best.steps) < tuning.LEAST_FOR_NEW_CARDS:
             return
-        for name in unused_cards(self.base, self.reproducer.target.focus, self.random):
+        sampled = sample = None
+        for name in cards_to_try(self.base, self.reproducer.target.focus, self.random):
             tries = tuning.NEW_CARD_TRIES
-            while tries and not self.is_exhausted:
-                length, plan = len(self.base.steps), self._plan()
-                plan.deal_new_card(name)
+            while tries and self.base.steps and not self.is_exhausted:
+                base, plan = self.base, self._plan(kept=0)
+                if sample is None or sampled is not base:
+                    sampled, sample = base, Sample(base.opening, base.states, base.indexes)
+                plan.deal_new_card(name, sample)
                 self._try_plan(plan, equal_odds=0)
-                tries = tuning.NEW_CARD_TRIES if len(self.base.steps) < length else tries - 1
+                has_helped = len(self.base.steps) < len(base.steps)
+                tries = tuning.NEW_CARD_TRIES if has_helped else tries - 1
 
-    def _plan(self) -> Plan:
-        return Plan(self.base, self.reproducer.target.focus, self._pastimes, self.random)
+    def _plan(self, kept: int) -> Plan:
+        return Plan(self.base, kept, self.reproducer.target.focus, self._pastimes, self.random)
 
     def _try_plan(self, plan: Plan, equal_odds: float) -> None:
         """One that gains nothing may be taken too, so that two changes can gain together."""
-        base, reproducer = self.base, self.reproducer
-        dropped = max(0, base.active_moves - plan.length)
-        played = reproducer.attempt(plan.start, plan.choose, len(base.steps) + dropped)
+        base, dropped = self.base, plan.dropped
+        resume = self._position(plan.start, plan.kept) if plan.kept else None
+        played = self.reproducer.attempt(plan.start, plan.choose, len(base.steps) + dropped, resume)
         if played is None:
             return
-        is_shorter = len(played) < len(base.steps)
+        indexes = base.indexes[: plan.kept] + played
+        is_shorter = len(indexes) < len(base.steps)
         if not (is_shorter or dropped or self.random.random() < equal_odds):
             return
-        if example := reproducer.example(plan.played_start, played):
+        if example := self.reproducer.example(plan.played_start, indexes):
             if _by_size(example) < _by_size(self.best):
                 self.best = example
             if _by_length_and_activity(example) <= _by_length_and_activity(base):
@@ -291,21 +319,34 @@ class Shrinker:
         for card in sorted({card for step in self.base.steps for card in step.cards}):
             steps = self.base.steps
             self._idling([at for at, step in enumerate(steps) if step.cards == {card}])
-        size = max(1, self.base.active_moves // tuning.FIRST_IDLE_DIVISOR)
-        while size and not self.is_exhausted:
-            end = self.base.active_moves
-            while end > 0 and not self.is_exhausted:
-                active = [at for at, step in enumerate(self.base.steps) if not step.is_idle]
-                self._idling(active[max(0, end - size) : end])
-                end -= max(1, size // 2)
-            size = size - 1 if size <= tuning.SMALL_IDLE_RUN else size // 2
+        for run in self._runs(lambda: _active(self.base)):
+            self._idling(run)
         for _ in range(min(tuning.TRIES, self.base.active_moves**2)):
             self._idling(self._related())
+
+    def _runs(self, positions: Callable[[], Sequence[int]]) -> Iterator[Sequence[int]]:
+        """Runs of the positions, long ones first, each size with its part of the work that is left.
+
+        Those of one size come in a random order, so that a pass which is cut short has tried others
+        than the last did.
+        """
+        sizes = [max(1, len(positions()) // 2)]
+        while (size := sizes[-1]) > 1:
+            sizes.append(size - 1 if size <= tuning.SMALL_RUN else size * 2 // 3)
+        for done, size in enumerate(sizes):
+            work = self.reproducer.work
+            limit = work + (self._limit - work) / (len(sizes) - done)
+            stride = max(1, size // tuning.STRIDE_DIVISOR)
+            starts = range(len(positions()) - size, -1, -stride)
+            for at in self.random.sample(starts, len(starts)):
+                if self.reproducer.is_past(limit):
+                    break
+                yield positions()[at : at + size]
 
     def _related(self) -> list[int]:
         """A move, and some others of its seat with the same cards."""
         steps, random = self.base.steps, self.random
-        active = [at for at, step in enumerate(steps) if not step.is_idle]
+        active = _active(self.base)
         if not active:
             return []
         first = random.choice(active)
@@ -341,17 +382,8 @@ class Shrinker:
 
     def _delete(self) -> None:
         """Runs of moves, long ones first, then all equal moves, then pairs."""
-        size = len(self.base.steps) // 2
-        if self._round_number % 2:  # the long runs may use up the whole share
-            size = min(size, tuning.SHORT_DELETE_RUN)
-        while size and not self.is_exhausted:
-            at = len(self.base.steps) - size
-            while at >= 0 and not self.is_exhausted:
-                self._without(range(at, at + size))
-                at = min(
-                    at - max(1, size // tuning.DELETE_STRIDE_DIVISOR), len(self.base.steps) - size
-                )
-            size = size - 1 if size <= tuning.SMALL_DELETE_RUN else size * 2 // 3
+        for run in self._runs(lambda: range(len(self.base.steps))):
+            self._without(run)
         for named in dict.fromkeys(step.signature for step in self.base.steps):
             self._without(
                 [at for at, step in enumerate(self.base.steps) if step.signature == named]

@@ -11,20 +11,24 @@ TRIES = 300  # random attempts in one pass
 PATIENCE = 4  # rounds without gain, after which shrinking stops
 SHORT_GAME = 40  # moves
 LONG_GAME = 200
+DETOUR_FACTOR = 2.5  # times the best game's length
 
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
 # game costs as much as many short new games, so with a long game the new games get more.
 OPTIONS_SHARE = 0.2
 SEARCH_SHARE = 0.04
 LONG_SEARCH_SHARE = 0.15
+ROUTE_SHARE = 0.1
 PLAYERS_SHARE = 0.04
 IMITATE_SHARE = 0.02
 LONG_IMITATE_SHARE = 0.06
 PLAN_SHARE = 0.02
-NEW_CARDS_SHARE = 0.02  # after the first round
+DETOUR_SHARE = 0.06
+NEW_CARDS_SHARE = 0.02
 DELETE_SHARE = 0.015
 SUBSTITUTE_SHARE = 0.015
 REORDER_SHARE = 0.02  # once, on top of the effort
+FRUITLESS_FACTOR = 0.5
 
 # Searching afresh.
 SLICES_PER_MOVE = 20
@@ -39,28 +43,14 @@ ADAPT_EXTRA_MOVES = 10
 NEW_GAME_ODDS = 0.7  # rather than playing on from part of the failing game
 LONG_NEW_GAME_ODDS = 0.95
 MAX_LENGTH_FACTOR = 8  # times `SHORT_GAME`
-EAGER_ODDS = 0.2
-MAX_DROPPED_SHARE = 0.3  # of the key moves, in an eager game
-
-# Stacking the deck for them.
-STACK_ODDS = 0.8
-STACK_CARD_ODDS = 0.8  # for each name
-MAX_DEPTH_PER_PLAYER = 8
-FEW_CARDS = 3
-TOP_ODDS = 0.4  # that a few cards go at the very top
-KEEP_OPENING_DRAW_ODDS = 0.6
-KEEP_LAST_DRAWS_ODDS = 0.5
 
 # Idling in place of moves, and deleting them. Runs shrink quickly, and by one once they are small.
-FIRST_IDLE_DIVISOR = 3
-SMALL_IDLE_RUN = 3
+SMALL_RUN = 6
+STRIDE_DIVISOR = 4
 MAX_SIMILAR_MOVES = 3
 IDLE_EXTRA_MOVES = 4
 IDLE_EAGER_ODDS = 0.5
 IDLE_SKIPS = (0, 1, 3)
-SMALL_DELETE_RUN = 6
-SHORT_DELETE_RUN = 2
-DELETE_STRIDE_DIVISOR = 4
 DELETE_PAIRS_DIVISOR = 4
 DELETE_SKIPS = (0, 0, 2, 6)
 DELETE_PATIENCE = 12  # moves in a row that do not fit, after which an attempt is given up
@@ -72,7 +62,8 @@ SUBSTITUTE_PATIENCE = 2
 PLAN_TRIES = 600
 PLANS_PER_MOVE = 8
 LEAST_FOR_NEW_CARDS = 8  # moves
-NEW_CARD_TRIES = 4
+NEW_CARD_TRIES = 2
+RESUME_PLAN_ODDS = 0.6  # that a plan keeps the start of the game as it was
 EQUAL_PLAN_ODDS = 0.25  # that one which gains nothing is taken
 ACTIVE_MOVE_WEIGHT = 1  # on top of the 1 that every move counts for
 
