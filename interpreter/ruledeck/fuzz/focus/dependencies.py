@@ -56,7 +56,7 @@ class Focus:
 
     `own` is the variant's rules, and `changed` the places and defs whose values they may alter.
     `followed` names the cards whose places are features: true for those most in focus, and false
-    for others that have rules which work in a zone.
+    for others that have rules which work in a zone. `zones` names those that the variant mentions.
     """
 
     cards: dict[Cards, float]
@@ -64,6 +64,7 @@ class Focus:
     own: tuple[model.Rule, ...]
     changed: frozenset[model.Rule]
     followed: dict[str, bool]
+    zones: frozenset[str] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self.cards or self.actions or self.own)
@@ -92,7 +93,9 @@ def focus_of(game: Game) -> Focus:
     groups = [group for group, score in cards.items() if score >= _FOLLOWED_SCORE]
     names = [name for group in groups if len(group) <= _MOST_FOLLOWED for name in group]
     followed |= dict.fromkeys(list(dict.fromkeys(names))[:_MOST_FOLLOWED], True)
-    return Focus(cards, _ranked(spread.actions), tuple(own), _changed(own), followed)
+    nodes = (node for rule in own for node in usage.own_nodes(rule))
+    zones = frozenset(node.zone.name for node in nodes if isinstance(node, ir.ZoneOf))
+    return Focus(cards, _ranked(spread.actions), tuple(own), _changed(own), followed, zones)
 
 
 def _ranked(scores: dict[Key, float]) -> dict[Key, float]:

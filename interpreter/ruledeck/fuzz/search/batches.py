@@ -36,6 +36,8 @@ _ROLLOUT_MOVES = 40
 _MIN_ROLLOUTS = 6  # from each checkpoint
 _MAX_EXTRA_ROLLOUTS = 20  # from a deep one, to repay the cost of reaching it
 _REWINDS = (0, 0, 0, 1, 2, 4, 8, 16)  # moves before the checkpoint at which one may start
+_MOVES_TRIED = 16  # at most, one by one, at a checkpoint in a run with a focus
+_TRIAL_MOVES = 3  # in each such rollout
 _FOLLOW_UPS = 6
 _DEEPEST_FOLLOW_UP = 300  # moves, for a feature in focus
 
@@ -169,6 +171,15 @@ class _BatchRunner:
             Harness(state).replay(path.indexes[state.moves_made : start])
             if state.move_count:
                 self._rollout(state.clone(), list(path.indexes[:start]))
+        if self.target.focus:
+            Harness(state).replay(path.indexes[state.moves_made : checkpoint.moves])
+            self._try_each_move(state, path.indexes[: checkpoint.moves])
+
+    def _try_each_move(self, state: State, indexes: tuple[int, ...]) -> None:
+        """The next step may be a move that the hints and the weights all but rule out."""
+        count = state.move_count
+        for first in self.random.sample(range(count), min(count, _MOVES_TRIED)):
+            self._rollout(state.clone(), list(indexes), first)
 
     def _follow_up(self) -> None:
         """Plays on from the latest feature that is new to the run, which may lead to another."""
@@ -209,14 +220,15 @@ class _BatchRunner:
             if result.moves > end or self._guarded(play):
                 return
 
-    def _rollout(self, state: State, indexes: list[int]) -> None:
+    def _rollout(self, state: State, indexes: list[int], first: int | None = None) -> None:
         Harness(state).set_invariants(True)
         self.indexes = indexes
         self._take_aim(_AIMED_ODDS)
         self.recorder.reset()
-        limit = min(len(indexes) + _ROLLOUT_MOVES, self.batch.max_moves)
+        length = _ROLLOUT_MOVES if first is None else _TRIAL_MOVES
+        limit = min(len(indexes) + length, self.batch.max_moves)
         self._stop_if_due()
-        self._guarded(lambda: self._play(state, limit))
+        self._guarded(lambda: self._play(state, limit, first=first))
 
     def _guarded(self, play: Callable[[], None]) -> Failure | None:
         """Plays, and records any failure and the features reached."""
@@ -295,9 +307,17 @@ class _BatchRunner:
             limits[feature] = depth - 1
 
     def _play(
-        self, state: State, limit: int, is_whole: bool = False, guided_moves: int = 0
+        self,
+        state: State,
+        limit: int,
+        is_whole: bool = False,
+        guided_moves: int = 0,
+        first: int | None = None,
     ) -> None:
-        """Checks each position and then moves, until the game ends or has `limit` moves."""
+        """Checks each position and then moves, until the game ends or has `limit` moves.
+
+        `first` is the position of the first move, if that is not left to the policy.
+        """
         result, indexes, recorder = self.result, self.indexes, self.recorder
         fresh, check_times, has_variant = recorder.fresh, self.check_times, bool(recorder.own)
         inspector = Inspector(state)
@@ -327,7 +347,8 @@ class _BatchRunner:
                     result.unfinished += 1
                 return
             self.check = "show"
-            index = choose(answers)
+            index = choose(answers) if first is None else first
+            first = None
             self.check = "play"
             if fresh or has_variant:
                 recorder.discard_fresh()

@@ -29,6 +29,8 @@ _GROUP_WEIGHTS = {
     features.TOGETHER: 1.5,
     features.NEAR: 2.0,
     features.PLACED: 2.0,
+    features.PLACED_NEAR: 2.0,
+    features.FILLED: 1.5,
     features.FEW_MOVES: 1.0,
     features.IN_FORCE: 0.7,
     features.SLACK: 0.5,

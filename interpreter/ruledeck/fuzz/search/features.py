@@ -7,6 +7,7 @@ name of their group.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import compress, repeat
 from operator import is_not, itemgetter, ne
@@ -27,9 +28,11 @@ TOGETHER = "#together"  # it took effect in the same move as another rule
 NEAR = "#near"  # how far a variant's guard, or an invariant that it bears on, was from turning
 SLACK = "#slack"  # the same for another invariant
 PLACED = "#placed"  # a card in focus came to a zone, alone or while another was in one
+PLACED_NEAR = "#placed near"  # it lay there while such an invariant was so far from turning
+FILLED = "#filled"  # a zone that the variant mentions held so many pieces, while others were empty
 IN_FORCE = "#in force"  # the rules of two other cards were in force together
 FEW_MOVES = "#few moves"  # a player had very few moves, or kinds of move
-IN_FOCUS = frozenset({APPLIED, TOGETHER, NEAR, PLACED})
+IN_FOCUS = frozenset({APPLIED, TOGETHER, NEAR, PLACED, PLACED_NEAR, FILLED})
 _GROUPS = IN_FOCUS | {SLACK, IN_FORCE, FEW_MOVES}
 
 _MAX_REPEATS = 4  # a topic's later uses in one phase are not features
@@ -38,6 +41,8 @@ _BITS_PER_BUCKET = 4
 _FEW_MOVES = 4
 _FEW_ACTIONS = 3
 _MOST_MOVES_SORTED = 40  # into actions
+_MAX_EXACT_SIZE = 8  # of a zone
+_MOST_PARTS = 24  # of an indexed zone whose sizes are features; a board has more
 _MOVES_PER_FOCUS_PROBE = 4
 _MOVES_PER_OTHER_PROBE = 32
 _ACTION = itemgetter(0)  # of a move
@@ -68,6 +73,8 @@ class FeatureTracker:
         self._read_zones: Callable[[], Sequence[Zone | None]] = tuple
         self._zones: Sequence[Zone | None] = ()
         self._placings: dict[Piece, Placing] = {}
+        self._measured = _parts_of(inspector, target.focus.zones)
+        self._sizes: list[int] = []
 
     def note_move(self, move_topic: Topic, moves: int) -> None:
         """Takes in the topic of the next move, so many moves into the game."""
@@ -92,10 +99,15 @@ class FeatureTracker:
             self._note_few_moves(answers)
         if target.focus.followed:
             self._note_placings()
+        if self._measured:
+            self._note_sizes()
         if target.probes.in_focus and moves % _MOVES_PER_FOCUS_PROBE == 0:
-            self._probe(NEAR, target.probes.in_focus, moves // _MOVES_PER_FOCUS_PROBE)
+            value = self._probe(target.probes.in_focus, moves // _MOVES_PER_FOCUS_PROBE)
+            self._note_readings(NEAR, value)
+            self._note_placed_near(value)
         if target.probes.others and moves % _MOVES_PER_OTHER_PROBE == 0:
-            self._probe(SLACK, target.probes.others, moves // _MOVES_PER_OTHER_PROBE)
+            value = self._probe(target.probes.others, moves // _MOVES_PER_OTHER_PROBE)
+            self._note_readings(SLACK, value)
 
     def note_variant(self, moves: int) -> bool:
         """Takes in what the variant's lines did in the last move, and says whether any ran."""
@@ -129,12 +141,33 @@ class FeatureTracker:
                 if feature[0] in IN_FOCUS:
                     self.latest.append(feature)
 
-    def _probe(self, group: str, probes: Sequence[Probe], turn: int) -> None:
-        self._note_readings(group, self._inspector.probe(probes[turn % len(probes)]))
+    def _probe(self, probes: Sequence[Probe], turn: int) -> Value:
+        return self._inspector.probe(probes[turn % len(probes)])
 
     def _note_readings(self, group: str, value: Value) -> None:
         if self._is_new(value):
             self._add((group, _bucketed(*reading)) for reading in distances.readings(value))
+
+    def _note_placed_near(self, value: Value) -> None:
+        """A card may have to be kept ready while something else is built up."""
+        followed = self._target.focus.followed
+        places = frozenset(
+            placing[:2] for placing in self._placings.values() if followed[placing[0]]
+        )
+        if places and self._is_new((places, value)):
+            readings = [_bucketed(*reading) for reading in distances.readings(value)]
+            self._add((PLACED_NEAR, place, each) for place in sorted(places) for each in readings)
+
+    def _note_sizes(self) -> None:
+        """A zone in several parts counts as its fullest, and as empty if any part is."""
+        sizes = [*map(len, map(self._inspector.contents, self._measured))]
+        if sizes == self._sizes:
+            return
+        self._sizes = sizes
+        pairs = sorted(zip((zone.declared.name for zone in self._measured), sizes, strict=True))
+        empty = dict.fromkeys(name for name, size in pairs if not size)
+        fullest = dict(pairs).items()
+        self._add((FILLED, name, min(size, _MAX_EXACT_SIZE), *empty) for name, size in fullest)
 
     def _note_few_moves(self, answers: Sequence[Value]) -> None:
         question = self._inspector.question
@@ -188,6 +221,14 @@ class FeatureTracker:
         followed = self._target.focus.followed
         group = PLACED if followed[one[0]] or followed[other[0]] else IN_FORCE
         return group, *sorted([one[:2], other[:2]]), one[2] == other[2]
+
+
+def _parts_of(inspector: Inspector, names: frozenset[str]) -> list[Zone]:
+    """Each player's and each index's part of these zones. Those that pieces hold are left out."""
+    places = inspector.places(names) if names else ()
+    parts = [zone for _, _, zone, _ in places if zone and not zone.is_nested]
+    counts = Counter(zone.declared for zone in parts)
+    return [zone for zone in parts if counts[zone.declared] <= _MOST_PARTS]
 
 
 def _bucketed(subject: Hashable, value: int | None) -> Feature:

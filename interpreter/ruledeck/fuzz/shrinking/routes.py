@@ -2,8 +2,9 @@
 
 A piece's path depends on all the others around it, so a long one can seldom be cut down, and nor
 can the piece be dealt to its end. This is a best-first search, after Go-Explore. It keeps the
-shortest game to each *waypoint*: a cell that such a piece stood on, with its variables and whether it
-held the same card. It plays a few moves on from those that are near the end, early and little tried.
+shortest game to each *waypoint*: a cell that such a piece stood on, with its variables and whether
+it held the same card. It plays a few moves on from those that are near the end, early and seldom
+tried.
 """
 
 from __future__ import annotations
