@@ -58,7 +58,7 @@ play:
 def test_coming_nearer_to_turning_a_guard_is_progress(game_of):
     """A piece's variable is no feature by itself, and six right guesses are 1 in 260,000."""
     game = game_of(DIALS, "after turn_to if dial.setting >= 6: assert false")
-    assert len(first_finding(game, games=1500).moves) >= 6
+    assert len(first_finding(game, games=100).moves) >= 6
 
 
 def test_an_invariant_is_read_as_its_distance_from_turning(game_of):

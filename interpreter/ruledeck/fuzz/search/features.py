@@ -112,9 +112,10 @@ class FeatureTracker:
     def note_variant(self, moves: int) -> bool:
         """Takes in what the variant's lines did in the last move, and says whether any ran."""
         recorder = self._target.recorder
-        self._moves = moves
+        self._moves = max(0, moves - 1)  # what a guard read may not outlast the move
         for reading in recorder.readings:
             self._note_readings(NEAR, reading)
+        self._moves = moves
         ran = tuple(sorted(recorder.fresh))
         if not recorder.outcomes and recorder.own.isdisjoint(ran):
             return False
