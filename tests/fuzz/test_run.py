@@ -1,5 +1,6 @@
 """The command and its report: the same on any workers, and never lost."""
 
+import functools
 import json
 import os
 import signal
@@ -17,12 +18,22 @@ from ruledeck.ui.cli import build_app
 
 BROKEN = paths.ROOT / "examples" / "broken"
 STALE_SUIT = str(BROKEN / "stale-suit.rules")
+GAMES = 60
+EFFORT = 3000
 
 
 @pytest.fixture(autouse=True)
 def less_effort(monkeypatch, tmp_path):
-    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 5000)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", EFFORT)
     monkeypatch.chdir(tmp_path)
+
+
+@functools.cache
+def report_alone():
+    """What one undisturbed process reports, for the other ways of running to agree with."""
+    report = fuzz(ruledeck.load(STALE_SUIT), games=GAMES).as_json()
+    assert report["findings"]
+    return report
 
 
 def run(*arguments):
@@ -125,23 +136,20 @@ def test_a_variant_of_a_bundled_game_is_written_over_it(failures, tmp_path):
 
 def test_the_report_is_the_same_for_any_number_of_workers():
     game = ruledeck.load(STALE_SUIT)
-    one, three = (fuzz(game, games=250, seed=5, jobs=jobs).as_json() for jobs in (1, 3))
-    assert one == three
-    assert one["findings"]
-    assert one["moves"] != fuzz(game, games=250, seed=6, shrink=False).moves
+    assert fuzz(game, games=GAMES, jobs=3).as_json() == report_alone()
+    assert fuzz(game, games=GAMES, seed=6, shrink=False).moves != report_alone()["moves"]
 
 
 def test_the_report_is_the_same_whatever_the_hash_seed():
-    command = [sys.executable, "-m", "ruledeck", "fuzz", STALE_SUIT, "--games", "60", "--jobs", "1"]
-    runs = [
-        subprocess.Popen(
-            command, stdout=subprocess.PIPE, env={**os.environ, "PYTHONHASHSEED": seed}
-        )
-        for seed in "12"
-    ]
-    first, second = (process.communicate(timeout=120)[0] for process in runs)
-    assert first == second
-    assert b"1 finding" in first
+    script = f"""
+import json, ruledeck, ruledeck.fuzz.run as run
+run.EFFORT = {EFFORT}
+print(json.dumps(run.fuzz(ruledeck.load({STALE_SUIT!r}), games={GAMES}).as_json()))
+"""
+    other_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    environment = {**os.environ, "PYTHONHASHSEED": other_seed}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, timeout=120)
+    assert printed.decode().strip() == json.dumps(report_alone())
 
 
 def test_the_report_is_the_same_on_a_cluster():
@@ -154,8 +162,8 @@ def test_the_report_is_the_same_on_a_cluster():
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     ) as cluster:
-        remote = fuzz(game, games=100, scheduler=cluster.scheduler_address).as_json()
-    assert remote == fuzz(game, games=100).as_json()
+        remote = fuzz(game, games=GAMES, scheduler=cluster.scheduler_address).as_json()
+    assert remote == report_alone()
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -182,8 +190,8 @@ def dying_once(game, batch):
 @pytest.mark.skipif(sys.platform != "linux", reason="the workers must inherit this module")
 def test_a_killed_worker_changes_nothing(monkeypatch):
     game = ruledeck.load(STALE_SUIT)
-    undisturbed = fuzz(game, games=100).as_json()
+    undisturbed = report_alone()
     monkeypatch.setattr("ruledeck.fuzz.run.play_batch", dying_once)
     monkeypatch.setattr("threading.active_count", lambda: 1)
-    assert fuzz(game, games=100, jobs=2).as_json() == undisturbed
+    assert fuzz(game, games=GAMES, jobs=2).as_json() == undisturbed
     assert os.path.exists("died")

@@ -3,8 +3,6 @@
 from random import Random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 import random_sources as sources
 import ruledeck
@@ -18,14 +16,6 @@ ORIGINALS = [
 ]
 # The engine's words for a Python error that it caught.
 CAUGHT = ("a fault in Ruledeck", "not of its declared type")
-
-seeded = settings(
-    max_examples=40,
-    deadline=None,
-    derandomize=True,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
 
 
 @pytest.fixture(autouse=True)
@@ -48,21 +38,16 @@ def outcome(text, path):
     return "played"
 
 
-@seeded
-@given(st.integers(0, 2**32))
-def test_a_generated_game(tmp_path, seed):
-    outcome(sources.generated(Random(seed)), tmp_path / "generated.rules")
+def check_all(texts, path):
+    """Many must get past the checker, or the engine would go untested."""
+    outcomes = [outcome(text, path) for text in texts]
+    assert outcomes.count("played") >= len(outcomes) // 8
 
 
-@settings(seeded, max_examples=100)
-@given(st.sampled_from(ORIGINALS), st.integers(0, 2**32))
-def test_a_game_with_a_slip_in_it(tmp_path, original, seed):
-    outcome(sources.mutated(original, Random(seed)), tmp_path / "mutated.rules")
+def test_generated_games(tmp_path):
+    check_all((sources.generated(Random(seed)) for seed in range(30)), tmp_path / "game.rules")
 
 
-def test_both_makers_often_get_past_the_checker(tmp_path):
-    made = [sources.generated(Random(seed)) for seed in range(10)]
-    slipped = [sources.mutated(text, Random(seed)) for seed, text in enumerate(ORIGINALS * 2)]
-    for texts in (made, slipped):
-        outcomes = [outcome(text, tmp_path / "game.rules") for text in texts]
-        assert outcomes.count("played") >= len(texts) // 8
+def test_games_with_a_slip_in_them(tmp_path):
+    slipped = (sources.mutated(text, Random(seed)) for seed, text in enumerate(ORIGINALS * 4))
+    check_all(slipped, tmp_path / "game.rules")

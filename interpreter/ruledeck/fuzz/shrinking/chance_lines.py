@@ -8,9 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruledeck.engine import (
-    Outcome,
-)
+from ruledeck.engine import Outcome
 from ruledeck.fuzz.shrinking.choosers import following
 from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry, Example, Reproducer, Start
 

@@ -1,9 +1,12 @@
 """Makes a failing game as simple as it can: fewer players, options and moves, then less chance.
 
-Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So it
-also searches for new short games, guided by a slice of the failing one or imitating it, and varies
-it as a plan. The effort is counted in moves and not in seconds, so the result is the same on any
-machine.
+Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So a
+round first explores: it looks for a new short game, by a slice of the failing one (`guided`), at
+random (`imitation`), or by a piece's way across a board (`routes`). Then it descends: it varies the
+game as a plan (`plans`), and deletes and replaces moves. After a round without gain it descends
+from another failing game, if it meets one.
+
+The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
 
 from __future__ import annotations
@@ -17,7 +20,7 @@ from ruledeck.engine import Harness, Inspector, Script, State
 from ruledeck.fuzz.common.setups import Setup
 from ruledeck.fuzz.shrinking import choosers, imitation, tuning
 from ruledeck.fuzz.shrinking.dealing import Sample
-from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start, Step
 from ruledeck.fuzz.shrinking.guided import GuidedSearch
 from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
@@ -47,8 +50,9 @@ def _active(example: Example) -> list[int]:
 class Shrinker:
     """`best` is the simplest example so far, and `base` the one that is being worked on.
 
-    Where turns have a fixed length, a move can only go by giving way to an idle one. So every other
-    round counts idle moves for nothing, and its base may be longer than the best.
+    Where turns have a fixed length, a move can only go by giving way to an idle one. So one pass
+    counts idle moves for nothing, and its base may be longer than the best. `fruitless` names the
+    passes that gained nothing when they were last run.
     """
 
     def __init__(
@@ -90,8 +94,12 @@ class Shrinker:
             self._explore()
         try:
             self._descend()
-        finally:
+        finally:  # a detour may have ended on a longer game
             self.best = min(self.best, first, key=_by_size)
+
+    def reorder(self) -> Example:
+        self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
+        return self.best
 
     def _explore(self) -> None:
         """Looks for a simpler game that is played anew."""
@@ -127,10 +135,6 @@ class Shrinker:
             if played and (example := self.reproducer.example(start, played)):
                 self.best = self.base = example
                 return
-
-    def reorder(self) -> Example:
-        self._run_pass(self._earlier_moves, tuning.REORDER_SHARE)
-        return self.best
 
     def _run_pass(
         self, work: Callable[[], None], share: float, measure: _Measure = _by_size
@@ -173,15 +177,17 @@ class Shrinker:
 
     def _resumable(self, wanted: int) -> int:
         """A lap must be seen whole, so for a repeat this goes back to the start of the phase."""
-        states = self.base.states
-        while self.base.failure.check == "repeat" and wanted:
-            if (
-                Inspector(states[wanted - 1]).phase_changes
-                != Inspector(states[wanted]).phase_changes
-            ):
-                break
-            wanted -= 1
-        return wanted
+        if self.base.failure.check != "repeat":
+            return wanted
+        phases = [Inspector(state).phase_changes for state in self.base.states[: wanted + 1]]
+        return phases.index(phases[wanted])
+
+    def _without(self, positions: Sequence[int]) -> tuple[Start, int, list[Step]]:
+        """The base with these moves left out: its start, the moves it keeps, and the rest."""
+        removed = set(positions)
+        steps = [step for at, step in enumerate(self.base.steps) if at not in removed]
+        kept = self._resumable(positions[0])
+        return evolve(self.base.start, chance=self.base.draws(steps)), kept, steps[kept:]
 
     def _fewer_options(self) -> None:
         options = self.base.start.setup.options
@@ -318,11 +324,11 @@ class Shrinker:
         """Idles in place of all that names one card, then of runs of moves, then of single ones."""
         for card in sorted({card for step in self.base.steps for card in step.cards}):
             steps = self.base.steps
-            self._idling([at for at, step in enumerate(steps) if step.cards == {card}])
+            self._try_idling([at for at, step in enumerate(steps) if step.cards == {card}])
         for run in self._runs(lambda: _active(self.base)):
-            self._idling(run)
+            self._try_idling(run)
         for _ in range(min(tuning.TRIES, self.base.active_moves**2)):
-            self._idling(self._related())
+            self._try_idling(self._related())
 
     def _runs(self, positions: Callable[[], Sequence[int]]) -> Iterator[Sequence[int]]:
         """Runs of the positions, long ones first, each size with its part of the work that is left.
@@ -345,65 +351,45 @@ class Shrinker:
 
     def _related(self) -> list[int]:
         """A move, and some others of its seat with the same cards."""
-        steps, random = self.base.steps, self.random
-        active = _active(self.base)
+        steps, random, active = self.base.steps, self.random, _active(self.base)
         if not active:
             return []
         first = random.choice(active)
-        similar = [
-            a
-            for a in active
-            if steps[a].seat == steps[first].seat and steps[a].cards & steps[first].cards
-        ]
-        return sorted(
-            {
-                first,
-                *random.sample(
-                    similar, min(len(similar), random.randrange(tuning.MAX_SIMILAR_MOVES + 1))
-                ),
-            }
-        )
+        seat, cards = steps[first].seat, steps[first].cards
+        similar = [at for at in active if steps[at].seat == seat and steps[at].cards & cards]
+        count = min(len(similar), random.randrange(tuning.MAX_SIMILAR_MOVES + 1))
+        return sorted({first, *random.sample(similar, count)})
 
-    def _idling(self, positions: Sequence[int]) -> bool:
-        base, random = self.base, self.random
-        removed = set(positions)
-        if not removed or self.is_exhausted:
-            return False
-        steps = [step for at, step in enumerate(base.steps) if at not in removed]
-        start = evolve(base.start, chance=base.draws(steps))
-        kept = self._resumable(positions[0])
-        active = [step for step in steps[kept:] if not step.is_idle]
-        most = len(base.steps) + tuning.IDLE_EXTRA_MOVES
-        if random.random() < tuning.IDLE_EAGER_ODDS:
-            return self._try(start, choosers.eager(active), most, kept)
-        return self._try(
-            start, choosers.following(active, random.choice(tuning.IDLE_SKIPS)), most, kept
-        )
+    def _try_idling(self, positions: Sequence[int]) -> None:
+        if not positions or self.is_exhausted:
+            return
+        start, kept, rest = self._without(positions)
+        active = [step for step in rest if not step.is_idle]
+        if self.random.random() < tuning.IDLE_EAGER_ODDS:
+            choose = choosers.eager(active)
+        else:
+            choose = choosers.following(active, self.random.choice(tuning.IDLE_SKIPS))
+        self._try(start, choose, len(self.base.steps) + tuning.IDLE_EXTRA_MOVES, kept)
 
     def _delete(self) -> None:
         """Runs of moves, long ones first, then all equal moves, then pairs."""
         for run in self._runs(lambda: range(len(self.base.steps))):
-            self._without(run)
+            self._try_deleting(run)
         for named in dict.fromkeys(step.signature for step in self.base.steps):
-            self._without(
-                [at for at, step in enumerate(self.base.steps) if step.signature == named]
-            )
+            steps = self.base.steps
+            self._try_deleting([at for at, step in enumerate(steps) if step.signature == named])
         for _ in range(min(tuning.TRIES, len(self.base.steps) ** 2 // tuning.DELETE_PAIRS_DIVISOR)):
             count = len(self.base.steps)
-            self._without(sorted(self.random.sample(range(count), min(count, 2))))
+            self._try_deleting(sorted(self.random.sample(range(count), min(count, 2))))
 
-    def _without(self, positions: Sequence[int]) -> bool:
-        base = self.base
-        removed = set(positions)
-        if not removed or self.is_exhausted:
-            return False
-        steps = [step for at, step in enumerate(base.steps) if at not in removed]
-        start = evolve(base.start, chance=base.draws(steps))
-        kept = self._resumable(positions[0])
+    def _try_deleting(self, positions: Sequence[int]) -> None:
+        if not positions or self.is_exhausted:
+            return
+        start, kept, rest = self._without(positions)
         skips = self.random.choice(tuning.DELETE_SKIPS)
         any_seat = self.random.random() < tuning.ANY_SEAT_ODDS
-        choose = choosers.following(steps[kept:], skips, any_seat, tuning.DELETE_PATIENCE)
-        return self._try(start, choose, len(base.steps) - 1, kept)
+        choose = choosers.following(rest, skips, any_seat, tuning.DELETE_PATIENCE)
+        self._try(start, choose, len(self.base.steps) - 1, kept)
 
     def _substitute(self) -> None:
         """Tries another move in place of a run of a few, such as one that ends a turn sooner."""

@@ -28,7 +28,7 @@ NEW_CARDS_SHARE = 0.02
 DELETE_SHARE = 0.015
 SUBSTITUTE_SHARE = 0.015
 REORDER_SHARE = 0.02  # once, on top of the effort
-FRUITLESS_FACTOR = 0.5
+FRUITLESS_FACTOR = 0.5  # for a pass that gained nothing last time
 
 # Searching afresh.
 SLICES_PER_MOVE = 20
