@@ -1,52 +1,68 @@
 """The speed of `validate`'s pairs, as a share of `simulate`'s, in moves for each CPU second.
 
-    python benchmarks/pairs.py GAME VARIANT [BOT [PAIRS]]
+    python benchmarks/pairs.py [VARIANT...] [--seats BOT] [--precision POINTS]
 
-Both games are timed both ways, in turns, so that the load on the machine cancels out.
+Each row times a whole run of pairs, with its watching, compiling and looks at the intervals. After
+every few pairs `simulate` plays as many games of both kinds, so the machine's load cancels out.
 """
 
 from __future__ import annotations
 
-import sys
+import argparse
 import time
-from collections import Counter
+from pathlib import Path
 
 import ruledeck
+from ruledeck.limits import rare_collection
 from ruledeck.stats import Lineup, simulate
 from ruledeck.validation.baseline import parent_game
-from ruledeck.validation.pairs import Mode, Pairing
+from ruledeck.validation.comparison import Plan, play_pairs
+from ruledeck.validation.verdict import DEFAULT_PRECISION
 from ruledeck.workers import Workers
 
-_TURNS = 4
-_MODES: tuple[Mode, ...] = ("fast", "watched")
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples" / "house-rules"
+# One rule that parts nearly every pair at once, and one that leaves many together.
+VARIANTS = (EXAMPLES / "harddrive" / "three-actions.rules", EXAMPLES / "cpu" / "tunnel.rules")
+FLOOR = 0.8
+TURN = 20  # pairs
 
 
-def main(game: str, variant_file: str, bot: str = "learned", pairs: str = "100") -> None:
-    variant = ruledeck.load(game, variant_file)
+def measure(file: Path, bot: str, precision: float, workers: Workers) -> tuple[int, float]:
+    """The number of pairs, and the ratio of the speeds."""
+    variant = ruledeck.load(file)
     base = parent_game(variant)
-    with Workers() as workers:
-        lineup = Lineup((bot,)).ready(base, variant, workers=workers)
-    pairing = Pairing(base, variant)
-    size = max(1, int(pairs) // _TURNS)
-    moves, seconds = Counter[str](), dict.fromkeys(("simulate", *_MODES), 0.0)
+    lineup = Lineup((bot,)).ready(base, variant, workers=workers)
+    games, moves, seconds = 0, 0, 0.0
 
-    def play(way: Mode | None, seed: int) -> int:
-        if way is None:
-            return sum(simulate(each, size, lineup, seed).tally.moves for each in (base, variant))
-        played = (pairing.play(lineup, seed, number, way) for number in range(size))
-        return sum(pair.base.moves + pair.variant.moves for pair in played)
-
-    for seed in range(_TURNS + 1):
-        for way in (None, *_MODES):
+    def catch_up(pairs: int, _expected: float) -> None:
+        nonlocal games, moves, seconds
+        if pairs - games >= TURN:
             began = time.process_time()
-            made = play(way, seed)
-            if seed:  # the first turn compiles the rules
-                moves[way or "simulate"] += made
-                seconds[way or "simulate"] += time.process_time() - began
-    speeds = {way: moves[way] / seconds[way] for way in seconds}
-    for name, speed in speeds.items():
-        print(f"{name:9} {speed:9,.0f} moves/s  {speed / speeds['simulate']:.2f}")
+            for game in (base, variant):
+                moves += simulate(game, pairs - games, lineup, pairs, workers=workers).tally.moves
+            seconds += time.process_time() - began
+            games = pairs
+
+    plan = Plan(base.recipe, lineup, 0, None, precision / 100, variant.players)
+    began = time.process_time()
+    pairs = play_pairs(variant, plan, workers, catch_up)
+    paired_seconds = time.process_time() - began - seconds
+    paired_moves = sum(pair.base.moves + pair.variant.moves for pair in pairs)
+    return len(pairs), (paired_moves / paired_seconds) / (moves / seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="The speed of pairs against `simulate`'s.")
+    parser.add_argument("variants", nargs="*", type=Path, default=VARIANTS, metavar="VARIANT")
+    parser.add_argument("--seats", default="learned", metavar="BOT")
+    parser.add_argument("--precision", type=float, default=DEFAULT_PRECISION, metavar="POINTS")
+    arguments = parser.parse_args()
+    with Workers(1) as workers, rare_collection():
+        for file in arguments.variants:
+            pairs, ratio = measure(file, arguments.seats, arguments.precision, workers)
+            what = f"{file.parent.name}/{file.name}, {pairs:,} pairs : simulate"
+            print(f"{what:64}{ratio:9.3f}   >= {FLOOR}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -57,6 +57,23 @@ def test_the_figures_of_a_scripted_game(shell):
     )
 
 
+def test_scores_that_all_rise_are_not_put_down_to_one_seat(shell):
+    Path("scripted.rules").write_text(SCRIPTED)
+    file = shell.variant("after work: me.points += 5", of="scripted")
+    changes = shell.json("validate", file, *FEW)["summary"]["changes"]
+    assert "everyone's scores" in changes and "a rise of between " in changes
+
+
+def test_a_changed_test_gives_only_the_clause_that_failed(shell):
+    extra = (
+        'test "three":\n    A: walk\n    expect asked == B and A.distance == 1 + 2 and goal == 12\n'
+    )
+    Path("race.rules").write_text(Path("race.rules").read_text() + extra)
+    found = shell.json("validate", shell.variant("modify stride(p): 4"), "--games", "2")
+    whys = {each["name"]: each["why"] for each in found["test_failures"]}
+    assert whys["three"] == "expected `A.distance == 1 + 2`, but A.distance is 4"
+
+
 def test_a_comeback_is_from_halfway_or_later(shell):
     """B is behind only in the round named, and wins."""
     Path("scripted.rules").write_text(

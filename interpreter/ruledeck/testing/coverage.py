@@ -8,7 +8,7 @@ The numbers follow from the source alone, so every worker agrees on them.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from attrs import frozen
 
@@ -239,12 +239,11 @@ class Recorder(HitCounter):
         return waiver if isinstance(rule, model.Hook) and rule.word == "waive" else counted
 
 
-@frozen
-class Recorded:
-    """What an `EffectRecorder` had recorded at one moment."""
+class Recorded(NamedTuple):
+    """How much an `EffectRecorder` had recorded at one moment."""
 
     fresh: int
-    inert: frozenset[int]
+    inert: int
 
 
 class EffectRecorder(Recorder):
@@ -256,7 +255,7 @@ class EffectRecorder(Recorder):
 
     def __init__(self, points: Points) -> None:
         super().__init__(points)
-        self.inert: set[int] = set()
+        self.inert: dict[int, None] = {}  # in the order met
 
     @property
     def applied(self) -> set[Location]:
@@ -267,17 +266,19 @@ class EffectRecorder(Recorder):
         return self.applied | {location_of(self.points.all[number].span) for number in self.inert}
 
     def snapshot(self) -> Recorded:
-        return Recorded(len(self.fresh), frozenset(self.inert))
+        return Recorded(len(self.fresh), len(self.inert))
 
     def restore(self, snapshot: Recorded) -> None:
         self.discard_fresh(snapshot.fresh)
-        self.inert &= snapshot.inert
+        while len(self.inert) > snapshot.inert:
+            self.inert.popitem()
 
     def unrecorded(self, choose: Callable[[State], Chosen], state: State) -> Chosen:
         """A bot's move, without recording what its search runs."""
-        before = self.snapshot()
+        fresh, inert = len(self.fresh), len(self.inert)
         chosen = choose(state)
-        self.restore(before)
+        if len(self.fresh) > fresh or len(self.inert) > inert:
+            self.restore(Recorded(fresh, inert))
         return chosen
 
     def function(self, rule: model.Def | model.Hook, function: Function) -> Function:
@@ -290,7 +291,7 @@ class EffectRecorder(Recorder):
             if hits[number] or (word == "waive" and not value):
                 return value
             if (word == "restrict" and value) or (word == "modify" and value == arguments[-1]):
-                self.inert.add(number)
+                self.inert[number] = None
             else:
                 self._first_hit(number)
             return value

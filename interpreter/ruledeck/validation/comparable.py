@@ -103,15 +103,27 @@ def reordered(old: Sequence[Row], new: Sequence[Row]) -> str:
 
 
 def first_difference(base: Inspector, variant: Inspector, shared: Shared) -> str:
-    """One thing that the two tables disagree on, in words; empty if there is none."""
+    """One thing that the two tables disagree on, in words; empty if there is none.
+
+    A `quiet` variable, which players never meet, is named only if nothing else differs.
+    """
     rows = (
         zip(table(each, shared, Names(each)), each.places(shared), strict=True)
         for each in (base, variant)
     )
-    for (old_row, old), (new_row, new) in zip(*rows, strict=False):
-        if old_row != new_row and not reordered([old_row], [new_row]):
-            return _in_words(base, old, variant, new)
-    return ""
+    unlike = [
+        (old, new)
+        for (old_row, old), (new_row, new) in zip(*rows, strict=False)
+        if old_row != new_row and not reordered([old_row], [new_row])
+    ]
+    if not unlike:
+        return ""
+    old, new = min(unlike, key=lambda places: _is_quiet(places[0]))
+    return _in_words(base, old, variant, new)
+
+
+def _is_quiet(place: Place) -> bool:
+    return isinstance(place.declared, model.Var) and place.declared.quiet
 
 
 def _in_words(base: Inspector, old: Place, variant: Inspector, new: Place) -> str:

@@ -137,10 +137,14 @@ def compare(
         progress=lambda done, total: show(done / total / 2, "training the bots"),
     )
     plan = evolve(plan, players=players, lineup=lineup)
-    found.pairs = _run(variant, plan, workers, show)
+
+    def show_pairs(played: int, expected: float) -> None:
+        show((1 + min(1, played / expected)) / 2, f"{played:,} pairs of games")
+
+    found.pairs = play_pairs(variant, plan, workers, show_pairs)
     for run, pairs in [(plan, found.pairs), *runs]:
         if found.divergence is None:
-            found.divergence = _soonest_divergence(variant, run, pairs)
+            found.divergence = _early_divergence(variant, run, pairs)
     return found
 
 
@@ -159,7 +163,10 @@ def _steer(found: Comparison, plan: Plan, shares: int, workers: Workers) -> list
     return found.steered[first:]
 
 
-def _run(variant: Game, plan: Plan, workers: Workers, show: Show) -> list[Pair]:
+def play_pairs(
+    variant: Game, plan: Plan, workers: Workers, show: Callable[[int, float], None]
+) -> list[Pair]:
+    """`show` is told how many have been played, and about how many it will take."""
     pairs: list[Pair] = []
     seats = variant.rules.seats(plan.players)
     expected = plan.games or _FEWEST_PAIRS / plan.precision
@@ -186,7 +193,7 @@ def _run(variant: Game, plan: Plan, workers: Workers, show: Show) -> list[Pair]:
                 is_enough = is_complete(pairs, seats, plan.precision)
             if not plan.games and pair.variant.failure:
                 is_enough = is_enough or _new_failures(pairs) >= _FAILURES
-        show((1 + min(1, len(pairs) / expected)) / 2, f"{len(pairs):,} pairs of games")
+        show(len(pairs), expected)
     return pairs
 
 
@@ -200,7 +207,7 @@ def _new_failures(pairs: Sequence[Pair]) -> int:
     return sum(pair.variant.failed_at not in known for pair in pairs)
 
 
-def _soonest_divergence(variant: Game, plan: Plan, pairs: Sequence[Pair]) -> Divergence | None:
+def _early_divergence(variant: Game, plan: Plan, pairs: Sequence[Pair]) -> Divergence | None:
     diverged = [
         (pair.watch.diverged_at, pair.base.number)
         for pair in pairs

@@ -46,6 +46,7 @@ class Difference:
     has_moved: bool  # in any of them
     is_significant: bool = False
     is_open: bool = False
+    is_shared: bool = False  # a seat's score, where every seat's really moved the same way
 
     @property
     def is_of_wins(self) -> bool:
@@ -65,7 +66,16 @@ def differences(pairs: Sequence[Pair], seats: Sequence[str]) -> list[Difference]
     tested = [each for each in found if each.has_moved]
     passed = intervals.holm([each.p_value for each in tested])
     real = {each for each, has_passed in zip(tested, passed, strict=True) if has_passed}
-    return [_judged(each, each in real) for each in found]
+    judged = [_judged(each, each in real) for each in found]
+    scores = [each for each in judged if each.measure == "scores"]
+    if not _move_together(scores):
+        return judged
+    return [evolve(each, is_shared=each in scores) for each in judged]
+
+
+def _move_together(scores: Sequence[Difference]) -> bool:
+    ways = {each.change.value > 0 for each in scores}
+    return len(scores) > 1 and len(ways) == 1 and all(each.is_significant for each in scores)
 
 
 def is_precise(pairs: Sequence[Pair], seats: Sequence[str], precision: float) -> bool:

@@ -8,7 +8,8 @@ Watching changes no move, so the other pairs are the same games, played faster.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from math import inf
 from random import Random
 from typing import Literal
 
@@ -17,6 +18,7 @@ from attrs import frozen
 from ruledeck.bots.advice import Advice
 from ruledeck.engine import Game, State, Streams
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.stats import playing
 from ruledeck.stats.measures import Meter
 from ruledeck.stats.playing import BotGame, Chooser, Interrupted, Lineup, Played
@@ -29,9 +31,12 @@ from ruledeck.workers import stopping
 # `steered` pairs are watched, and follow the game's `interest` to reach what bots seldom do.
 Mode = Literal["fast", "watched", "steered"]
 
-_LEAST_GAP = 4  # moves between comparisons of the whole table, which costs as much as several
-_GAP_GROWTH = 3  # a watched pair's gap, as a multiple of the moves made so far
+# Comparing whole tables costs as much as several moves. A steered pair does it at short gaps. A
+# watched one does it once early on, and again as the two part or end.
+_STEERED_GAP = 4
+_EARLY_MOVES = 16
 _MAX_EXTRA_MOVES = 30
+_QUESTIONS_KEPT = 256
 _MOVES_PER_STOP_CHECK = 8
 
 
@@ -96,7 +101,8 @@ class Pairing:
 
     def __init__(self, base: Game, variant: Game) -> None:
         self.amendments = amendments(base, variant)
-        evidence = [amendment.evidence for amendment in self.amendments]
+        # Watching a rule slows it, and is needless for an amendment that counts in every game.
+        evidence = [each.evidence for each in self.amendments if not each.evidence.always]
         measures = variant.rules.measures
         self.sides = (
             Side(base, {here for each in evidence for here in each.base_locations}, measures),
@@ -166,7 +172,8 @@ class PairedGame:
         self._names = [comparable.Names(game.inspector) for game in self.games]
         self._random = Random(self.seed).random
         self._kinds = lineup.kinds(self.states[0].game.players, number)
-        self._next_check = 0  # the move at which the tables are next compared
+        # The move at which the tables are next compared
+        self._next_check: float = number % _EARLY_MOVES if mode == "watched" and not log else 0
         self.diverged_at: int | None = None
         self.differs = False
         self.reordered = ""
@@ -238,7 +245,10 @@ class PairedGame:
     # Picking
 
     def _pick(self) -> Picks:
-        seat = self.states[0].player
+        old, new = self.states
+        if old.move_count == new.move_count == 1:
+            return Picks(0, 0, self._name(0, 0) == self._name(1, 0))
+        seat = old.player
         if self._mode == "steered" or self._kinds[seat] in ("random", "learned"):
             return coupled(self._offer(0), self._offer(1), self._random)
         first, second = (self._choosers[side][seat](self.states[side]) for side in (0, 1))
@@ -273,12 +283,13 @@ class PairedGame:
         was, now = base.inspector.question, variant.inspector.question
         if now is None:
             return False
-        if was and base.state.player == variant.state.player:
-            is_same_line = location_of(was.span) == location_of(now.span)
-            if is_same_line or not self._offered(0).isdisjoint(self._offered(1)):
-                return False
+        if was and base.state.player == variant.state.player and self._are_alike(was, now):
+            return False
         calls = variant.inspector.call_stack()
         return any(call.rule.span.source.name in self.pairing.own_files for call in calls)
+
+    def _are_alike(self, was: ir.Statement, now: ir.Statement) -> bool:
+        return _is_same_line(was, now) or not self._offered(0).isdisjoint(self._offered(1))
 
     def _answer_extras(self) -> None:
         """Turning down a mulligan, say, is no divergence."""
@@ -298,9 +309,9 @@ class PairedGame:
         return self._mode != "fast" and self.diverged_at is None
 
     def _compare(self) -> None:
-        """Compares the tables and the moves on offer; unless steered, ever less often."""
+        """Compares the tables and the moves on offer."""
         made = self.states[0].moves_made
-        gap = _LEAST_GAP if self._mode == "steered" else max(_LEAST_GAP, _GAP_GROWTH * made)
+        gap = _STEERED_GAP if self._mode == "steered" else inf
         self._next_check = made + (1 if self._is_logging else gap)
         old, new = (
             comparable.table(game.inspector, self.pairing.shared, names)
@@ -326,6 +337,11 @@ class PairedGame:
         if self._is_watching:
             self._compare()
             self.diverged_at = self.states[0].moves_made
+
+
+@lru_cache(maxsize=_QUESTIONS_KEPT)
+def _is_same_line(was: ir.Statement, now: ir.Statement) -> bool:
+    return location_of(was.span) == location_of(now.span)
 
 
 def _status(game: BotGame) -> object:

@@ -195,5 +195,5 @@ def _page(found: Validation) -> bytes:
     body = words.blocks(found, is_brief=False, is_page=True)
     rules = found.game.rules if found.fuzzed else None
     unreached = found.unreached_lines
-    pictures = charts.charts(series) if series else []
+    pictures = charts.charts(series, words.counts_rounds(found.differences)) if series else []
     return page.page(title, words.headline(found), body, pictures, rules, unreached, "the fuzzer")

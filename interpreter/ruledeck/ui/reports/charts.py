@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import io
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import matplotlib
 from attrs import frozen
@@ -15,7 +17,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ruledeck.source.text import harmless
-from ruledeck.stats import Tally
+from ruledeck.stats import Tally, measures
 from ruledeck.stats.balance import Worth
 from ruledeck.ui.reports.figures import clipped
 
@@ -51,10 +53,11 @@ class Series:
     tally: Tally
 
 
-def charts(series: Sequence[Series]) -> list[Picture]:
+def charts(series: Sequence[Series], in_rounds: bool = False) -> list[Picture]:
+    """Lengths are in moves, unless `in_rounds`."""
     return [
         ("Wins by seat, with 95% intervals", _drawn(_wins, series)),
-        ("Length of finished games", _drawn(_lengths, series)),
+        ("Length of finished games", _drawn(partial(_lengths, in_rounds=in_rounds), series)),
     ]
 
 
@@ -133,17 +136,26 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
     axes.set_xlabel("seat")
 
 
-def _lengths(axes: Axes, series: Sequence[Series]) -> None:
-    lengths = [length for one in series for length in one.tally.lengths] or [0]
+def _rounds(tally: Tally) -> Counter[int]:
+    found = Counter[int]()
+    for (name, value), games in tally.figures.items():
+        if name == measures.ROUNDS:
+            found[round(value)] += games
+    return found
+
+
+def _lengths(axes: Axes, series: Sequence[Series], in_rounds: bool) -> None:
+    samples = [_rounds(one.tally) if in_rounds else one.tally.lengths for one in series]
+    lengths = [length for sample in samples for length in sample] or [0]
     shortest = min(lengths)
     size = (max(lengths) - shortest) // _BINS + 1
     width = _LENGTHS_FILL * size / len(series)
     for index, one in enumerate(series):
         shares = [0.0] * _BINS
-        for length, games in one.tally.lengths.items():
+        for length, games in samples[index].items():
             shares[(length - shortest) // size] += games / one.tally.games
         first = shortest + (size - 1) / 2 + width * (index - (len(series) - 1) / 2)
         bins = {first + size * at: share for at, share in enumerate(shares) if share}
         axes.bar(list(bins), list(bins.values()), width, color=_colour(index))
     axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
-    axes.set_xlabel("moves")
+    axes.set_xlabel("rounds" if in_rounds else "moves")

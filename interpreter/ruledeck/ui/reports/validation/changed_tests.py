@@ -33,13 +33,29 @@ def why(result: TestResult, found: Validation) -> str:
     if not isinstance(error, RuleError):
         return " ".join((result.failure or "").split())
     reason = error.message.partition("\n")[0]
-    telling = [(name, value) for name, value in error.values if name.strip("[]{}") != value]
-    values = [f"{name} is {value}" for name, value in telling[-_VALUES_SHOWN:]]
+    telling = list(error.values)
+    if clause := _failed_clause(error):
+        reason = f"expected `{clause}`"
+        telling = telling[telling.index((clause, "false")) + 1 :]
+    telling = [(name, value) for name, value in telling if _is_news(name, value)]
+    values = [f"{name} is {value or 'empty'}" for name, value in telling[-_VALUES_SHOWN:]]
     if result.step and result.step.word == "run":
         return f"{reason} ({error.span or result.step.span})"
     return (
         f"{reason}, but {' and '.join(values)}" if values and error.kind != "invariant" else reason
     )
+
+
+def _is_news(name: str, value: str) -> bool:
+    """The value of a list or a sum that is written out in full is none."""
+    return name.strip("[]{}") != value and any(map(str.isalpha, name))
+
+
+def _failed_clause(error: RuleError) -> str:
+    """Of an `expect` that joins several with `and`, the one that was false."""
+    word, _, condition = " ".join(error.span.text.split() if error.span else ()).partition(" ")
+    clauses = condition.split(" and ") if word == "expect" and " and " in condition else []
+    return next((name for name, value in error.values if value == "false" and name in clauses), "")
 
 
 def blocks(found: Validation, is_brief: bool) -> Iterator[Block]:

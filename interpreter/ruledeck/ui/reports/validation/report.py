@@ -280,7 +280,7 @@ def _divergence(compared: Comparison) -> Iterator[Block]:
     when = f"after {counted(story.moves, 'move')}" if story.moves else "at the start"
     if story.players != compared.game.players:
         when += f" in a game of {counted(story.players, 'player')}"
-    yield Paragraph(f"Soonest, {when}: {story.reason}.")
+    yield Paragraph(f"For example, {when}: {story.reason}.")
     parts = {"both": story.before, "plain": story.base, "variant": story.variant}
     lines = [
         f"{'' if i else label + ':':9}{clipped(line, _LOG_WIDTH)}"

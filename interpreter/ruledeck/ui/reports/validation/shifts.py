@@ -18,9 +18,9 @@ _BRIEF_ENDINGS = 8
 
 # What a group asks about first. An author's own measures come before all but the first of these.
 _PRIORITY = (
-    "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, "scores", measures.MARGIN,
-    measures.ELIMINATIONS, measures.LEAD_CHANGES, "length", "draws", "ending", measures.CHOICES,
-    AT_LIMIT, measures.TURNS,
+    "unfinished", "first", "wins", measures.COMEBACKS, measures.ROUNDS, AT_LIMIT, "scores",
+    measures.MARGIN, measures.ELIMINATIONS, measures.LEAD_CHANGES, "length", "draws", "ending",
+    measures.CHOICES, measures.TURNS,
 )  # fmt: skip
 _LENGTHS = ("length", measures.ROUNDS, measures.TURNS)
 _SUBJECTS = {
@@ -28,9 +28,10 @@ _SUBJECTS = {
     "unfinished": "unfinished games",
     "length": "moves",
     measures.MARGIN: "winning margins",
-    AT_LIMIT: "games ended at a limit",
+    AT_LIMIT: "games cut short by a limit",
 }
 _MEANINGS = {
+    measures.TURNS: "A turn lasts until another seat acts.",
     measures.MARGIN: "The margin is from the winner to the nearest loser.",
     measures.COMEBACKS: "A comeback is a win by someone behind in `standing` at halfway or later.",
     measures.CHOICES: "A real choice has more than one answer.",
@@ -58,9 +59,15 @@ def notable(differences: Sequence[Difference]) -> list[Difference]:
     for difference in sorted(real, key=lambda each: (rank(each), -each.change.value)):
         found.setdefault(family(difference), difference)
     first = found.get("first")
-    if first and any(each.measure == "wins" and each.change == first.change for each in real):
-        del found["first"]  # the same seat always begins
+    if first and is_a_seats_row(first, real):
+        del found["first"]
     return list(found.values())
+
+
+def is_a_seats_row(first: Difference, differences: Sequence[Difference]) -> bool:
+    """Whether the wins of whoever acts first only repeat a seat's, since it always begins."""
+    seats = (each for each in differences if each.measure == "wins")
+    return any((each.base, each.change) == (first.base, first.change) for each in seats)
 
 
 def contrary_lengths(differences: Sequence[Difference]) -> list[Difference]:
@@ -70,9 +77,20 @@ def contrary_lengths(differences: Sequence[Difference]) -> list[Difference]:
     return [each for each in lengths if each.change.value * lengths[0].change.value < 0][:1]
 
 
+def counts_rounds(differences: Sequence[Difference]) -> bool:
+    """Whether to chart length in rounds: the report quotes them, or quotes none and they vary."""
+    quoted = [topic(each) for each in notable(differences) if family(each) == "length"]
+    if quoted:
+        return quoted == [measures.ROUNDS]
+    rounds = [each for each in differences if topic(each) == measures.ROUNDS]
+    return any(each.base.low != each.base.high for each in rounds)
+
+
 def subject(difference: Difference) -> str:
     """A plural noun, unless it is an author's measure."""
     name = topic(difference)
+    if difference.is_shared:
+        return "everyone's scores"
     if difference.measure in ("wins", "scores"):
         return f"{difference.name}'s {difference.measure}"
     if difference.measure == "ending":
@@ -99,17 +117,21 @@ def in_brief(difference: Difference) -> str:
         word = "longer" if has_risen else "shorter"
         return f"games get {word} ({_sides(difference)} {subject(difference)})"
     verb = ("rise" if has_risen else "fall") + ("" if name in _PRIORITY else "s")
-    return f"{subject(difference)} {verb} ({_sides(difference)})"
+    whose = f"{difference.name}'s " if difference.is_shared else ""
+    return f"{subject(difference)} {verb} ({whose}{_sides(difference)})"
 
 
 def in_full(difference: Difference) -> str:
-    """`comebacks from 20% to 31% (a rise of 7.8 to 14.2 points)`, by the table's interval."""
+    """`comebacks from 20% to 31% (a rise of between 7.8 and 14.2 points)`, as in the table."""
     change = difference.change
     sizes = sorted((change.low or 0, change.high or 0), key=abs)
     least, most = (_signed(difference, size).lstrip("+-") for size in sizes)
-    size = least if least == most else f"{least} to {most}"
+    size = least if least == most else f"between {least} and {most}"
     way, unit = "rise" if change.value > 0 else "fall", " points" if difference.is_rate else ""
-    return f"{subject(difference)} from {_sides(difference)} (a {way} of {size}{unit})"
+    moved = f"from {_sides(difference)}"
+    if difference.is_shared:
+        return f"{subject(difference)} ({difference.name}'s {moved}, a {way} of {size})"
+    return f"{subject(difference)} {moved} (a {way} of {size}{unit})"
 
 
 def amount(difference: Difference, size: float) -> str:

@@ -21,7 +21,7 @@ _FIGURES_NAMED = 4  # in one sentence
 _VAGUE_RATE = 0.2
 _VAGUE_MEAN = 0.5  # of the plain game's
 _SELDOM = 0.25  # of the games
-_WORTH_SAYING_UNCHANGED = (measures.COMEBACKS, measures.ROUNDS, measures.MARGIN)
+_WORTH_SAYING_UNCHANGED = ("first", measures.COMEBACKS, measures.ROUNDS, measures.MARGIN)
 
 
 @frozen
@@ -133,12 +133,15 @@ def _changes(found: Validation) -> str:
 def _unsure(found: Validation) -> str:
     """Of each family of figures one at most, and none where another has a real change."""
     said = set(map(shifts.family, shifts.notable(found.differences)))
-    names = []
-    for each in sorted(found.differences, key=shifts.rank):
+    leanings = []
+    for each in sorted(found.differences, key=lambda each: (shifts.rank(each), -each.change.value)):
         if each.is_open and shifts.family(each) not in said:
             said.add(shifts.family(each))
-            names.append(shifts.subject(each))
-    return f"there are too few games to say of {listed(names[:_FIGURES_NAMED])}" if names else ""
+            way = "rise" if each.change.value > 0 else "fall"
+            leanings.append(f"{shifts.subject(each)} may {way}")
+    if not leanings:
+        return ""
+    return f"{listed(leanings[:_FIGURES_NAMED])}, but there are too few games to say"
 
 
 def _rarity(found: Validation) -> str:
@@ -152,7 +155,7 @@ def _rarity(found: Validation) -> str:
 
 
 def _leaves_alone(found: Validation) -> str:
-    wins = [each for each in found.differences if each.is_of_wins]
+    wins = [each for each in found.differences if each.measure == "wins"]
     are_wins_steady = all(map(_is_steady, wins))
     named = []
     if are_wins_steady:
@@ -164,7 +167,10 @@ def _leaves_alone(found: Validation) -> str:
         is_own = each.measure == "figure" and topic not in measures.BUILT_IN
         is_seat = each.measure == "wins" and not are_wins_steady
         is_outdone = topic == measures.ROUNDS and has_new_length
-        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat) and not is_outdone:
+        is_repeat = topic == "first" and shifts.is_a_seats_row(each, wins)
+        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat) and not (
+            is_outdone or is_repeat
+        ):
             named.append(f"{shifts.subject(each)} to within {_within(each)}")
     if not named:
         return "It leaves none of the main figures alone, as far as these games show."
