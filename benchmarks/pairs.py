@@ -12,6 +12,8 @@ import argparse
 import time
 from pathlib import Path
 
+from attrs import evolve
+
 import ruledeck
 from ruledeck.limits import rare_collection
 from ruledeck.stats import Lineup, simulate
@@ -22,7 +24,10 @@ from ruledeck.workers import Workers
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples" / "house-rules"
 # One rule that parts nearly every pair at once, and one that leaves many together.
-VARIANTS = (EXAMPLES / "harddrive" / "three-actions.rules", EXAMPLES / "cpu" / "tunnel.rules")
+VARIANTS = (
+    EXAMPLES / "harddrive" / "three-actions.rules",
+    EXAMPLES / "netwar" / "reinforcements.rules",
+)
 FLOOR = 0.8
 TURN = 20  # pairs
 
@@ -33,6 +38,8 @@ def measure(file: Path, bot: str, precision: float, workers: Workers) -> tuple[i
     base = parent_game(variant)
     lineup = Lineup((bot,)).ready(base, variant, workers=workers)
     games, moves, seconds = 0, 0, 0.0
+    for game in (base, variant):
+        simulate(game, 1, lineup, workers=workers)
 
     def catch_up(pairs: int, _expected: float) -> None:
         nonlocal games, moves, seconds
@@ -43,7 +50,12 @@ def measure(file: Path, bot: str, precision: float, workers: Workers) -> tuple[i
             seconds += time.process_time() - began
             games = pairs
 
-    plan = Plan(base.recipe, lineup, 0, None, precision / 100, variant.players)
+    plan = Plan(
+        base.recipe, lineup, 0, None, precision / 100, variant.players, is_known_to_differ=True
+    )
+    play_pairs(
+        variant, evolve(plan, games=1), workers, lambda *_: None
+    )  # so that loading is not timed
     began = time.process_time()
     pairs = play_pairs(variant, plan, workers, catch_up)
     paired_seconds = time.process_time() - began - seconds

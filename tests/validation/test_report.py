@@ -131,8 +131,10 @@ def test_watching_changes_no_game(shell):
     variant = ruledeck.load(shell.variant('restrict boost "no": me.distance > 0\nset goal = 14'))
     pairing = Pairing(parent_game(variant), variant)
     for number in range(30):
-        fast, watched = (pairing.play(Lineup(), 0, number, mode) for mode in ("fast", "watched"))
-        assert (fast.base, fast.variant) == (watched.base, watched.variant)
+        fast, *others = (
+            pairing.play(Lineup(), 0, number, mode) for mode in ("fast", "watched", "compared")
+        )
+        assert all((fast.base, fast.variant) == (each.base, each.variant) for each in others)
 
 
 def test_an_extra_roll_unpairs_nothing(shell):

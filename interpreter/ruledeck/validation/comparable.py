@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 
 class Names(dict[object, Hashable]):
-    """Each value's name, kept for the length of one game."""
+    """Each value's name, kept once it has been worked out."""
 
     def __init__(self, inspector: Inspector) -> None:
         self._inspector = inspector

@@ -26,6 +26,7 @@ from ruledeck.workers import Workers
 
 # Every limit is in pairs or moves. One in seconds would make the report depend on the machine.
 WATCHED = 300  # pairs
+_COMPARED = 48  # of those, to find one that parts early
 _STEERED_MOVES = 60_000
 _MOST_STEERED = 2_000
 _PAIRS_PER_LOOK = 50  # at the intervals, to see whether they are narrow enough
@@ -110,9 +111,14 @@ class Plan:
     precision: float
     players: int = 0
     is_steered: bool = False
+    is_known_to_differ: bool = False
 
     def mode(self, number: int) -> Mode:
-        return "steered" if self.is_steered else "watched" if number < WATCHED else "fast"
+        if self.is_steered:
+            return "steered"
+        if number >= WATCHED:
+            return "fast"
+        return "watched" if self.is_known_to_differ and number >= _COMPARED else "compared"
 
 
 def compare(
@@ -136,7 +142,7 @@ def compare(
         workers=workers,
         progress=lambda done, total: show(done / total / 2, "training the bots"),
     )
-    plan = evolve(plan, players=players, lineup=lineup)
+    plan = evolve(plan, players=players, lineup=lineup, is_known_to_differ=found.differs)
 
     def show_pairs(played: int, expected: float) -> None:
         show((1 + min(1, played / expected)) / 2, f"{played:,} pairs of games")

@@ -7,7 +7,7 @@ Watching changes no move, so the other pairs are the same games, played faster.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache, partial
 from math import inf
 from random import Random
@@ -16,7 +16,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledeck.bots.advice import Advice
-from ruledeck.engine import Game, State, Streams
+from ruledeck.engine import Game, Inspector, State, Streams
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.stats import playing
@@ -28,15 +28,18 @@ from ruledeck.validation.amendments import Evidence, amendments, own_files
 from ruledeck.validation.coupling import Offer, Picks, coupled
 from ruledeck.workers import stopping
 
-# `steered` pairs are watched, and follow the game's `interest` to reach what bots seldom do.
-Mode = Literal["fast", "watched", "steered"]
+# Comparing whole tables costs as much as several moves, so each mode does it only as it must.
+#   fast      never; nor does it note which amendments applied
+#   watched   at the end, if the two games have made the same moves throughout
+#   compared  also once early on, and as their moves part
+#   steered   at short gaps; it follows the game's `interest`, to reach what bots seldom do
+Mode = Literal["fast", "watched", "compared", "steered"]
 
-# Comparing whole tables costs as much as several moves. A steered pair does it at short gaps. A
-# watched one does it once early on, and again as the two part or end.
 _STEERED_GAP = 4
 _EARLY_MOVES = 16
 _MAX_EXTRA_MOVES = 30
 _QUESTIONS_KEPT = 256
+_NAMES_KEPT = 20_000
 _MOVES_PER_STOP_CHECK = 8
 
 
@@ -81,6 +84,7 @@ class Side:
         self._watched_meter = Meter(self._watched, measures)
         self._in_setup = self.recorder.snapshot()
         self.advice = Advice(self._watched)
+        self._names: dict[Game, comparable.Names] = {}
 
     @cached_property
     def _meter(self) -> Meter:
@@ -91,6 +95,13 @@ class Side:
             return BotGame.dealt(self.game, seed, self._meter, Streams(seed))
         self.recorder.restore(self._in_setup)
         return BotGame.dealt(self._watched, seed, self._watched_meter, Streams(seed), log)
+
+    def names(self, inspector: Inspector) -> comparable.Names:
+        """Most values recur from game to game, so their names are kept until there are too many."""
+        game = inspector.state.game
+        if game not in self._names or len(self._names[game]) > _NAMES_KEPT:
+            self._names[game] = comparable.Names(inspector)
+        return self._names[game]
 
     def steered(self, random: Random, state: State) -> int:
         return random.choices(range(state.move_count), self.advice.weights(state))[0]
@@ -108,15 +119,18 @@ class Pairing:
             Side(base, {here for each in evidence for here in each.base_locations}, measures),
             Side(variant, {here for each in evidence for here in each.locations}, ()),
         )
+        self._amends_cards = any(each.cards for each in evidence)
         self.shared = comparable.shared_places(base, variant)
         self.own_files = own_files(base, variant)
 
     def play(self, lineup: Lineup, seed: int, number: int, mode: Mode) -> Pair:
         paired = PairedGame(self, lineup, seed, number, mode)
-        cards = set() if mode == "fast" else paired.cards()
+        looks_for_cards = self._amends_cards and mode != "fast"
+        cards = paired.cards() if looks_for_cards else set()
         paired.play_together()
         paired.finish()
-        watch = None if mode == "fast" else self._watch(paired, cards | paired.cards())
+        cards |= paired.cards() if looks_for_cards else set()
+        watch = None if mode == "fast" else self._watch(paired, cards)
         base, variant = (game.played(number) for game in paired.games)
         return Pair(base, variant, watch)
 
@@ -169,11 +183,18 @@ class PairedGame:
         self._number = number
         self._mode = mode
         self._is_logging = log
-        self._names = [comparable.Names(game.inspector) for game in self.games]
+        self._names = [
+            side.names(game.inspector) for side, game in zip(pairing.sides, self.games, strict=True)
+        ]
+        self._namers = [*map(_namer, self._names, self.games)]
         self._random = Random(self.seed).random
         self._kinds = lineup.kinds(self.states[0].game.players, number)
         # The move at which the tables are next compared
-        self._next_check: float = number % _EARLY_MOVES if mode == "watched" and not log else 0
+        self._next_check: float = inf
+        if log or mode == "steered":
+            self._next_check = 0
+        elif mode == "compared":
+            self._next_check = number % _EARLY_MOVES
         self.diverged_at: int | None = None
         self.differs = False
         self.reordered = ""
@@ -194,7 +215,7 @@ class PairedGame:
                 continue
             bots = self._lineup.bots(side.game, self._number, self.seed)
             found.append([bot.choose_index for bot in bots])
-            if self._mode == "watched" and not self._lineup.is_random:
+            if self._mode != "fast" and not self._lineup.is_random:
                 found[-1] = [partial(side.recorder.unrecorded, choose) for choose in found[-1]]
         return found
 
@@ -246,13 +267,14 @@ class PairedGame:
 
     def _pick(self) -> Picks:
         old, new = self.states
+        old_name, new_name = self._namers
         if old.move_count == new.move_count == 1:
-            return Picks(0, 0, self._name(0, 0) == self._name(1, 0))
+            return Picks(0, 0, old_name(0) == new_name(0))
         seat = old.player
         if self._mode == "steered" or self._kinds[seat] in ("random", "learned"):
             return coupled(self._offer(0), self._offer(1), self._random)
         first, second = (self._choosers[side][seat](self.states[side]) for side in (0, 1))
-        return Picks(first, second, self._name(0, first) == self._name(1, second))
+        return Picks(first, second, old_name(first) == new_name(second))
 
     def _offer(self, side: int) -> Offer:
         state, policy = self.states[side], self._lineup.policy
@@ -267,10 +289,7 @@ class PairedGame:
             odds = policy.weights(state)
         else:
             odds = own.recorder.unrecorded(policy.weights, state)
-        return Offer(odds, partial(self._name, side))
-
-    def _name(self, side: int, index: int) -> Hashable:
-        return self._names[side][self.games[side].inspector.answers[index]]
+        return Offer(odds, self._namers[side])
 
     def _offered(self, side: int) -> set[Hashable]:
         return set(map(self._names[side].__getitem__, self.games[side].inspector.answers))
@@ -326,17 +345,26 @@ class PairedGame:
             self.diverged_at = made
 
     def _note_parting(self, is_unlike: bool) -> None:
-        if self._is_watching:
+        if not self._is_watching:
+            return
+        if is_unlike:
+            self.differs = True
+            self.diverged_at = self.states[0].moves_made
+        else:
             self._compare()
-            if is_unlike:
-                self.differs = True
-                self.diverged_at = self.states[0].moves_made
 
     def _note_picks(self, picks: Picks) -> None:
         self.picks = picks
         if self._is_watching:
-            self._compare()
+            if self._mode != "watched":
+                self._compare()
             self.diverged_at = self.states[0].moves_made
+
+
+def _namer(names: comparable.Names, game: BotGame) -> Callable[[int], Hashable]:
+    """Names the answer at a position, of whatever question the game has come to."""
+    inspector = game.inspector
+    return lambda index: names[inspector.answers[index]]
 
 
 @lru_cache(maxsize=_QUESTIONS_KEPT)
