@@ -50,7 +50,7 @@ def test_the_figures_of_a_scripted_game(shell):
         (s["name"], s["base"], s["variant"]) for s in found["shifts"] if s["measure"] == "scores"
     ]
     assert scores == [("A", 4, 4), ("B", 0, 9)]
-    assert found["summary"]["leaves_alone"].startswith("It leaves alone rounds to within")
+    assert found["summary"]["leaves_alone"].startswith("It leaves alone rounds (the same in")
     lines = shell("validate", "house.rules", *FEW).stdout.splitlines()
     assert "  set late = 9" in lines[:6] and any(
         each.startswith("It breaks") for each in lines[:12]

@@ -7,7 +7,7 @@ comparison random and spares it the noise of the rest.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Set
 from math import sqrt
 from random import Random
@@ -73,7 +73,23 @@ class Restricted:
             left = [at for at in left if keys[at].isdisjoint(barred)]
             if not (barred and left):
                 return index
-            index = self._among(state, left)
+            index = self._among(state, self._substitutes(state, index, left))
+
+    def _substitutes(self, state: State, wanted: int, left: list[int]) -> list[int]:
+        """The moves left of the wanted action, if that is still the bot's favourite; else them all.
+
+        A bot favours one of several equal cards by accident. If a ban on that card also made it
+        buy less often, the card would seem to be worth more than its equals.
+        """
+        if self._policy is None:
+            return left
+        actions = [each[0] if is_move(each) else None for each in self._inspector.answers]
+        totals = defaultdict[object, float](float)
+        for action, weight in zip(actions, self._policy.weights(state, left), strict=True):
+            totals[action] += weight
+        if totals[actions[wanted]] < max(totals.values()):
+            return left
+        return [at for at in left if actions[at] is actions[wanted]]
 
     def _among(self, state: State, indexes: list[int]) -> int:
         if self._policy is None:

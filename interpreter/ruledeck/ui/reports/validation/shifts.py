@@ -178,6 +178,8 @@ def _key(compared: Comparison, shown: Sequence[Difference]) -> str:
     topics = set(map(topic, shown))
     own = {measure.name for measure in compared.game.rules.measures}
     said = [meaning for name, meaning in _MEANINGS.items() if name in topics - own]
+    if any(len(game.winners) > 1 for pair in compared.pairs for game in (pair.base, pair.variant)):
+        said.insert(0, "A shared win counts for each winner.")
     if compared.game.players > 1 and not Hints(compared.game).has_standing:
         said.append("For comebacks and lead changes, say who is ahead: `modify standing(p): ...`.")
     return " ".join(said)

@@ -48,7 +48,8 @@ def _rule_text(found: Validation) -> list[str]:
     rules = found.game.rules
     lines = []
     own = own_files(found.base, found.game)
-    for name in (name for name in rules.sources.texts if name in own and name.endswith(".rules")):
+    in_order = dict.fromkeys([*rules.sources.roots, *rules.sources.texts])
+    for name in (name for name in in_order if name in own and name.endswith(".rules")):
         is_skipped = False
         for line in rules.sources.texts[name].split("\n"):
             if line[:1].strip():
@@ -159,7 +160,7 @@ def _leaves_alone(found: Validation) -> str:
     are_wins_steady = all(map(_is_steady, wins))
     named = []
     if are_wins_steady:
-        named.append(f"every seat's wins to within {_within(max(wins, key=_bound))}")
+        named.append(f"every seat's wins {_within(max(wins, key=_bound))}")
     has_new_length = "length" in map(shifts.family, shifts.notable(found.differences))
     known = (each for each in found.differences if _is_steady(each) and not _is_vague(each))
     for each in sorted(known, key=shifts.rank):
@@ -171,7 +172,7 @@ def _leaves_alone(found: Validation) -> str:
         if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat) and not (
             is_outdone or is_repeat
         ):
-            named.append(f"{shifts.subject(each)} to within {_within(each)}")
+            named.append(f"{shifts.subject(each)} {_within(each)}")
     if not named:
         return "It leaves none of the main figures alone, as far as these games show."
     is_unsure = are_wins_steady and any(map(_is_vague, wins))
@@ -197,4 +198,5 @@ def _bound(difference: Difference) -> float:
 
 
 def _within(difference: Difference) -> str:
-    return shifts.amount(difference, _bound(difference))
+    bound = _bound(difference)
+    return f"to within {shifts.amount(difference, bound)}" if bound else "(the same in every game)"
