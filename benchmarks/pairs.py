@@ -36,7 +36,8 @@ def measure(file: Path, bot: str, precision: float, workers: Workers) -> tuple[i
     """The number of pairs, and the ratio of the speeds."""
     variant = ruledeck.load(file)
     base = parent_game(variant)
-    lineup = Lineup((bot,)).ready(base, variant, workers=workers)
+    # Training compiles a game's rules, so it has copies of its own.
+    lineup = Lineup((bot,)).ready(base.recipe.load(), variant.recipe.load(), workers=workers)
     games, moves, seconds = 0, 0, 0.0
     for game in (base, variant):
         simulate(game, 1, lineup, workers=workers)

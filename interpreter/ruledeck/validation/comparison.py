@@ -25,7 +25,8 @@ from ruledeck.validation.pairs import Mode, Pair, Pairing, Watch
 from ruledeck.workers import Workers
 
 # Every limit is in pairs or moves. One in seconds would make the report depend on the machine.
-WATCHED = 300  # pairs
+_WATCHED = 300  # pairs, of a run whose number is given
+_WATCHED_BY_DEFAULT = 150  # at most half of a default run, since watching a rule slows it
 _COMPARED = 48  # of those, to find one that parts early
 _STEERED_MOVES = 60_000
 _MOST_STEERED = 2_000
@@ -116,7 +117,7 @@ class Plan:
     def mode(self, number: int) -> Mode:
         if self.is_steered:
             return "steered"
-        if number >= WATCHED:
+        if number >= (_WATCHED if self.games else _WATCHED_BY_DEFAULT):
             return "fast"
         return "watched" if self.is_known_to_differ and number >= _COMPARED else "compared"
 
