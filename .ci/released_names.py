@@ -9,16 +9,16 @@ It also checks that no name has been lost, and that `released.json` is the censu
 
 from __future__ import annotations
 
-import gc
 import json
 import re
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import partial
 from pathlib import Path
 
-from released_rules import RELEASE, extract
+from released_rules import RELEASE, extract, in_parallel
 
 from ruledeck import paths
 from ruledeck.check import Sort, Symbol, analyze, check_sources, function_names
@@ -35,7 +35,6 @@ from ruledeck.testing import Scenario
 
 Census = dict[str, set[str]]  # names by group, as in `released.json`
 
-ALLOCATIONS_PER_COLLECTION = 200_000  # the default would take much of the time
 VARIANT = "variant.rules"
 OWN_TEST = "its own names"
 NAMED = (
@@ -109,7 +108,7 @@ def texts_in(folder: Path) -> dict[str, str]:
     return {f"@{path.relative_to(folder).as_posix()}": path.read_text("utf-8") for path in files}
 
 
-def census(root: str, texts: dict[str, str]) -> Census:
+def census(texts: dict[str, str], root: str) -> Census:
     """What the game or module itself declares, even if only under `with variant_uses`."""
     buffers = {str(paths.ROOT / name[1:]): text for name, text in texts.items()}
     loader = Loader(Files(texts))
@@ -140,7 +139,7 @@ def censuses_of(texts: dict[str, str], roots: Container[str]) -> dict[str, Censu
     ]
     modules = [f"@stdlib/{word}.rules" for word in paths.stdlib_modules()]
     wanted = [game for game in games if game in roots] + [each for each in modules if each in texts]
-    return {root: census(root, texts) for root in wanted}
+    return dict(zip(wanted, in_parallel(partial(census, texts), wanted), strict=True))
 
 
 def as_json(censuses: dict[str, Census]) -> str:
@@ -218,8 +217,13 @@ def unhideable(gained: Census, old_enums: set[str], taken: set[str]) -> list[str
     return sorted(gained[Sort.CARD] | members | (gained[released.NAME] & taken))
 
 
-def check_game(root: str, texts: dict[str, str], had: Census, has: Census, taken: set[str]) -> int:
+def check_game(
+    texts: dict[str, str], then: dict[str, Census], now: dict[str, Census], root: str
+) -> int:
     """Prints what fails, and gives how many things did."""
+    had, has = in_reach(root, then), in_reach(root, now)
+    library = (then[each][released.NAME] for each in then if each.startswith("@stdlib/"))
+    taken = {*function_names(), *model.FACTS}.union(*library)
     gained: Census = defaultdict(set, {group: has[group] - had[group] for group in has})
     rules = check_sources(model.Sources((root,), texts), ()).rules
     kinds = {kind.name for kind in rules.kinds} & had[released.NAME]
@@ -242,7 +246,6 @@ def check_game(root: str, texts: dict[str, str], had: Census, has: Census, taken
 
 
 def main() -> int:
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     with tempfile.TemporaryDirectory() as folder:
         extract(RELEASE, Path(folder))
         old = texts_in(Path(folder))
@@ -256,10 +259,7 @@ def main() -> int:
         return 1
     now = censuses_of(new, old)
     games = [root for root in then if root.startswith("@games/")]
-    taken = {*function_names(), *model.FACTS}
-    taken = taken.union(*(then[root][released.NAME] for root in then if root not in games))
-    failed = sum(check_game(g, new, in_reach(g, then), in_reach(g, now), taken) for g in games)
-    return 1 if failed else 0
+    return 1 if any(in_parallel(partial(check_game, new, then, now), games)) else 0
 
 
 if __name__ == "__main__":

@@ -6,25 +6,50 @@ Their tests must pass, and the release's house rules must load over today's bund
 
 from __future__ import annotations
 
-import os
+import gc
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
+from traceback import format_exception
+from typing import TypeVar
+
+from typer.testing import CliRunner
+
+from ruledeck.ui.cli import build_app
 
 RELEASE = "cb3108a"
 FOLDERS = ("games", "stdlib", "examples")
 REPOSITORY = Path(__file__).resolve().parent.parent
+ALLOCATIONS_PER_COLLECTION = 200_000  # the default would take much of the time
 
-# A module to run with `python -m`, then its arguments. Paths are relative to the release's files.
+# `ruledeck` or `pytest`, then its arguments. Paths are relative to the release's files.
 Command = tuple[str, ...]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 class MissingFiles(Exception):
     """There is nothing to check, which must not pass for success."""
+
+
+def in_parallel(
+    work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None
+) -> list[Result]:
+    """The results, in order. There is a process for each core, unless `jobs` says otherwise."""
+    if jobs == 1:
+        return list(map(work, tasks))
+    with ProcessPoolExecutor(jobs, initializer=collect_seldom) as pool:
+        return list(pool.map(work, tasks))
+
+
+def collect_seldom() -> None:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
 
 
 def extract(commit: str, folder: Path) -> None:
@@ -62,22 +87,29 @@ def commands(folder: Path) -> Iterator[Command]:
         yield "pytest", "--quiet", str(python_tests)
 
 
-def failure(command: Command, folder: Path) -> str | None:
+def run(command: Command) -> tuple[int, str]:
+    """Its exit status and output. `ruledeck` runs in this process, to parse each file once."""
+    program, *arguments = command
+    if program != "ruledeck":
+        done = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+    result = CliRunner().invoke(build_app(arguments[:1]), arguments)
+    has_crashed = isinstance(result.exception, Exception)
+    crash = format_exception(result.exception) if has_crashed else []
+    return result.exit_code, "".join([result.output, *crash])
+
+
+def failure(folder: Path, command: Command) -> str | None:
     """The command and its output, if it fails."""
-    done = subprocess.run(
-        [sys.executable, "-m", *command], cwd=folder, capture_output=True, text=True
-    )
-    if done.returncode == 0:
-        return None
-    return f"FAILED: {' '.join(command)}\n{done.stdout}{done.stderr}"
+    with chdir(folder):
+        status, output = run(command)
+    return f"FAILED: {' '.join(command)}\n{output}" if status else None
 
 
-def check(folder: Path) -> int:
+def check(folder: Path, jobs: int | None = None) -> int:
     """Prints what fails among the release's files in `folder`, and returns an exit status."""
     planned = list(commands(folder))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = pool.map(lambda command: failure(command, folder), planned)
-        failures = [report for report in results if report]
+    failures = [each for each in in_parallel(partial(failure, folder), planned, jobs) if each]
     for report in failures:
         print(report)
     print(f"The release's rules on today's code: {len(planned)} checks, {len(failures)} failed")

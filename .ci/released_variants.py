@@ -5,7 +5,8 @@ empty or constant body. The release's tests that run that rule give positions, u
 Each is played on from at random, over the released book and over today's, which must keep step.
 
 `--rules options`, the default, is quick: it tries a constant for each rule from which an option's
-branch has been moved. After rewriting a book, run `--rules changed` on it, or `--rules all`.
+branch has been moved. After rewriting a book, run `--rules changed` on it, or `--rules all`,
+which takes some minutes for each book. `--only` names the rules to try again.
 """
 
 from __future__ import annotations
@@ -19,11 +20,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from released_rules import RELEASE, extract
+from released_rules import RELEASE, extract, in_parallel
 
 import ruledeck
 from ruledeck.check.passes import check_sources
@@ -35,11 +37,12 @@ from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.testing import Scenario
 
-BOOKS = ("cpu", "harddrive", "netwar", "terminal01", "windows93")
+BOOKS = ("netwar", "windows93", "terminal01", "harddrive", "cpu")  # the slowest first
 
 # The tests, lines of a story, rules and moves whose reading has been corrected since the release.
 CORRECTED_TESTS = re.compile(
     "rollback_cap=amount_stolen"  # CPU: a Rollback retakes while shut down
+    "|the board shows current numbers"  # NetWar: a panel says "rank 0", not "rank 0 or lower"
     "|counts a replacement as a Program"  # Terminal 01: Replace keeps the card's place
     "|Packrat holds 8|Packrat may wait|second card must fit|gives no second move"  # and its powers
 )
@@ -289,25 +292,31 @@ def check(book: Book, rules: list[Replaceable], is_quick: bool) -> int:
             tried += 1
             if difference:
                 failed += 1
-                print(f"FAILED: {book.name}: {variant.splitlines()[0]}\n{difference}")
+                print(f"FAILED: {book.name}: {variant.splitlines()[0]}\n{difference}", flush=True)
     print(f"The release's variants of {book.name}: {tried} tried, {failed} changed their meaning")
     return failed
+
+
+def check_book(release: Path, scope: str, only: list[str] | None, name: str) -> int:
+    gc.disable()  # it would take most of the time; `check` collects after each variant
+    book = Book(name, release)
+    if only:
+        return check(book, [rule for rule in book.rules if rule.name in only], is_quick=False)
+    rules = book.rules if scope == "all" else book.changed_rules()
+    return check(book, rules, is_quick=scope == "options")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", nargs="*", default=BOOKS)
     parser.add_argument("--rules", choices=("options", "changed", "all"), default="options")
+    parser.add_argument("--only", nargs="+", metavar="RULE")
+    parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    gc.disable()  # it would take most of the time; `check` collects after each variant
-    failed = 0
     with tempfile.TemporaryDirectory() as folder:
         extract(RELEASE, Path(folder))
-        for name in arguments.books:
-            book = Book(name, Path(folder))
-            rules = book.rules if arguments.rules == "all" else book.changed_rules()
-            failed += check(book, rules, is_quick=arguments.rules == "options")
-    return 1 if failed else 0
+        work = partial(check_book, Path(folder), arguments.rules, arguments.only)
+        return 1 if any(in_parallel(work, arguments.books, arguments.jobs)) else 0
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def test_a_failed_test_and_a_lost_name_are_both_caught(tmp_path, capsys):
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
-    assert SCRIPT["check"](tmp_path) == 1
+    assert SCRIPT["check"](tmp_path, jobs=1) == 1
     lines = capsys.readouterr().out.replace("\\", "/").splitlines()
     assert [line for line in lines if line.startswith("FAILED: ")] == [
         "FAILED: ruledeck test games/classics/wrong.rules",
