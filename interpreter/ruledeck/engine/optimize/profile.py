@@ -61,6 +61,9 @@ class Profile:
         first = len(self._program.first_heap[PIECES])
         return first + 2 * max(self._most_pieces - first, 0) + _SPARE_PIECES
 
+    def moves_running(self, op: Op) -> int:
+        return sum(op in ops for ops, _ in self._moves)
+
     def rate(self, parts: frozenset[Part]) -> float:
         """The share of the work that is in moves that may write any of these."""
         if parts not in self._rates:

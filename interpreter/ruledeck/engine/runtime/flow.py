@@ -7,50 +7,49 @@ describe one only if its record says all that it does with the log off and chanc
 
 from __future__ import annotations
 
-from attrs import frozen
-
 from ruledeck.engine.runtime.frames import Code, Op, Question
 from ruledeck.engine.runtime.layout import HookTable
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.source import Span
+from ruledeck.source.readonly import readonly
 
 
-@frozen
+@readonly
 class Step:
     """`following` is the op that comes next, once any branch, loop or call is over."""
 
     following: Op
 
 
-@frozen
+@readonly
 class Change(Step):
     """A statement that changes the game, with no hook to see it."""
 
     node: ir.SetVar | ir.Move | ir.Effect
 
 
-@frozen
+@readonly
 class Store(Step):
     slot: int
     value: ir.Expr
 
 
-@frozen
+@readonly
 class Check(Step):
     """Fails unless the condition holds."""
 
     condition: ir.Expr
 
 
-@frozen
+@readonly
 class Branch(Step):
     condition: ir.Expr
     then: Op
     otherwise: Op
 
 
-@frozen
+@readonly
 class Loop(Step):
     """`head` begins each lap. A `for` has another op before that, which `is_start` marks."""
 
@@ -60,7 +59,7 @@ class Loop(Step):
     is_start: bool = False
 
 
-@frozen
+@readonly
 class Call(Step):
     code: Code
     arguments: tuple[ir.Expr, ...]
@@ -69,14 +68,14 @@ class Call(Step):
     resume: Op
 
 
-@frozen
+@readonly
 class Keep(Step):
     """Stores the value of the call just made."""
 
     into: int
 
 
-@frozen
+@readonly
 class Trigger(Step):
     """Calls a `before` or `after` hook that no piece bears, if its guard holds."""
 
@@ -85,7 +84,7 @@ class Trigger(Step):
     on_end: Op | None
 
 
-@frozen
+@readonly
 class Hooks(Step):
     """Lists the hooks in force as pending. It does more only if the guard of one of them holds."""
 
@@ -94,45 +93,45 @@ class Hooks(Step):
     on_end: Op | None = None
 
 
-@frozen
+@readonly
 class PhaseChange(Step):
     """On leaving the phase, it also sets `ON_END` to the following op."""
 
     is_leaving: bool
 
 
-@frozen
+@readonly
 class FireTriggers(Step):
     """Calls any `whenever` that is due."""
 
 
-@frozen
+@readonly
 class Verify(Step):
     """Checks the invariants if that is wanted and due, unless an action or hook is half done."""
 
 
-@frozen
+@readonly
 class Perform(Step):
     """Calls the action that a player has just answered with, and goes on at `following`."""
 
     node: ir.Offer
 
 
-@frozen
+@readonly
 class Chosen(Step):
     """Stores the answer to a `choose`."""
 
     node: ir.Choose
 
 
-@frozen
+@readonly
 class Traced(Step):
     """Tells the tracer that this statement or rule has started."""
 
     what: ir.Statement | model.Routine | model.Hook
 
 
-@frozen
+@readonly
 class Ask:
     """Lists an offer's moves, and pauses."""
 
@@ -141,7 +140,7 @@ class Ask:
     resume: Op
 
 
-@frozen
+@readonly
 class Choose:
     """Lists the answers to a `choose`, and pauses."""
 
@@ -150,17 +149,17 @@ class Choose:
     resume: Op
 
 
-@frozen
+@readonly
 class Transfer:
     """Pushes or ends frames, and changes nothing else: `use`, `pay`, `proceed` and `end`."""
 
 
-@frozen
+@readonly
 class Finish:
     node: ir.Finish
 
 
-@frozen
+@readonly
 class Leave:
     """Pops the frame, and hands its result to the caller."""
 

@@ -82,6 +82,7 @@ def _run() -> None:
         gc.disable()
     streams.prepare()
     app = build_app(named or COMMANDS)
+    gc.freeze()  # no collection need go through what is imported
     try:
         signal.signal(signal.SIGINT, usual)
         with limits.deep_recursion():

@@ -12,6 +12,10 @@ from ruledeck.limits import MAX_MOVES
 from ruledeck.ui.cli.shared import common, runs
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ruledeck.engine import Game
+    from ruledeck.ir import model
     from ruledeck.ui.reports.simulation import Run
 
 Games = Annotated[int, typer.Option("--games", metavar="N", min=1, help="How many to play.")]
@@ -67,7 +71,6 @@ def simulate(
 ) -> None:
     """Play many games between bots, and print statistics."""
     from ruledeck import stats
-    from ruledeck.session.scenarios import find_test
     from ruledeck.stats import measures
     from ruledeck.stats.sweeps import swept
     from ruledeck.ui.cli.shared.progress import progress, training_progress
@@ -86,7 +89,7 @@ def simulate(
         inputs = loaded.checked.inputs
         runs.check_output("--csv", csv, ".csv", inputs=inputs)
         runs.check_output("--report", report, ".html", ".htm", inputs=inputs)
-        tests = {label: find_test(each, start) for label, each in setups.items() if start}
+        tests = _tests_named(start, setups) if start else {}
         seated = {
             label: each.for_test(tests[label], optimize=True) if tests else each
             for label, each in setups.items()
@@ -136,6 +139,12 @@ def simulate(
         raise typer.Exit(common.RULES_PROBLEM)
     if workers.interrupted:
         raise typer.Exit(runs.INTERRUPTED)
+
+
+def _tests_named(text: str, setups: Mapping[str, Game]) -> dict[str, model.Test]:
+    from ruledeck.session.scenarios import find_test
+
+    return {label: find_test(each, text) for label, each in setups.items()}
 
 
 def _page(done: list[Run], seed: int) -> bytes:

@@ -12,7 +12,6 @@ from attrs import frozen
 from rich.cells import cell_len
 
 from ruledeck.source.text import harmless
-from ruledeck.ui.colour.lexer import for_terminal
 from ruledeck.ui.console import console
 
 Tone = Literal["plain", "good", "doubt", "bad", "aside"]
@@ -89,6 +88,8 @@ def show(blocks: Iterable[Block], headline: Paragraph | None = None) -> None:
             indent = "  "
         for line, style in _lines(block, max(_NARROWEST, width - len(indent))):
             if isinstance(block, Lines) and block.is_rules and line.strip():
+                from ruledeck.ui.colour.lexer import for_terminal  # it imports Pygments
+
                 screen.print(
                     for_terminal(line[len(_LINES_INDENT) :].rstrip(), indent + _LINES_INDENT)
                 )

@@ -36,7 +36,7 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_close", "_flow", "_functions", "_performers", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_performers", "_profile", "table")
 
     def __init__(self, close: Functions, profile: Profile) -> None:
         program = close.program
@@ -44,6 +44,7 @@ class Fragments:
         self._close = close
         self._functions = Functions(program, roughest, Memos(program, profile))
         self._flow = program.flow
+        self._profile = profile
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
 
@@ -77,7 +78,8 @@ class Fragments:
     def at(self, op: Op) -> Fragment:
         if op not in self.table:
             if op in self._flow:
-                self._warm_up(self.table, op, partial(self._walk, op), lambda w: w.ops(op, None))
+                walked, runs = partial(self._walk, op), self._profile.moves_running(op)
+                self._warm_up(self.table, op, walked, lambda w: w.ops(op, None), runs)
             else:
                 self.table[op] = partial(self._run_one, op)
         return self.table[op]
@@ -99,10 +101,10 @@ class Fragments:
         return self._performers[op]
 
     def _warm_up(
-        self, table: dict[Key, Fragment], key: Key, walked: Fragment, write: Write
+        self, table: dict[Key, Fragment], key: Key, walked: Fragment, write: Write, runs: int = 0
     ) -> None:
         """The entry is walked until it has run often, and again after it has gone stale."""
-        runs = times_stale = 0
+        times_stale = 0
 
         def cold(machine: Machine, heap: Heap, frame: Frame) -> bool | None:
             nonlocal runs

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,7 +77,15 @@ def load(
 def checked(game: str, variants: list[str] | None) -> Checked:
     from ruledeck.check import check_files, game_file
 
-    return check_files([game_file(file) for file in (game, *(variants or []))])
+    rules = check_files([game_file(file) for file in (game, *(variants or []))])
+    _freeze_start()
+    return rules
+
+
+@cache
+def _freeze_start() -> None:
+    """The imports and the first rules last to the end, so no collection need go through them."""
+    gc.freeze()
 
 
 def configured(rules: Checked, players: int | None, pairs: list[str] | None) -> ruledeck.Game:
