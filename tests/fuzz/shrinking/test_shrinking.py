@@ -230,8 +230,8 @@ def failing(*_):
 @pytest.mark.parametrize(
     ("broken", "is_shrunk"),
     [
-        ("shrinking.shrinker.Shrinker._delete", True),
-        ("shrinking.shrinker.Shrinker.reorder", True),
+        ("shrinking.passes.edits.delete", True),
+        ("shrinking.passes.edits.reorder", True),
         ("shrinking.examples.Reproducer.example", False),
         ("shrinking.chance_lines.with_written_chance", False),
         ("suspects.find", True),

@@ -16,6 +16,7 @@ from ruledeck.fuzz.common.setups import Target, target_for
 from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import chance_lines, tuning
 from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Start, new_state
+from ruledeck.fuzz.shrinking.passes.state import ShrinkState
 from ruledeck.fuzz.shrinking.shrinker import Shrinker
 
 
@@ -48,11 +49,18 @@ class Case:
         return len((self.original or self).indexes)
 
     @property
+    def seconds_for_moves(self) -> float:
+        """The rest of its time is kept for `finish`."""
+        return self.seconds * tuning.MOVES_TIME_SHARE
+
+    @property
     def share_done(self) -> float:
         patience = min(len(self.indexes) // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE)
         if not self.effort or self.rounds_without_gain > patience:
             return 1
-        return min(1, max(self.work_done / self.effort, self.seconds_spent / self.seconds))
+        return min(
+            1, max(self.work_done / self.effort, self.seconds_spent / self.seconds_for_moves)
+        )
 
 
 def case_of(
@@ -68,20 +76,18 @@ def case_of(
 def shrink_once(game: Game, case: Case) -> Case:
     """A round that raises keeps what it had gained, and the next one tries other ways."""
     began = time.thread_time()
-    seconds = (case.seconds - case.seconds_spent) * tuning.MOVES_TIME_SHARE
+    seconds = case.seconds_for_moves - case.seconds_spent
     shrinker = None
     with optional_step("shrinking"), _reproducing(game, case, seconds) as reproducer:
         if first := reproducer.example(case.start, case.indexes):
-            shrinker = Shrinker(
-                reproducer, first, case.counts, case.effort, case.rounds, case.fruitless
-            )
+            shrinker = _shrinker(case, reproducer, first)
             shrinker.run_round(case.effort - case.work_done, case.rounds_without_gain > 0)
     if shrinker is None or first is None:
         return evolve(case, effort=0)
     is_late = time.thread_time() > reproducer.deadline
-    is_same = shrinker.best.cost == first.cost
+    is_same = shrinker.state.best.cost == first.cost
     return evolve(
-        _as(case, shrinker.best),
+        _as(case, shrinker.state.best),
         rounds=case.rounds + 1,
         rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
         fruitless=shrinker.fruitless,
@@ -101,16 +107,21 @@ def finish(game: Game, case: Case) -> Case:
 
 
 def _polished(game: Game, case: Case) -> Example | None:
-    seconds = case.seconds * (1 - tuning.MOVES_TIME_SHARE)
-    with _reproducing(game, case, seconds) as reproducer:
+    with _reproducing(game, case, case.seconds - case.seconds_for_moves) as reproducer:
         example = reproducer.example(case.start, case.indexes)
         if example is None:
             return None
+        shrinker = _shrinker(case, reproducer, example)
         with optional_step("shrinking"):
-            example = Shrinker(reproducer, example, case.counts, case.effort, case.rounds).reorder()
+            shrinker.reorder()
         effort = case.effort * tuning.CHANCE_SHARE
-        best = chance_lines.with_written_chance(reproducer, example, effort)
+        best = chance_lines.with_written_chance(reproducer, shrinker.state.best, effort)
     return best and reproducer.confirmed(best)
+
+
+def _shrinker(case: Case, reproducer: Reproducer, example: Example) -> Shrinker:
+    state = ShrinkState(reproducer, example, case.counts, case.rounds)
+    return Shrinker(state, case.effort, case.fruitless)
 
 
 def _as(case: Case, example: Example) -> Case:

@@ -4,7 +4,7 @@ Work is counted in moves. Changing any of these changes the findings for a given
 """
 
 EFFORT = 400_000  # the work for one finding
-MOVES_TIME_SHARE = 0.85  # of a finding's time; the rest is for the moves' order and the chance
+MOVES_TIME_SHARE = 0.9  # of a finding's time; the rest is for the moves' order and the chance
 MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
 CHANCE_SHARE = 0.15  # of the effort, once and on top of it
 TRIES = 300  # random attempts in one pass
@@ -16,8 +16,8 @@ DETOUR_FACTOR = 2.5  # times the best game's length
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
 # game costs as much as many short new games, so with a long game the new games get more.
 OPTIONS_SHARE = 0.2
-SEARCH_SHARE = 0.04
-LONG_SEARCH_SHARE = 0.15
+SLICES_SHARE = 0.04
+LONG_SLICES_SHARE = 0.15
 ROUTE_SHARE = 0.1
 PLAYERS_SHARE = 0.04
 IMITATE_SHARE = 0.02
@@ -30,7 +30,7 @@ SUBSTITUTE_SHARE = 0.015
 REORDER_SHARE = 0.02  # once, on top of the effort
 FRUITLESS_FACTOR = 0.5  # for a pass that gained nothing last time
 
-# Searching afresh.
+# Following slices.
 SLICES_PER_MOVE = 20
 FEWER_PLAYERS_ODDS = 0.8
 
@@ -65,7 +65,6 @@ LEAST_FOR_NEW_CARDS = 8  # moves
 NEW_CARD_TRIES = 2
 RESUME_PLAN_ODDS = 0.6  # that a plan keeps the start of the game as it was
 EQUAL_PLAN_ODDS = 0.25  # that one which gains nothing is taken
-ACTIVE_MOVE_WEIGHT = 1  # on top of the 1 that every move counts for
 
 # Reordering.
 MAX_SWAP_DISTANCE = 5

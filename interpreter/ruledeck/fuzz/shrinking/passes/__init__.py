@@ -1,0 +1,1 @@
+"""The shrinker's passes. Each takes a `ShrinkState`, and returns once that is exhausted."""
