@@ -25,6 +25,7 @@ CASES = {
     "doubling": ("play:\n    var n = [1]\n    repeat: n = [n[0] + n[0]]", "number too large"),
     "halving": ("play:\n    var n = 0.5\n    repeat: n = n / 3 + 1", "number too large"),
     "long range": ("play: assert count(1..10000000000) > 0", "too many items"),
+    "long bet": ("var most = 1000000\nplay: choose(players[0], \"?\", 1..most)", "written `typed("),
     "long repeat": ("play: assert count([1] * 10000000000) > 0", "too many items"),
     "doubling list": ("play:\n    var xs = [1]\n    repeat: xs += xs", "too many items"),
     "doubling text": ('play:\n    var s = "x"\n    repeat: s = "{s}{s}"', "too long"),

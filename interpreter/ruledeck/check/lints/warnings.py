@@ -8,7 +8,7 @@ from __future__ import annotations
 from ruledeck.check.checker import Checker
 from ruledeck.check.declarations.entries import Declarations
 from ruledeck.check.declarations.names import NamedNode
-from ruledeck.check.lints import secrets
+from ruledeck.check.lints import secrets, triggers
 from ruledeck.check.symbols import Declared, sort_of
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -29,6 +29,7 @@ def warn(declarations: Declarations) -> None:
     _unused_declarations(declarations)
     _hidden_reads(checker)
     _public_rolls(checker)
+    _endless_triggers(checker)
 
 
 def _is_own(rules: model.Rules, span: Span) -> bool:
@@ -78,6 +79,14 @@ def _public_rolls(checker: Checker) -> None:
             message = f"everyone sees this roll, so `{var.name}` is no secret"
             fix = "say who sees it, as in `roll(6, seen_by: p)`"
             checker.warn("public-roll", message, span, fix)
+
+
+def _endless_triggers(checker: Checker) -> None:
+    for hook in triggers.endless(checker.rules):
+        if _is_own(checker.rules, hook.span):
+            message = f"`{hook.title}` leaves its condition true, so it would fire for ever"
+            fix = "make the condition false in the rule, or write `becomes true` after it"
+            checker.warn("endless-trigger", message, hook.span, fix)
 
 
 def _unused_declarations(declarations: Declarations) -> None:

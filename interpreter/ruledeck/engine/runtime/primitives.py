@@ -61,7 +61,9 @@ def charge_work(heap: Heap, work: int) -> None:
 
 
 def _range(heap: Heap, first: int, last: int) -> Items:
-    check_size(last - first + 1)
+    if last - first >= limits.ITEMS:
+        advice = "a player can pick from a longer range if it is written `typed(least..most)`"
+        raise Fault(f"too many items: the limit is {limits.ITEMS:,}; {advice}")
     return charge(heap, tuple(range(first, last + 1)))
 
 

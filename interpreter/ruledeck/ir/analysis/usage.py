@@ -80,13 +80,17 @@ def needed_by(roots: Iterable[model.Rule | None]) -> set[model.Rule]:
         found.add(rule)
         if isinstance(rule, model.Callable):
             pending += rule.hooks
-        for node in own_nodes(rule):
-            if isinstance(node, ir.CallDef):
-                pending.append(node.definition)
-            elif isinstance(node, ir.Call | ir.Cost | ir.Allowed):
-                pending.append(node.routine)
-            elif isinstance(node, ir.Selector):
-                pending.append(node.action)
-            elif isinstance(node, ir.Const) and isinstance(node.value, model.Ability):
-                pending.append(node.value.action)
+        pending += filter(None, map(rule_used_by, own_nodes(rule)))
     return found
+
+
+def rule_used_by(node: ir.Node) -> model.Rule | None:
+    if isinstance(node, ir.CallDef):
+        return node.definition
+    if isinstance(node, ir.Call | ir.Cost | ir.Allowed):
+        return node.routine
+    if isinstance(node, ir.Selector):
+        return node.action
+    if isinstance(node, ir.Const) and isinstance(node.value, model.Ability):
+        return node.value.action
+    return None
