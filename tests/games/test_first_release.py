@@ -11,6 +11,7 @@ from ruledeck.testing import run_tests
 
 FETCH = 'given: take_effect(A, named(A.deck, "Fetch"))\n'
 HURT = 'given:\n  let wall = deploy(B, "Wall")\n  wall.damage = 1\n'
+AIMED = HURT + '  let shell = create "Shell" in B.field\n  shell.target = wall\n'
 HOP = 'given: line_up(["e4", "f5"], ["a9"])\nstart at take_turns(South)\nSouth: hop e4 g6\n'
 STOP = "others stop\n"
 
@@ -50,6 +51,11 @@ CASES = {
         "harddrive",
         "",
         HURT + "  move wall to B.hand\nexpect wall.damage == 1",
+    ),
+    "a target that the variant destroys": (
+        "harddrive",
+        "",
+        "unchecked\n" + AIMED + "  destroy wall\nexpect shell.target == wall",
     ),
     "a card that the variant moves off the table": (
         "windows93",

@@ -97,6 +97,11 @@ class Layer:
         for node in nodes.walk(*self.declarations):
             if isinstance(node, nodes.Name):
                 found.add(node.text)
-            elif isinstance(node, nodes.Move):  # the statement runs the rule of this name
+            elif _takes_from_a_zone(node):
                 found.add("move")
         return found
+
+
+def _takes_from_a_zone(node: nodes.Node) -> bool:
+    is_destroy = isinstance(node, nodes.Command) and node.verb == "destroy"
+    return is_destroy or isinstance(node, nodes.Move)
