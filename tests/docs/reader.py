@@ -194,12 +194,22 @@ class Reader:
 
 def _judge(path, is_broken):
     result = ruledeck("check", str(path), "--strict")
-    if not result.exit_code:
-        result = ruledeck("test", str(path))
+    for choice in _tests_to_run(path):
+        if not result.exit_code:
+            result = ruledeck("test", str(path), *choice)
     if is_broken and result.exit_code != 1:
         raise Mismatch(f"this is marked `broken`, but:\n{result.output}")
     if result.exit_code and not is_broken:
         raise Mismatch(f"{path} has a problem:\n{result.output}")
+
+
+def _tests_to_run(path):
+    """The flags of each run. A variant that only adds tests cannot change those that it inherits."""
+    lines = re.findall(r"^[^\s#].*", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    tests = [re.match(r'test "([^"]+)"', line) for line in lines[1:]]
+    if tests and all(tests) and lines[0].startswith("variant "):
+        return [("--only", test[1]) for test in tests]
+    return [()]
 
 
 def _patched(text, diff):

@@ -63,6 +63,11 @@ GAME = 'game "G"\nplayers 2\nplay: finish "done"\n'
         ("pycon", ">>> 1 + 1\n3\n", "Expected"),
         ("rules", GAME + "action idle\n", "warning"),
         ("rules", GAME + 'test "t": expect not over\n', "FAILED"),
+        (
+            "rules",
+            'variant "V" of kuhn\ntest "a": expect not over\ntest "b": expect over\n',
+            "FAILED",
+        ),
         ("rules broken", GAME, "marked `broken`"),
         ("rules brokn", GAME, "unknown marks"),
         ("rules from=games/classics/kuhn.rules", GAME, "is not in"),
