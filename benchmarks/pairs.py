@@ -54,9 +54,8 @@ def measure(file: Path, bot: str, precision: float, workers: Workers) -> tuple[i
     plan = Plan(
         base.recipe, lineup, 0, None, precision / 100, variant.players, is_known_to_differ=True
     )
-    play_pairs(
-        variant, evolve(plan, games=1), workers, lambda *_: None
-    )  # so that loading is not timed
+    # The first pair loads the plain game, which is not to be timed.
+    play_pairs(variant, evolve(plan, games=1), workers, lambda *_: None)
     began = time.process_time()
     pairs = play_pairs(variant, plan, workers, catch_up)
     paired_seconds = time.process_time() - began - seconds

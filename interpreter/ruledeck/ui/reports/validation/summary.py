@@ -169,9 +169,8 @@ def _leaves_alone(found: Validation) -> str:
         is_seat = each.measure == "wins" and not are_wins_steady
         is_outdone = topic == measures.ROUNDS and has_new_length
         is_repeat = topic == "first" and shifts.is_a_seats_row(each, wins)
-        if (topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat) and not (
-            is_outdone or is_repeat
-        ):
+        is_wanted = topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat
+        if is_wanted and not is_outdone and not is_repeat:
             named.append(f"{shifts.subject(each)} {_within(each)}")
     if not named:
         return "It leaves none of the main figures alone, as far as these games show."
