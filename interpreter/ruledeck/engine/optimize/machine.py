@@ -12,7 +12,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.compiler import Compiler
 from ruledeck.engine.optimize.failures import warn_unless_limit
-from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, WALK
+from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, NO_MEMOS, WALK
 from ruledeck.engine.optimize.moves import NO_SPARE, Spare
 from ruledeck.engine.runtime.frames import RESUME, SITE, Op
 from ruledeck.engine.runtime.machine import History, Machine
@@ -42,7 +42,7 @@ class OptimizedMachine(Machine):
     _ran_out_at: int | None  # the count of moves, while walking
     # These are set with each checkpoint.
     _checkpoint: Checkpoint | None  # None stands for the start, which `_seed` gives
-    _memos: dict[object, object]  # see `expressions/memos.py`
+    _memos: list[object]  # see `expressions/memos.py`
     _spares: list[Spare]
     _table: dict[Op, Fragment]
 
@@ -82,16 +82,17 @@ class OptimizedMachine(Machine):
         if not (is_plain and self._compiler.profile.is_complete):
             return Machine.begin(self)
         self.frames.append(self.program.first_frame[:])
-        return self._run_from(None, {})
+        return self._run_from(None, [*NO_MEMOS])
 
     def apply(self, index: int) -> None:
         """The usual move is `Machine.apply` and `_run_from` in one, with no call but the rules'."""
+        if self.moves_made >= self._renew_at or self.events is not None:
+            return Machine.apply(self, index)
         try:
-            is_usual = self.moves_made < self._renew_at and index >= 0 and self.events is None
+            if index < 0:
+                raise IndexError
             self.answer = self.answers[index]
         except (IndexError, TypeError):
-            is_usual = False
-        if not is_usual:
             return Machine.apply(self, index)
         self.history = index, self.history
         self.moves_made += 1
@@ -128,7 +129,7 @@ class OptimizedMachine(Machine):
             return self._run_for_profile()
         if not self._compiler.fragments.can_run(self):
             return self._run_ops()
-        return self._run_from(Checkpoint(self), self._memos if is_renewal else {})
+        return self._run_from(Checkpoint(self), self._memos if is_renewal else [*NO_MEMOS])
 
     def _run_for_profile(self) -> None:
         """The walk, as in `Machine.run`, noting which ops run."""
@@ -150,7 +151,7 @@ class OptimizedMachine(Machine):
             heap[MODE] = IDLE
             self._compiler.profile.add_move(ran, heap)
 
-    def _run_from(self, checkpoint: Checkpoint | None, memos: dict[object, object]) -> None:
+    def _run_from(self, checkpoint: Checkpoint | None, memos: list[object]) -> None:
         """Runs fragments, for the first of the moves that this checkpoint is to serve."""
         heap, fragments = self.heap, self._compiler.fragments
         self._checkpoint = checkpoint
@@ -236,7 +237,7 @@ class OptimizedMachine(Machine):
             menu, spare, counts, if_unheld = self._spares[len(answers)]
         except IndexError:
             menu, spare, counts, if_unheld = NO_SPARE
-        moves = [*spare]  # first, so that another thread would count these references
+        moves = spare.copy()  # first, so that another thread would count these references
         if next(counts) != if_unheld:
             if not (answers and self._compiler.pool.is_in_use):
                 return Machine.moves(self)

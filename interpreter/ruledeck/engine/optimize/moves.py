@@ -45,8 +45,8 @@ class LazyMenu(Menu):
 
 Counts = tuple[int, ...]  # of the references to each of some moves
 # A menu, its moves, their present counts at each `next`, and those while one other list holds them.
-Spare = tuple[LazyMenu, tuple[Move, ...], Iterator[Counts], Counts]
-NO_SPARE: Spare = LazyMenu(), (), repeat((1,)), ()  # it seems always to be held
+Spare = tuple[LazyMenu, list[Move], Iterator[Counts], Counts]
+NO_SPARE: Spare = LazyMenu(), [], repeat((1,)), ()  # it seems always to be held
 
 
 class MovePool:
@@ -63,7 +63,7 @@ class MovePool:
         menu = LazyMenu()
         moves = [Move((menu, index)) for index in range(count)]
         if count < _POOLED_LENGTHS:
-            kept = tuple(moves)
+            kept = moves.copy()
             counts = zip(*[map(getrefcount, cycle(kept))] * count, strict=False)
             next(counts)  # in its first round, `cycle` takes references of its own
             self.spares[count] = menu, kept, counts, next(counts)

@@ -61,8 +61,20 @@ class Profile:
         first = len(self._program.first_heap[PIECES])
         return first + 2 * max(self._most_pieces - first, 0) + _SPARE_PIECES
 
+    @property
+    def makes_pieces(self) -> bool:
+        return self._most_pieces > len(self._program.first_heap[PIECES])
+
     def moves_running(self, op: Op) -> int:
-        return sum(op in ops for ops, _ in self._moves)
+        return self._runs[op]
+
+    def frequency(self, op: Op) -> float:
+        """The share of moves that run it. One more is counted, since it has run after all."""
+        return (self._runs[op] + 1) / (len(self._moves) + 1)
+
+    @cached_property
+    def _runs(self) -> Counter[Op]:
+        return Counter(op for ops, _ in self._moves for op in ops)
 
     def rate(self, parts: frozenset[Part]) -> float:
         """The share of the work that is in moves that may write any of these."""

@@ -56,6 +56,10 @@ def list_of(items: list[ast.expr]) -> ast.expr:
     return ast.List(items, ast.Load(), **_AT)
 
 
+def joined(texts: list[ast.expr]) -> ast.expr:
+    return ast.JoinedStr([ast.FormattedValue(text, -1, None, **_AT) for text in texts], **_AT)
+
+
 def _as_target(pattern: Any) -> ast.expr:
     if isinstance(pattern, ast.Tuple):
         return ast.Tuple([*map(_as_target, pattern.elts)], ast.Store(), **_AT)

@@ -155,6 +155,9 @@ class Meter(Builder):
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
             self.tally.steps += len(known[0] or ()) * lap.steps
             return
+        if known:
+            self.charge(self.constant(len(known[0]) * lap.steps), stops=True)
+            return
         if (
             most is not None
             and most * lap.steps <= (_FEW_FLAT_RATES if most <= _FEWEST_ITEMS else 1) * flat_rate

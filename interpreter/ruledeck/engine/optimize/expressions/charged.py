@@ -76,6 +76,8 @@ def of_short_lists(
                 emitter.tally.steps += most // SCANNED_IN_A_STEP
                 return py("a + b", a=values[0], b=values[1])
             form, limit = "a + b if len(a) + len(b) < n else c", SCANNED_IN_A_STEP
+            if emitter.most_items(node.arguments[1], names) == 1:
+                form, limit = "a + b if len(a) < n else c", limit - 1
         case "remove":
             emitter.tally.steps += _SHORT * _SHORT // SCANNED_IN_A_STEP
             form, limit = (

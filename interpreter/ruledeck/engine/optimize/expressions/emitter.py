@@ -18,6 +18,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
 from ruledeck.engine.optimize.expressions import inlining, loops, operations
+from ruledeck.engine.optimize.expressions.summaries import may_be_none
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
 from ruledeck.engine.runtime.evaluation import Function
@@ -63,6 +64,7 @@ class Emitter(Meter):
         self.program = functions.program
         self.loops: list[OpenLoop] = []
         self.frame_length = 0  # that of `f`, if it is known
+        self.frequency = 1.0  # the share of moves that are likely to run this code
         self.floor = 0  # loops further out than this are already kept clear of
         self.inlined: tuple[object, ...] = ()  # the rules that are being written out
         self.is_outermost = False  # whether no def can be under way around this function
@@ -103,6 +105,10 @@ class Emitter(Meter):
             with self.inside(self.preamble):
                 self.do("t = x", t=kept, x=first_value)
         return self._shared[what]
+
+    def unset(self, type: t.Type) -> ast.expr:
+        """Marks a variable whose value has yet to be worked out. Python tests soonest for None."""
+        return self.constant(UNSET if may_be_none(type) else None)
 
     def local(self, slot: int, names: Names) -> ast.expr:
         return names[slot][0] if slot in names else py("f[i]", i=self.frame_index(slot))
@@ -162,7 +168,7 @@ class Emitter(Meter):
     def _hoisted(self, node: ir.Expr, names: Names, level: int) -> ast.expr:
         """The value, worked out when first needed, once for all the loops from `level` inwards."""
         variable = self.lasting if self.lap_results is not None and level == 0 else self.fresh
-        kept, cost, unset = variable(), variable(), self.constant(UNSET)
+        kept, cost, unset = variable(), variable(), self.unset(node.type)
         floor, self.floor = self.floor, len(self.loops)
         # Inside one loop the most uses are known, and can be charged for at the first.
         is_prepaid = self.is_rough and level == len(self.loops) - 1 and not self.is_repeated
@@ -366,7 +372,6 @@ class Emitter(Meter):
         item: ast.expr,
         lap: Callable[[], None],
         has_items: bool = False,
-        has_else: bool = False,
     ) -> ast.For:
         loop = OpenLoop(items, item, self.tables.pop(items, None))
         self.loops.append(loop)
@@ -378,13 +383,14 @@ class Emitter(Meter):
             self.block += loop.opening
         else:
             self.do("if x: pass", x=items).body = loop.opening
-        rows = loop.table and loop.table.rows(item, [] if has_else else loop.body)
+        rows = loop.table and loop.table.rows(item, loop.body)
         with self.inside([]) as whole:
             self.block += loop.before
             head = self.loop_over(rows.pattern, rows.rows) if rows else self.loop_over(item, items)
         head.body = loop.body or head.body
         if rows and rows.is_any_filled:
-            self.do("if x: pass", x=rows.is_any_filled).body = whole
+            test = self.do("if x: pass", x=rows.is_any_filled)
+            test.body, test.orelse = whole, head.orelse  # skipping it is like running it out
         else:
             self.block += whole
         return head

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.codegen.builder import UNSET, call, name, py
+from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
 from ruledeck.engine.optimize.expressions.summaries import is_by_player
 from ruledeck.engine.runtime.evaluation import FirstHit, Function, Key, Lazy
@@ -218,7 +218,8 @@ def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> a
     function = emitter.later(lambda: emitter.functions.costed_defs[definition])
     if memos.can_keep(emitter, definition):
         return memos.recall(emitter, definition, function, atoms)
-    has_one_result, unset = all(atom is emitter.player for atom in atoms), emitter.constant(UNSET)
+    has_one_result = all(atom is emitter.player for atom in atoms)
+    unset = emitter.unset(definition.returns)
     kept, cost = emitter.shared((definition, has_one_result), unset if has_one_result else py("{}"))
     costed = call(function, [name("h"), *atoms])
     if has_one_result:

@@ -40,15 +40,15 @@ def _can_skip(emitter: Emitter, invariant: model.Invariant) -> bool:
     if kept.profile is None or (reads := kept.reads[invariant]) is None:
         return False
     weight = emitter.summaries[legality.invariant_test(invariant)].weight
-    return weight >= _WORTH_SKIPPING and WHEREABOUTS not in reads.inputs
+    is_worth_it = weight >= _WORTH_SKIPPING and WHEREABOUTS not in reads.inputs
+    return is_worth_it and kept.has_room_for(invariant)
 
 
 def _check_if_outdated(emitter: Emitter, invariant: model.Invariant) -> None:
-    emitter.functions.memos.use(invariant)
     entry = memos.entry(emitter, invariant)
-    steps = emitter.store(py("h[mode].get(rule)", **entry))
+    steps = emitter.store(py("h[mode][slot]", **entry))
     emitter.do(
-        "if not c:\n t, c = test(h)\n if not t: return False\n h[mode][rule] = c",
+        "if not c:\n t, c = test(h)\n if not t: return False\n h[mode][slot] = c",
         c=steps,
         t=emitter.fresh(),
         test=emitter.later(lambda: emitter.functions.costed_invariant(invariant)),

@@ -179,7 +179,7 @@ def _search_loop(
     is_often_empty = _is_filtered(clauses[0].value) and source not in emitter.tables
     guard = emitter.only_if(source) if is_often_empty and not nested else nullcontext()
     with guard, emitter.for_each(source, most):
-        loop = emitter.loop(source, item, lap, has_else=nested)
+        loop = emitter.loop(source, item, lap)
     if nested:
         with emitter.inside(loop.orelse):
             emitter.do("continue")

@@ -1,6 +1,6 @@
 """Keeps the results of rules that read the game, until something that they read is written.
 
-While optimised code runs, the heap's `MODE` is a dict with each such rule's result and its steps,
+While optimised code runs, the heap's `MODE` is a list with each such rule's result and its steps,
 or a table of those by argument. A fragment drops the entries that each of its changes can outdate.
 Ops know nothing of this, so every entry is dropped after one that may have changed the game.
 """
@@ -9,12 +9,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from itertools import count
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize.codegen.builder import py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import list_of, py, tuple_of
+from ruledeck.engine.optimize.expressions.summaries import is_by_player
+from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.writes import (
     ANYTHING,
@@ -38,16 +41,24 @@ if TYPE_CHECKING:
 _RARELY = 0.4  # the share of play that may outdate a result, if it is to be worth keeping
 _RARELY_IF_INNER = 0.3  # the same inside a def or a `whenever`, whose own result is often kept
 _RARELY_IF_WHOLE = 0.65  # the same where there is a result for each player at most
+_WRITES_PER_USE = 4  # beyond which a result would seldom last until its next use
 # These read nothing else. If their last operand is a zone's name, they read only that zone.
 _OF_A_ZONE = frozenset(["contents", "in_zone", "in_family", "where"])
 _OF_ANY_ZONE = frozenset(
     ["located", "usable", "sees", ".zone", ".owner", ".holder", "belongs_to", "zone.owner"]
 )
-_OUTDATE_BY_PLACE = "if h[mode] and (t := x[h[piece.at].declared]): h[mode].update(t)"
+_OUTDATE = """
+if slots:
+    for i in slots: h[mode][i] = None
+"""
+_OUTDATE_BY_PLACE = """
+if slots and (t := by_zone[h[piece.at].declared]):
+    for i in t: h[mode][i] = None
+"""
 _OUTDATE_BY_PLACES = """
-if h[mode]:
+if slots:
     for piece in moving:
-        if t := x[h[piece.at].declared]: h[mode].update(t)
+        for i in by_zone[h[piece.at].declared]: h[mode][i] = None
 """
 
 Memoized = model.Def | model.Hook | model.Invariant | ir.Loop  # the hook is a `whenever`
@@ -71,20 +82,40 @@ class Memos:
         self._invariants = program.rules.invariants
         self.profile = profile
         self.reads = Lazy(self._reads)
-        self._in_use: dict[Memoized, Reads] = {}
-        self._blanks: dict[frozenset[Part], dict[Memoized, None]] = {}
+        self._slots: dict[Memoized, int] = {}  # of the rules that are kept so far
+        self._free_slots = count()
+        self._outdated: dict[frozenset[Part], list[int]] = {}
 
-    def blanks(self, written: frozenset[Part]) -> dict[Memoized, None]:
-        """None for each rule that a change outdates. It gains the rules that are kept later."""
-        blanks = self._blanks.setdefault(written, {})
-        for rule, reads in [*self._in_use.items()]:
-            if reads.inputs & written:
-                blanks[rule] = None
-        return blanks
+    def slot(self, rule: Memoized) -> int:
+        """The rule is kept from now on."""
+        if rule not in self._slots:
+            slot = self._slots.setdefault(rule, next(self._free_slots))
+            for written, slots in [*self._outdated.items()]:
+                if self._depends(rule, written):
+                    slots.append(slot)
+        return self._slots[rule]
+
+    def is_kept(self, rule: Memoized) -> bool:
+        return rule in self._slots
+
+    def has_room_for(self, rule: Memoized) -> bool:
+        return self.is_kept(rule) or len(self._slots) < len(NO_MEMOS)
+
+    def outdated_by(self, written: frozenset[Part]) -> list[int]:
+        """The slots that a change outdates. The list gains those of rules that are kept later."""
+        slots = self._outdated.setdefault(written, [])
+        for rule, slot in [*self._slots.items()]:
+            if slot not in slots and self._depends(rule, written):
+                slots.append(slot)
+        return slots
+
+    def _depends(self, rule: Memoized, written: frozenset[Part]) -> bool:
+        reads = self.reads[rule]
+        return reads is not None and not reads.inputs.isdisjoint(written)
 
     def is_read(self, written: frozenset[Part]) -> bool:
         """By a rule that is kept so far."""
-        return any(reads.inputs & written for reads in self._in_use.values())
+        return any(self._depends(rule, written) for rule in [*self._slots])
 
     def may_be_read(self, written: frozenset[Part]) -> bool:
         """By a rule that is kept, or ever will be."""
@@ -93,16 +124,7 @@ class Memos:
             return False
         if any(profile.rate(frozenset([part])) < _RARELY_IF_WHOLE for part in written):
             return True
-        invariants = (self.reads[each] for each in self._invariants)
-        return any(reads and reads.inputs & written for reads in invariants)
-
-    def use(self, rule: Memoized) -> None:
-        reads = self.reads[rule]
-        assert reads
-        self._in_use[rule] = reads
-        for written, blanks in [*self._blanks.items()]:
-            if reads.inputs & written:
-                blanks[rule] = None
+        return any(self._depends(each, written) for each in self._invariants)
 
     def _reads(self, rule: Memoized) -> Reads | None:
         inputs: set[Part] = {ANYTHING}
@@ -167,7 +189,9 @@ def can_keep(emitter: Emitter, rule: Memoized) -> bool:
     has_piece = isinstance(rule, model.Def) and any(p.type is not t.PLAYER for p in rule.parameters)
     is_whole = not (has_piece or isinstance(rule, ir.Loop))
     rarely = _RARELY_IF_WHOLE if is_whole else _RARELY if emitter.is_outermost else _RARELY_IF_INNER
-    return not is_deep and memos.profile.rate(reads.inputs) < rarely
+    rate = memos.profile.rate(reads.inputs)
+    is_used_again = memos.is_kept(rule) or rate <= emitter.frequency * _WRITES_PER_USE
+    return not is_deep and rate < rarely and is_used_again and memos.has_room_for(rule)
 
 
 def of_loop(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr | None:
@@ -199,47 +223,58 @@ def recall(
     emitter: Emitter, rule: Memoized, costed: ast.expr, arguments: list[ast.expr]
 ) -> ast.expr:
     """The rule's result for at most one argument. The function `costed` gives it with its steps."""
-    emitter.functions.memos.use(rule)
-    result, cost = emitter.fresh(), emitter.fresh()
-    if arguments:
-        form = "table.get(k) or table.setdefault(k, f(h, k))"
-        found = py(form, table=_table(emitter, rule), k=arguments[0], f=costed)
-        emitter.unpack(tuple_of([result, cost]), found)
+    result, cost, found = emitter.fresh(), emitter.fresh(), emitter.fresh()
+    given = {"r": found, "f": costed}
+    if not arguments:
+        form = "if (r := h[mode][slot]) is None: r = h[mode][slot] = f(h)"
+        emitter.do(form, **given, **entry(emitter, rule))
+    elif _is_by_player(rule):
+        form = "if (r := table[k.seat]) is None: r = table[k.seat] = f(h, k)"
+        emitter.do(form, table=_table(emitter, rule), k=arguments[0], **given)
     else:
-        form = "if r := h[mode].get(rule): t, c = r\nelse: t, c = h[mode][rule] = f(h)"
-        emitter.do(form, t=result, c=cost, r=emitter.fresh(), f=costed, **entry(emitter, rule))
+        form = "if (r := table.get(k)) is None: r = table[k] = f(h, k)"
+        emitter.do(form, table=_table(emitter, rule), k=arguments[0], **given)
+    emitter.unpack(tuple_of([result, cost]), found)
     emitter.charge(cost)
     return result
 
 
+def _is_by_player(rule: Memoized) -> bool:
+    """For a rule with an argument. A comprehension is kept only if that is a player."""
+    return not isinstance(rule, model.Def) or is_by_player(rule)
+
+
 def entry(emitter: Emitter, rule: Memoized) -> dict[str, ast.expr]:
-    """What a template needs for `h[mode][rule]`."""
-    return {"mode": emitter.constant(MODE), "rule": emitter.constant(rule)}
+    """What a template needs for `h[mode][slot]`."""
+    slot = emitter.functions.memos.slot(rule)
+    return {"mode": emitter.constant(MODE), "slot": emitter.constant(slot)}
 
 
 def _table(emitter: Emitter, rule: Memoized) -> ast.expr:
     """The rule's results by argument. An expression changes nothing, so its loops can hold them."""
-    form = "if (t := h[mode].get(rule)) is None: t = h[mode][rule] = {}"
+    form = "if (t := h[mode][slot]) is None: t = h[mode][slot] = blank"
+    by_seat = list_of([emitter.constant(None) for _ in emitter.program.players])
+    given = {"blank": by_seat if _is_by_player(rule) else py("{}"), **entry(emitter, rule)}
     if not emitter.loops:
-        emitter.do(form, t=(table := emitter.fresh()), **entry(emitter, rule))
+        emitter.do(form, t=(table := emitter.fresh()), **given)
         return table
     outermost = emitter.loops[0]
     if rule not in outermost.memo_tables:
         table = outermost.memo_tables[rule] = emitter.lasting()
         with emitter.inside(outermost.before):
-            emitter.do(form, t=table, **entry(emitter, rule))
+            emitter.do(form, t=table, **given)
     return outermost.memo_tables[rule]
 
 
 def outdate(emitter: Emitter, written: frozenset[Part]) -> None:
-    """Drops the tables that such a change may have made wrong."""
+    """Drops the entries that such a change may have made wrong."""
     memos, mode = emitter.functions.memos, emitter.constant(MODE)
     if ANYTHING in written:
-        emitter.do("h[mode].clear()", mode=mode)
+        emitter.do("h[mode][:] = x", mode=mode, x=emitter.constant(NO_MEMOS))
         emitter.check_pieces()
     elif memos.may_be_read(written):
-        blanks = emitter.constant(memos.blanks(written))
-        emitter.do("if x and h[mode]: h[mode].update(x)", x=blanks, mode=mode)
+        slots = emitter.constant(memos.outdated_by(written))
+        emitter.do(_OUTDATE, slots=slots, i=emitter.fresh(), mode=mode)
 
 
 def outdate_moving(
@@ -251,12 +286,17 @@ def outdate_moving(
 ) -> None:
     """The same before pieces move. Only a piece's place can tell which source it leaves."""
     memos, entered = emitter.functions.memos, frozenset[Part]([WHEREABOUTS, *destinations])
+    written, constant = entered.union(sources), emitter.constant
     if len(sources) == 1:
-        outdate(emitter, entered.union(sources))
-    elif memos.may_be_read(entered.union(sources)):
-        blanks = emitter.constant({zone: memos.blanks(entered | {zone}) for zone in sources})
-        given = {"t": emitter.fresh(), "x": blanks, "mode": emitter.constant(MODE)}
+        outdate(emitter, written)
+    elif memos.may_be_read(written):
+        given = {
+            "slots": constant(memos.outdated_by(written)),
+            "by_zone": constant({zone: memos.outdated_by(entered | {zone}) for zone in sources}),
+            "i": emitter.fresh(),
+            "mode": constant(MODE),
+        }
         if is_list:
             emitter.do(_OUTDATE_BY_PLACES, moving=moving, piece=emitter.fresh(), **given)
         else:
-            emitter.do(_OUTDATE_BY_PLACE, piece=moving, **given)
+            emitter.do(_OUTDATE_BY_PLACE, piece=moving, t=emitter.fresh(), **given)

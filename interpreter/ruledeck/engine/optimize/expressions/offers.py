@@ -15,7 +15,7 @@ from ruledeck.engine.optimize import merging
 from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
-from ruledeck.engine.runtime.values import HAS_COPIES
+from ruledeck.engine.runtime.values import HAS_COPIES, PIECES
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 
 _SMALL = 80  # nodes in an offer that is written out in each fragment that asks it
+_FEW_PIECES = 500  # for each of which an action's move can be made beforehand
 _UNMERGED = "unmerged"  # names the list in which one action after another is listed
 
 
@@ -165,7 +166,8 @@ def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: a
     elif emitter.preamble is None:  # it is the only action
         clauses = emitter.functions.move_lists[action].clauses
         emitter.sole_listing = next((each for each in clauses if each.word == "for"), None)
-        _collect(emitter, action, names, moves)
+        collect = _collect_ready_made if _takes_one_piece(emitter, action) else _collect
+        collect(emitter, action, names, moves)
         emitter.do("t = x", t=moves, x=_merged(emitter, action, moves))
     else:
         found, _ = emitter.shared(_UNMERGED, py("[]"))
@@ -187,6 +189,31 @@ def _collect(emitter: Emitter, action: model.Routine, names: Names, found: ast.e
     else:
         add = partial(emitter.do, "t += x[p]", t=found, x=table, p=names[0][0])
         loops.each(emitter, opening, names, lambda _: add())
+
+
+def _takes_one_piece(emitter: Emitter, action: model.Routine) -> bool:
+    """Whether it does, in a game whose pieces are few and likely to be those that it began with."""
+    profile, (_, *chosen) = emitter.functions.memos.profile, action.parameters
+    if not profile or profile.makes_pieces or profile.likely_pieces > _FEW_PIECES:
+        return False
+    return action.given == len(chosen) == 1 and isinstance(chosen[0].type, t.Kind)
+
+
+def _collect_ready_made(
+    emitter: Emitter, action: model.Routine, names: Names, found: ast.expr
+) -> None:
+    """Looking a move up costs less than making it and freeing it."""
+    program, listing = emitter.program, emitter.functions.move_lists[action]
+    pieces, (player, _) = program.first_heap[PIECES], names[0]
+    by_player = {p: {piece: (action, p, piece) for piece in pieces} for p in program.players}
+    made = emitter.store(py("x[p]", x=emitter.constant(by_player), p=player))
+
+    def add(piece: ast.expr) -> None:
+        form = "try: t.append(made[x])\nexcept KeyError: t.append((a, p, x))"
+        emitter.do(form, t=found, made=made, a=emitter.constant(action), p=player, x=piece)
+
+    assert isinstance(listing.item, ir.MakeList)
+    loops.each_item(emitter, evolve(listing, item=listing.item.items[-1]), names, add)
 
 
 def _is_fixed(emitter: Emitter, listing: ir.Loop) -> bool:

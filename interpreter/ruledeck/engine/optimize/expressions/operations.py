@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ruledeck.engine.optimize.codegen.builder import call, name, py
 from ruledeck.engine.optimize.expressions import charged, inlining, loops, tables, texts
+from ruledeck.engine.optimize.expressions.summaries import may_be_none
 from ruledeck.engine.optimize.writes import zones_for
 from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP, WITH_HEAP
 from ruledeck.engine.runtime.values import KNOWN, LOCATION, Piece, owner_of
@@ -214,7 +215,7 @@ def _folded(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast
 def _unless_none(
     emitter: Emitter, node: ir.Expr, value: ast.expr, form: str, **given: ast.expr
 ) -> ast.expr:
-    if isinstance(node.type, t.Optional | t.Variable) or node.type is t.NONE:
+    if may_be_none(node.type):
         return py(f"a is not None and {form}", a=emitter.atom(value), **given)
     return py(form, a=value, **given)
 

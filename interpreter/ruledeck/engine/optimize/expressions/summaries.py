@@ -25,6 +25,10 @@ def is_by_player(definition: model.Def) -> bool:
     return [parameter.type for parameter in definition.parameters] == [t.PLAYER]
 
 
+def may_be_none(type: t.Type) -> bool:
+    return isinstance(type, t.Optional | t.Variable) or type is t.NONE
+
+
 class Summaries(dict[ir.Node, Summary]):
     def __init__(self, program: Program) -> None:
         self._tracer = program.tracer

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import call, joined, name, py
 from ruledeck.engine.optimize.expressions import tables
 from ruledeck.engine.runtime.formatter import SHORT_TEXT
 from ruledeck.ir import model
@@ -24,7 +24,7 @@ def phrase(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> ast.
     constant, atoms = emitter.constant, [*map(emitter.atom, values)]
     words = [_words(emitter, type, atom) for type, atom in zip(types, atoms, strict=True)]
     text, most = emitter.fresh(), constant(SHORT_TEXT - len(words))
-    is_short = py("len(t := ''.join(x)) <= n", t=text, x=tuple_of(words), n=most)
+    is_short = py("len(t := x) <= n", t=text, x=joined(words), n=most)
     for type, word in zip(types, words, strict=True):
         if (type is t.TEXT or isinstance(type, t.RecordType)) and not emitter.known(word):
             is_short = py("type(x) is str and y", x=word, y=is_short)

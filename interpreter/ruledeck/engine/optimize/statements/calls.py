@@ -21,6 +21,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import list_of, name
 from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
+from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.statements.outlines import MOST_NESTED, Outline
 from ruledeck.engine.optimize.writes import named_zone, written_by
 from ruledeck.engine.runtime import flow
@@ -50,6 +51,7 @@ Fragment = Callable[[Machine, Heap, Frame], bool | None]
 class Tables(Protocol):
     """Where one fragment finds others."""
 
+    profile: Profile
     table: dict[Op, Fragment]
 
     def at(self, op: Op) -> Fragment: ...
@@ -77,6 +79,7 @@ class Scope:
     may_need_frame: bool = True
     loop: OpenLoop | None = None
     returns: int = 0  # places where it returns, so far
+    has_returned: ast.expr | None = None  # the variable that says so, inside a loop
     written_ops: Counter[Op] = Factory(Counter)
 
 

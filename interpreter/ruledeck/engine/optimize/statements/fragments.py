@@ -16,6 +16,7 @@ from ruledeck.engine.optimize.codegen.steps import CLOSE, Roughness
 from ruledeck.engine.optimize.expressions.functions import Functions
 from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.failures import TooManyPieces
+from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.optimize.statements.calls import DEEPEST, Fragment
 from ruledeck.engine.optimize.statements.writer import Write, Writer, compile_fragment
@@ -36,7 +37,7 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_close", "_flow", "_functions", "_performers", "_profile", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_performers", "profile", "table")
 
     def __init__(self, close: Functions, profile: Profile) -> None:
         program = close.program
@@ -44,7 +45,7 @@ class Fragments:
         self._close = close
         self._functions = Functions(program, roughest, Memos(program, profile))
         self._flow = program.flow
-        self._profile = profile
+        self.profile = profile
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
 
@@ -78,7 +79,7 @@ class Fragments:
     def at(self, op: Op) -> Fragment:
         if op not in self.table:
             if op in self._flow:
-                walked, runs = partial(self._walk, op), self._profile.moves_running(op)
+                walked, runs = partial(self._walk, op), self.profile.moves_running(op)
                 self._warm_up(self.table, op, walked, lambda w: w.ops(op, None), runs)
             else:
                 self.table[op] = partial(self._run_one, op)
@@ -113,7 +114,8 @@ class Fragments:
                 return walked(machine, heap, frame)
             is_shared = type(self._flow.get(frame[RESUME])) is flow.Leave  # by every rule
             length = 0 if is_shared else len(frame)
-            compiled = compile_fragment(self._functions, self, write, note_stale, length)
+            frequency = self.profile.frequency(frame[RESUME])
+            compiled = compile_fragment(self._functions, self, write, note_stale, length, frequency)
             fragment = table[key] = compiled or walked
             return fragment(machine, heap, frame)
 
@@ -137,7 +139,7 @@ class Fragments:
 
     def _after_ops(self, machine: Machine, heap: Heap) -> None:
         """They may have changed anything, and pushed a frame."""
-        heap[MODE].clear()
+        heap[MODE][:] = NO_MEMOS
         if len(machine.frames) > DEEPEST:
             raise RecursionError
         if self._has_too_many_pieces(heap):

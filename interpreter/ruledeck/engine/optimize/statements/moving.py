@@ -28,7 +28,7 @@ h[piece.at] = zone
 """
 _LOSE_TRACK = """
 if left and source.level == "private":
-    seats = everyone & ~zone.sight & ~seeing(h, source)
+    seats = everyone & ~zone.sight & ~(source.sight or seeing(h, source))
     for other in (piece, *left):
         if h[other.addresses[known]] & seats:
             forget(h, other, seats)

@@ -27,7 +27,6 @@ class Outline:
     size: int = 0
     written: set[int] = field(factory=set)  # the slots that its statements set
     may_need_frame: bool = False
-    has_loop: bool = False
     has_say: bool = False
 
 
@@ -54,12 +53,10 @@ class Outlines:
                 return None
         return found
 
-    def of(self, code: Code, entry: Op) -> Outline | None:
+    def of(self, entry: Op) -> Outline | None:
         if entry not in self._found:
             self._found[entry] = None  # which settles it for a recursive rule
-            outline = self._outline(entry)
-            if outline and not (outline.has_loop and _returns_from_loop(code.lines)):
-                self._found[entry] = outline
+            self._found[entry] = self._outline(entry)
         return self._found[entry]
 
     def _outline(self, entry: Op) -> Outline | None:
@@ -98,7 +95,6 @@ class Outlines:
                 parts, branches = [step.condition], [step.then, step.otherwise]
             case flow.Loop(node=node):
                 parts, branches = [*ir.operands(node)], [step.body]
-                outline.has_loop = True
                 if isinstance(node, ir.For):
                     written = [node.slot, node.cursor, node.cursor + 1]
             case flow.Call():
@@ -126,14 +122,8 @@ class Outlines:
     def _take_in_call(self, outline: Outline, code: Code) -> None:
         if not code.is_compiled:
             outline.may_need_frame = True
-        elif callee := self.of(code, code.entry):
+        elif callee := self.of(code.entry):
             outline.size += callee.size
             outline.may_need_frame |= callee.may_need_frame
         else:
             raise _NeedsFrame
-
-
-def _returns_from_loop(lines: ir.Block) -> bool:
-    """Python has no way to leave both the loop and the lines around it."""
-    loops = (node for node in ir.walk(*lines) if isinstance(node, ir.For | ir.While))
-    return any(isinstance(node, ir.Return) for loop in loops for node in ir.walk(*loop.body))

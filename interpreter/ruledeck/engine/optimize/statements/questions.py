@@ -13,10 +13,12 @@ from ruledeck.engine.runtime.values import Skip
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 
+_OFTEN = 0.1  # the share of moves that must ask a small offer here, for it to be written out
+
 
 def offer(writer: CallWriter, step: flow.Ask) -> None:
     emitter = writer.emitter
-    if offers.is_small(emitter, step.node):
+    if emitter.frequency >= _OFTEN and offers.is_small(emitter, step.node):
         player, moves = offers.listed(emitter, step.node, writer.scope.names)
         writer.make_frames(step.resume)
     else:

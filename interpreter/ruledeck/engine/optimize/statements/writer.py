@@ -48,12 +48,13 @@ def compile_fragment(
     write: Write,
     note_stale: Callable[[], None],
     frame_length: int,
+    frequency: float,
 ) -> Function | None:
     """The fragment calls `note_stale` on reaching a rule that had never run when it was written."""
 
     def emit(emitter: Emitter) -> ast.expr:
         emitter.frame_length = frame_length
-        writer = Writer(emitter, fragments, note_stale)
+        writer = Writer(emitter, fragments, note_stale, frequency)
         write(writer)
         return emitter.constant(None)
 
@@ -63,11 +64,15 @@ def compile_fragment(
 class Writer(CallWriter):
     """Methods that give an op give the one to write next, or None if nothing more can run."""
 
-    def __init__(self, emitter: Emitter, fragments: Tables, note_stale: Callable[[], None]) -> None:
+    def __init__(
+        self, emitter: Emitter, fragments: Tables, note_stale: Callable[[], None], frequency: float
+    ) -> None:
         super().__init__(emitter, fragments)
         self.outlines = Outlines(emitter.program, emitter.summaries)
         self.note_stale = emitter.constant(note_stale)
         self.room = _FULL
+        self.profile = fragments.profile
+        self.frequency = frequency  # of the whole fragment
 
     def ops(self, op: Op | None, until: Op | None) -> bool:
         scope, loop = self.scope, self.scope.loop
@@ -88,6 +93,7 @@ class Writer(CallWriter):
             if is_repeated and self.has_frame:
                 self.go_to(op)
                 return False
+            self.emitter.frequency = min(self.frequency, self.profile.frequency(op))
             with self.emitter.scratch():
                 op = self._op(op, step)
         return False
@@ -112,7 +118,7 @@ class Writer(CallWriter):
             case flow.Branch():
                 return self._branch(step)
             case flow.Loop():
-                return loops.loop(self, step)
+                return self._loop(step)
             case flow.Call():
                 arguments = [*map(self.argument, step.arguments)]
                 code = step.code
@@ -158,6 +164,19 @@ class Writer(CallWriter):
             goes_on |= self.ops(step.otherwise, step.following)
         return step.following if goes_on else None
 
+    def _loop(self, step: flow.Loop) -> Op | None:
+        """A `break` leaves one loop. So a callee's return from inside one is passed on after it."""
+        emitter, scope = self.emitter, self.scope
+        if self.has_frame or not any(isinstance(n, ir.Return) for n in ir.walk(*step.node.body)):
+            return loops.loop(self, step)
+        if scope.loop is None:
+            scope.has_returned = emitter.store(emitter.constant(False))
+        assert scope.has_returned
+        following = loops.loop(self, step)
+        emitter.do("if t: break", t=scope.has_returned)
+        scope.returns += 1
+        return following
+
     # Calls
 
     def _call(
@@ -170,7 +189,7 @@ class Writer(CallWriter):
         into: int | None = None,
     ) -> bool:
         """Says whether the call can return without pausing."""
-        emitter, outline = self.emitter, self.outlines.of(code, entry)
+        emitter, outline = self.emitter, self.outlines.of(entry)
         emitter.tally.steps += 1
         # Inside a callee that is written out, all calls are: its outline has allowed for them.
         if outline is None or (self.has_frame and outline.size > self.room):
@@ -203,6 +222,9 @@ class Writer(CallWriter):
         emitter = self.emitter
         self.scope.returns += 1
         if not self.has_frame:
+            if self.scope.loop:
+                assert self.scope.has_returned
+                emitter.do("t = True", t=self.scope.has_returned)
             emitter.do("break")
             return
         emitter.do("m.returned = x", x=self.local(RESULT))
