@@ -33,7 +33,8 @@ FLOORS = {
 }  # fmt: skip
 SHORT_GAMES = 50  # of Leduc, between readings of the clock
 SLICE = 0.25  # CPU seconds that one side runs before the other has its turn
-FUZZ_SECONDS = 15.0  # as in the command's default run
+FUZZ_SECONDS = 15.0  # of CPU time, as in the command's default run on an idle machine
+FAR_OFF = 10**6  # seconds by the clock, so that the run is planned as a timed one
 CLONES = 500  # between readings of the clock
 CLONED_AT = 30  # moves into a game
 WARM_UP = 3.0  # CPU seconds of play before measuring, in which the hot rules are optimized
@@ -132,13 +133,19 @@ def short(rounds: int) -> Iterator[Row]:
         yield f"cost of ruledeck {' '.join(words[:4])} : on the tree walk", cost, "about 1, or less"
 
 
+def after_cpu(seconds: float) -> Callable[[int], bool]:
+    """By the clock, a busy machine would give a shorter run, with more of it spent starting up."""
+    end = time.process_time() + seconds
+    return lambda _: time.process_time() > end
+
+
 def fuzzing(_rounds: int) -> Iterator[Row]:
     for name in ("hearts", *RULEBOOKS):
         game = ruledeck.load(name)
         plain = our_play(game)
         rates = [plain() for _ in range(4)]
         start = time.process_time()
-        report = fuzz(game, seconds=FUZZ_SECONDS, vary_players=False)
+        report = fuzz(game, seconds=FAR_OFF, vary_players=False, until=after_cpu(FUZZ_SECONDS))
         fuzzed = report.moves / (time.process_time() - start)
         rates += [plain() for _ in range(4)]
         yield f"fuzzing {name} : playing it", fuzzed / statistics.mean(rates), ">= 0.25"

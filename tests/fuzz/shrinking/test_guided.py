@@ -4,9 +4,10 @@ from random import Random
 
 from ruledeck.fuzz import Failure
 from ruledeck.fuzz.common.setups import Setup, target_for
-from ruledeck.fuzz.shrinking.examples import Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.guided import GuidedSearch
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 
 WORKSHOP = """
 players 2..4

@@ -7,9 +7,10 @@ import pytest
 from ruledeck import RuleError
 from ruledeck.fuzz.common import causes
 from ruledeck.fuzz.common.setups import Setup, target_for
-from ruledeck.fuzz.shrinking.examples import Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 from ruledeck.fuzz.shrinking.routes import RouteSearch, travellers
 
 MARSH = """

@@ -9,7 +9,8 @@ from ruledeck.fuzz.common.setups import Setup, target_for
 from ruledeck.fuzz.search.corpus import GamePath
 from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import rounds
-from ruledeck.fuzz.shrinking.examples import Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Start
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 
 
 @pytest.fixture(autouse=True)
@@ -232,7 +233,7 @@ def failing(*_):
     [
         ("shrinking.passes.edits.delete", True),
         ("shrinking.passes.edits.reorder", True),
-        ("shrinking.examples.Reproducer.example", False),
+        ("shrinking.reproducer.Reproducer.example", False),
         ("shrinking.chance_lines.with_written_chance", False),
         ("suspects.find", True),
     ],

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 from ruledeck.engine import Outcome
 from ruledeck.fuzz.shrinking.choosers import following
-from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry, Example, Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Chance, ChanceEntry, Example, Start
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 
 _LONGEST = 60  # outcomes and names, beyond which a seed reads better
 _FIRST_CUT = 8  # few top cards matter as a rule, so the search for how many starts low

@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from random import Random
 
 from ruledeck.engine import Inspector, is_move
-from ruledeck.fuzz.shrinking.examples import Chooser, Signature, Step, cards_in, idle, signature
+from ruledeck.fuzz.shrinking.steps import Chooser, Signature, Step, cards_in, idle, signature
 
 
 def after(indexes: Sequence[int], then: Chooser) -> Chooser:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from ruledeck.engine import Inspector, Outcome, Piece, State
 from ruledeck.fuzz.common import deals
-from ruledeck.fuzz.shrinking.examples import named_pieces
 from ruledeck.fuzz.shrinking.histories import Place, routes_of
+from ruledeck.fuzz.shrinking.steps import named_pieces
 
 
 class Slot(NamedTuple):

@@ -13,8 +13,8 @@ from attrs import Factory, frozen
 
 from ruledeck.engine import Inspector, Piece
 from ruledeck.fuzz.common.setups import Target
-from ruledeck.fuzz.shrinking.examples import Signature
 from ruledeck.fuzz.shrinking.histories import History
+from ruledeck.fuzz.shrinking.steps import Signature
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage

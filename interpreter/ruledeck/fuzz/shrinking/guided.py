@@ -13,10 +13,11 @@ from random import Random
 from ruledeck.engine import Harness, Inspector, Outcome, State
 from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking.dealing import Deal, Sample
-from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Example, Start
 from ruledeck.fuzz.shrinking.goals import Goal, goals_of
 from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.pastimes import BUSY_ODDS, Filler, Pastimes
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 from ruledeck.fuzz.shrinking.rollouts import Milestone, Rollout
 from ruledeck.fuzz.shrinking.slices import Slice
 

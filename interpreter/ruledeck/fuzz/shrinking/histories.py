@@ -9,14 +9,8 @@ from typing import NamedTuple
 from attrs import frozen
 
 from ruledeck.engine import Inspector, Piece, State, Zone
-from ruledeck.fuzz.shrinking.examples import (
-    Example,
-    Signature,
-    Step,
-    named_pieces,
-    positions_of,
-    signature,
-)
+from ruledeck.fuzz.shrinking.examples import Example
+from ruledeck.fuzz.shrinking.steps import Signature, Step, named_pieces, positions_of, signature
 
 
 class Place(NamedTuple):

@@ -10,15 +10,8 @@ from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.search.policy import apply_hints
 from ruledeck.fuzz.shrinking.choosers import eager
-from ruledeck.fuzz.shrinking.examples import (
-    Chooser,
-    Example,
-    Signature,
-    Start,
-    Step,
-    idle,
-    signature,
-)
+from ruledeck.fuzz.shrinking.examples import Example, Start
+from ruledeck.fuzz.shrinking.steps import Chooser, Signature, Step, idle, signature
 
 _EAGER_ODDS = 0.2  # that a new game makes the key moves as soon as it can, and idles otherwise
 _MAX_DROPPED_SHARE = 0.3  # of the key moves, in such a game

@@ -12,7 +12,8 @@ from ruledeck.engine import Harness, Inspector, State, is_move
 from ruledeck.errors import RuleError
 from ruledeck.fuzz.search.policy import apply_hints
 from ruledeck.fuzz.shrinking.choosers import arguments_of
-from ruledeck.fuzz.shrinking.examples import Reproducer, Signature, idle, signature
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
+from ruledeck.fuzz.shrinking.steps import Signature, idle, signature
 from ruledeck.ir import model
 
 BUSY_ODDS = (0.0, 0.0, 0.3, 0.7, 1.0)  # to draw a `Filler`'s from

@@ -19,8 +19,9 @@ from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.focus.dependencies import Focus
 from ruledeck.fuzz.shrinking.choosers import action_of, arguments_of, most_alike
 from ruledeck.fuzz.shrinking.dealing import Sample, with_fixed
-from ruledeck.fuzz.shrinking.examples import Example, Start, Step, idle, signature
+from ruledeck.fuzz.shrinking.examples import Example, Start
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.steps import Step, idle, signature
 
 _LOOKAHEADS = (0, 1, 2, 4, 100)  # how many of a seat's moves a later one may overtake
 _EXTRA_WAIT = 8  # moves beyond the longest wait in the failing game, before a plan is given up
@@ -28,9 +29,9 @@ _SMALL_DECK = 30  # cards; a larger one is likely to be shared
 _LONGEST_RUN = 12  # moves that are dropped together
 _DEALT_PER_PLAYER = 7  # the top places of a deck that are taken to be dealt
 _CARDS_AHEAD = 6  # that a later shuffle puts on top
-_MOST_COPIES = 4
+_MOST_COPIES = 4  # of a new card
 _UNSCORED = 0.1  # the weight of a card that is not in focus
-_SHARED_ARGUMENT_FACTOR = 3
+_SHARED_ARGUMENT_FACTOR = 3  # a move's weight, for each argument that a later move has too
 _SHUFFLES_PER_MOVE = 6
 
 _IN_ORDER_ODDS = 0.3  # that the seats wait for each other's moves
@@ -189,13 +190,12 @@ class Plan:
         """A seat passes its time with some action that it was offered."""
         state = self._random.choice(self._base.states[self.kept :])
         actions = list(dict.fromkeys(a[0].name for a in Inspector(state).answers if is_move(a)))
-        if actions:
-            self._form_habit(state.player, self._random.choice(actions))
-
-    def _form_habit(self, seat: int, name: str) -> None:
+        if not actions:
+            return
+        name = self._random.choice(actions)
         is_shared = self._random.random() < _EVERY_SEAT_ODDS
         for each in range(self._base.start.setup.players):
-            if is_shared or each == seat:
+            if is_shared or each == state.player:
                 self._habits[each].append(name)
 
     def _deal_sooner(self) -> None:
@@ -347,10 +347,10 @@ class Plan:
 def cards_to_try(example: Example, focus: Focus, random: Random) -> list[str]:
     """The shuffled cards, in a random order that favours the focus."""
     names = {name for draw in example.opening if draw.kind == "shuffle" for name in draw.names}
-    scores = {
-        n: score / len(group) for group, score in reversed(focus.cards.items()) for n in group
-    }
-    return sorted(sorted(names), key=lambda n: random.random() / (_UNSCORED + scores.get(n, 0)))
+    groups = reversed(focus.cards.items())  # so that a card has the score of its best group
+    scores = {name: score / len(group) for group, score in groups for name in group}
+    ranks = {name: random.random() / (_UNSCORED + scores.get(name, 0)) for name in sorted(names)}
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _naming(inspector: Inspector, name: str) -> int | None:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State
 from ruledeck.fuzz.shrinking.choosers import action_of, most_alike
-from ruledeck.fuzz.shrinking.examples import Signature, Step, idle, signature
 from ruledeck.fuzz.shrinking.goals import Goal
 from ruledeck.fuzz.shrinking.histories import Action
 from ruledeck.fuzz.shrinking.pastimes import BUSY_ODDS, Filler, Pastimes
 from ruledeck.fuzz.shrinking.slices import Slice
+from ruledeck.fuzz.shrinking.steps import Signature, Step, idle, signature
 
 _LEAST_PATIENCE = 8  # moves without progress
 _MOST_PATIENCE = 50

@@ -15,8 +15,9 @@ from ruledeck.fuzz.common.guards import optional_step
 from ruledeck.fuzz.common.setups import Target, target_for
 from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import chance_lines, tuning
-from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Start, new_state
+from ruledeck.fuzz.shrinking.examples import Example, Start, new_state
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
 from ruledeck.fuzz.shrinking.shrinker import Shrinker
 
 

@@ -20,10 +20,12 @@ from attrs import define, evolve
 from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State, is_move
 from ruledeck.fuzz.shrinking.choosers import arguments_of
 from ruledeck.fuzz.shrinking.dealing import with_fixed
-from ruledeck.fuzz.shrinking.examples import Example, Reproducer, Signature, named_pieces, signature
+from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.goals import places_read
 from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.pastimes import Filler, Pastimes
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
+from ruledeck.fuzz.shrinking.steps import Signature, named_pieces, signature
 
 _LAST_ACTIONS = 3  # among whose pieces one is sought that has crossed a board
 _LEAST_CELLS = 3  # that it stood on

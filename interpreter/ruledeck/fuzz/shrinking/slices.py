@@ -18,8 +18,8 @@ from ruledeck.engine import Inspector, Outcome, Piece
 from ruledeck.fuzz.focus.dependencies import Focus
 from ruledeck.fuzz.shrinking.choosers import action_of
 from ruledeck.fuzz.shrinking.dealing import Deal
-from ruledeck.fuzz.shrinking.examples import Signature
 from ruledeck.fuzz.shrinking.histories import Action, History, Place
+from ruledeck.fuzz.shrinking.steps import Signature
 
 _LONGEST_ENDING = 8  # actions
 _ENDING_POWER = 2.5  # of a uniform draw, which makes short endings likelier

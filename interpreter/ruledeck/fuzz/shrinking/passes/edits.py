@@ -8,8 +8,9 @@ from random import Random
 from attrs import evolve
 
 from ruledeck.fuzz.shrinking import choosers, tuning
-from ruledeck.fuzz.shrinking.examples import Example, Start, Step
+from ruledeck.fuzz.shrinking.examples import Example, Start
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState
+from ruledeck.fuzz.shrinking.steps import Step
 
 
 def idle_out(shrink: ShrinkState) -> None:

@@ -7,8 +7,10 @@ from random import Random
 
 from ruledeck.engine import Harness, Inspector, Script, State
 from ruledeck.fuzz.common.setups import Setup
-from ruledeck.fuzz.shrinking.examples import Chooser, Example, Reproducer, Start
+from ruledeck.fuzz.shrinking.examples import Example, Start
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.reproducer import Reproducer
+from ruledeck.fuzz.shrinking.steps import Chooser
 
 # What an example is ordered by; the smaller is the simpler.
 Measure = Callable[[Example], tuple[int, ...]]
