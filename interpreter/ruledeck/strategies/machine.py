@@ -33,7 +33,8 @@ from ruledeck.testing.repeats import RepeatWatch
 
 _REPEATED = (20, 400)  # moves in one `repeat`
 _MOST_UNDONE = 8
-_MOST_SAVES = 2  # in one game, since restoring checks the rules again
+# In one game. Each of these steps plays all the game's moves again, and a save checks the rules too.
+_MOST_USES = {"save": 2, "resample": 6, "undo": 6}
 _NO_MOVE = "no such move"
 _KEY_OR_TEXT = KEYS | st.text(max_size=8)
 # As for `drawn_keys`.
@@ -127,7 +128,7 @@ class GameMachine(RuleBasedStateMachine):
     def start(self, table: Table, seed: int, moves: Sequence[str]) -> None:
         self._game = self.tables().game(table)
         self._seed = seed
-        self._saves = 0
+        self._uses_left = dict(_MOST_USES)
         self.moves = []
         self._follow(self._replayed())
         self.apply(moves)
@@ -175,9 +176,8 @@ class GameMachine(RuleBasedStateMachine):
     @rule(name=st.sampled_from(["game.json", "game.json.gz"]))
     def save_and_restore(self, name: str) -> None:
         """The restored game runs on the tree walk, so this tests the optimiser too."""
-        if self._saves == _MOST_SAVES:
+        if not self._take_use("save"):
             return
-        self._saves += 1
         with TemporaryDirectory() as folder:
             path = Path(folder, name)
             self.state.save(path)
@@ -187,7 +187,7 @@ class GameMachine(RuleBasedStateMachine):
     @rule(seat=_seats(), seed=SEEDS)
     def resample(self, seat: int, seed: int) -> None:
         """The seat is shown no secret, and cannot tell a sample from the game."""
-        if not self.state.move_count:
+        if not (self.state.move_count and self._take_use("resample")):
             return
         before = _observed(self.state)
         checks.expect_no_leak_to(self.state, seat, [seed])
@@ -199,7 +199,7 @@ class GameMachine(RuleBasedStateMachine):
     @rule(moves=st.integers(1, _MOST_UNDONE))
     def undo(self, moves: int) -> None:
         """Takes moves back as a player at the table does, and plays on from there."""
-        if not self.moves:
+        if not (self.moves and self._take_use("undo")):
             return
         played = engine.Playthrough(self._game, self._seed, invariants=True, log=True)
         session = Session(played, Seats([HUMAN], self._game))
@@ -219,6 +219,10 @@ class GameMachine(RuleBasedStateMachine):
         checks.count_pieces(self.state)
         checks.show_everything(self.state, seats=())
         checks.expect_no_leak_to(self.state, self.state.player, [len(self.moves)])
+
+    def _take_use(self, step: str) -> bool:
+        self._uses_left[step] -= 1
+        return self._uses_left[step] >= 0
 
     def _move(self, text: str) -> None:
         """The engine checks the game's invariants, and this looks for endless play."""
