@@ -33,7 +33,7 @@ from ruledeck.testing.repeats import RepeatWatch
 
 _REPEATED = (20, 400)  # moves in one `repeat`
 _MOST_UNDONE = 8
-# In one game. Each of these steps plays all the game's moves again, and a save checks the rules too.
+# In one game, since each of these steps plays all its moves again.
 _MOST_USES = {"save": 2, "resample": 6, "undo": 6}
 _NO_MOVE = "no such move"
 _KEY_OR_TEXT = KEYS | st.text(max_size=8)
