@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from ruledeck.source.text import harmless
@@ -23,4 +24,7 @@ def show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
-    console(stderr).print(harmless(text), style=style)
+    if style is None:  # importing Rich would take a twentieth of a short command's time
+        print(harmless(text).expandtabs(), file=sys.stderr if stderr else sys.stdout, flush=True)
+    else:
+        console(stderr).print(harmless(text), style=style)

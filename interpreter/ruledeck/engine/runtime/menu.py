@@ -123,9 +123,11 @@ def _cells(answer: Value) -> list[tuple[Value, Value]]:
     if not is_move(answer):
         return [(None, answer)]
     action = answer[0]
-    name = [] if action.is_ability else [(None, action.name)]
-    chosen = zip(action.parameters[action.given :], answer[action.given + 1 :], strict=False)
-    return [*name, *(pair for pair in chosen if pair[1] is not None)]
+    cells: list[tuple[Value, Value]] = [] if action.is_ability else [(None, action.name)]
+    for position, parameter in enumerate(action.parameters, 1):
+        if parameter.source is not None and answer[position] is not None:
+            cells.append((parameter, answer[position]))
+    return cells
 
 
 def folded(text: str) -> str:

@@ -71,7 +71,7 @@ def test(
 
     def once() -> None:
         with common.reporting(as_json):
-            loaded = common.load(game, variants, pairs=pairs)
+            loaded = common.load(game, variants, pairs=pairs, optimize=mutate)
             tests = _selected(loaded, only)
             if mutate:
                 _mutate(loaded, tests, flags, jobs, verbose, strict, as_json)

@@ -70,8 +70,9 @@ def load(
     variants: list[str] | None,
     players: int | None = None,
     pairs: list[str] | None = None,
+    optimize: bool = True,
 ) -> ruledeck.Game:
-    return configured(checked(game, variants), players, pairs).prepare()
+    return configured(checked(game, variants), players, pairs, optimize).prepare()
 
 
 def checked(game: str, variants: list[str] | None) -> Checked:
@@ -88,9 +89,9 @@ def _freeze_start() -> None:
     gc.freeze()
 
 
-def configured(rules: Checked, players: int | None, pairs: list[str] | None) -> ruledeck.Game:
+def configured(rules: Checked, players: int | None, pairs: list[str] | None, optimize: bool = True) -> ruledeck.Game:
     """Every command that plays makes its game here, so that none hides a skipped card."""
-    game = ruledeck.Game(rules, players, settings(pairs))
+    game = ruledeck.Game(rules, players, settings(pairs), optimize=optimize)
     warn_of_cards(rules.warnings)
     return game
 
