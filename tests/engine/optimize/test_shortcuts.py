@@ -8,6 +8,7 @@ from ruledeck import limits
 from ruledeck.engine import Harness
 from ruledeck.engine.optimize.expressions import invariants
 from ruledeck.engine.optimize.machine import OptimizedMachine
+from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.statements import fragments
 from small_games import load
 from twin_play import both, play_both, warming_up
@@ -275,3 +276,71 @@ def test_a_list_from_any_zone_outdates_what_was_kept_about_each_of_its_zones(tmp
     rules = TABLE.replace("play:", f"{action}\nplay:").replace("scuff, warm,", "gather,")
     twins = both(load(tmp_path, rules))
     assert sum(play_both(twins, seed, 30) for seed in range(3)) == 90
+
+
+@warming_up(1)
+def test_a_callee_that_is_written_out_returns_from_inside_its_loops(tmp_path):
+    rules = """
+    var found: Int? = none
+    var laps = 0
+    to search(goal: Int) -> Int?:
+        for a in 1..3:
+            var b = 0
+            repeat:
+                b += 1
+                laps += 1
+                if a * b == goal: return a
+                if b == 3: break
+        return none
+    action seek(goal in 1..7): found = search(goal)
+    play:
+        repeat: offer players[0]: seek
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 30) == 30
+
+
+@pytest.mark.parametrize("reach", [1, 20])
+@warming_up(1)
+def test_actions_that_share_a_loop_over_records_find_each_player_s_own_lists(tmp_path, reach):
+    """The longer lists are too long to be filed under their item."""
+    rules = f"""
+    record Spot:
+        x: Int
+    zone cell[[Spot(x) for x in 0..3]]: Piece public
+    def spots(p: Player) = [Spot(x) for x in 0..3 if count(cell[Spot(x)]) < 3]
+    def ahead(p: Player, s: Spot) = [Spot((s.x + p.seat + n) % 4) for n in 1..{reach}]
+    def behind(s: Spot) = [Spot((s.x + 4 * n - 1) % 4) for n in 1..{reach}]
+    action fill(s in spots(me), to in ahead(me, s)):
+        require "taken": count(cell[to]) <= count(cell[s])
+        create Piece() in cell[to]
+    action clear(s in spots(me), to in behind(s)):
+        require "empty": not empty(cell[to])
+        destroy cell[to]
+    play:
+        repeat:
+            for p in players: offer p: fill, clear
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 20) == 20
+
+
+@warming_up(1)
+def test_results_beyond_the_last_slot_are_worked_out_afresh(tmp_path):
+    numbers = range(len(NO_MEMOS) + 2)
+    defs = "".join(f"def worn{n} = sum(c.wear + {n} for c in every(Card))\n" for n in numbers)
+    reading = ", ".join(f"worn{n}" for n in numbers)
+    rules = TABLE.replace("play:", f"{defs}play:").replace("[worn,", f"[{reading}, worn,")
+    assert play_both(both(load(tmp_path, rules)), 0, 8) == 8
+
+
+@warming_up(1, first_moves=2)
+def test_a_piece_that_is_made_after_the_first_moves_has_its_move_too(tmp_path):
+    rules = """
+    zone pile: Piece public = [Piece(name: "first")]
+    action touch(c in pile)
+    play:
+        for n in 1..12:
+            if n == 8: create Piece(name: "late") in pile
+            offer players[0]: touch
+        finish "done"
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 20) == 12

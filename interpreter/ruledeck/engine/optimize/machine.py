@@ -89,7 +89,7 @@ class OptimizedMachine(Machine):
         if self.moves_made >= self._renew_at or self.events is not None:
             return Machine.apply(self, index)
         try:
-            if index < 0:
+            if index < 0:  # a time-out or a typed number
                 raise IndexError
             self.answer = self.answers[index]
         except (IndexError, TypeError):

@@ -12,14 +12,14 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir.analysis import usage
 from ruledeck.ir.operations import Items, Value
 
-_MOST_CACHED = 20_000  # results kept for one def
+MOST_CACHED = 20_000  # results kept for one def
 _LONGEST_CACHED = 500  # items or characters in a result that is kept
 _MOST_WALKED = 2000  # results of one def that the walk works out, counting their steps exactly
 LONGEST_KEY = 64  # items in a list that is part of a key
 # A small result has at most so many steps and items, so the code that uses it need count neither.
 _SMALL_STEPS = 64  # a def with a loop is allowed a share of the flat rate, if that is more
 _SHARE_OF_FLAT_RATE = 0.4
-_SMALL_ITEMS = 8
+_SMALL_ITEMS = 16
 _SMALL_IF_MOST = 32  # items, where no result of the def can have more
 
 # For each argument of a call: its value in a tuple if that is a constant, and otherwise None.
@@ -49,8 +49,14 @@ class Results:
         self.small: dict[Value, Value] = {}
         self.with_steps: dict[Value, tuple[Value, int]] = {}
 
+    def if_small(self, key: Value) -> Value:
+        """The entry in `small`, or None."""
+        if self.key_count == 2:
+            return self.small.get(key[0], {}).get(key[1])
+        return self.small.get(key)
+
     def keep(self, key: Value, entry: Value, steps: int, length: int) -> tuple[Value, int]:
-        if len(self.with_steps) >= _MOST_CACHED:
+        if len(self.with_steps) >= MOST_CACHED:
             self.with_steps.clear()
             self.small.clear()
         if length <= _LONGEST_CACHED:

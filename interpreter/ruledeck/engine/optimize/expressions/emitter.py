@@ -18,6 +18,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import UNSET, Block, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import LAP_STEPS, Meter
 from ruledeck.engine.optimize.expressions import inlining, loops, operations
+from ruledeck.engine.optimize.expressions.item_slots import ItemSlots
 from ruledeck.engine.optimize.expressions.summaries import may_be_none
 from ruledeck.engine.optimize.expressions.tables import Table
 from ruledeck.engine.optimize.modes import WALK
@@ -77,6 +78,7 @@ class Emitter(Meter):
         self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
         # In a loop that several share: the calls that every lap makes, by def and argument.
         self.lap_results: dict[tuple[model.Def, ast.expr], inlining.LapResult] | None = None
+        self.item_slots: ItemSlots | None = None  # of that loop, if its items are records
         self.sole_listing: ir.Clause | None = None  # the first loop of an offer of one action
         self.preamble: Block | None = None
         self.player: ast.expr | None = None

@@ -14,6 +14,7 @@ from ruledeck.engine.compile import legality
 from ruledeck.engine.optimize import merging
 from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
+from ruledeck.engine.optimize.expressions.item_slots import ItemSlots
 from ruledeck.engine.runtime.formatter import WITH_PROGRAM
 from ruledeck.engine.runtime.values import HAS_COPIES, PIECES
 from ruledeck.ir import model
@@ -113,13 +114,16 @@ def _in_one_loop(
 ) -> None:
     """The walk works the list out, and goes through it, once for each."""
     count, cost = emitter.constant(len(listings)), emitter.store(emitter.constant(0))
+    source = listings[0].clauses[0].value
     with emitter.measured(cost) as tally:
-        items = emitter.store(emitter.value(listings[0].clauses[0].value, names))
+        items = emitter.store(emitter.value(source, names))
     emitter.charge(py("(c + x) * n", c=cost, x=emitter.constant(tally.steps), n=count))
     item = emitter.fresh()
 
     def lap() -> None:
         emitter.lap_results = {}
+        if isinstance(source.type, t.ListType) and isinstance(source.type.item, t.RecordType):
+            emitter.item_slots = ItemSlots(emitter, names[0][0], item)
         parts: list[Block] = []
         for listing, found in zip(listings, lists, strict=True):
             first, *rest = listing.clauses
@@ -135,7 +139,9 @@ def _in_one_loop(
         for (definition, _), shared in emitter.lap_results.items():
             if definition.value and isinstance(definition.value.type, t.ListType):
                 _gather_searches(emitter, parts, shared.value)
-        emitter.lap_results = None
+        if emitter.item_slots:
+            emitter.item_slots.begin_each_lap(emitter.loops[-1].before, emitter.block)
+        emitter.lap_results = emitter.item_slots = None
 
     with emitter.for_each(items, None):
         emitter.loop(items, item, lap)
@@ -192,8 +198,8 @@ def _collect(emitter: Emitter, action: model.Routine, names: Names, found: ast.e
 
 
 def _takes_one_piece(emitter: Emitter, action: model.Routine) -> bool:
-    """Whether it does, in a game whose pieces are few and likely to be those that it began with."""
-    profile, (_, *chosen) = emitter.functions.memos.profile, action.parameters
+    """Whether its one choice is a piece, and the game is likely to keep the few that it has."""
+    profile, chosen = emitter.functions.memos.profile, action.parameters[1:]
     if not profile or profile.makes_pieces or profile.likely_pieces > _FEW_PIECES:
         return False
     return action.given == len(chosen) == 1 and isinstance(chosen[0].type, t.Kind)
@@ -204,7 +210,7 @@ def _collect_ready_made(
 ) -> None:
     """Looking a move up costs less than making it and freeing it."""
     program, listing = emitter.program, emitter.functions.move_lists[action]
-    pieces, (player, _) = program.first_heap[PIECES], names[0]
+    pieces, player = program.first_heap[PIECES], names[0][0]
     by_player = {p: {piece: (action, p, piece) for piece in pieces} for p in program.players}
     made = emitter.store(py("x[p]", x=emitter.constant(by_player), p=player))
 

@@ -16,7 +16,7 @@ from contextlib import suppress
 from functools import partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
+from ruledeck.engine.optimize.codegen.builder import Block, name, py, tuple_of
 from ruledeck.engine.optimize.codegen.steps import Tally
 from ruledeck.engine.optimize.expressions.caches import (
     LONGEST_KEY,
@@ -116,6 +116,19 @@ class Table:
             emitter.unpack(tuple_of([target, self._cost]), py("f(h, k)", f=look_up, k=key))
         self._statement.body[0], self._if_large[0] = written
 
+    def _look_first_in_slot(self, results: Rows, entry: ast.expr) -> None:
+        """Until a slot is filled it holds None, which cannot be unpacked."""
+        emitter, slots = self._emitter, self._emitter.item_slots
+        if not (slots and (index := slots.take(self._keys))):
+            return
+        self._statement.body = []
+        self._statement.handlers[0].type = name("TypeError")
+        with emitter.inside(self._statement.body):
+            emitter.unpack(entry, slots.read(index))
+        with emitter.inside(self._if_large):
+            if_small = emitter.constant(results.if_small)
+            slots.write(index, py("f(k)", f=if_small, k=_key_of(self._keys)))
+
     def _row(self, item: ast.expr) -> list[ast.expr]:
         return [item, *self._columns.values()]
 
@@ -127,11 +140,11 @@ class Table:
         positions = [*map(known.index, column.operands)]
         if max(positions, default=-1) < len(self._keys):  # it would be the same in every row
             return None
-        name = (id(column.source), *positions)
-        if name not in self._columns:
-            self._columns[name] = self._emitter.fresh()
+        heading = (id(column.source), *positions)
+        if heading not in self._columns:
+            self._columns[heading] = self._emitter.fresh()
             self._placed.append((column.cell, positions))
-        return self._columns[name]
+        return self._columns[heading]
 
     def rows(self, item: ast.expr, body: Block) -> RowLoop | None:
         """Has the statement look up rows too, if the loop has any use for them."""
@@ -145,7 +158,9 @@ class Table:
         made = Rows(self._cache, self._placed, tested, count)
         shared = emitter.functions.rows.setdefault((self._cache, tested, *self._columns), made)
         ahead = [emitter.fresh() for _ in range(count)]
-        self._look_in(shared, tuple_of([self.result, rows, *ahead]))
+        entry = tuple_of([self.result, rows, *ahead])
+        self._look_in(shared, entry)
+        self._look_first_in_slot(shared, entry)
         zones = [py("h[a]", a=each) for each in ahead]
         is_any_filled = reduce(lambda a, b: py("a or b", a=a, b=b), zones) if zones else None
         return RowLoop(tuple_of(row), rows, is_any_filled)
@@ -206,8 +221,11 @@ def look_up_counted(
 
 def address(emitter: Emitter, zones: Mapping[Value, Zone], key: ast.expr) -> ast.expr:
     """That of the zone with this key. If there is none, it raises or gives None."""
-    found = _in_rows(emitter, Column(zones, [key], partial(_address, zones)))
-    return found or py("zones[k].at", zones=emitter.constant(zones), k=key)
+    if found := _in_rows(emitter, Column(zones, [key], lambda _, each: _address(zones, each))):
+        return found
+    if (slots := emitter.item_slots) and (index := slots.take([key], partial(_address, zones))):
+        return slots.read(index)
+    return py("zones[k].at", zones=emitter.constant(zones), k=key)
 
 
 def _in_rows(emitter: Emitter, column: Column) -> ast.expr | None:
@@ -217,7 +235,7 @@ def _in_rows(emitter: Emitter, column: Column) -> ast.expr | None:
     return None
 
 
-def _address(zones: Mapping[Value, Zone], _: Heap, key: Value) -> int | None:
+def _address(zones: Mapping[Value, Zone], key: Value) -> int | None:
     return zones[key].at if key in zones else None
 
 

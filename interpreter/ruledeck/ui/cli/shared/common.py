@@ -89,7 +89,9 @@ def _freeze_start() -> None:
     gc.freeze()
 
 
-def configured(rules: Checked, players: int | None, pairs: list[str] | None, optimize: bool = True) -> ruledeck.Game:
+def configured(
+    rules: Checked, players: int | None, pairs: list[str] | None, optimize: bool = True
+) -> ruledeck.Game:
     """Every command that plays makes its game here, so that none hides a skipped card."""
     game = ruledeck.Game(rules, players, settings(pairs), optimize=optimize)
     warn_of_cards(rules.warnings)
