@@ -137,8 +137,8 @@ def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name):
             pairs = [(trait.subject, trait) for trait in traits]
             pairs += [(subject, fact) for subject in subjects for fact in listed_facts(seen)]
             total = sum(table.get(s, {}).get(f, 0) for s, trait in pairs for f in trait.features)
-            interest = next((trait.interest for trait in traits if trait.interest), 10)
-            odds.append(interest * exp(total / 1000))
+            interest = next((trait.interest for trait in traits if trait.interest is not None), 10)
+            odds.append(max(interest, 0.1) * exp(total / 1000))
         assert policy.weights(state) == pytest.approx([x / sum(odds) for x in odds], rel=0.002)
 
 

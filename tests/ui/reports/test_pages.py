@@ -51,9 +51,8 @@ def test_a_page_has_charts_and_marks_what_never_ran(shell, command):
     page = Page("page.html")
     assert not {"script", "link", "iframe"} & set(page.tags) and ODD in page.text
     wins, lengths = page.chart_texts
-    assert (
-        "seat" in wins and "moves" in lengths and ("plain game" in wins) == (command == "validate")
-    )
+    assert "seat" in wins and ("plain game" in wins) == (command == "validate")
+    assert ("rounds" if command == "validate" else "moves") in lengths
     assert {f'say "{ODD}"', "to stumble(p: Player):", "p.distance -= 1"} <= set(page.marked)
     assert "to" in page.keywords
     assert not {"action walk:", "after boost:", "to place(p: Player, n: Int):"} & set(page.marked)
