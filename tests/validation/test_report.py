@@ -57,6 +57,17 @@ def test_the_figures_of_a_scripted_game(shell):
     )
 
 
+def test_wins_that_only_lean_are_said_once_and_bounded(shell):
+    ending = 'let die = roll(20)\n    finish "end": winners [players[0 if die <= 10 + late else 1]]'
+    text = SCRIPTED.replace('finish "end": scores {p: p.points for p in players}', ending)
+    Path("scripted.rules").write_text(text)
+    found = shell.json("validate", shell.variant("set late = 2", of="scripted"), *RANDOM)
+    changes, alone = found["summary"]["changes"], found["summary"]["leaves_alone"]
+    assert "A's wins may rise" in changes and "acts first" not in changes
+    widest = max(map(abs, shifts(found)["wins"]["change_interval"]))
+    assert alone.endswith(f"; no seat's wins move by more than {100 * widest:.1f} points.")
+
+
 def test_scores_that_all_rise_are_not_put_down_to_one_seat(shell):
     Path("scripted.rules").write_text(SCRIPTED)
     file = shell.variant("after work: me.points += 5", of="scripted")

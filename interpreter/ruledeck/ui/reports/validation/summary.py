@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -136,7 +136,7 @@ def _unsure(found: Validation) -> str:
     said = set(map(shifts.family, shifts.notable(found.differences)))
     leanings = []
     for each in sorted(found.differences, key=lambda each: (shifts.rank(each), -each.change.value)):
-        if each.is_open and shifts.family(each) not in said:
+        if each.is_open and shifts.family(each) not in said and not _is_repeat(each, found):
             said.add(shifts.family(each))
             way = "rise" if each.change.value > 0 else "fall"
             leanings.append(f"{shifts.subject(each)} may {way}")
@@ -168,15 +168,26 @@ def _leaves_alone(found: Validation) -> str:
         is_own = each.measure == "figure" and topic not in measures.BUILT_IN
         is_seat = each.measure == "wins" and not are_wins_steady
         is_outdone = topic == measures.ROUNDS and has_new_length
-        is_repeat = topic == "first" and shifts.is_a_seats_row(each, wins)
         is_wanted = topic in _WORTH_SAYING_UNCHANGED or is_own or is_seat
-        if is_wanted and not is_outdone and not is_repeat:
+        if is_wanted and not is_outdone and not _is_repeat(each, found):
             named.append(f"{shifts.subject(each)} {_within(each)}")
     if not named:
-        return "It leaves none of the main figures alone, as far as these games show."
+        return f"It leaves none of the main figures surely alone{_leaning_wins(wins)}."
     is_unsure = are_wins_steady and any(map(_is_vague, wins))
     doubt = "; that says little, so play more games" if is_unsure else ""
-    return f"It leaves alone {listed(named[:_FIGURES_NAMED])}{doubt}."
+    return f"It leaves alone {listed(named[:_FIGURES_NAMED])}{doubt}{_leaning_wins(wins)}."
+
+
+def _leaning_wins(wins: Sequence[Difference]) -> str:
+    """Wins that may have moved are not left alone, but a group still asks how far at most."""
+    if any(each.is_significant for each in wins) or not any(each.is_open for each in wins):
+        return ""
+    widest = max(wins, key=_bound)
+    return f"; no seat's wins move by more than {shifts.amount(widest, _bound(widest))}"
+
+
+def _is_repeat(difference: Difference, found: Validation) -> bool:
+    return difference.measure == "first" and shifts.is_a_seats_row(difference, found.differences)
 
 
 def _is_vague(difference: Difference) -> bool:
