@@ -85,6 +85,13 @@ def test_a_changed_test_gives_only_the_clause_that_failed(shell):
     assert whys["three"] == "expected `A.distance == 1 + 2`, but A.distance is 4"
 
 
+def test_changed_tests_with_one_reason_say_that_they_share_it(shell):
+    extra = "".join(f'test "{n}":\n    A: walk\n    expect 3 == A.distance\n' for n in ("a", "b"))
+    Path("race.rules").write_text(Path("race.rules").read_text() + extra)
+    text = shell("validate", shell.variant("modify stride(p): 4"), "--games", "2").stdout
+    assert "  a\n  b\n  These 2 fail for one reason:\n    expected `3 == A.distance`" in text
+
+
 def test_a_comeback_is_from_halfway_or_later(shell):
     """B is behind only in the round named, and wins."""
     Path("scripted.rules").write_text(
@@ -163,6 +170,20 @@ def test_a_rule_that_only_reorders_a_hand_is_warned_of(shell):
     found = shell.json("validate", shell.variant(again, of="parent"), *FEW)
     assert (found["parted"], found["changed_results"]) == (0, 0)
     assert any("only reorders the cards in `hand`" in each for each in found["warnings"])
+
+
+def test_an_invariant_that_fails_only_in_a_test_is_no_fault_of_play(shell):
+    staged = 'invariant "few": all(p.points <= most for p in players)\noption most = 20\n'
+    staged += 'test "ahead":\n    start\n    A: work\n    given: A.points = 6\n    B: work\n'
+    Path("scripted.rules").write_text(SCRIPTED + staged)
+    found = shell.json("validate", shell.variant("set most = 6", of="scripted"), *RANDOM)
+    assert found["verdict"] == "sound"
+    breaks = 'It breaks nothing in 60 fuzzed games, but in tests it fails the invariant "few"; '
+    assert found["summary"]["breaks"].startswith(breaks)
+    file = shell.variant('set most = 6\nchanges test "ahead"', of="scripted")
+    found = shell.json("validate", file, *RANDOM)
+    assert found["overruled"] == []
+    assert found["summary"]["breaks"].endswith("but overrules 1 test of the game.")
 
 
 def test_an_overruled_invariant_is_named_with_its_line_and_its_tests(shell):

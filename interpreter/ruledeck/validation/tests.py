@@ -46,14 +46,14 @@ class Tested:
         """Sets apart the tests whose own lines lay out a position that fails a check.
 
         If play never fails that check, the variant does not overrule it: the position has become
-        one that cannot arise.
+        one that cannot arise. Nor does a test count against it that the author expects to fail.
         """
         for check in [each for each in self.overruled if each not in broken_in_play]:
             results = self.overruled.pop(check)
             staged = [r for r in results if r.step and r.step.word in ("run", "start")]
             self.unusable += staged
             self.changed = [result for result in self.changed if result not in staged]
-            if others := [result for result in results if result not in staged]:
+            if others := [r for r in results if r not in staged and not r.test.acknowledged]:
                 self.overruled[check] = others
 
 

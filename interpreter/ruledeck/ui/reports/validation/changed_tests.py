@@ -89,6 +89,8 @@ def _by_reason(found: Validation, results: Sequence[TestResult], is_brief: bool)
         names = list(map(_name, group))
         if is_brief and len(names) > _BRIEF_GROUP + 1:
             names[_BRIEF_GROUP:] = [f"and {len(names) - _BRIEF_GROUP} more, all for this reason:"]
+        elif len(names) > 1:
+            names.append(f"These {len(names)} fail for one reason:")
         yield from map(Paragraph, names)
         yield Lines(clipped(reason, _WHY_WIDTH) if is_brief else reason)
     yield from rest(len(results), is_brief, sum(len(group) for _, group in shown))

@@ -99,16 +99,18 @@ def sentences(found: Validation) -> Sentences:
 
 
 def _breaks(found: Validation) -> str:
+    fuzzed = counted(found.fuzzed.report.games if found.fuzzed else 0, "fuzzed game")
     if checks := found.overruled:
         titles, lines = listed([c.title for c in checks]), listed([f"`{c.line}`" for c in checks])
+        what = titles if found.is_broken else f"nothing in {fuzzed}, but in tests it fails {titles}"
         others = faults(found, with_checks=False)
         also = f" Besides, {others[0]}." if others else ""
-        return f"It breaks {titles}; if you mean it to, add {lines} to the variant.{also}"
+        return f"It breaks {what}; if you mean it to, add {lines} to the variant.{also}"
     if found.is_broken:
         return f"It breaks play: {faults(found)[0]}."
     tested = found.tested
     tried = [counted(tested.total, "test")] if tested.total and not tested.changed else []
-    tried.append(counted(found.fuzzed.report.games if found.fuzzed else 0, "fuzzed game"))
+    tried.append(fuzzed)
     changed = f", but overrules {counted(len(tested.changed), 'test')} of the game"
     return f"It breaks nothing in {listed(tried)}{changed if tested.changed else ''}."
 
