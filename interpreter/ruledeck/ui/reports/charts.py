@@ -138,9 +138,8 @@ def _wins(axes: Axes, series: Sequence[Series]) -> None:
 
 def _rounds(tally: Tally) -> Counter[int]:
     found = Counter[int]()
-    for (name, value), games in tally.figures.items():
-        if name == measures.ROUNDS:
-            found[round(value)] += games
+    for value, games in tally.samples().get(measures.ROUNDS, {}).items():
+        found[round(value)] += games
     return found
 
 

@@ -71,7 +71,6 @@ class Writer(CallWriter):
         self.outlines = Outlines(emitter.program, emitter.summaries)
         self.note_stale = emitter.constant(note_stale)
         self.room = _FULL
-        self.profile = fragments.profile
         self.frequency = frequency  # of the whole fragment
 
     def ops(self, op: Op | None, until: Op | None) -> bool:
@@ -93,7 +92,7 @@ class Writer(CallWriter):
             if is_repeated and self.has_frame:
                 self.go_to(op)
                 return False
-            self.emitter.frequency = min(self.frequency, self.profile.frequency(op))
+            self.emitter.frequency = min(self.frequency, self.fragments.profile.frequency(op))
             with self.emitter.scratch():
                 op = self._op(op, step)
         return False
