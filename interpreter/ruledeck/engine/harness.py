@@ -47,6 +47,10 @@ class Harness:
                 moves.append((machine.player, machine.answer_text(index)))
             machine.apply(index)
 
+    def ask_again(self) -> None:
+        """Lists the pending question's answers afresh."""
+        self._machine.ask_again()
+
     def expect_failure(self) -> None:
         """Makes a failure soon after this cheap: optimised code walks again only from here."""
         self._state._machine.note_edit()

@@ -344,3 +344,72 @@ def test_a_piece_that_is_made_after_the_first_moves_has_its_move_too(tmp_path):
         finish "done"
     """
     assert play_both(both(load(tmp_path, rules)), 0, 20) == 12
+
+
+@warming_up(1)
+def test_a_loop_over_a_few_constants_gives_the_same_when_it_is_written_out(tmp_path):
+    rules = """
+    var n = 0
+    var reading: List of Int = []
+    zone cell[1..3]: Piece public = [Piece(name: "chip")]
+    each player:
+        var stake = 0
+    action bet(amount in 0..2): me.stake = amount
+    action shift(a in 1..3, b in 1..3 if not empty(cell[a])): move cell[a].top to cell[b]
+    play:
+        repeat:
+            for me in players:
+                n = (n + 1) % 3
+                reading = [
+                    max(9 - k for k in 1..3 if k == 3 or n == k),
+                    min([k - n for k in 1..3 if k > n + 1], default: 7),
+                    sum(p.stake * count(cell[k]) for p in players for k in 1..3),
+                    highest(p in players by p.stake).seat,
+                    1 if any(6 // (k - n) > 0 for k in 1..3 if k != n) else 0,
+                    1 if any(k >= n or 6 // (k - 3) > 0 for k in 1..3) else 0,
+                    1 if all(p.stake > 0 for p in players) else 0]
+                offer me: bet, shift
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 40) == 40
+
+
+@warming_up(1)
+def test_pieces_that_hold_others_are_made_shown_and_merged_alike_in_later_games(tmp_path):
+    rules = """
+    kind Box:
+        size: Int
+        var wear = 0
+        zone inside: Piece
+        modify weight: it + this.size
+    zone yard: Box public
+    zone vault: Box hidden
+    var chosen: Box? = none
+    var reading = 0
+    def weight = 0
+    action build(size in 1..2): create Box(size: size) in yard
+    action store: create Box(size: 1) in vault
+    action fill(box in yard + vault): create Piece(name: "chip") in box.inside
+    action scuff(box in yard): box.wear = 1 - box.wear
+    action point(box in yard): chosen = box
+    action peek: reveal vault to me
+    play:
+        repeat:
+            for p in players:
+                reading = weight
+                offer p: build, store, fill, scuff, point, peek
+    """
+    twins = both(load(tmp_path, rules))
+    assert sum(play_both(twins, seed % 4, 25) for seed in range(8)) == 200
+
+
+@warming_up(1)
+def test_a_choice_may_list_players_after_pieces(tmp_path):
+    rules = """
+    zone pile: Piece public = [Piece(name: "chip"), Piece(name: "chip")]
+    def marks -> List of Target = pile + players
+    play:
+        repeat 6 times:
+            let mark = choose(players[0], "Which?", marks)
+        finish "done"
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 10) == 6

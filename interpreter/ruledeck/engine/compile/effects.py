@@ -8,9 +8,9 @@ from ruledeck.engine.runtime import chance, log, pieces
 from ruledeck.engine.runtime.frames import CLOCK, CODE
 from ruledeck.engine.runtime.machine import Clock, Machine, Result
 from ruledeck.engine.runtime.primitives import charge
-from ruledeck.engine.runtime.values import KNOWN, Design, Piece, Player, Zone
+from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece, Player, Zone
 from ruledeck.ir.model import Semantics
-from ruledeck.ir.operations import Fault, Value
+from ruledeck.ir.operations import Fault, Items, Value
 
 
 def is_whole_hand(machine: Machine, moving: Sequence[Piece]) -> bool:
@@ -23,6 +23,12 @@ def is_whole_hand(machine: Machine, moving: Sequence[Piece]) -> bool:
     return is_corrected and (moving is heap[source.at] or set(moving) == set(heap[source.at]))
 
 
+def _sources(heap: Heap, moving: Sequence[Piece]) -> list[tuple[Zone, Items]]:
+    """The zone that each piece is in, with all that it holds."""
+    zones = [heap[piece.at] for piece in moving]
+    return [(zone, heap[zone.at]) for zone in zones if zone]
+
+
 def move_all(
     machine: Machine,
     moving: tuple[Piece, ...],
@@ -32,8 +38,7 @@ def move_all(
 ) -> None:
     """With `empties_source`, they are part of a whole hand that is moving a piece at a time."""
     heap = machine.heap
-    sources = () if machine.events is None else [heap[piece.at] for piece in moving]
-    before = [(source, heap[source.at]) for source in sources if source]
+    before = None if machine.events is None else _sources(heap, moving)
     keeps_track = empties_source or (len(moving) > 1 and is_whole_hand(machine, moving))
     onlookers = 0 if keeps_track else machine.program.everyone
     pieces.place_all(heap, moving, zone, onlookers, to_bottom)

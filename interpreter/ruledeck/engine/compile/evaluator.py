@@ -173,13 +173,16 @@ class RuleFunctions(Evaluator):
 
     def _listing(self, action: model.Routine) -> Function:
         listing = self.function(legality.listing(action), action.given, action.size)
-        merge = merging.merger(self.program, action)
+        merge = self._merger(action)
 
         def merged_listing(heap: Heap, player: Player, *given: Value) -> Value:
             moves = listing(heap, player, *given)
             return merge(heap, player, moves) if merge and len(moves) > 1 else moves
 
         return self._traced_search(action, merged_listing)
+
+    def _merger(self, action: model.Routine) -> Function | None:
+        return merging.merger(self.program, action)
 
     def _possible(self, action: model.Routine) -> Function:
         return self.function(legality.possible(action), action.given, action.size)

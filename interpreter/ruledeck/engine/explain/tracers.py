@@ -39,6 +39,9 @@ class HitCounter(Tracer):
         self.cuts_retries = False
         self.has_cut = False
 
+    def needs_ops(self) -> bool:
+        return self.cuts_loops
+
     def reset(self) -> None:
         self.hits[:] = self._zeros
         self.fresh.clear()

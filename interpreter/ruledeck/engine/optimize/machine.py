@@ -123,9 +123,11 @@ class OptimizedMachine(Machine):
     def run(self) -> None:
         is_renewal = 0 < self._renew_at < self.moves_made  # only moves have happened to it
         self._renew_at = 0
-        if self._is_walking or self.events is not None or self._is_watched:
+        tracer = self.program.tracer
+        needs_ops = self.events is not None or (tracer and tracer.needs_ops())
+        if self._is_walking or needs_ops or self._is_watched:
             return self._run_ops()
-        if not self._compiler.profile.is_complete:
+        if not self._compiler.profile.check_complete():
             return self._run_for_profile()
         if not self._compiler.fragments.can_run(self):
             return self._run_ops()

@@ -41,13 +41,15 @@ class Profile:
         self._steps = 0
         self._most_pieces = 0
         self._rates: dict[frozenset[Part], float] = {}
+        self.is_complete = False  # as `check_complete` last found
 
-    @property
-    def is_complete(self) -> bool:
+    def check_complete(self) -> bool:
         share = _SHARE_IF_TRACED if self._program.tracer else 1
         moves, steps = len(self._moves), self._steps
         has_both = moves >= _FEWEST_MOVES and steps >= _FEWEST_STEPS
-        return has_both or moves >= FIRST_MOVES * share or steps >= _FIRST_STEPS * share
+        has_either = moves >= FIRST_MOVES * share or steps >= _FIRST_STEPS * share
+        self.is_complete = has_both or has_either
+        return self.is_complete
 
     def add_move(self, ops: set[Op], heap: Heap) -> None:
         steps = limits.STEPS - heap[STEPS]

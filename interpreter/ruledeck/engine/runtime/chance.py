@@ -7,8 +7,9 @@ machine and Python version.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import shake_128
-from struct import unpack
+from struct import Struct
 from typing import TYPE_CHECKING, Literal
 
 from attrs import evolve, field, frozen
@@ -91,8 +92,17 @@ def below(counter: int, limit: int) -> int:
 
 
 def permutation(counter: int, size: int) -> list[int]:
-    keys = list(unpack(f"<{size}Q", shake_128(b"%d" % counter).digest(8 * size)))
-    return sorted(range(size), key=keys.__getitem__)
+    numbers, positions = _for_size(size)
+    keys = [*numbers.unpack(shake_128(b"%d" % counter).digest(8 * size))]
+    order = [*positions]
+    order.sort(key=keys.__getitem__)
+    return order
+
+
+@lru_cache(maxsize=64)
+def _for_size(size: int) -> tuple[Struct, tuple[int, ...]]:
+    """Making these would take a fifth of the time of a small shuffle."""
+    return Struct(f"<{size}Q"), tuple(range(size))
 
 
 def roll(machine: Machine, sides: int) -> int:

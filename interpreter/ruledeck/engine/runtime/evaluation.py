@@ -106,6 +106,10 @@ class Tracer:
         """What optimised code may do in place of running the tracer's op."""
         return None
 
+    def needs_ops(self) -> bool:
+        """Whether its ops must all run for now. Expressions may still be optimised."""
+        return False
+
     def value_listener(self, expr: ir.Expr) -> Callable[[Value], object] | None:
         """What is to be told each value that the expression gives. Only the tree walk tells it."""
         return None

@@ -118,8 +118,7 @@ def create(program: Program, heap: Heap, designs: Sequence[Design], zone: Zone) 
         heap += [zone, seats_seeing(heap, zone), zone]  # LOCATION, KNOWN and SHUFFLED_IN
         heap += [None] * (design.shape.width - PIECE_SLOTS)
         piece.zones = lay_out_zones(program, heap, design.shape, piece)
-        for slot, hook in (*design.permanent_hooks, *design.zone_hooks.get(zone.declared, ())):
-            heap[slot] = with_hook(heap[slot], hook, piece)
+        add_hooks(heap, piece, hooks_in(design, zone))
         made.append(piece)
     heap[zone.at] += tuple(made)
     for address in {address for piece in made for address in piece.design.shape.lists}:
@@ -144,10 +143,20 @@ def destroy(heap: Heap, piece: Piece) -> None:
         index = heap[address].index(piece)
         heap[address] = heap[address][:index] + heap[address][index + 1 :]
     design = piece.design
-    remove_hooks(heap, piece, [*design.permanent_hooks, *design.zone_hooks.get(zone.declared, ())])
+    remove_hooks(heap, piece, hooks_in(design, zone))
     for reset in design.on_leaving.get(zone.declared, ()):
         reset(heap, piece)
     heap[piece.at] = None
+
+
+def hooks_in(design: Design, zone: Zone) -> list[tuple[int, model.Hook]]:
+    """Those that its pieces bear while they are in this zone."""
+    return [*design.permanent_hooks, *design.zone_hooks.get(zone.declared, ())]
+
+
+def add_hooks(heap: Heap, piece: Piece, hooks: Sequence[tuple[int, model.Hook]]) -> None:
+    for slot, hook in hooks:
+        heap[slot] = with_hook(heap[slot], hook, piece)
 
 
 def remove_hooks(heap: Heap, piece: Piece, hooks: Sequence[tuple[int, model.Hook]]) -> None:
@@ -240,8 +249,7 @@ def arrive(heap: Heap, piece: Piece, source: Zone, destination: Zone, sight: int
             reset(heap, piece)
     if zone_hooks := piece.design.zone_hooks:
         remove_hooks(heap, piece, zone_hooks.get(source.declared, ()))
-        for slot, hook in zone_hooks.get(destination.declared, ()):
-            heap[slot] = with_hook(heap[slot], hook, piece)
+        add_hooks(heap, piece, zone_hooks.get(destination.declared, ()))
 
 
 def _lose_track(heap: Heap, pieces: Sequence[Piece], seats: int) -> None:

@@ -186,8 +186,10 @@ def seats_seeing(heap: Heap, zone: Zone) -> int:
 
 def zones_of(holder_zones: Zones) -> list[Zone]:
     """A holder's zones, with each indexed one spelt out."""
-    return [
-        zone
-        for entry in holder_zones
-        for zone in (entry.values() if isinstance(entry, dict) else (entry,))
-    ]
+    zones: list[Zone] = []
+    for entry in holder_zones:
+        if isinstance(entry, dict):
+            zones += entry.values()
+        else:
+            zones.append(entry)
+    return zones

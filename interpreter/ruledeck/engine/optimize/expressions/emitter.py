@@ -212,13 +212,16 @@ class Emitter(Meter):
         match node:
             case ir.Local(slot=slot):
                 return self.local(slot, names)
-            case ir.Read(holder=holder):
-                return self.slot_of(holder, layout.offsets[node.var], names)
+            case ir.Read():
+                return self.slot_of(node.holder, layout.offsets[node.var], names)
             case ir.ZoneOf():
                 index = layout.zone_index[node.zone]
                 if node.holder is None:
                     return constant(self.program.zones[index])
-                return py("x.zones[i]", x=self.subject(node.holder, names), i=constant(index))
+                holder = self.subject(node.holder, names)
+                if (known := self.known(holder)) and known[0] is not None:
+                    return constant(known[0].zones[index])
+                return py("x.zones[i]", x=holder, i=constant(index))
             case ir.Every(kind=kind) if kind in layout.kind_indexes:
                 return self.slot_of(None, layout.kind_indexes[kind], names)
             case ir.FieldOf():

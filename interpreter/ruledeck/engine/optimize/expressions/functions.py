@@ -21,6 +21,7 @@ from ruledeck.engine.optimize.expressions.lengths import Lengths
 from ruledeck.engine.optimize.expressions.memos import Memos
 from ruledeck.engine.optimize.expressions.summaries import Summaries
 from ruledeck.engine.optimize.expressions.tables import Rows
+from ruledeck.engine.optimize.making import Maker
 from ruledeck.engine.optimize.merging import Merger
 from ruledeck.engine.runtime.evaluation import Eval, Function, Lazy
 from ruledeck.engine.runtime.frames import CODE, parameters_of
@@ -77,6 +78,7 @@ class Functions(RuleFunctions):
         self.lengths = Lengths(len(program.players), roughness.most_pieces)
         self.memos = memos or Memos(program, None)
         self.merger = Merger(program)
+        self.maker = Maker(program)
         self.requirements = Lazy(legality.allowed)
         self.move_lists = Lazy(legality.listing)
         self.offers = Lazy(self.offer)
@@ -142,6 +144,9 @@ class Functions(RuleFunctions):
             return value
 
         return self.compiled(_parameters(count), emit) or self.program.walker.defs[definition]
+
+    def _merger(self, action: model.Routine) -> Function | None:
+        return self.merger.of_action(action)
 
     def _mapped_def(self, definition: model.Def) -> Function:
         """One step budget must last for all the calls."""

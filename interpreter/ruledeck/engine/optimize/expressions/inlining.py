@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SMALL = 60  # nodes in a rule that is written out in place
 _TRIVIAL = 8  # nodes in a def that is quicker to work out than to look up
 _TRIVIAL_OF_RECORD = 2  # the same for a def of a record, whose fields Python reads slowly
+_TRIVIAL_OF_PIECES = 24  # and of a list of pieces, which seldom comes up again in the same order
 _WORTH_SHARING = 16  # nodes in a def whose results the actions of an offer share
 _WORTH_KEEPING = 12  # nodes in one whose results are kept while what it reads is unchanged
 _FULL = 600  # nodes in one expression or action, after which nothing more is written out
@@ -188,7 +189,13 @@ def _is_worth_caching(emitter: Emitter, definition: model.Def) -> bool:
     is_slow_to_hash = any(is_nested(parameter.type) for parameter in definition.parameters)
     has_record = any(isinstance(each.type, t.RecordType) for each in definition.parameters)
     trivial = _TRIVIAL_OF_RECORD if has_record else _TRIVIAL
+    if any(_is_list_of_pieces(each.type) for each in definition.parameters):
+        trivial = _TRIVIAL_OF_PIECES
     return emitter.summaries.weight(definition) > trivial and not (may_differ or is_slow_to_hash)
+
+
+def _is_list_of_pieces(type: t.Type) -> bool:
+    return isinstance(type, t.ListType) and isinstance(type.item, t.Kind)
 
 
 def _cached(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:

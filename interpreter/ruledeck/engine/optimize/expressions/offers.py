@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from ruledeck.engine.compile import legality
-from ruledeck.engine.optimize import merging
 from ruledeck.engine.optimize.codegen.builder import Block, py, tuple_of
 from ruledeck.engine.optimize.expressions import loops
 from ruledeck.engine.optimize.expressions.item_slots import ItemSlots
@@ -243,7 +242,7 @@ def _merged(emitter: Emitter, action: model.Routine, moves: ast.expr) -> ast.exp
     test = py("len(x) > 1", x=moves)
     if not _has_pieces(action):
         return py("[*dict.fromkeys(x)] if c and len({*x}) < len(x) else x", x=moves, c=test)
-    if merging.is_in_sight(action):
+    if emitter.functions.merger.needs_copies(action):
         test = py("h[i] and x", i=constant(HAS_COPIES), x=test)
     return py("f(h, p, x) if c else x", f=constant(merge), p=emitter.player, x=moves, c=test)
 

@@ -65,12 +65,21 @@ def _extreme(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | N
         return None
     best, form = emitter.store(emitter.constant(None)), _EXTREMES[node.name]
 
+    start = emitter.block
+    are_sure: list[bool] = []  # for each lap that is written out, whether it always runs
+
     def compare(item: ast.expr) -> None:
-        emitter.do(f"if b is None or {form}: b = x", b=best, x=emitter.atom(item))
+        if emitter.block is start and not are_sure:
+            emitter.do("b = x", b=best, x=item)
+        else:
+            test = form if any(are_sure) else f"b is None or {form}"
+            emitter.do(f"if {test}: b = x", b=best, x=emitter.atom(item))
+        are_sure.append(emitter.block is start)
 
     loops.each_item(emitter, *found, compare)
     if len(node.arguments) == 1:
-        emitter.do("if b is None: raise ValueError", b=best)
+        if not any(are_sure):
+            emitter.do("if b is None: raise ValueError", b=best)
         return best
     default, _ = emitter.bound(node.arguments[1], names)
     return py("x if b is None else b", b=best, x=default)
@@ -188,7 +197,7 @@ def _best(emitter: Emitter, pairs: ir.Loop, names: Names, beats: str) -> ast.exp
             emitter.do("b = k", b=best, k=key)
             emitter.do("t = x", t=winner, x=item)
 
-    loops.each(emitter, pairs.clauses, names, compare)
+    loops.each(emitter, pairs.clauses, names, compare, unrolls=loops.is_light(emitter, pairs))
     emitter.do("if b is None: raise ValueError", b=best)
     return winner
 
@@ -230,6 +239,8 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return _unless_none(emitter, first, a, "b in a.design.kinds", b=b)
         case "is_card" if is_piece:
             return _unless_none(emitter, first, a, "a.design.card is b", b=b)
+        case "is_action" if (known := emitter.known(b)) and len(known[0]) == 1:
+            return _unless_none(emitter, first, a, "a[0] is b", b=emitter.constant(*known[0]))
         case "is_action":
             return _unless_none(emitter, first, a, "a[0] in b", b=b)
         case "argument" if known := emitter.known(b):

@@ -221,6 +221,8 @@ def look_up_counted(
 
 def address(emitter: Emitter, zones: Mapping[Value, Zone], key: ast.expr) -> ast.expr:
     """That of the zone with this key. If there is none, it raises or gives None."""
+    if (known := emitter.known(key)) and known[0] in zones:
+        return emitter.constant(zones[known[0]].at)
     if found := _in_rows(emitter, Column(zones, [key], lambda _, each: _address(zones, each))):
         return found
     if (slots := emitter.item_slots) and (index := slots.take([key], partial(_address, zones))):

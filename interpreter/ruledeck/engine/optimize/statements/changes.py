@@ -10,18 +10,25 @@ from ruledeck.engine.optimize.expressions import memos
 from ruledeck.engine.optimize.statements import moving
 from ruledeck.engine.optimize.statements.calls import CallWriter
 from ruledeck.engine.optimize.writes import Part, written_by
-from ruledeck.engine.runtime import chance, flow
+from ruledeck.engine.runtime import chance, flow, log, pieces
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.frames import Op
 from ruledeck.engine.runtime.machine import Machine, Result
-from ruledeck.engine.runtime.primitives import charge
+from ruledeck.engine.runtime.primitives import SCANNED_IN_A_STEP
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, SHUFFLED_IN, Zone
+from ruledeck.engine.runtime.values import KNOWN, SHUFFLED_IN, STEPS, Zone
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Map, Value
 
 _MOST_RESULTS = 200  # that are kept for one `finish`
+_REVEAL = """
+for piece in shown:
+    if not piece.zones:
+        h[piece.addresses[known]] |= seats
+    elif seats & ~h[piece.addresses[known]]:
+        learn(h, piece, seats)
+"""
 
 
 def change(writer: CallWriter, op: Op, step: flow.Change) -> None:
@@ -35,6 +42,8 @@ def change(writer: CallWriter, op: Op, step: flow.Change) -> None:
         return
     if node.name == "say":
         _say(writer, op, node)
+    elif node.name == "reveal":
+        _reveal(writer, node)
     else:
         _effect(writer, node)
     memos.outdate(emitter, written_by(emitter.program, step, writer.named_zone))
@@ -87,12 +96,26 @@ def _say(writer: CallWriter, op: Op, node: ir.Effect) -> None:
             emitter.do("op(m, h, x)", op=emitter.constant(op), x=writer.locals(node))
 
 
+def _reveal(writer: CallWriter, node: ir.Effect) -> None:
+    emitter = writer.emitter
+    shown, viewers = (emitter.atom(writer.value(each)) for each in node.arguments)
+    if known := emitter.known(viewers):
+        seats = emitter.constant(log.seats_of(known[0]))
+    else:
+        seats = emitter.store(py("f(x)", f=emitter.constant(log.seats_of), x=viewers))
+    given = {"known": emitter.constant(KNOWN), "learn": emitter.constant(pieces.learn)}
+    emitter.do(_REVEAL, piece=emitter.fresh(), shown=shown, seats=seats, **given)
+    _note_change(writer)
+
+
 def _effect(writer: CallWriter, node: ir.Effect) -> None:
     emitter = writer.emitter
     arguments = [name("m"), *map(writer.value, node.arguments)]
     effect = effects.EFFECTS[node.name]
     if node.name == "shuffle" and (zone := emitter.known(arguments[1])):
         effect = _first_shuffle(emitter.program, zone[0]) or effect
+    elif node.name == "create":
+        effect = emitter.functions.maker.create
     value = emitter.store(call(emitter.constant(effect), arguments))
     if node.into is not None:
         writer.assign(node.into, value)
@@ -118,7 +141,15 @@ def _first_shuffle(program: Program, zone: Zone) -> Function | None:
         if heap[zone.at] is not deck:
             effects.EFFECTS["shuffle"](machine, zone)
             return
-        heap[zone.at] = itemgetter(*chance.order(machine, zone, charge(heap, deck)))(deck)
+        is_steered = machine.observer or machine.script or machine.streams
+        if is_steered or machine.drawn_chance is not None:
+            order = chance.order(machine, zone, deck)
+        else:
+            machine.chance_counter += 1
+            order = chance.permutation(machine.chance_counter, len(deck))
+            machine.draws = order, machine.draws
+        heap[STEPS] -= len(deck)
+        heap[zone.at] = itemgetter(*order)(deck)
         heap[known] = sights
         heap[shuffled_in] = zones
 
@@ -127,24 +158,36 @@ def _first_shuffle(program: Program, zone: Zone) -> Function | None:
 
 def finish(writer: CallWriter, node: ir.Finish) -> None:
     emitter = writer.emitter
-    parts = (node.ending, node.scores, node.winners)
+    is_whole = node.scores is None or node.scores.type == t.MapType(t.PLAYER, t.INT)
+    pairs = _written_pairs(node.scores) if is_whole else None
+    parts = (node.ending, pairs or node.scores, node.winners)
     values = [emitter.atom(writer.value(part)) if part else py("None") for part in parts]
     writer.make_frames()
-    is_whole = node.scores is None or node.scores.type == t.MapType(t.PLAYER, t.INT)
     function = _finish_keeping_results() if is_whole else effects.finish
     emitter.do("return x", x=call(emitter.constant(function), [name("m"), *values]))
 
 
+def _written_pairs(scores: ir.Expr | None) -> ir.Expr | None:
+    """Those of a short map that is written out, which costs no step to make."""
+    match scores:
+        case ir.Primitive(name="map", arguments=(ir.MakeList(items=items) as pairs,)):
+            return pairs if len(items) < SCANNED_IN_A_STEP else None
+    return None
+
+
 def _finish_keeping_results() -> Function:
-    """Short games end in few ways. The scores must be whole numbers, which are alike if equal."""
+    """Short games end in few ways. The scores must be whole numbers, which are alike if equal.
+
+    They are a map, or its pairs.
+    """
     results: dict[Value, Result] = {}
 
     def finish(machine: Machine, ending: Value, scores: Value, winners: Value) -> None:
-        key = ending, winners, scores and tuple(scores.items())
+        key = ending, winners, tuple(scores.items()) if type(scores) is Map else scores
         if result := results.get(key):
             effects.end_game(machine, result)
             return
-        effects.finish(machine, ending, scores, winners)
+        effects.finish(machine, ending, None if scores is None else Map(scores), winners)
         if machine.result and type(ending) is str and len(results) < _MOST_RESULTS:
             results[key] = machine.result
 
