@@ -12,10 +12,12 @@ from __future__ import annotations
 import argparse
 import time
 from collections import Counter
+from itertools import count
+from statistics import median
 
 import ruledeck
-from ruledeck.bots import Policy, make_bot, policy_for
-from ruledeck.engine import Game
+from ruledeck.bots import Bot, Policy, make_bot, policy_for
+from ruledeck.engine import Game, State, ended_at_limit
 from ruledeck.stats.intervals import Estimate, proportion
 from ruledeck.workers import Workers
 
@@ -28,11 +30,15 @@ BARS = {
     ("mcts", "random"): 0.75,
 }
 HIGHEST_COST = 3  # of a move of `learned`, in moves of `random`
+LEAST_PROPER = 0.9  # the share of its own games that end, and not at a limit
 
 GAMES_AT_A_TIME = 10
 MOST_GAMES = 400
 LONGEST_GAME = 2000
-TIMED_MOVES = 5000
+OWN_GAMES = 200
+WARM_UP_MOVES = 10_000
+TIMED_MOVES = 3000
+TIMINGS = 9
 
 Match = tuple[str, str]
 
@@ -73,18 +79,38 @@ def win_rate(found: Counter[int]) -> Estimate | None:
     return proportion(found[1], decided) if decided else None
 
 
+def ends_properly(game: Game, task: tuple[Policy, int]) -> bool:
+    policy, seed = task
+    state = played(game, make_bot("learned", seed, policy=policy), seed)
+    return state.result is not None and not ended_at_limit(state)
+
+
+def played(game: Game, bot: Bot, seed: int) -> State:
+    """A game with this bot in every seat."""
+    state = game.start(seed)
+    while state.move_count and state.moves_made < LONGEST_GAME:
+        state.apply(bot.choose(state))
+    return state
+
+
 def cost(game: Game, policy: Policy) -> float:
-    """The processor time of a move in games of `learned`, over that in games of `random`."""
-    times = {}
-    for kind in ("learned", "random") * 2:  # the first of each compiles the rules
-        bot, moves, started = make_bot(kind, 0, policy=policy), 0, time.process_time()
-        while moves < TIMED_MOVES:
-            state = game.start(moves)
-            while state.move_count and state.moves_made < LONGEST_GAME:
-                state.apply(bot.choose(state))
-            moves += max(1, state.moves_made)
-        times[kind] = (time.process_time() - started) / moves
-    return times["learned"] / times["random"]
+    """The processor time of a move in games of `learned`, over that in games of `random`.
+
+    The two take turns, so that a change in the machine's speed bears on both.
+    """
+    seeds = count()
+
+    def time_of_move(kind: str, least_moves: int) -> float:
+        bot, moves, started = make_bot(kind, next(seeds), policy=policy), 0, time.process_time()
+        while moves < least_moves:
+            moves += max(1, played(game, bot, next(seeds)).moves_made)
+        return (time.process_time() - started) / moves
+
+    def ratio(moves: int) -> float:
+        return time_of_move("learned", moves) / time_of_move("random", moves)
+
+    ratio(WARM_UP_MOVES)  # which compiles the rules
+    return median(ratio(TIMED_MOVES) for _ in range(TIMINGS))
 
 
 def pair(text: str) -> Match:
@@ -112,11 +138,14 @@ def main() -> int:
                 won = f"{rate.value:.0%} | {rate.low:.0%} to {rate.high:.0%}" if rate else "- | -"
                 counts = f"{found.total()} | {found[1] + found[-1]}"
                 print(f"| `{name}` | {' v '.join(seats)} | {counts} | {won} |", flush=True)
-        print("\n| Game | Cost of a learned move, in random moves |\n|---|--:|")
+        print("\n| Game | Cost of `learned`, in random moves | Own games that end properly |")
+        print("|---|--:|--:|")
         for name, game in games.items():
-            ratio = cost(game, policy_for(game, workers=workers))
-            passes &= ratio <= HIGHEST_COST
-            print(f"| `{name}` | {ratio:.1f} |", flush=True)
+            policy = policy_for(game, workers=workers)
+            ratio = cost(game, policy)
+            proper = sum(workers.map(ends_properly, game, [(policy, n) for n in range(OWN_GAMES)]))
+            passes &= ratio <= HIGHEST_COST and proper >= LEAST_PROPER * OWN_GAMES
+            print(f"| `{name}` | {ratio:.1f} | {proper} of {OWN_GAMES} |", flush=True)
     return 0 if passes else 1
 
 

@@ -178,6 +178,8 @@ kind Card:
     var mark hidden = 0
 kind High is Card:
     while this in deck: modify boost: it + 50
+record Bid:
+    on: Card
 kind Note:
     about: Card
 zone deck: Card hidden = [Card(number: 1), High(number: 90)]
@@ -187,6 +189,8 @@ zone notes: Note public
 var chosen: Card? = none
 var code hidden = 0
 var filed: Map of Int to Card = {}
+var rated: Map of Card to Int = {}
+var bids: List of Bid = []
 def boost = 1
 action open(given: Int, card in box)
 action wait
@@ -195,6 +199,8 @@ play:
     move deck.top to box
     chosen = box.top
     filed[1] = box.top
+    rated[box.top] = 1
+    bids = [Bid(box.top)]
     code = box.top.number
     shown.top.mark = code
     create Note(about: box.top) in notes
@@ -209,7 +215,7 @@ play:
         "box.top.number", "chosen.number", "code", "shown.top.mark", "m.card.number", "m.given",
         "notes.top.about.number", "boost", "count([c for c in box if c is High])",
         "count([c for c in every(High) if c in box])", "position(every(Card), box.top)",
-        "filed[1].number",
+        "filed[1].number", "sum(c.number for c in rated)", "bids[0].on.number",
     ],
 )  # fmt: skip
 def test_advice_cannot_pass_a_secret_on(game_from, read):

@@ -1,8 +1,15 @@
 """`ruledeck balance` finds a planted card, leaves equal ones alone, and measures known effects."""
 
 from pathlib import Path
+from random import Random
 
 import pytest
+
+import ruledeck
+from ruledeck.bots import Policy
+from ruledeck.engine import Inspector
+from ruledeck.stats.balance.restrictions import TAKEN, Restricted
+from ruledeck.stats.tally import UseKey
 
 GEMS = """game "Gems"
 players 2
@@ -92,3 +99,31 @@ def test_the_report_has_a_chart_and_workers_change_nothing(shell):
     text = shell(*call, "--report", "page.html").stdout
     assert "●" in text and "image/svg+xml" in Path("page.html").read_text()
     assert text == shell(*call, "--jobs", "2").stdout
+
+
+@pytest.mark.parametrize(
+    ("interest_in_waiting", "share_bought"),
+    [(20, 1), (90, 0.25)],  # the three other gems have an interest of 30 between them
+)
+def test_a_bot_that_is_barred_from_a_card_buys_another_if_it_still_likes_buying_best(
+    tmp_path, interest_in_waiting, share_bought
+):
+    rules = SHOP.replace("offer p: buy", "offer p: buy, wait")
+    hint = f"modify interest(m) if m is wait: {interest_in_waiting}"
+    path = tmp_path / "gems.rules"
+    path.write_text(f"{rules}action wait\n{hint}\n")
+    state = ruledeck.load(path).start(0)
+    moves = [str(move) for move in state.moves()]
+    banned = {UseKey("card", "Ruby", TAKEN)}
+    restricted = Restricted(
+        lambda _: moves.index("buy Ruby"),
+        Policy(),
+        Inspector(state),
+        set(),
+        Random(0),
+        banned,
+        None,
+    )
+    made = [moves[restricted(state)] for _ in range(200)]
+    assert set(made) - {"wait"} == {"buy Amber", "buy Jade", "buy Opal"}
+    assert 1 - made.count("wait") / len(made) == pytest.approx(share_bought, abs=0.1)

@@ -65,11 +65,13 @@ class Scorer:
         return self._scores(self._observers(state.game).observe(state))
 
     def of_observation(self, seen: Observation[Traits]) -> list[int]:
-        """The same scores, for a decision whose traits have been listed."""
+        """The same scores but for a constant, for a decision whose traits have been listed."""
         facts, totals = [*map(self._terms, seen.facts)], [*map(self._terms, seen.traits)]
         return self._scores(Observation(seen.seat, facts, seen.subjects, totals))
 
     def _scores(self, seen: Observation[int]) -> list[int]:
+        if not seen.facts:
+            return seen.traits
         packed, shifts = self._fact_sums[seen.seat](seen.facts), self._shifts
         scores, last, of_facts = [], None, 0
         for subjects, total in zip(seen.subjects, seen.traits, strict=True):

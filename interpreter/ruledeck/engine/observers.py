@@ -19,5 +19,6 @@ class Observers(Generic[Sum]):
         self._seats = by_seat(game._program, term)
 
     def observe(self, state: State) -> Observation[Sum]:
+        """Facts that bear on every answer alike are left out."""
         machine = state._machine
-        return self._seats[machine.player].observe(machine)
+        return self._seats[machine.player].observe(machine, only_to_compare=True)

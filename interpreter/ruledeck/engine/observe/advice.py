@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import cast
 
 from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
@@ -12,6 +11,7 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, MODE, STEPS, UNDOABLE, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.ir.operations import Value
 
@@ -28,46 +28,55 @@ class Advice:
         self._interest = _compiled(program, "interest")
         self._appeal = _compiled(program, "appeal")
 
-    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> list[Value]:
+    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> Sequence[Value]:
         if not self._interest:
             return [None] * len(moves)
-        known, shown, hideable, bit = self._known(heap), [], self._hideable, self._mask.plain_bit
+        shown, bit, action = [], self._mask.plain_bit, None
         for move in moves:
-            for position in hideable[move[0]]:
+            if move[0] is not action:
+                action = move[0]
+                hideable = self._hideable[action]
+            for position in hideable:
                 value = move[position]
                 if type(value) is not Piece or not heap[value.at + KNOWN] & bit:
-                    move = _masked_move(known, move)
+                    move = _masked_move(self._mask, heap, move)
                     break
             shown.append(move)
-        return _each(self._interest, known, shown)
+        return self._values(self._interest, heap, tuple(shown))
 
-    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> list[Value] | None:
+    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> Sequence[Value] | None:
         if not self._appeal:
             return None
-        known = self._known(heap)
-        pieces = [each for each in answers if type(each) is Piece and known.masked(each) is each]
-        appeals = _each(self._appeal, known, [self._player] * len(pieces), pieces)
+        pieces = self._mask.known_pieces(heap, answers)
+        appeals = self._values(self._appeal, heap, self._player, pieces)
         if len(pieces) == len(answers):
             return appeals
         by_piece = dict(zip(pieces, appeals, strict=True))
         return [by_piece.get(each) if type(each) is Piece else None for each in answers]
+
+    def _values(self, hint: Function, heap: Heap, *arguments: Value) -> Sequence[Value]:
+        """The last argument is a list, and there is a value for each of its items."""
+        try:
+            values: Sequence[Value] = hint(self._known(heap), *arguments)
+        except Exception:  # using a blank can raise anything
+            return self._one_by_one(hint, heap, *arguments)
+        return values
+
+    def _one_by_one(self, hint: Function, heap: Heap, *arguments: Value) -> list[Value]:
+        *others, items = arguments
+        known, values = self._known(heap), []
+        for item in items:
+            try:
+                values += hint(known, *others, (item,))
+            except Exception:
+                values.append(None)
+        return values
 
     def _known(self, heap: Heap) -> MaskedHeap:
         known = MaskedHeap(self._mask, heap)
         known[STEPS] = _STEPS
         known[MODE] = UNDOABLE
         return known
-
-
-def _each(function: Function, known: MaskedHeap, *columns: Sequence[Value]) -> list[Value]:
-    values: list[Value] = []
-    results = map(function, repeat(known), *columns)
-    while len(values) < len(columns[0]):
-        try:
-            values += results  # which keeps those before a failure, and goes on after it
-        except Exception:  # using a blank can raise anything
-            values.append(None)
-    return values
 
 
 def _hideable(action: model.Routine) -> tuple[int, ...]:
@@ -77,11 +86,11 @@ def _hideable(action: model.Routine) -> tuple[int, ...]:
     return tuple(at for at, each in enumerate(action.parameters, 1) if may_hide(each.type))
 
 
-def _masked_move(known: MaskedHeap, move: Value) -> Value:
+def _masked_move(mask: Mask, heap: Heap, move: Value) -> Value:
     """The arguments that the offer fills in are left out too, since no move's text shows them."""
     action, actor = move[:2]
     blanks = (BLANK,) * (action.given - 1)
-    return (action, actor, *blanks, *map(known.masked, move[2 + len(blanks) :]))
+    return (action, actor, *blanks, *[mask.masked(heap, v) for v in move[2 + len(blanks) :]])
 
 
 def _compiled(program: Program, name: str) -> Function | None:
@@ -92,4 +101,17 @@ def _compiled(program: Program, name: str) -> Function | None:
     nodes = (node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule))
     if any(isinstance(node, ir.Primitive) and node.name == "sees" for node in nodes):
         return None
-    return program.evaluator.defs[definition]
+    return _over_a_list(program, definition)
+
+
+def _over_a_list(program: Program, definition: model.Def) -> Function:
+    """The def for each of a list of last arguments. The optimiser makes one loop of it."""
+    span, types = definition.span, [each.type for each in definition.parameters]
+    last = len(types) - 1
+    others = [ir.Local(span, type, slot) for slot, type in enumerate(types[:last])]
+    items = ir.Local(span, t.ListType(types[last]), last)
+    item = ir.Local(span, types[last], last + 1)
+    each = ir.Clause(span, "for", items, item.slot)
+    call = ir.CallDef(span, t.INT, definition, (*others, item))
+    loop = ir.Loop(span, t.ListType(t.INT), "list", (each,), call)
+    return program.evaluator.function(loop, len(types), len(types) + 1)

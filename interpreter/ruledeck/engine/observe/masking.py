@@ -8,15 +8,19 @@ rule makes of this heap, an error included, depends only on what the seat knows.
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
+
 from ruledeck.engine.runtime import log, places
+from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, PIECES, REFERRERS, Heap, Piece, Zone
+from ruledeck.engine.runtime.values import KNOWN, PIECES, REFERRERS, Heap, Piece, Record, Zone
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
 BLANK = object()  # stands for a value that the seat does not know
 _MAY_HIDE = (tuple, Piece, Zone, dict)
+_ONLY_PIECES = frozenset([Piece])
 _OPEN_LEVELS = (None, "public")  # seen by whoever knows the holder
 
 
@@ -51,6 +55,46 @@ class Mask:
             for shape in layout.kinds.values()
             if (secret := [var for var in shape.vars if program.levels[var] not in _OPEN_LEVELS])
         }
+        self.guarded = self.secrets | self.hook_tables | self.piece_lists
+        self.is_plain = Lazy(_is_plain)  # by a value's class
+
+    def masked(self, heap: Heap, value: Value) -> Value:
+        kind = type(value)
+        if self.is_plain[kind]:
+            return value
+        if kind is Piece:
+            if not heap[value.at + KNOWN] & self.bit:
+                return BLANK
+            for index in value.design.shape.printed_references:
+                if self.masked(heap, value.printed[index]) != value.printed[index]:
+                    return BLANK
+            return value
+        if kind is Zone:
+            is_hidden = value.is_nested and self.masked(heap, value.holder) is BLANK
+            return BLANK if is_hidden else value
+        if isinstance(value, dict):
+            keys, items = self._each(heap, value), self._each(heap, value.values())
+            return kind(zip(keys, items, strict=True))
+        return kind(self._each(heap, value))
+
+    def known_pieces(self, heap: Heap, values: Iterable[Value]) -> tuple[Piece, ...]:
+        pieces = [value for value in values if type(value) is Piece]
+        return tuple([piece for piece in self._each(heap, pieces) if piece is not BLANK])
+
+    def _each(self, heap: Heap, values: Collection[Value]) -> Iterable[Value]:
+        kinds, bit = {*map(type, values)}, self.plain_bit
+        if bit and kinds == _ONLY_PIECES:
+            return [piece if heap[piece.at + KNOWN] & bit else BLANK for piece in values]
+        if all(map(self.is_plain.__getitem__, kinds)):
+            return values
+        return [self.masked(heap, value) for value in values]
+
+
+def _is_plain(kind: type) -> bool:
+    """Whether no value of this class needs masking."""
+    if issubclass(kind, Record):
+        return not may_hide(kind.declared)
+    return not issubclass(kind, _MAY_HIDE)
 
 
 def may_hide(type: t.Type) -> bool:
@@ -61,44 +105,29 @@ def may_hide(type: t.Type) -> bool:
 class MaskedHeap(dict[int, Value]):
     """Good for one position only. Writes, such as to the step budget, do not reach the game."""
 
-    __slots__ = ("_bit", "_heap", "_mask", "_secret_members")
+    __slots__ = ("_heap", "_mask", "_secret_members")
 
     def __init__(self, mask: Mask, heap: Heap) -> None:
         self._mask = mask
         self._heap = heap
-        self._bit = mask.bit
         self._secret_members = _secret_members(mask, heap) if mask.secret_members else ()
 
     def __missing__(self, at: int) -> Value:
         mask, value = self._mask, self._heap[at]
-        if at in mask.secrets or at in self._secret_members:
-            raise Secret
-        if at in mask.hook_tables:
-            value = tuple([entry for entry in value if self.masked(entry[1]) is not BLANK])
-        elif at in mask.piece_lists:
-            value = tuple([piece for piece in self.masked(value) if piece is not BLANK])
-        elif value and isinstance(value, _MAY_HIDE) and at not in mask.without_pieces:
-            value = self.masked(value)
+        if at in mask.guarded or at in self._secret_members:
+            value = self._guarded(at, value)
+        elif value and not mask.is_plain[type(value)] and at not in mask.without_pieces:
+            value = mask.masked(self._heap, value)
         self[at] = value
         return value
 
-    def masked(self, value: Value) -> Value:
-        heap, bit = self._heap, self._bit
-        if type(value) is Piece:
-            if not heap[value.at + KNOWN] & bit:
-                return BLANK
-            for index in value.design.shape.printed_references:
-                if self.masked(value.printed[index]) != value.printed[index]:
-                    return BLANK
-        elif isinstance(value, tuple):
-            if not self._mask.has_printed_references and {Piece}.issuperset(map(type, value)):
-                return type(value)([p if heap[p.at + KNOWN] & bit else BLANK for p in value])
-            return type(value)(map(self.masked, value))
-        elif isinstance(value, dict):
-            return type(value)({self.masked(k): self.masked(item) for k, item in value.items()})
-        elif type(value) is Zone and value.is_nested and self.masked(value.holder) is BLANK:
-            return BLANK
-        return value
+    def _guarded(self, at: int, value: Value) -> Value:
+        mask, heap = self._mask, self._heap
+        if at in mask.hook_tables:
+            return tuple([entry for entry in value if mask.masked(heap, entry[1]) is not BLANK])
+        if at in mask.piece_lists:
+            return mask.known_pieces(heap, value)
+        raise Secret
 
 
 def _secret_members(mask: Mask, heap: Heap) -> set[int]:

@@ -93,17 +93,24 @@ class Observer(Generic[Sum]):
             "", lambda prompt: [ALWAYS, f"asked {prompt}"] if prompt else [ALWAYS]
         )
 
-    def observe(self, machine: Machine) -> Observation[Sum]:
+    def observe(self, machine: Machine, only_to_compare: bool = False) -> Observation[Sum]:
+        """With `only_to_compare`, there are no facts where they bear on every answer alike."""
         assert machine.question
         heap, node = machine.heap, machine.question.node
-        prompt, facts = self._prompt_in(machine, node), self._situation.facts(heap)
+        prompt = self._prompt_in(machine, node)
         if isinstance(node, ir.Offer):
+            subjects, totals = self._of_moves(heap, machine.answers)
+        else:
+            subjects, totals = self._of_answers(heap, machine.answers, self._choices[prompt, node])
+            prompt = ""  # it is already the answers' subject
+        if only_to_compare and subjects.count(subjects[0]) == len(subjects):
+            facts = []
+        else:
+            facts = self._situation.facts(heap)
             facts.append(self._asked[prompt])
-            return self._of_moves(heap, machine.answers, facts)
-        facts.append(self._asked[""])
-        return self._of_answers(heap, machine.answers, facts, self._choices[prompt, node])
+        return Observation(self._viewpoint.seat, facts, subjects, totals)
 
-    def _of_moves(self, heap: Heap, moves: Sequence[Value], facts: list[Sum]) -> Observation[Sum]:
+    def _of_moves(self, heap: Heap, moves: Sequence[Value]) -> tuple[list[Subjects], list[Sum]]:
         subjects, totals = [], []
         described: dict[tuple[ArgumentTraits[Sum], Value], Sum] = {}
         action = None
@@ -129,11 +136,11 @@ class Observer(Generic[Sum]):
             subjects.append(
                 naming.alone if naming.is_constant else naming.of(heap, move, sort.start)
             )
-        return Observation(self._viewpoint.seat, facts, subjects, totals)
+        return subjects, totals
 
     def _of_answers(
-        self, heap: Heap, answers: Sequence[Value], facts: list[Sum], sort: _Sort[Sum]
-    ) -> Observation[Sum]:
+        self, heap: Heap, answers: Sequence[Value], sort: _Sort[Sum]
+    ) -> tuple[list[Subjects], list[Sum]]:
         ((_, argument),), naming = sort.arguments, sort.naming
         if argument.fixed is not None:
             totals = [*map(argument.fixed.__getitem__, answers)]
@@ -146,7 +153,7 @@ class Observer(Generic[Sum]):
             subjects[-1] = naming.of(heap, answers, -1)  # which may be a skip
         else:
             subjects = [naming.of(heap, answers, index) for index in range(len(answers))]
-        return Observation(self._viewpoint.seat, facts, subjects, totals)
+        return subjects, totals
 
     def _action(self, action: model.Routine) -> _Sort[Sum]:
         chosen = [(traits.spoken(each.name), each.type) for each in action.parameters]

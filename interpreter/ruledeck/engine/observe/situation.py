@@ -49,17 +49,23 @@ class Situation(Generic[Sum]):
 
     def facts(self, heap: Heap) -> list[Sum]:
         """The list is always as long, and an entry whose fact is unchanged is the same object."""
-        bit = 1 << self._seat
+        bit, nothing = 1 << self._seat, self._viewpoint.nothing
         found = [table[heap[at]] for at, table in self._values]
         found += [table[len(heap[at])] for at, table in self._sizes]
         found += [table[heap[own] - heap[other]] for own, other, table in self._leads]
         for at, table in self._maps:
             found.append(table[*heap[at].items()])
         for at, shown, table in self._designs:
-            found.append(table[*[p.design for p in heap[at][shown] if heap[p.at + KNOWN] & bit]])
+            if pieces := heap[at]:
+                found.append(table[*[p.design for p in pieces[shown] if heap[p.at + KNOWN] & bit]])
+            else:
+                found.append(nothing)
         for at, offsets, table in self._censuses:
-            known = [p.at for p in heap[at] if heap[p.at + KNOWN] & bit]
-            found.append(table[*[heap[each + offset] for offset in offsets for each in known]])
+            if pieces := heap[at]:
+                known = [p.at for p in pieces if heap[p.at + KNOWN] & bit]
+                found.append(table[*[heap[each + offset] for offset in offsets for each in known]])
+            else:
+                found.append(nothing)
         found.append(self._place)
         return found
 
