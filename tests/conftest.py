@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,8 @@ ALLOCATIONS_PER_COLLECTION = 50_000
 
 def pytest_configure():
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    # A shell starts a background job with Ctrl-C ignored, and the tests of it would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Importing readline, as pytest does, hands the terminal's size to every child process.
     for size in ("LINES", "COLUMNS"):
         os.environ.pop(size, None)

@@ -99,3 +99,39 @@ def test_one_line_that_breaks_two_invariants_is_one_finding(game_of):
 def test_two_lines_at_fault_are_two_findings(game_of):
     variant = "after leave if me.hats == 2: me.coins -= 1\nafter sell: me.coins -= 2"
     assert len(fuzz(game_of(SOLVENT + SHOP, variant), games=100).findings) == 2
+
+
+MARKET = """
+players 2
+kind Card:
+    rank: Int
+zone stock: Card hidden = [Card(rank: r) for r in 1..4]
+def price = 2
+def next_cards = take(stock, 2)
+def extra = 0
+show "Price": price + extra + count(next_cards)
+action buy:
+    require "it is too dear": price + extra < 3
+action leave
+play:
+    shuffle stock
+    offer players[0]: buy, leave
+    finish "closed"
+"""
+HARMLESS = "\nmodify price: it + 0\nreplace def next_cards = take(stock, 3)\n"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "modify extra if stock.top.rank > 2: it + 1  # here" + HARMLESS,
+        "modify price: it + stock.top.rank // 3  # here" + HARMLESS,
+        "replace def extra = stock.top.rank // 3  # here\nmodify price: it + 0",
+    ],
+    ids=["a guard", "a value", "a def"],
+)
+def test_a_leak_that_shows_in_several_places_is_one_finding_with_its_origin(fault, game_of):
+    (finding,) = fuzz(game_of(MARKET, fault), games=30).findings
+    assert finding.kind == "leak" and finding.others
+    (line,) = lines_of(finding)
+    assert line.endswith("# here")

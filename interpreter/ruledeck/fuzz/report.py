@@ -29,6 +29,7 @@ _ROLES = {
     "failed": "is where it failed",
     "wrote": "changed what the failing rule reads",
     "applied": "was in effect",
+    "differed": "came out differently in the two deals",
     "ran": "ran on the way to it",
     "set": "changes the rules",
 }
@@ -61,6 +62,7 @@ class Report:
     too_slow: bool  # it ended early, since game after game ran into an endless loop
     lost_batches: tuple[int, ...]
     unwritten: str | None = None  # why a finding has no file
+    out_of_time: int = 0  # the failing games whose shrinking the clock cut short
 
     def as_json(self) -> dict[str, object]:
         coverage = self.coverage
@@ -95,6 +97,9 @@ class Report:
         if self.lost_batches:
             numbers = ", ".join(map(str, self.lost_batches))
             yield f"batches {numbers} of seed {self.seed} killed their workers, and were left out"
+        if self.out_of_time:
+            games = counted(self.out_of_time, "failing game")
+            yield f"time ran out in shrinking {games}; `ruledeck fuzz --shrink-seconds` gives more"
         if self.unwritten:
             yield self.unwritten
         if self.interrupted:

@@ -69,7 +69,9 @@ def fuzz(
 
     With `games` alone, the report depends only on the arguments and not on `jobs`. `shrink` may be
     a function that says which causes are worth it, and each gets at most `shrink_seconds` of CPU
-    time. `until` is told after each batch how many causes have been met, and may end the search.
+    time; more than the default buys more effort in proportion. `until` is told after each batch how
+    many causes have been met, and may end the search.
+
     With `out`, each finding is written there as a test. `on_progress` is told the share done, from
     0 to 1, of the search and then of the shrinking, and a few words. `on_failure` is told of each
     cause when it is first met, long before it is shrunk.
@@ -116,7 +118,8 @@ def fuzz(
         look = partial(tells.look, settings.run_id)
         told = [tell for found in workers.map(look, game, looks) for tell in found]
         cases = _cases(settings, failures, shrink, shrink_seconds)
-        findings = _make_findings(workers, game, _shrink(workers, game, cases, on_progress))
+        cases = _shrink(workers, game, cases, on_progress)
+        findings = _make_findings(workers, game, cases)
     unwritten = None if out is None else scenario_file.write_all(findings, game.rules, Path(out))
     total = planner.total
     hit = {number for number in planner.corpus.counts if type(number) is int} | total.constants
@@ -136,6 +139,7 @@ def fuzz(
         too_slow=planner.is_too_slow,
         lost_batches=lost,
         unwritten=unwritten,
+        out_of_time=sum(case.is_out_of_time for case in cases),
     )
 
 
@@ -206,6 +210,7 @@ def _cases(
             settings.counts,
             effort=int(EFFORT * share) if _cause(record) in wanted else 0,
             seconds=seconds * share,
+            stretch=max(1, seconds / SHRINK_SECONDS),
         )
         for record in failures
     ]

@@ -13,8 +13,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledeck.engine import Activity, Game, Harness, Inspector, Script, WriteLog
+from ruledeck.engine import Activity, Game, Harness, Inspector, Script, State, Tracer, WriteLog
 from ruledeck.errors import InternalError, RuledeckError
+from ruledeck.fuzz import leak_origin
 from ruledeck.fuzz.common.causes import Failure
 from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.ir import model
@@ -24,7 +25,7 @@ from ruledeck.testing.coverage import Line, has_effect, line_of
 _MOST_SUSPECTS = 4
 _MOST_STEPS = 5  # marked for each
 
-Role = Literal["failed", "wrote", "applied", "ran", "set"]
+Role = Literal["failed", "wrote", "applied", "differed", "ran", "set"]
 Clue = tuple[Span, Role, Activity | None]
 
 
@@ -52,21 +53,39 @@ def find(game: Game, start: Start, indexes: Sequence[int], failure: Failure) -> 
         sites = [failure.span, *(site for _, site in failure.stack)]
         own = [span for span in sites if span and blame.is_suspect(span)]
         clues[:0] = [(span, "failed", None) for span in own[:1]]
+    if rules.variants and failure.check == "leak" and not clues:
+        clues += _from_both_deals(start.setup.of(game), start, indexes, failure, blame)
     if not clues:
         amended = (each for each in rules.amendments if each.verb in ("set", "remove", "replace"))
         clues += [(amendment.span, "set", None) for amendment in amended]
     return _suspects(clues, log)
 
 
+def _traced_table(game: Game, start: Start, tracer: Tracer) -> State:
+    script = Script(lenient=True).followed_by(start.chance)
+    traced = game.configured(optimize=False, tracer=tracer)
+    return traced.lay_table(start.seed, script, log=True, invariants=True)
+
+
+def _from_both_deals(
+    game: Game, start: Start, indexes: Sequence[int], failure: Failure, blame: _Blame
+) -> list[Clue]:
+    uses = leak_origin.Uses(blame.is_suspect)
+    with suppress(RuledeckError, InternalError):
+        state = _traced_table(game, start, uses)
+        Harness(state).begin()
+        Harness(state).replay(indexes)
+        if rule := leak_origin.first_to_differ(state, uses, failure.seat, failure.deal):
+            return [(rule.span, "differed", None)]
+    return []
+
+
 def _from_replay(
     game: Game, start: Start, indexes: Sequence[int], failure: Failure, blame: _Blame, log: WriteLog
 ) -> list[Clue]:
-    script = Script(lenient=True).followed_by(start.chance)
     error = None
     with suppress(RuledeckError, InternalError):
-        state = game.configured(optimize=False, tracer=log).lay_table(
-            start.seed, script, True, True
-        )
+        state = _traced_table(game, start, log)
         try:
             Harness(state).begin()
             Harness(state).replay(indexes)

@@ -11,6 +11,7 @@ from ruledeck.fuzz.search.records import FailureRecord
 from ruledeck.fuzz.shrinking import rounds
 from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.reproducer import Reproducer
+from ruledeck.limits import SHRINK_SECONDS
 
 
 @pytest.fixture(autouse=True)
@@ -206,10 +207,21 @@ def test_moves_that_do_not_fit_the_game_are_no_example(game_of, index):
 def test_shrinking_tells_its_progress_and_keeps_to_its_time(game_of):
     notes = []
     game = game_of(CHORES)
-    shrunk = only_finding(game, games=1, on_progress=lambda _, note: notes.append(note))
-    assert notes[-1] == f"shrinking 1 finding: {shrunk.shrunk_from} to 2 moves"
-    hurried = only_finding(game, games=1, shrink_seconds=1e-9)
+    report = fuzz(game, games=1, on_progress=lambda _, note: notes.append(note))
+    assert notes[-1] == f"shrinking 1 finding: {report.findings[0].shrunk_from} to 2 moves"
+    assert "time ran out" not in str(report)
+    report = fuzz(game, games=1, shrink_seconds=1e-9)
+    (hurried,) = report.findings
     assert len(hurried.moves) == hurried.shrunk_from > 2
+    assert "warning: time ran out in shrinking 1 failing game;" in str(report)
+
+
+def test_more_time_than_the_default_buys_more_effort(game_of, monkeypatch):
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 100)
+    game = game_of(CHORES)
+    usual = only_finding(game, games=1)
+    longer = only_finding(game, games=1, shrink_seconds=20 * SHRINK_SECONDS)
+    assert len(longer.moves) < len(usual.moves)
 
 
 TALLY = """

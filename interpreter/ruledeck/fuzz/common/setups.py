@@ -119,14 +119,12 @@ class Target:
     def game(self, setup: Setup) -> Game:
         """Raises RuleError if the table cannot even be set.
 
-        While loops are being cut it is not optimised, since only the tree walk can cut one.
+        While loops are being cut it is another copy, which never compiles its statements.
         """
         games, recorder = self._games, self.recorder
         key = setup, recorder.cuts_loops
         if key not in games:
             game = setup.of(self._base)
-            if recorder.cuts_loops:
-                game = game.configured(optimize=False)
             recorder.reset()
             game.prepare()  # starting values are evaluated only here
             recorder.ever.update(recorder.fresh)

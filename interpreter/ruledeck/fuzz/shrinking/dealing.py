@@ -38,6 +38,7 @@ class Sample:
             for number, draw in enumerate(opening)
             for position, address in enumerate(draw.addresses)
         }
+        self._dealt = set(dealt_positions(opening, states[0]) if states else ())
         first_named = _first_named(states, indexes)
         for piece, route in routes_of(states).items():
             for since, place in route if piece.at in positions else ():
@@ -47,9 +48,10 @@ class Sample:
             slots.sort()
 
     def positions(self, draw: int, seat: int) -> list[int]:
-        """Those in this shuffle whose cards come to this seat, the soonest first."""
+        """Those in this shuffle whose cards come to this seat: the soonest first, its deck last."""
         own = (slots for place, slots in self.slots.items() if place.holder == seat)
         slots = sorted(slot for slots in own for slot in slots if slot.draw == draw)
+        slots.sort(key=lambda slot: slot.arrival == 0 and slot[1:] not in self._dealt)
         return list(dict.fromkeys(slot.position for slot in slots))
 
 
@@ -95,6 +97,18 @@ class Deal:
             with_fixed(draw, fixed[number]) if number in fixed else draw
             for number, draw in enumerate(self._sample.opening)
         )
+
+
+def dealt_positions(opening: Sequence[Outcome], first: State) -> list[tuple[int, int]]:
+    """The draws and positions of the cards that are not in their shuffle's largest pile."""
+    inspector = Inspector(first)
+    zones = {piece.at: inspector.zone_of(piece) for piece in inspector.pieces()}
+    found = []
+    for number, draw in enumerate(opening):
+        piles = list(map(zones.get, draw.addresses))
+        stock = max(piles, key=Counter(piles).__getitem__, default=None)
+        found += [(number, position) for position, pile in enumerate(piles) if pile is not stock]
+    return found
 
 
 def with_fixed(shuffle: Outcome, fixed: dict[int, str]) -> Outcome:

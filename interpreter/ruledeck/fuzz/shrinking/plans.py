@@ -8,7 +8,7 @@ soon as it is legal. So a change to anything else shortens the game wherever it 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from itertools import pairwise
 from random import Random
 
@@ -21,7 +21,7 @@ from ruledeck.fuzz.shrinking.choosers import action_of, arguments_of, most_alike
 from ruledeck.fuzz.shrinking.dealing import Sample, with_fixed
 from ruledeck.fuzz.shrinking.examples import Example, Start
 from ruledeck.fuzz.shrinking.pastimes import Pastimes
-from ruledeck.fuzz.shrinking.steps import Step, idle, signature
+from ruledeck.fuzz.shrinking.steps import Signature, Step, idle, signature
 
 _LOOKAHEADS = (0, 1, 2, 4, 100)  # how many of a seat's moves a later one may overtake
 _EXTRA_WAIT = 8  # moves beyond the longest wait in the failing game, before a plan is given up
@@ -78,6 +78,7 @@ class Plan:
         self._spare_names = [*self._random.choice(self._later_shuffles or [deals.ANY_DRAW]).names]
         self._drawn: list[Outcome] | None = None
         self._new_card: tuple[str, int] | None = None  # and the seat that is to use it
+        self._aim: Set[Signature] = frozenset()  # what it is to be played on, if it can be
         self._waited = 0
         self._patience = _longest_wait(base.steps) + _EXTRA_WAIT
 
@@ -244,6 +245,8 @@ class Plan:
         random = self._random
         seat = random.choice((self._steps[-1], random.choice(self._steps))).seat
         self._new_card = name, seat
+        own = [step for step in self._steps if step.seat == seat] or self._steps
+        self._aim = frozenset(arguments_of(random.choice(own).signature))
         self._lookahead = max(_LOOKAHEADS)
         self._is_in_order = False
         used = {card for step in self._steps for card in step.cards}
@@ -291,7 +294,7 @@ class Plan:
         if inspector.state.moves_made == self.kept and self._first_index is not None:
             return self._first_index
         if self._new_card and self._new_card[1] == inspector.state.player:
-            return _naming(inspector, self._new_card[0])
+            return _naming(inspector, self._new_card[0], self._aim)
         return None
 
     def _planned(self, inspector: Inspector) -> tuple[int | None, Step | None]:
@@ -353,12 +356,19 @@ def cards_to_try(example: Example, focus: Focus, random: Random) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _naming(inspector: Inspector, name: str) -> int | None:
-    """A move with this action or card. Of a card's moves, that of the action with the fewest."""
+def _naming(inspector: Inspector, name: str, aim: Set[Signature] = frozenset()) -> int | None:
+    """A move with this action or card.
+
+    Of a card's moves, it is of the action with the fewest, and has an argument in `aim` if one has.
+    """
     moves = [(index, answer) for index, answer in enumerate(inspector.answers) if is_move(answer)]
     counts = Counter(move[0] for _, move in moves)
-    named = [(counts[move[0]], index) for index, move in moves if name in map(_name, move)]
-    return min(named)[1] if named else None
+    named = [
+        (counts[move[0]], aim.isdisjoint(arguments_of(signature(move))), index)
+        for index, move in moves
+        if name in map(_name, move)
+    ]
+    return min(named)[-1] if named else None
 
 
 def _name(part: object) -> str | None:

@@ -25,8 +25,9 @@ from ruledeck.fuzz.shrinking.shrinker import Shrinker
 class Case:
     """A failing game on its way to being a finding. `counts` are the player counts it may take.
 
-    `effort` is the work that it may have in all, and `seconds` the CPU time. `original` is the game
-    as it was met, for use if the shrunk one does not stand up.
+    `effort` is the usual work for it, and `seconds` the most CPU time. With `stretch` above 1, it
+    has that many times the work, in more rounds. `original` is the game as it was met, for use if
+    the shrunk one does not stand up.
     """
 
     run_id: str
@@ -37,6 +38,7 @@ class Case:
     counts: tuple[int, ...]
     effort: int
     seconds: float
+    stretch: float = 1
     original: Case | None = None
     rounds: int = 0
     rounds_without_gain: int = 0
@@ -55,22 +57,38 @@ class Case:
         return self.seconds * tuning.MOVES_TIME_SHARE
 
     @property
+    def is_out_of_time(self) -> bool:
+        return self.seconds_spent >= self.seconds_for_moves
+
+    @property
+    def most_work(self) -> float:
+        return self.effort * self.stretch
+
+    @property
     def share_done(self) -> float:
-        patience = min(len(self.indexes) // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE)
+        patience = min(
+            len(self.indexes) // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE * self.stretch
+        )
         if not self.effort or self.rounds_without_gain > patience:
             return 1
-        return min(
-            1, max(self.work_done / self.effort, self.seconds_spent / self.seconds_for_moves)
-        )
+        of_time = self.seconds_spent / self.seconds_for_moves
+        return min(1, max(self.work_done / self.most_work, of_time))
 
 
 def case_of(
-    run_id: str, record: FailureRecord, counts: tuple[int, ...], effort: int, seconds: float
+    run_id: str,
+    record: FailureRecord,
+    counts: tuple[int, ...],
+    effort: int,
+    seconds: float,
+    stretch: float = 1,
 ) -> Case:
     path, failure = record.path, record.failure
     start = Start(path.setup, path.seed, path.chance)
     effort = 0 if failure.check == "engine" else effort
-    case = Case(run_id, failure, start, path.indexes, record.count, counts, effort, seconds)
+    case = Case(
+        run_id, failure, start, path.indexes, record.count, counts, effort, seconds, stretch
+    )
     return evolve(case, original=case)
 
 
@@ -82,17 +100,16 @@ def shrink_once(game: Game, case: Case) -> Case:
     with optional_step("shrinking"), _reproducing(game, case, seconds) as reproducer:
         if first := reproducer.example(case.start, case.indexes):
             shrinker = _shrinker(case, reproducer, first)
-            shrinker.run_round(case.effort - case.work_done, case.rounds_without_gain > 0)
+            shrinker.run_round(case.most_work - case.work_done, case.rounds_without_gain > 0)
     if shrinker is None or first is None:
         return evolve(case, effort=0)
-    is_late = time.thread_time() > reproducer.deadline
     is_same = shrinker.state.best.cost == first.cost
     return evolve(
         _as(case, shrinker.state.best),
         rounds=case.rounds + 1,
         rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
         fruitless=shrinker.fruitless,
-        work_done=case.effort if is_late else case.work_done + reproducer.work,
+        work_done=case.work_done + reproducer.work,
         seconds_spent=case.seconds_spent + time.thread_time() - began,
     )
 

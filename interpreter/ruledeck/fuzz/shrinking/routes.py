@@ -5,77 +5,68 @@ can the piece be dealt to its end. This is a best-first search, after Go-Explore
 shortest game to each *waypoint*: a cell that such a piece stood on, with its variables and whether
 it held the same card. It plays a few moves on from those that are near the end, early and seldom
 tried.
+
+The shortest way may need what the failing game never had: a card that moves a piece faster, better
+dice, or the other side's pieces. So some games start from a deal with one new card, dice often show
+their extremes, and a piece from the far side of the board heads for the opposite cell.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from operator import ne
 from random import Random
 from typing import NamedTuple
 
 from attrs import define, evolve
 
-from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State, is_move
-from ruledeck.fuzz.shrinking.choosers import arguments_of
-from ruledeck.fuzz.shrinking.dealing import with_fixed
+from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State
+from ruledeck.fuzz.shrinking.dealing import dealt_positions, with_fixed
 from ruledeck.fuzz.shrinking.examples import Example
-from ruledeck.fuzz.shrinking.goals import places_read
 from ruledeck.fuzz.shrinking.histories import History
-from ruledeck.fuzz.shrinking.pastimes import Filler, Pastimes
+from ruledeck.fuzz.shrinking.journeys import Follower, Journey, Waypoint, distance, held_by
+from ruledeck.fuzz.shrinking.pastimes import Pastimes
+from ruledeck.fuzz.shrinking.plans import cards_to_try
 from ruledeck.fuzz.shrinking.reproducer import Reproducer
-from ruledeck.fuzz.shrinking.steps import Signature, named_pieces, signature
+from ruledeck.fuzz.shrinking.steps import named_pieces
 
-_LAST_ACTIONS = 3  # among whose pieces one is sought that has crossed a board
-_LEAST_CELLS = 3  # that it stood on
 _ROLLOUT_MOVES = (3, 5, 8)
-_FOLLOW_ODDS = (0.5, 0.9)  # that a move names the piece, if any can
-_GREEDY_ODDS = (0.0, 0.6, 0.9)  # that it is the one which leads nearest to the end
-_GO_ON_ODDS = 0.3  # that a seat which has just moved does more than end its turn
+_LUCKY_ODDS = 0.6  # that at each move the first die shows its highest face, and the second a 1
 _SCRIPTED_PICKS = 4
+
+_NEW_DEAL_ODDS = 0.25
+_CARDS_DIVISOR = 4  # the new cards are drawn from the likeliest part of them
+_SAME_CARD_ODDS = 0.15  # that a new deal has the traveller's card
+_PROVEN_CARD_ODDS = 0.4  # that it has the new card of a promising game
 
 # What a waypoint is ranked by, besides the share of the way that is left. Each pick draws its own.
 _DIFFERENCE_WEIGHTS = (0.3, 0.6, 1.0)  # once for other variables, and once for another card
-_MOVE_WEIGHTS = (0.015, 0.03, 0.05)
-_TRIES_WEIGHT = 0.1  # for each doubling
+_MOVES_WEIGHTS = (0.5, 1.0, 2.0)  # for the share of the best game's moves that is spent
+_TRIES_WEIGHT = 0.15  # for each doubling
 
 
-class Waypoint(NamedTuple):
-    cell: Signature
-    variables: tuple[Signature, ...]
-    holds_card: bool
+class _Game(NamedTuple):
+    """`drawn` is all its chance. `new_card` was dealt in place of one of the failing game's."""
+
+    state: State
+    indexes: tuple[int, ...]
+    drawn: tuple[Outcome, ...]
+    new_card: str | None = None
 
 
 @define
 class _Arrival:
-    """A game that has brought `piece` to a waypoint. `drawn` is all its chance."""
+    """A game that has brought `piece` to a waypoint. `left` is a share of the whole way."""
 
-    state: State
+    game: _Game
     piece: Piece
-    indexes: tuple[int, ...]
-    drawn: tuple[Outcome, ...]
-    distance: float
+    left: float
     differences: int
     tries: int = 0
 
 
-def travellers(history: History) -> list[Piece]:
-    """The pieces of the last actions that went from cell to cell of one zone, the latest first."""
-    named = (
-        piece for action in history.actions[: -_LAST_ACTIONS - 1 : -1] for piece in action.named
-    )
-
-    def has_travelled(piece: Piece) -> bool:
-        places = [stay.place for stay in history.routes.get(piece, ())]
-        cells = {place.key for place in places if place.name == places[-1].name}
-        return len(cells) >= _LEAST_CELLS
-
-    return list(filter(has_travelled, dict.fromkeys(named)))
-
-
 class RouteSearch:
-    """Any piece of the traveller's design may take its part."""
+    """Any piece like the traveller may take its part."""
 
     def __init__(
         self,
@@ -86,167 +77,134 @@ class RouteSearch:
         random: Random,
     ) -> None:
         example = self._example = history.example
-        self._design = traveller.design
         self._reproducer = reproducer
         self._pastimes = pastimes
         self._random = random
-        self._names = set(places_read(history, reproducer.target))
+        self._journey = Journey(history, traveller, reproducer.target, random)
+        self._dealt = dealt_positions(example.opening, example.states[0])
+        self._cards: list[str] = []  # still to be dealt
         self._picks = [d for step in example.steps for d in step.draws if d.kind != "shuffle"]
+        self._highest_face = 1  # that any die has shown
+        self._length = len(example.steps)  # of the best game
         self._arrivals: dict[Waypoint, _Arrival] = {}
-        route = history.routes[traveller]
-        cells = [stay.place.key for stay in route if stay.place.name == route[-1].place.name]
-        last = Inspector(example.states[history.actions[-1].start])
-        self._card = next((card.design for card in _held(last, traveller)), None)
-        self._end = self._waypoint(last, traveller, cells[-1])
-        self._whole_way = max(_distance(cell, cells[-1]) for cell in cells)
         for moves, state in enumerate(example.states):
-            inspector, drawn = Inspector(state), example.draws(example.steps[:moves])
-            for piece in inspector.pieces():
-                self._note(inspector, piece, example.indexes[:moves], drawn)
-        self._deal_to_others()
-
-    def _deal_to_others(self) -> None:
-        """Starts a game for each piece of the design, in which it holds the traveller's card."""
-        example, first = self._example, Inspector(self._example.states[0])
-        pieces = [piece for piece in first.pieces() if piece.design is self._design]
-        for card in (card for piece in pieces for card in _held(first, piece)[:1]):
-            for at, draw in enumerate(example.opening):
-                if self._card and self._card.name in draw.names and card.at in draw.addresses:
-                    opening = list(example.opening)
-                    opening[at] = with_fixed(draw, {draw.addresses.index(card.at): self._card.name})
-                    self._note_start(tuple(opening))
-
-    def _note_start(self, opening: tuple[Outcome, ...]) -> None:
-        drawn: list[Outcome] = []
-
-        def note(inspector: Inspector) -> None:
-            for piece in inspector.pieces():
-                self._note(inspector, piece, (), tuple(drawn))
-
-        self._reproducer.attempt(evolve(self._example.start, chance=opening), note, 1, drawn=drawn)
+            game = _Game(state, example.indexes[:moves], example.draws(example.steps[:moves]))
+            for piece in self._journey.pieces(Inspector(state)):
+                self._note(game, piece)
 
     def shorter_games(self, is_exhausted: Callable[[], bool]) -> Iterator[Example]:
         """Each is shorter than the last."""
-        length = len(self._example.steps)
-        while not is_exhausted():
-            early = [each for each in self._arrivals.values() if len(each.indexes) < length - 1]
-            if not early:
-                return
-            origin = self._most_promising(early)
-            origin.tries += 1
-            if example := self._rollout(origin, length - 1):
-                length = len(example.steps)
+        while self._length > 1 and not is_exhausted():
+            origin = self._most_promising()
+            if origin is None or self._random.random() < _NEW_DEAL_ODDS:
+                example = self._play_new_deal(origin.game.new_card if origin else None)
+            else:
+                origin.tries += 1
+                example = self._rollout(origin.game, origin.piece)
+            if example:
+                self._length = len(example.steps)
                 yield example
 
-    def _most_promising(self, arrivals: list[_Arrival]) -> _Arrival:
+    def _most_promising(self) -> _Arrival | None:
+        """Among those with a move made and a move to spare."""
         of_difference = self._random.choice(_DIFFERENCE_WEIGHTS)
-        of_move = self._random.choice(_MOVE_WEIGHTS)
+        of_move = self._random.choice(_MOVES_WEIGHTS) / self._length
 
         def rank(arrival: _Arrival) -> float:
-            left = arrival.distance + of_difference * arrival.differences
+            left = arrival.left + of_difference * arrival.differences
             tried = _TRIES_WEIGHT * math.log2(1 + arrival.tries)
-            return left + of_move * len(arrival.indexes) + tried
+            return left + of_move * len(arrival.game.indexes) + tried
 
-        return min(arrivals, key=rank)
+        moves = range(1, self._length - 1)
+        end = self._random.choice(self._journey.ends)
+        early = (
+            arrival
+            for waypoint, arrival in self._arrivals.items()
+            if waypoint.end == end and len(arrival.game.indexes) in moves
+        )
+        return min(early, key=rank, default=None)
 
-    def _rollout(self, origin: _Arrival, most: int) -> Example | None:
+    def _play_new_deal(self, proven: str | None) -> Example | None:
+        """Follows a piece that holds the new card, or else any."""
+        random, name = self._random, self._new_card(proven)
+        opening = list(self._example.opening)
+        places = [(at, position) for at, position in self._dealt if name in opening[at].names]
+        if name and places:
+            at, position = random.choice(places)
+            opening[at] = with_fixed(opening[at], {position: name})
+        drawn: list[Outcome] = []
+        states: list[State] = []
+        start = evolve(self._example.start, chance=tuple(opening))
+        self._reproducer.attempt(start, lambda first: states.append(first.state), 1, drawn=drawn)
+        if not states:  # the deal failed, or ended the game
+            return None
+        first = Inspector(states[0])
+        pieces = self._journey.pieces(first)
+        if not pieces:
+            return None
+        holders = [piece for piece in pieces if name in held_by(first, piece)]
+        game = _Game(states[0], (), tuple(drawn), name)
+        return self._rollout(game, random.choice(holders or pieces))
+
+    def _new_card(self, proven: str | None) -> str | None:
+        random = self._random
+        if proven and random.random() < _PROVEN_CARD_ODDS:
+            return proven
+        if self._journey.card and random.random() < _SAME_CARD_ODDS:
+            return self._journey.card
+        if not self._cards:
+            cards = cards_to_try(self._example, self._reproducer.target.focus, random)
+            self._cards = cards[: 1 + len(cards) // _CARDS_DIVISOR]
+        return self._cards.pop() if self._cards else None
+
+    def _rollout(self, origin: _Game, piece: Piece) -> Example | None:
         random, state = self._random, origin.state.clone()
         indexes, drawn = list(origin.indexes), list(origin.drawn)
         harness = Harness(state)
-        picks = random.choices(self._picks, k=_SCRIPTED_PICKS) if self._picks else ()
-        harness.script = Script(tuple(picks), lenient=True)
         harness.record_chance(drawn)
-        chooser = self._chooser(origin.piece)
-        named = {origin.piece: None}
+        unplayed = None if indexes else origin.new_card
+        follower = Follower(self._journey, piece, unplayed, self._pastimes, random)
+        named = {piece: None}
+        is_lucky = random.random() < _LUCKY_ODDS
 
         def choose(inspector: Inspector) -> int:
-            for piece in named:
-                self._note(inspector, piece, tuple(indexes), tuple(drawn))
-            index = chooser(inspector)
+            game = _Game(state, tuple(indexes), tuple(drawn), origin.new_card)
+            for each in named:
+                self._note(game, each)
+            index = follower.choose(inspector)
             named.update(dict.fromkeys(named_pieces(inspector, inspector.answers[index])))
+            harness.script = Script(self._dice(is_lucky), lenient=True)
             indexes.append(index)
             return index
 
-        start, end = self._example.start, min(most, len(indexes) + random.choice(_ROLLOUT_MOVES))
-        if self._reproducer.attempt(start, choose, end, state) is None:
+        start = self._example.start
+        moves = random.choice(_ROLLOUT_MOVES) if indexes else max(_ROLLOUT_MOVES)
+        most = min(self._length - 1, len(indexes) + moves)
+        played = self._reproducer.attempt(start, choose, most, state)
+        faces = (draw.drawn[0] for draw in drawn if draw.kind == "roll")
+        self._highest_face = max([self._highest_face, *faces])
+        if played is None:
             return None
         return self._reproducer.example(evolve(start, chance=tuple(drawn)), indexes)
 
-    def _chooser(self, piece: Piece) -> Callable[[Inspector], int]:
-        """Mostly moves that name the piece. Otherwise one random move in each turn."""
-        random = self._random
-        filler = Filler(self._pastimes, random, _GO_ON_ODDS)
-        follow_odds, greedy_odds = random.choice(_FOLLOW_ODDS), random.choice(_GREEDY_ODDS)
-        last_seat = None
+    def _dice(self, is_lucky: bool) -> tuple[Outcome, ...]:
+        """For one move. Without luck, half of the moves have dice from the failing game."""
+        if is_lucky:
+            return Outcome("roll", (self._highest_face,)), Outcome("roll", (1,))
+        if self._picks and self._random.getrandbits(1):
+            return tuple(self._random.choices(self._picks, k=_SCRIPTED_PICKS))
+        return ()
 
-        def choose(inspector: Inspector) -> int:
-            nonlocal last_seat
-            has_just_moved = last_seat == inspector.state.player and not inspector.is_mid_action
-            last_seat = inspector.state.player
-            own = _moves_naming(inspector, piece) if random.random() < follow_odds else []
-            if not own:
-                return filler.choose(inspector) if has_just_moved else filler.at_random(inspector)
-            random.shuffle(own)
-            if random.random() >= greedy_odds:
-                return own[0]
-            return min(own, key=lambda index: self._distance_after(inspector.answers[index]))
-
-        return choose
-
-    def _distance_after(self, move: object) -> float:
-        """A guess, from the cells that the move names."""
-        end = self._end.cell
-        cells = (part for part in arguments_of(signature(move)) if type(part) is type(end))
-        return min((_distance(cell, end) for cell in cells), default=math.inf)
-
-    def _note(
-        self,
-        inspector: Inspector,
-        piece: Piece,
-        indexes: tuple[int, ...],
-        drawn: tuple[Outcome, ...],
-    ) -> None:
+    def _note(self, game: _Game, piece: Piece) -> None:
         """A game as short as the one that is kept replaces it, so that the other pieces vary."""
-        zone = inspector.zone_of(piece) if piece.design is self._design else None
-        if zone is None:
+        journey = self._journey
+        waypoint = journey.waypoint(Inspector(game.state), piece)
+        if waypoint is None:
             return
-        waypoint = self._waypoint(inspector, piece, signature(zone.key))
         known = self._arrivals.get(waypoint)
-        if known and len(known.indexes) < len(indexes):
+        if known and len(known.game.indexes) < len(game.indexes):
             return
-        distance = _distance(waypoint.cell, self._end.cell) / self._whole_way
-        differences = sum(map(ne, waypoint[1:], self._end[1:]))
-        tries = known.tries if known and len(known.indexes) == len(indexes) else 0
-        state = inspector.state.clone()
-        self._arrivals[waypoint] = _Arrival(
-            state, piece, indexes, drawn, distance, differences, tries
-        )
-
-    def _waypoint(self, inspector: Inspector, piece: Piece, cell: Signature) -> Waypoint:
-        """The only variables that count are those which the failing rule or the variant reads."""
-        values = inspector.variables(piece).items()
-        variables = tuple(signature(value) for name, value in values if name in self._names)
-        holds_card = any(card.design is self._card for card in _held(inspector, piece))
-        return Waypoint(cell, variables, holds_card)
-
-
-def _held(inspector: Inspector, piece: Piece) -> list[Piece]:
-    return [other for other in named_pieces(inspector, piece) if other is not piece]
-
-
-def _moves_naming(inspector: Inspector, piece: Piece) -> list[int]:
-    """By itself or by its cell."""
-    zone = inspector.zone_of(piece)
-    cell = zone.key if zone and zone.key is not None else piece
-    answers = enumerate(inspector.answers)
-    return [at for at, move in answers if is_move(move) and (piece in move or cell in move)]
-
-
-def _distance(one: Signature, other: Signature) -> int:
-    """The most by which a coordinate differs. Other keys are 1 apart, unless they are equal."""
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return max(map(_distance, one, other), default=0)
-    try:
-        return abs(int(str(one)) - int(str(other)))
-    except ValueError:
-        return int(one != other)
+        tries = known.tries if known and len(known.game.indexes) == len(game.indexes) else 0
+        left = distance(waypoint.cell, waypoint.end) / journey.whole_way
+        kept = game._replace(state=game.state.clone())
+        self._arrivals[waypoint] = _Arrival(kept, piece, left, journey.differences(waypoint), tries)

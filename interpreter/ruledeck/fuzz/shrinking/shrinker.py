@@ -41,6 +41,7 @@ class Shrinker:
         if state.best is first:
             self._explore()
         try:
+            self._run_pass(new_games.reroute, tuning.ROUTE_SHARE)
             self._descend()
         finally:  # a detour may have ended on a longer game
             state.best = min(state.best, first, key=by_size)
@@ -58,7 +59,6 @@ class Shrinker:
         self._run_pass(new_games.fewer_players, tuning.PLAYERS_SHARE)
         share = tuning.LONG_IMITATE_SHARE if self._is_long() else tuning.IMITATE_SHARE
         self._run_pass(new_games.imitate, share)
-        self._run_pass(new_games.reroute, tuning.ROUTE_SHARE)
 
     def _descend(self) -> None:
         """Makes small changes to the game, for as long as they shorten it."""

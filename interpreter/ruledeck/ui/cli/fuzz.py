@@ -19,7 +19,11 @@ Seconds = Annotated[
 ]
 ShrinkSeconds = Annotated[
     float,
-    typer.Option("--shrink-seconds", metavar="S", help="The most CPU time to shrink each finding."),
+    typer.Option(
+        "--shrink-seconds",
+        metavar="S",
+        help="The most CPU time to shrink each finding; more buys more effort.",
+    ),
 ]
 Out = Annotated[str, typer.Option("--out", metavar="DIR", help="Write each finding's test here.")]
 Options = Annotated[bool, typer.Option("--options", help="Vary the options that are not --set.")]

@@ -9,8 +9,9 @@ from ruledeck.fuzz.shrinking import choosers, imitation, tuning
 from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.guided import GuidedSearch
 from ruledeck.fuzz.shrinking.histories import History
+from ruledeck.fuzz.shrinking.journeys import travellers
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
-from ruledeck.fuzz.shrinking.routes import RouteSearch, travellers
+from ruledeck.fuzz.shrinking.routes import RouteSearch
 
 
 def fewer_options(shrink: ShrinkState) -> None:
