@@ -4,9 +4,8 @@
 
 Each file is a house rule with one mistake, and one test that plays up to the failure. That test is
 the proof that the fault can be reached, its name begins with the kind of finding, and its length
-is what shrinking is held against. The search was tuned on `tuning/`, `held-out/` was written
-afterwards, and `fresh/` after the shrinker's tuning too. A NAME chooses the files whose paths
-contain it.
+is what shrinking is held against. The fuzzer was tuned on `tuning/`, and `held-out/` was written
+afterwards. A NAME chooses the files whose paths contain it.
 
 A run uses one process, and stops at its first finding or after so many CPU seconds.
 """
