@@ -3,8 +3,9 @@
 Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So a
 round first explores: it looks for a new short game, by a slice of the failing one (`guided`), at
 random (`imitation`), or by a piece's way across a board (`routes`). Then it descends: it varies the
-game as a plan (`plans`), and deletes and replaces moves. After a round without gain it descends
-from another failing game, if it meets one.
+game as a plan (`plans`), deletes and replaces moves, and if those gain nothing, changes the order
+of its actions (`schedules`). After a round without gain it descends from another failing game, if
+it meets one.
 
 The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
@@ -37,6 +38,8 @@ class Shrinker:
         state, first = self.state, self.state.best
         self._end = state.reproducer.work + most_work
         if is_stalled:
+            self._run_pass(replanning.reschedule, tuning.SCHEDULE_SHARE)
+        if is_stalled and state.best is first:
             self._run_pass(new_games.detour, tuning.DETOUR_SHARE)
         if state.best is first:
             self._explore()
@@ -71,6 +74,8 @@ class Shrinker:
             state.base = state.best
             self._run_pass(edits.delete, tuning.DELETE_SHARE)
             self._run_pass(edits.substitute, tuning.SUBSTITUTE_SHARE)
+            if len(state.best.steps) == length:
+                self._run_pass(replanning.reschedule, tuning.SCHEDULE_SHARE)
             if len(state.best.steps) == length or self._is_long():
                 return
 

@@ -25,6 +25,7 @@ LONG_IMITATE_SHARE = 0.06
 PLAN_SHARE = 0.02
 DETOUR_SHARE = 0.06
 NEW_CARDS_SHARE = 0.02
+SCHEDULE_SHARE = 0.04
 DELETE_SHARE = 0.015
 SUBSTITUTE_SHARE = 0.015
 REORDER_SHARE = 0.02  # once, on top of the effort
@@ -65,6 +66,10 @@ LEAST_FOR_NEW_CARDS = 8  # moves
 NEW_CARD_TRIES = 2
 RESUME_PLAN_ODDS = 0.6  # that a plan keeps the start of the game as it was
 EQUAL_PLAN_ODDS = 0.25  # that one which gains nothing is taken
+
+# Schedules.
+SCHEDULES_PER_MOVE = 25
+LONGEST_RESCHEDULED = 80  # moves
 
 # Reordering.
 MAX_SWAP_DISTANCE = 5

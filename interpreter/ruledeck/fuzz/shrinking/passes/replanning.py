@@ -1,4 +1,4 @@
-"""Passes that vary the base as a `Plan`."""
+"""Passes that vary the base as a `Plan`, or the best game as a schedule."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from ruledeck.fuzz.shrinking.dealing import Sample
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
 from ruledeck.fuzz.shrinking.plans import Plan, cards_to_try
+from ruledeck.fuzz.shrinking.schedules import ScheduleSearch
 
 
 def replan(shrink: ShrinkState) -> None:
@@ -37,6 +38,19 @@ def new_cards(shrink: ShrinkState) -> None:
             _try_plan(shrink, plan, equal_odds=0)
             has_helped = len(shrink.base.steps) < len(base.steps)
             tries = tuning.NEW_CARD_TRIES if has_helped else tries - 1
+
+
+def reschedule(shrink: ShrinkState) -> None:
+    """Makes the best game's actions in other orders, each with a deal to suit it."""
+    search = None
+    for _ in range(min(tuning.PLAN_TRIES, tuning.SCHEDULES_PER_MOVE * len(shrink.best.steps))):
+        best = shrink.best
+        if shrink.is_exhausted() or not 1 < len(best.steps) <= tuning.LONGEST_RESCHEDULED:
+            return
+        if search is None or search.example is not best:
+            search = ScheduleSearch(best, shrink.reproducer, shrink.pastimes, shrink.random)
+        if example := search.try_schedule():
+            shrink.take(example)
 
 
 def _plan(shrink: ShrinkState, kept: int) -> Plan:
