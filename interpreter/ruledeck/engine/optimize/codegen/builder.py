@@ -76,6 +76,7 @@ class Builder:
     def __init__(self) -> None:
         self.namespace: dict[str, Any] = {}
         self.block: Block = []
+        self._entry: Block = []
         self._constants: dict[int, str] = {}
         self._known: set[str] = set()
         self._spent: set[ast.expr] = set()
@@ -90,6 +91,13 @@ class Builder:
         """A variable that `scratch` does not take back."""
         self._lasting += 1
         return name(f"v{self._lasting}")
+
+    def unset_on_entry(self) -> ast.expr:
+        """The same, holding None as the function begins."""
+        variable = self.lasting()
+        with self.inside(self._entry):
+            self.do("t = None", t=variable)
+        return variable
 
     @contextmanager
     def scratch(self) -> Iterator[None]:
@@ -184,7 +192,7 @@ class Builder:
     def function(self, parameters: list[str]) -> FunctionType:
         definition = _template("def optimized(): pass")({})
         definition.args.args = [ast.arg(parameter, **_AT) for parameter in parameters]
-        definition.body = self.block
+        definition.body = [*self._entry, *self.block]
         module = compile(ast.Module([definition], []), "<optimized rules>", "exec")
         code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
         return FunctionType(code, self.namespace)

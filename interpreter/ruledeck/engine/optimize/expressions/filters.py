@@ -124,7 +124,7 @@ def _if_opened(emitter: Emitter, test: Test, then: Callable[[], None]) -> bool:
     return True
 
 
-def _is_same(one: ir.Expr, ones_names: Names, other: ir.Expr, others_names: Names) -> bool:
+def is_same(one: ir.Expr, ones_names: Names, other: ir.Expr, others_names: Names) -> bool:
     """Whether two expressions that bind no names are sure to have the same value."""
     match one, other:
         case ir.Local(slot=a), ir.Local(slot=b):
@@ -136,7 +136,7 @@ def _is_same(one: ir.Expr, ones_names: Names, other: ir.Expr, others_names: Name
     field, parts, others = _OWN_FIELD[type(one)], [*ir.operands(one)], [*ir.operands(other)]
     if getattr(one, field) != getattr(other, field) or len(parts) != len(others):
         return False
-    return all(_is_same(a, ones_names, b, others_names) for a, b in zip(parts, others, strict=True))
+    return all(is_same(a, ones_names, b, others_names) for a, b in zip(parts, others, strict=True))
 
 
 class Filter:
@@ -210,8 +210,8 @@ class Filter:
                 inner = outer | {each.slot: (self._item, 0)}
                 return (
                     (search.collector, each.word) == ("any", "for")
-                    and _is_same(each.value, outer, self._clause.value, self._names)
-                    and _is_same(search.item, inner, fits, names)
+                    and is_same(each.value, outer, self._clause.value, self._names)
+                    and is_same(search.item, inner, fits, names)
                 )
         return False
 

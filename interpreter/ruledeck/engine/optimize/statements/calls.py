@@ -90,6 +90,7 @@ class CallWriter(ABC):
         emitter.checks_on_entry = False
         self.scopes = [Scope()]
         self.fragments = fragments
+        self.listed_early: dict[ir.Offer, ast.expr] = {}  # see `early_offers.py`
         self._zones: dict[ast.expr, model.Zone] = {}
 
     @abstractmethod

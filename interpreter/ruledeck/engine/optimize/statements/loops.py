@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ruledeck.engine.optimize.codegen.builder import py
 from ruledeck.engine.optimize.expressions import memos
+from ruledeck.engine.optimize.statements import early_offers
 from ruledeck.engine.optimize.statements.calls import CallWriter, OpenLoop
 from ruledeck.engine.runtime import flow
 from ruledeck.engine.runtime.frames import Op
@@ -44,7 +45,8 @@ def _while(writer: CallWriter, step: flow.Loop, node: ir.While) -> Op | None:
         emitter.tally.steps += 1
         if node.condition:
             loop.is_left = True
-            emitter.do("if not x: break", x=writer.value(node.condition))
+            test = early_offers.condition(writer, node.condition, step.body, step.following)
+            emitter.do("if not x: break", x=test)
 
     body = emitter.do("while True: pass").body
     with emitter.inside(body), emitter.tallied() as lap:

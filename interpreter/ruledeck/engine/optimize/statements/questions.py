@@ -25,7 +25,10 @@ def offer(writer: CallWriter, step: flow.Ask) -> None:
         writer.make_frames(step.resume)
         player, moves = emitter.fresh(), emitter.fresh()
         listing = emitter.later(lambda: emitter.functions.offers[step.node])
-        emitter.do("p, t = listing(h, f)", p=player, t=moves, listing=listing)
+        listed = py("listing(h, f)", listing=listing)
+        if early := writer.listed_early.get(step.node):
+            listed = py("a or b", a=early, b=listed)
+        emitter.do("p, t = x", p=player, t=moves, x=listed)
     _pause(writer, step, player, moves)
 
 

@@ -17,7 +17,7 @@ from ruledeck.engine.optimize.codegen.builder import name, py
 from ruledeck.engine.optimize.expressions import hooks, inlining
 from ruledeck.engine.optimize.expressions.emitter import Emitter
 from ruledeck.engine.optimize.expressions.functions import Functions
-from ruledeck.engine.optimize.statements import changes, loops, questions
+from ruledeck.engine.optimize.statements import changes, early_offers, loops, questions
 from ruledeck.engine.optimize.statements.calls import CallWriter, Tables
 from ruledeck.engine.optimize.statements.outlines import Outlines
 from ruledeck.engine.runtime import flow
@@ -152,7 +152,8 @@ class Writer(CallWriter):
         return step.following if isinstance(step, flow.Step) else None
 
     def _branch(self, step: flow.Branch) -> Op | None:
-        emitter, test = self.emitter, self.value(step.condition)
+        emitter = self.emitter
+        test = early_offers.condition(self, step.condition, step.then, step.otherwise)
         if known := emitter.known(test):
             return step.then if known[0] else step.otherwise
         with emitter.only_if(test) as statement:
