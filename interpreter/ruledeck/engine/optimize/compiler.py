@@ -13,12 +13,20 @@ if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.functions import Functions
     from ruledeck.engine.optimize.statements.fragments import Fragments
 
+# A longer gap saves copying, but a failure then has more moves to make again.
+_MOVES_PER_CHECKPOINT = 512
+_MOVES_PER_CHECKPOINT_IF_FAILING = 64
+
 
 class Compiler:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.profile = Profile(program)
         self.pool = MovePool(is_in_use=program.tracer is None)  # a tracer must not see replays
+        self.moves_per_checkpoint = _MOVES_PER_CHECKPOINT
+
+    def expect_failures(self) -> None:
+        self.moves_per_checkpoint = _MOVES_PER_CHECKPOINT_IF_FAILING
 
     @cached_property
     def functions(self) -> Functions:

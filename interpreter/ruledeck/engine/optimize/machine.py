@@ -22,8 +22,6 @@ from ruledeck.engine.runtime.values import MODE, STEPS, UNDOABLE
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.statements.calls import Fragment
 
-_MOVES_PER_CHECKPOINT = 64
-
 
 class OptimizedMachine(Machine):
     __slots__ = (
@@ -157,7 +155,7 @@ class OptimizedMachine(Machine):
         """Runs fragments, for the first of the moves that this checkpoint is to serve."""
         heap, fragments = self.heap, self._compiler.fragments
         self._checkpoint = checkpoint
-        self._renew_at = self.moves_made + _MOVES_PER_CHECKPOINT
+        self._renew_at = self.moves_made + self._compiler.moves_per_checkpoint
         self._spares = self._compiler.pool.spares
         self._table = table = fragments.table
         self._memos = heap[MODE] = memos
@@ -176,6 +174,7 @@ class OptimizedMachine(Machine):
             self._recover(failure)
 
     def _recover(self, failure: Exception | None) -> None:
+        self._compiler.expect_failures()
         self._walk_again(failure)
         self._compiler.fragments.adapt_to(failure)
 

@@ -77,6 +77,7 @@ class Builder:
         self.namespace: dict[str, Any] = {}
         self.block: Block = []
         self._entry: Block = []
+        self._last_test: tuple[ast.expr, ast.stmt] | None = None
         self._constants: dict[int, str] = {}
         self._known: set[str] = set()
         self._spent: set[ast.expr] = set()
@@ -147,6 +148,16 @@ class Builder:
         """For a template of several statements, a line each."""
         for line in template.strip().splitlines():
             self.do(line, **given)
+
+    def fail_if_none(self, variable: ast.expr) -> None:
+        self._last_test = variable, self.do("if x is None: raise ValueError", x=variable)
+
+    def take_test_for_none(self, variables: list[ast.expr]) -> Block:
+        """Removes the last statement if it is `fail_if_none` of one of these, and gives it."""
+        if not (self._last_test and self.block):
+            return []
+        variable, test = self._last_test
+        return [self.block.pop()] if self.block[-1] is test and variable in variables else []
 
     def unpack(self, pattern: ast.expr, value: ast.expr) -> None:
         """`pattern` is a variable, or a tuple of patterns."""

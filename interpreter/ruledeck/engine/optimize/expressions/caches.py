@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ruledeck.engine.optimize.expressions.summaries import may_be_none
 from ruledeck.engine.runtime.evaluation import Evaluator
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import STEPS, Heap, Record
@@ -82,6 +83,7 @@ class Cache(Results):
         most_items: int | None,  # in a result, if it is a list and that is known
     ) -> None:
         self.most_items = most_items
+        self.takes_none = any(may_be_none(each.type) for each in definition.parameters)
         self.is_light = _is_light(definition)
         share = 0 if self.is_light else int(flat_rate * _SHARE_OF_FLAT_RATE)
         items = most_items if most_items and most_items <= _SMALL_IF_MOST else _SMALL_ITEMS

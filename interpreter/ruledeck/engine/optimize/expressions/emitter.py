@@ -75,7 +75,8 @@ class Emitter(Meter):
         self.tables: dict[ast.expr, Table] = {}  # by the variable that holds a cached result
         # While an offer of several actions is written: what they share, and where that is set up.
         self._shared: dict[object, tuple[ast.expr, ast.expr]] = {}
-        self.listed: dict[model.Routine, tuple[ast.expr, ast.expr]] = {}  # moves, and their steps
+        self.listed: dict[model.Routine, ast.expr] = {}  # the moves of those listed early
+        self.listing_steps: dict[model.Routine, ast.expr] = {}  # of those that a `can` names
         # In a loop that several share: the calls that every lap makes, by def and argument.
         self.lap_results: dict[tuple[model.Def, ast.expr], inlining.LapResult] | None = None
         self.item_slots: ItemSlots | None = None  # of that loop, if its items are records
@@ -98,6 +99,7 @@ class Emitter(Meter):
         self.preamble = None
         self._shared = {}
         self.listed = {}
+        self.listing_steps = {}
 
     def shared(self, what: object, first_value: ast.expr) -> tuple[ast.expr, ast.expr]:
         """Two variables that last for the whole offer: one with this value, and one for steps."""
@@ -182,7 +184,7 @@ class Emitter(Meter):
         self.floor = floor
         if is_plain and isinstance(value, ast.Name | ast.Constant):
             return value
-        is_early = is_plain and self._only_reads_heap(value)
+        is_early = is_plain and self.only_reads_heap(value)
         with self.inside(self.loops[level].before):
             self.do("t = x", t=kept, x=value if is_early else unset)
         if is_early:
@@ -194,17 +196,17 @@ class Emitter(Meter):
             self.charge(cost)
         return kept
 
-    def _only_reads_heap(self, value: ast.expr) -> bool:
+    def only_reads_heap(self, value: ast.expr) -> bool:
         """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
         match value:
             case ast.Subscript(value=ast.Name(id="h"), slice=ast.Constant()):
                 return True
             case ast.UnaryOp(operand=operand):
-                return self._only_reads_heap(operand)
+                return self.only_reads_heap(operand)
             case ast.BoolOp(values=parts):
-                return all(map(self._only_reads_heap, parts))
+                return all(map(self.only_reads_heap, parts))
             case ast.Compare(left=left, comparators=parts):
-                return all(map(self._only_reads_heap, [left, *parts]))
+                return all(map(self.only_reads_heap, [left, *parts]))
         return self.known(value) is not None
 
     def _translate(self, node: ir.Expr, names: Names) -> ast.expr:

@@ -200,6 +200,14 @@ class Filter:
 
         with self._only_if(self.items):
             self._if_none(first, make_pass)
+        self._put_safe_test_first()
+
+    def _put_safe_test_first(self) -> None:
+        """The list is seldom empty, and is tested first only to guard a test that could fail."""
+        match outer := self._emitter.block[-1]:
+            case ast.If(body=[ast.If(orelse=[]) as inner]):
+                if self._emitter.only_reads_heap(inner.test):
+                    outer.test, inner.test = inner.test, outer.test
 
     def _is_if_able(self, middle: list[Test], last: list[Test]) -> bool:
         """Whether they are `fits(x) or not any(fits(y) for y in xs)`, over the loop's own list."""

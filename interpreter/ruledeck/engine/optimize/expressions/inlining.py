@@ -359,7 +359,7 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
 def _can(
     emitter: Emitter, selectors: tuple[ir.Selector, ...], player: tuple[ast.expr, int], names: Names
 ) -> ast.expr:
-    if len(selectors) > 1 and not emitter.listed and not any(each.given for each in selectors):
+    if len(selectors) > 1 and not emitter.listing_steps and not any(each.given for each in selectors):
         actions = tuple(each.action for each in selectors)
         return _called(emitter, emitter.functions.any_possible, actions, [player[0]])
     given = [
@@ -372,8 +372,7 @@ def _can(
 
 
 def _is_possible(emitter: Emitter, action: model.Routine, atoms: list[ast.expr]) -> ast.expr:
-    if action not in emitter.listed or atoms[0] is not emitter.player:
+    if action not in emitter.listing_steps or atoms[0] is not emitter.player:
         return _called(emitter, emitter.functions.possible, action, atoms)
-    moves, steps = emitter.listed[action]
-    emitter.charge(steps)
-    return py("not not x", x=moves)
+    emitter.charge(emitter.listing_steps[action])
+    return py("x is not None", x=emitter.listed[action])

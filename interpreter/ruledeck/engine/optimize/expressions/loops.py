@@ -74,16 +74,12 @@ def collected(emitter: Emitter, node: ir.Loop, names: Names) -> ast.expr:
     return found
 
 
-def collect(
-    emitter: Emitter, node: ir.Loop, names: Names, found: ast.expr, is_nested: bool = False
-) -> None:
+def collect(emitter: Emitter, node: ir.Loop, names: Names, found: ast.expr) -> None:
     """Adds its items to the list. A last `for` that only passes its items on needs no loop."""
     last = node.clauses[-1] if node.clauses else None
     is_last_item = last and isinstance(node.item, ir.Local) and node.item.slot == last.slot
     if not (last and last.word == "for" and is_last_item):
-        each_item(
-            emitter, node, names, lambda item: emitter.do("t.append(x)", t=found, x=item), is_nested
-        )
+        each_item(emitter, node, names, lambda item: emitter.do("t.append(x)", t=found, x=item))
         return
 
     def extend(inner: Names) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -47,8 +48,7 @@ def listed(emitter: Emitter, node: ir.Offer, names: Names) -> tuple[ast.expr, as
     emitter.is_outermost = True
     player, moves = emitter.bound(node.player, names), emitter.store(py("[]"))
     with emitter.sharing(player[0], len(node.selectors) > 1):
-        for actions in _listed_early(emitter, node):
-            _list_together(emitter, actions, {0: player})
+        _list_early(emitter, node, {0: player})
         for selector in node.selectors:
             emitter.start_expression()
             with emitter.scratch():
@@ -68,11 +68,11 @@ def any_possible(emitter: Emitter, actions: Sequence[model.Routine], names: Name
     return emitter.constant(False)
 
 
-def _listed_early(emitter: Emitter, node: ir.Offer) -> list[list[model.Routine]]:
-    """Groups of actions that go through the same def's list, and any other that a `can` names."""
+def _list_early(emitter: Emitter, node: ir.Offer, names: Names) -> None:
+    """Lists groups of actions that go through the same def's list, and any that a `can` names."""
     tracer = emitter.program.tracer
     if emitter.preamble is None or (tracer and tracer.watches_order()):
-        return []
+        return
     listings = {each.action: emitter.functions.move_lists[each.action] for each in node.selectors}
     tests = (n for n in ir.walk(*listings.values()) if isinstance(n, ir.MovesOf) and n.only_any)
     named = {selector.action for test in tests for selector in test.selectors}
@@ -80,7 +80,10 @@ def _listed_early(emitter: Emitter, node: ir.Offer) -> list[list[model.Routine]]
     for action, listing in listings.items():
         if action.given == 1:
             groups.setdefault(_first_source(listing) or action, []).append(action)
-    return [group for group in groups.values() if len(group) > 1 or group[0] in named]
+    for group in groups.values():
+        is_named = not named.isdisjoint(group)
+        if is_named or len(group) > 1:
+            _list_together(emitter, group, names, is_named)
 
 
 def _first_source(listing: ir.Loop) -> model.Def | None:
@@ -91,32 +94,40 @@ def _first_source(listing: ir.Loop) -> model.Def | None:
     return None
 
 
-def _list_together(emitter: Emitter, actions: list[model.Routine], names: Names) -> None:
-    """Each gets a list of its own, which also answers any `can` that comes later."""
+def _list_together(
+    emitter: Emitter, actions: list[model.Routine], names: Names, is_named: bool
+) -> None:
+    """Each gets a list of its own, or None if it has no move. These answer a later `can` too."""
     listings = [emitter.functions.move_lists[action] for action in actions]
-    lists, cost = [emitter.lasting() for _ in actions], emitter.lasting()
-    for found in lists:
-        emitter.do("t = []", t=found)
-    emitter.do("t = 0", t=cost)
+    lists = [emitter.store_lasting(emitter.constant(None)) for _ in actions]
+    cost = emitter.lasting()
     emitter.start_expression()
-    with emitter.scratch(), emitter.measured(cost) as tally:
+    with emitter.scratch(), emitter.measured(cost) if is_named else nullcontext() as tally:
         if len(actions) == 1:
-            loops.collect(emitter, listings[0], names, lists[0])
+            loops.each_item(emitter, listings[0], names, partial(_add, emitter, lists[0]))
         else:
             _in_one_loop(emitter, listings, lists, names)
-    steps = py("c + n", c=cost, n=emitter.constant(tally.steps))
-    emitter.listed |= {action: (found, steps) for action, found in zip(actions, lists, strict=True)}
+    emitter.listed |= zip(actions, lists, strict=True)
+    if tally:
+        steps = emitter.constant(tally.steps)
+        if tally.charges or tally.calls:
+            steps = py("c + n", c=cost, n=steps)
+        emitter.listing_steps |= dict.fromkeys(actions, steps)
+
+
+def _add(emitter: Emitter, found: ast.expr, move: ast.expr) -> None:
+    """Most actions have no move, so a list is made only for the first."""
+    emitter.do("if t is None: t = [x]\nelse: t.append(x)", t=found, x=move)
 
 
 def _in_one_loop(
     emitter: Emitter, listings: list[ir.Loop], lists: list[ast.expr], names: Names
 ) -> None:
     """The walk works the list out, and goes through it, once for each."""
-    count, cost = emitter.constant(len(listings)), emitter.store(emitter.constant(0))
     source = listings[0].clauses[0].value
-    with emitter.measured(cost) as tally:
+    with emitter.multiplied(emitter.constant(len(listings))) as tally:
         items = emitter.store(emitter.value(source, names))
-    emitter.charge(py("(c + x) * n", c=cost, x=emitter.constant(tally.steps), n=count))
+    emitter.tally.steps += tally.steps * (len(listings) - 1)
     item = emitter.fresh()
 
     def lap() -> None:
@@ -131,8 +142,9 @@ def _in_one_loop(
             start = len(emitter.block)
             with emitter.scratch():
                 inner = names | {first.slot: (item, 1)}
-                loops.collect(
-                    emitter, evolve(listing, clauses=tuple(rest)), inner, found, is_nested=True
+                add = partial(_add, emitter, found)
+                loops.each_item(
+                    emitter, evolve(listing, clauses=tuple(rest)), inner, add, is_nested=True
                 )
             parts.append(emitter.block[start:])
         for (definition, _), shared in emitter.lap_results.items():
@@ -164,8 +176,8 @@ def _gather_searches(emitter: Emitter, parts: list[Block], items: ast.expr) -> N
 
 def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: ast.expr) -> None:
     if action in emitter.listed:
-        found, _ = emitter.listed[action]
-        emitter.do("if b: t += x", t=moves, x=_merged(emitter, action, found), b=found)
+        found = emitter.listed[action]
+        emitter.do("if b is not None: t += x", t=moves, x=_merged(emitter, action, found), b=found)
     elif _has_distinct_moves(emitter, action):
         _collect(emitter, action, names, moves)
     elif emitter.preamble is None:  # it is the only action
@@ -173,7 +185,8 @@ def _list_action(emitter: Emitter, action: model.Routine, names: Names, moves: a
         emitter.sole_listing = next((each for each in clauses if each.word == "for"), None)
         collect = _collect_ready_made if _takes_one_piece(emitter, action) else _collect
         collect(emitter, action, names, moves)
-        emitter.do("t = x", t=moves, x=_merged(emitter, action, moves))
+        if isinstance(merged := _merged(emitter, action, moves), ast.IfExp):
+            emitter.do("if c: t = x", c=merged.test, t=moves, x=merged.body)
     else:
         found, _ = emitter.shared(_UNMERGED, py("[]"))
         _collect(emitter, action, names, found)

@@ -112,7 +112,7 @@ def _place(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | Non
             possible = zones_for(emitter.program, piece.type)
             if [each for each in possible if each.keys] == [family.zone]:  # no other has a key
                 key = emitter.store(py("z.key", z=emitter.slot_of(piece, LOCATION, names)))
-                emitter.do("if k is None: raise ValueError", k=key)
+                emitter.fail_if_none(key)
                 return key
             zone = emitter.store(emitter.slot_of(piece, LOCATION, names))
             declared = emitter.constant(family.zone)
@@ -296,7 +296,7 @@ def _of_values(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
             return py("a[:n:-1]", a=a, n=emitter.constant(-known[0] - 1))
         case "present":
             a = emitter.atom(a)
-            emitter.do("if a is None: raise ValueError", a=a)
+            emitter.fail_if_none(a)
             return a
         case "take" | "drop" | "top":
             a, b = emitter.atom(a), emitter.atom(b)

@@ -98,9 +98,13 @@ class Table:
         self._placed: list[Placed] = []
         self._tally = emitter.tally
         self._tally.steps += cache.small_steps
+        # Where none cannot be a key it is never found, so only a miss need test for it.
+        key_test = [] if cache.takes_none else emitter.take_test_for_none(keys)
         self._statement = emitter.do("try: pass\nexcept KeyError: pass")
         self.result, self._cost = emitter.fresh(), emitter.fresh()
         self._if_large = self._statement.handlers[0].body
+        self._if_large[:0] = key_test
+        self._miss = len(key_test)  # where the look-up is, in that block
         with emitter.inside(self._if_large):
             emitter.charge(self._cost)
         self._look_in(cache, self.result)
@@ -114,7 +118,7 @@ class Table:
         with emitter.inside([]) as written:
             emitter.unpack(target, kept)
             emitter.unpack(tuple_of([target, self._cost]), py("f(h, k)", f=look_up, k=key))
-        self._statement.body[0], self._if_large[0] = written
+        self._statement.body[0], self._if_large[self._miss] = written
 
     def _look_first_in_slot(self, results: Rows, entry: ast.expr) -> None:
         """Until a slot is filled it holds None, which cannot be unpacked."""

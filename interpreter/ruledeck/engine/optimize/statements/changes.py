@@ -21,7 +21,7 @@ from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Map, Value
 
-_MOST_RESULTS = 200  # that are kept for one `finish`
+_MOST_RESULTS = 2000  # that are kept for one `finish`
 _REVEAL = """
 for piece in shown:
     if not piece.zones:
