@@ -69,6 +69,7 @@ QUESTIONS = [
     "gather(<P>, <Z>, <Z>)",
     'marked = choose(<P>, "Which?", <Z> + <Z>, skip: "none")',
     "for c in <Z> if c.rank > <N>: offer <P>: rest",
+    "if <T> and can(players[0], swap, toss): offer players[0]: toss, swap, rest",
 ]  # fmt: skip
 CALLS = {
     "small": "small(<P>, <N>)",

@@ -413,3 +413,20 @@ def test_a_choice_may_list_players_after_pieces(tmp_path):
         finish "done"
     """
     assert play_both(both(load(tmp_path, rules)), 0, 10) == 6
+
+
+@pytest.mark.parametrize("taken", ["Int", "Int?"])
+@warming_up(1)
+def test_a_kept_result_for_none_does_not_hide_a_missing_value(tmp_path, taken):
+    rules = f"""
+    var mark: Int? = 1
+    def sure -> Int = mark
+    def rich(n: {taken}) = sum(m * m for m in 1..3 if m != n)
+    action go: assert rich({"none" if "?" in taken else 2}) + rich(mark otherwise 1) + rich(sure) > 0
+    play:
+        for n in 1..9:
+            if n == 8: mark = none
+            offer players[0]: go
+        finish "done"
+    """
+    assert play_both(both(load(tmp_path, rules)), 0, 10) == 8

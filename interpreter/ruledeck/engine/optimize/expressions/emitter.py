@@ -101,6 +101,10 @@ class Emitter(Meter):
         self.listed = {}
         self.listing_steps = {}
 
+    def is_shared(self, arguments: list[ast.expr]) -> bool:
+        """Whether a call with these has one result for the whole of an offer's actions."""
+        return self.preamble is not None and all(each is self.player for each in arguments)
+
     def shared(self, what: object, first_value: ast.expr) -> tuple[ast.expr, ast.expr]:
         """Two variables that last for the whole offer: one with this value, and one for steps."""
         assert self.preamble is not None

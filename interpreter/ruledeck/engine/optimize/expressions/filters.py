@@ -131,6 +131,8 @@ def is_same(one: ir.Expr, ones_names: Names, other: ir.Expr, others_names: Names
             return a in ones_names and b in others_names and ones_names[a][0] is others_names[b][0]
         case ir.Const(value=a), ir.Const(value=b):
             return a is b
+        case ir.Players(), ir.Players():
+            return True
     if type(one) is not type(other) or type(one) not in _OWN_FIELD:
         return False
     field, parts, others = _OWN_FIELD[type(one)], [*ir.operands(one)], [*ir.operands(other)]

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledeck.engine.optimize.codegen.builder import call, name, py
+from ruledeck.engine.optimize.codegen.builder import call, name, py, tuple_of
 from ruledeck.engine.optimize.expressions import hooks, memos, operations, tables
 from ruledeck.engine.optimize.expressions.summaries import is_by_player
 from ruledeck.engine.runtime.evaluation import FirstHit, Function, Key, Lazy
@@ -111,7 +111,10 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
             return folded
         walked = emitter.program.walker.defs[definition]
         if is_by_player(definition) and (by_player := emitter.folded_by_player(walked)):
-            return py("table[p]", table=by_player, p=atoms[0])
+            value = py("table[p]", table=by_player, p=atoms[0])
+            if emitter.loops and emitter.is_shared(atoms):
+                return emitter.shared(definition, value)[0]
+            return value
         if _is_worth_caching(emitter, definition):
             return _cached(emitter, definition, atoms)
     if _is_worth_sharing(emitter, definition):
@@ -223,19 +226,19 @@ def _is_worth_sharing(emitter: Emitter, definition: model.Def) -> bool:
 def _shared(emitter: Emitter, definition: model.Def, atoms: list[ast.expr]) -> ast.expr:
     """Nothing changes while an offer is listed, so its actions can share a def's results."""
     function = emitter.later(lambda: emitter.functions.costed_defs[definition])
-    if memos.can_keep(emitter, definition):
+    costed, is_kept = call(function, [name("h"), *atoms]), memos.can_keep(emitter, definition)
+    if emitter.is_shared(atoms):
+        unset = emitter.unset(definition.returns)
+        result, cost = emitter.shared(definition, unset)
+        with emitter.only_if(py("t is x", t=result, x=unset)):
+            found = memos.look_up(emitter, definition, function, atoms) if is_kept else costed
+            emitter.unpack(tuple_of([result, cost]), found)
+    elif is_kept:
         return memos.recall(emitter, definition, function, atoms)
-    has_one_result = all(atom is emitter.player for atom in atoms)
-    unset = emitter.unset(definition.returns)
-    kept, cost = emitter.shared((definition, has_one_result), unset if has_one_result else py("{}"))
-    costed = call(function, [name("h"), *atoms])
-    if has_one_result:
-        result = kept
-        emitter.do("if t is x: t, c = y", t=kept, c=cost, x=unset, y=costed)
     else:
-        result = emitter.fresh()
+        result, (results, cost) = emitter.fresh(), emitter.shared((definition, dict), py("{}"))
         form = "if k in r: t, c = r[k]\nelse: t, c = r[k] = y"
-        emitter.do(form, k=atoms[0], r=kept, t=result, c=cost, y=costed)
+        emitter.do(form, k=atoms[0], r=results, t=result, c=cost, y=costed)
     emitter.charge(cost)
     return result
 
@@ -359,7 +362,11 @@ def _any_hook(emitter: Emitter, node: ir.AnyHook, names: Names) -> ast.expr:
 def _can(
     emitter: Emitter, selectors: tuple[ir.Selector, ...], player: tuple[ast.expr, int], names: Names
 ) -> ast.expr:
-    if len(selectors) > 1 and not emitter.listing_steps and not any(each.given for each in selectors):
+    if (
+        len(selectors) > 1
+        and not emitter.listing_steps
+        and not any(each.given for each in selectors)
+    ):
         actions = tuple(each.action for each in selectors)
         return _called(emitter, emitter.functions.any_possible, actions, [player[0]])
     given = [

@@ -223,7 +223,17 @@ def recall(
     emitter: Emitter, rule: Memoized, costed: ast.expr, arguments: list[ast.expr]
 ) -> ast.expr:
     """The rule's result for at most one argument. The function `costed` gives it with its steps."""
-    result, cost, found = emitter.fresh(), emitter.fresh(), emitter.fresh()
+    result, cost = emitter.fresh(), emitter.fresh()
+    emitter.unpack(tuple_of([result, cost]), look_up(emitter, rule, costed, arguments))
+    emitter.charge(cost)
+    return result
+
+
+def look_up(
+    emitter: Emitter, rule: Memoized, costed: ast.expr, arguments: list[ast.expr]
+) -> ast.expr:
+    """The same as a pair of the result and its steps, which the caller must charge."""
+    found = emitter.fresh()
     given = {"r": found, "f": costed}
     if not arguments:
         form = "if (r := h[mode][slot]) is None: r = h[mode][slot] = f(h)"
@@ -234,9 +244,7 @@ def recall(
     else:
         form = "if (r := table.get(k)) is None: r = table[k] = f(h, k)"
         emitter.do(form, table=_table(emitter, rule), k=arguments[0], **given)
-    emitter.unpack(tuple_of([result, cost]), found)
-    emitter.charge(cost)
-    return result
+    return found
 
 
 def _is_by_player(rule: Memoized) -> bool:
