@@ -108,6 +108,10 @@ class GameMachine(RuleBasedStateMachine):
 
     _tables: ClassVar[Tables]
     _copies: dict[str, State]  # of this position, by what they are; the next moves test them
+    # Drawing views is most of the cost, and many steps make no move. So these keep, with the count
+    # of moves made, what `state` last showed and when its table was last checked.
+    _seen: tuple[int, dict[str, object]] | None
+    _checked_at: int | None
 
     def __init_subclass__(cls) -> None:
         """Hypothesis's `explain` would slowly trace the interpreter, and not the rules."""
@@ -139,14 +143,14 @@ class GameMachine(RuleBasedStateMachine):
         if not moves:
             return
         copies, self._copies = self._copies, {}
-        before = _observed(self.state) if copies else {}
+        before = self._last_seen() if copies else {}
         for text in moves:
             self._move(text)
         for name, copy in copies.items():
             _expect_same(before, _observed(copy), f"moves made elsewhere changed, in {name},")
             for text in moves:
                 copy.apply(text)
-            _expect_same(_observed(self.state), _observed(copy), f"{name} played on to differ in")
+            _expect_same(self._see(), _observed(copy), f"{name} played on to differ in")
 
     @rule(moves=_moves(_LAP_LENGTHS), at_most=st.sampled_from(_REPEATED))
     def repeat(self, moves: Sequence[str], at_most: int) -> None:
@@ -160,18 +164,19 @@ class GameMachine(RuleBasedStateMachine):
     @rule(move=_illegal_moves())
     def try_illegal(self, move: str) -> None:
         """It is refused with a reason, and changes nothing."""
-        before = _observed(self.state)
+        before = self._last_seen()
         try:
             self.state.apply(move)
         except IllegalMove as refusal:
             assert str(refusal), f"`{move}` is refused without a reason"
         else:
             raise AssertionError(f"`{move}` is not on offer, and was played")
-        _expect_same(before, _observed(self.state), "a refused move changed")
+        _expect_same(before, self._see(), "a refused move changed")
 
     @rule()
     def clone(self) -> None:
-        self._keep_copy("a clone", self.state.clone())
+        if "a clone" not in self._copies:
+            self._keep_copy("a clone", self.state.clone())
 
     @rule(name=st.sampled_from(["game.json", "game.json.gz"]))
     def save_and_restore(self, name: str) -> None:
@@ -189,12 +194,12 @@ class GameMachine(RuleBasedStateMachine):
         """The seat is shown no secret, and cannot tell a sample from the game."""
         if not (self.state.move_count and self._take_use("resample")):
             return
-        before = _observed(self.state)
+        before = self._last_seen()
         checks.expect_no_leak_to(self.state, seat, [seed])
         sample = self.state.resample(seat, seed)
         checks.count_pieces(sample)
         _expect_same(_observed(self.state, seat), _observed(sample, seat), "a sample differs in")
-        _expect_same(before, _observed(self.state), "resampling changed")
+        _expect_same(before, self._see(), "resampling changed")
 
     @rule(moves=st.integers(1, _MOST_UNDONE))
     def undo(self, moves: int) -> None:
@@ -206,7 +211,7 @@ class GameMachine(RuleBasedStateMachine):
         session.advance()
         for text in self.moves:
             session.play(session.state.player, text)
-        _expect_same(_observed(self.state), _observed(session.state), "a hosted game differs in")
+        _expect_same(self._last_seen(), _observed(session.state), "a hosted game differs in")
         for _ in self.moves[-moves:]:
             session.undo()
         del self.moves[-moves:]
@@ -217,8 +222,19 @@ class GameMachine(RuleBasedStateMachine):
     def check_table(self) -> None:
         """Every piece is in one zone, and the mover's view can be drawn and has no leak."""
         checks.count_pieces(self.state)
+        if self._checked_at == self.state.moves_made:
+            return
+        self._checked_at = self.state.moves_made
         checks.show_everything(self.state, seats=())
         checks.expect_no_leak_to(self.state, self.state.player, [len(self.moves)])
+
+    def _see(self) -> dict[str, object]:
+        self._seen = self.state.moves_made, _observed(self.state)
+        return self._seen[1]
+
+    def _last_seen(self) -> dict[str, object]:
+        is_current = self._seen and self._seen[0] == self.state.moves_made
+        return self._seen[1] if self._seen and is_current else self._see()
 
     def _take_use(self, step: str) -> bool:
         self._uses_left[step] -= 1
@@ -245,12 +261,13 @@ class GameMachine(RuleBasedStateMachine):
     def _follow(self, state: State) -> None:
         self.state = state
         self._copies = {}
+        self._seen = self._checked_at = None
         self._watch = RepeatWatch(state)
         if state.move_count:
             self._watch.see()
 
     def _keep_copy(self, name: str, copy: State) -> None:
-        _expect_same(_observed(self.state), _observed(copy), f"{name} differs in")
+        _expect_same(self._see(), _observed(copy), f"{name} differs in")
         self._copies[name] = copy
 
 
