@@ -9,7 +9,7 @@ endif
 
 BIOME := npx --yes @biomejs/biome@2.6.11
 
-EXAMPLES ?= 25
+EXAMPLES ?= 20
 
 .PHONY: demo test fuzz lint lint-web
 
