@@ -6,7 +6,7 @@ import pytest
 
 from ruledeck import limits
 from ruledeck.engine import Harness
-from ruledeck.engine.optimize.expressions import invariants
+from ruledeck.engine.optimize.expressions import invariants, tables
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.statements import fragments
@@ -321,6 +321,33 @@ def test_actions_that_share_a_loop_over_records_find_each_player_s_own_lists(tmp
             for p in players: offer p: fill, clear
     """
     assert play_both(both(load(tmp_path, rules)), 0, 20) == 20
+
+
+@pytest.mark.parametrize("work", [1, 3000])
+@warming_up(1)
+def test_actions_that_look_at_the_same_neighbours_each_pay_for_them(tmp_path, monkeypatch, work):
+    rules = f"""
+    record Spot:
+        x: Int
+    zone cell[[Spot(x) for x in 0..7]]: Piece public
+    var at = [Spot(1), Spot(5)]
+    def spots(p: Player) = [s for s in at if s.x >= p.seat]
+    def beside(s: Spot) = [Spot((s.x + d + 0 * sum(n for n in 1..{work})) % 8) for d in [1, 7]]
+    action clear(s in spots(me), to in beside(s)):
+        require "empty": not empty(cell[to])
+        destroy cell[to]
+    action jump(s in spots(me), to in beside(s)):
+        require "empty": not empty(cell[to])
+        at = [to, at[0]]
+    action fill(n in 0..7): create Piece() in cell[Spot(n)]
+    play:
+        repeat:
+            for p in players: offer p: clear, jump, fill
+    """
+    shared, take_over = [], tables.Table._take_over
+    monkeypatch.setattr(tables.Table, "_take_over", lambda *given: shared.append(take_over(*given)))
+    assert play_both(both(load(tmp_path, rules)), 0, 25) == 25
+    assert shared
 
 
 @warming_up(1)

@@ -17,6 +17,7 @@ from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter
+    from ruledeck.engine.optimize.expressions.tables import RowLoop, Table
 
 FirstValue = Callable[[Value], Value]  # of a slot, from the item
 
@@ -28,6 +29,8 @@ class ItemSlots:
         self._item = item
         self._slots = emitter.lasting()
         self._first_values: list[FirstValue] = []
+        # Those that every lap makes, by what they look in and their keys.
+        self.look_ups: dict[tuple[object, ...], tuple[Table, RowLoop]] = {}
 
     def take(self, keys: list[ast.expr], first: FirstValue = lambda _: None) -> ast.expr | None:
         """The index of a new slot; None unless the player and the item decide these keys."""

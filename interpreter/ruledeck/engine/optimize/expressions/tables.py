@@ -100,8 +100,15 @@ class Table:
         self._tally.steps += cache.small_steps
         # Where none cannot be a key it is never found, so only a miss need test for it.
         key_test = [] if cache.takes_none else emitter.take_test_for_none(keys)
+        self._block = emitter.block
         self._statement = emitter.do("try: pass\nexcept KeyError: pass")
-        self.result, self._cost = emitter.fresh(), emitter.fresh()
+        # In a loop that several actions share, a later action may use an earlier one's look-up.
+        is_in_lap = len(emitter.loops) == 1 and not emitter.is_repeated
+        self._slots = emitter.item_slots if is_in_lap else None
+        self._is_in_every_lap = bool(self._slots) and emitter.block is emitter.loops[0].body
+        self._variable = emitter.lasting if self._is_in_every_lap else emitter.fresh
+        self.result, self._cost = self._variable(), self._variable()
+        self._counted = self.result  # the variable that holds it in `_if_large`
         self._if_large = self._statement.handlers[0].body
         self._if_large[:0] = key_test
         self._miss = len(key_test)  # where the look-up is, in that block
@@ -154,20 +161,39 @@ class Table:
         """Has the statement look up rows too, if the loop has any use for them."""
         if not self._columns:
             return None
-        emitter, rows, row = self._emitter, self._emitter.fresh(), self._row(item)
+        emitter, rows, row = self._emitter, self._variable(), self._row(item)
         address = _needs_contents(body)
         most = self._cache.most_items or _TESTED_AHEAD
         tested = row.index(address) if address in row and most <= _TESTED_AHEAD else None
         count = 0 if tested is None else most
         made = Rows(self._cache, self._placed, tested, count)
         shared = emitter.functions.rows.setdefault((self._cache, tested, *self._columns), made)
+        if self._slots and (earlier := self._slots.look_ups.get((shared, *self._keys))):
+            self._take_over(earlier[0])
+            return earlier[1]._replace(pattern=tuple_of(row))
         ahead = [emitter.fresh() for _ in range(count)]
         entry = tuple_of([self.result, rows, *ahead])
         self._look_in(shared, entry)
         self._look_first_in_slot(shared, entry)
         zones = [py("h[a]", a=each) for each in ahead]
         is_any_filled = reduce(lambda a, b: py("a or b", a=a, b=b), zones) if zones else None
-        return RowLoop(tuple_of(row), rows, is_any_filled)
+        if not (self._slots and self._is_in_every_lap and is_any_filled):
+            return RowLoop(tuple_of(row), rows, is_any_filled)
+        with emitter.inside([]) as testing:
+            loop = RowLoop(tuple_of(row), rows, emitter.store_lasting(is_any_filled))
+        self._block.insert(self._block.index(self._statement) + 1, *testing)
+        self._slots.look_ups[shared, *self._keys] = self, loop
+        return loop
+
+    def _take_over(self, earlier: Table) -> None:
+        """Copies the earlier statement's result, and has that one charge for both."""
+        emitter = self._emitter
+        with emitter.inside([]) as copying:
+            emitter.do("t = x", t=self.result, x=earlier.result)
+        self._block[self._block.index(self._statement)] = copying[0]
+        self._if_large, self._counted = earlier._if_large, earlier.result
+        with emitter.inside(self._if_large):
+            emitter.charge(earlier._cost)
 
     def charges_loop(self, lap: Tally) -> bool:
         """It can, if the loop runs no more often than the look-up."""
@@ -177,7 +203,7 @@ class Table:
             return False
         emitter.tally.steps += items * lap.steps
         with emitter.inside(self._if_large):
-            steps = py("len(x) * n", x=self.result, n=emitter.constant(lap.steps))
+            steps = py("len(x) * n", x=self._counted, n=emitter.constant(lap.steps))
             emitter.charge(steps, stops=True)
         return True
 
