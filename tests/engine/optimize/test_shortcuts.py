@@ -125,9 +125,9 @@ def test_steps_are_counted_more_closely_each_time_that_it_costs_a_move(tmp_path,
     )
     with warming_up(0):
         state = load(tmp_path, rules).start(0)
-        for _ in range(10):
+        for _ in range(fragments.RARE_OVERRUNS + 10):
             state.apply_index(0)
-    assert len(redone) == 2
+    assert len(redone) == fragments.RARE_OVERRUNS + 2
 
 
 @pytest.mark.parametrize("maker", ["for _ in 1..40: create Piece() in pile", "grow"])

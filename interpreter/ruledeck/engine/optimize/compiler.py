@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.functions import Functions
     from ruledeck.engine.optimize.statements.fragments import Fragments
 
-# A longer gap saves copying, but a failure then has more moves to make again.
+# A longer gap saves copying, but an error then has more moves to walk again.
 _MOVES_PER_CHECKPOINT = 512
-_MOVES_PER_CHECKPOINT_IF_FAILING = 64
+_MOVES_PER_CHECKPOINT_AFTER_ERROR = 64
 
 
 class Compiler:
@@ -25,8 +25,8 @@ class Compiler:
         self.pool = MovePool(is_in_use=program.tracer is None)  # a tracer must not see replays
         self.moves_per_checkpoint = _MOVES_PER_CHECKPOINT
 
-    def expect_failures(self) -> None:
-        self.moves_per_checkpoint = _MOVES_PER_CHECKPOINT_IF_FAILING
+    def expect_errors(self) -> None:
+        self.moves_per_checkpoint = _MOVES_PER_CHECKPOINT_AFTER_ERROR
 
     @cached_property
     def functions(self) -> Functions:

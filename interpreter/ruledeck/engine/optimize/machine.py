@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ruledeck import limits
 from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.compiler import Compiler
-from ruledeck.engine.optimize.failures import warn_unless_limit
+from ruledeck.engine.optimize.failures import is_limit, warn_unless_limit
 from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, NO_MEMOS, WALK
 from ruledeck.engine.optimize.moves import NO_SPARE, Spare
 from ruledeck.engine.runtime.frames import RESUME, SITE, Op
@@ -174,7 +174,8 @@ class OptimizedMachine(Machine):
             self._recover(failure)
 
     def _recover(self, failure: Exception | None) -> None:
-        self._compiler.expect_failures()
+        if failure and not is_limit(failure):
+            self._compiler.expect_errors()
         self._walk_again(failure)
         self._compiler.fragments.adapt_to(failure)
 
@@ -219,16 +220,29 @@ class OptimizedMachine(Machine):
         site = self.frames[-1][SITE] if self.frames else None
         checkpoint = self._or_start(self._checkpoint)
         answers = checkpoint.answers_until(self.history)
-        self._ran_out_at = self.moves_made if self.heap[STEPS] < 0 else None
+        ran_out_at = self.moves_made if self.heap[STEPS] < 0 else None
         checkpoint.restore(self)
+        # A limit casts no doubt on the earlier moves, so they need not be walked.
+        walks_all = not answers or (failure is not None and not is_limit(failure))
+        if not walks_all:
+            self._run_through(answers[:-1])
+            self._renew_at = 0
+        self._ran_out_at = ran_out_at
         self._is_walking = True
         try:
-            self.run()
-            for index in answers:
-                self.apply(index)
+            if walks_all:
+                self._run_through(answers)
+            else:
+                self.apply(answers[-1])
         finally:
             self._is_walking = False
         warn_unless_limit(failure, site)
+
+    def _run_through(self, answers: list[int]) -> None:
+        """From a checkpoint that has just been restored."""
+        self.run()
+        for index in answers:
+            self.apply(index)
 
     def moves(self) -> list[Move]:
         if not self._renew_at:

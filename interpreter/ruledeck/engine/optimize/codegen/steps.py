@@ -7,7 +7,7 @@ lasts, it would have lasted the walk too; if not, the walk decides.
 
 Fragments begin by counting *roughly*: a short loop or a kept result is tallied at a flat rate, and
 only a long one is counted. That can be a thousand times the walk's count, so they count more
-closely each time that the budget runs out on a move that the walk can make.
+closely if the budget keeps running out on moves that the walk can make.
 """
 
 from __future__ import annotations

@@ -30,6 +30,7 @@ from ruledeck.ir import model
 WARM_UP = 30  # runs from one op before it is worth the time that compiling takes
 FLAT_RATES_IN_BUDGET = 1000  # short loops that use up the step budget, at first
 _LESS_ROUGH = Roughness(flat_rate=64)
+RARE_OVERRUNS = 20  # moves that may run out of steps, since walking them costs less than compiling
 _GROWTH = 4  # in the pieces allowed for, each time that a game has more
 _MOST_STALE = 100  # calls of rules that a fragment was written without, before it is written again
 
@@ -37,7 +38,7 @@ _MOST_STALE = 100  # calls of rules that a fragment was written without, before 
 class Fragments:
     """Its tables are plain dicts, which Python reads far sooner than ones with `__missing__`."""
 
-    __slots__ = ("_close", "_flow", "_functions", "_performers", "profile", "table")
+    __slots__ = ("_close", "_flow", "_functions", "_overruns", "_performers", "profile", "table")
 
     def __init__(self, close: Functions, profile: Profile) -> None:
         program = close.program
@@ -45,6 +46,7 @@ class Fragments:
         self._close = close
         self._functions = Functions(program, roughest, Memos(program, profile))
         self._flow = program.flow
+        self._overruns = 0
         self.profile = profile
         self._performers: dict[Op, dict[model.Routine, Fragment]] = {}
         self.table: dict[Op, Fragment] = {}
@@ -59,10 +61,13 @@ class Fragments:
         roughness = self._functions.roughness
         if isinstance(failure, RecursionError) or roughness == CLOSE:
             return
+        is_outgrown = isinstance(failure, TooManyPieces)
+        if not is_outgrown and self._overruns < RARE_OVERRUNS:
+            self._overruns += 1
+            return
         if roughness.most_pieces is None:
             self._functions = self._close
         else:
-            is_outgrown = isinstance(failure, TooManyPieces)
             larger = evolve(roughness, most_pieces=_GROWTH * roughness.most_pieces)
             # Games under way hold results, which the new code must go on outdating.
             memos = self._functions.memos
