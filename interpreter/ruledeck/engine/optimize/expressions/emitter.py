@@ -284,12 +284,12 @@ class Emitter(Meter):
         return None
 
     def folded_by_player(self, walked: Function) -> ast.expr | None:
-        """The same for a function of a player: a dict of its values."""
-        values, most_steps = {}, 0
+        """The same for a function of a player: its values by seat."""
+        values, most_steps = [], 0
         for player in self.program.players:
             if not (found := self._worked_out(walked, (player,))):
                 return None
-            values[player] = found[0]
+            values.append(found[0])
             most_steps = max(most_steps, found[1])
         self.tally.steps += most_steps
         return self.constant(values)

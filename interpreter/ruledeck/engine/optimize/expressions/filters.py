@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -200,7 +200,9 @@ class Filter:
             with self._only_if(py("len(a) < len(b)", a=kept, b=self.items)):
                 return self._if_none(last, lambda: self._keep(kept))
 
-        with self._only_if(self.items):
+        # Inside a loop, a variable may hold a hoisted value from one lap to the next.
+        scratch = nullcontext() if self._emitter.loops else self._emitter.scratch()
+        with scratch, self._only_if(self.items):
             self._if_none(first, make_pass)
         self._put_safe_test_first()
 

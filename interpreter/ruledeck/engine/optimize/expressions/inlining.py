@@ -111,7 +111,7 @@ def _call_def(emitter: Emitter, definition: model.Def, names: Names) -> ast.expr
             return folded
         walked = emitter.program.walker.defs[definition]
         if is_by_player(definition) and (by_player := emitter.folded_by_player(walked)):
-            value = py("table[p]", table=by_player, p=atoms[0])
+            value = py("table[p.seat]", table=by_player, p=atoms[0])
             if emitter.loops and emitter.is_shared(atoms):
                 return emitter.shared(definition, value)[0]
             return value

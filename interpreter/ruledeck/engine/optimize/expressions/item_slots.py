@@ -56,9 +56,9 @@ class ItemSlots:
                 by_item.clear()
             return by_item.setdefault(item, [first(item) for first in first_values])
 
-        by_player = emitter.constant({player: {} for player in emitter.program.players})
+        by_seat = emitter.constant([{} for _ in emitter.program.players])
         with emitter.inside(before_loop):
-            by_item = emitter.store_lasting(py("x[p]", x=by_player, p=self._player))
+            by_item = emitter.store_lasting(py("x[p.seat]", x=by_seat, p=self._player))
         with emitter.inside([]) as finding:
             form = "try: slots = x[item]\nexcept KeyError: slots = add(x, item)"
             emitter.do(

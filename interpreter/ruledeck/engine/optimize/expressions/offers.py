@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -21,6 +21,7 @@ from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
 from ruledeck.ir import types as t
 from ruledeck.ir.analysis.purity import reads_state
+from ruledeck.ir.operations import Value
 
 if TYPE_CHECKING:
     from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
@@ -205,7 +206,7 @@ def _collect(emitter: Emitter, action: model.Routine, names: Names, found: ast.e
     if table is None:
         loops.collect(emitter, listing, names, found)
     else:
-        add = partial(emitter.do, "t += x[p]", t=found, x=table, p=names[0][0])
+        add = partial(emitter.do, "t += x[p.seat]", t=found, x=table, p=names[0][0])
         loops.each(emitter, opening, names, lambda _: add())
 
 
@@ -214,20 +215,24 @@ def _takes_one_piece(emitter: Emitter, action: model.Routine) -> bool:
     profile, chosen = emitter.functions.memos.profile, action.parameters[1:]
     if not profile or profile.makes_pieces or profile.likely_pieces > _FEW_PIECES:
         return False
+    if any(shape.printed_references for shape in emitter.program.layout.kinds.values()):
+        return False  # `resample` may put another piece at the same address
     return action.given == len(chosen) == 1 and isinstance(chosen[0].type, t.Kind)
 
 
 def _collect_ready_made(
     emitter: Emitter, action: model.Routine, names: Names, found: ast.expr
 ) -> None:
-    """Looking a move up costs less than making it and freeing it."""
+    """Looking a move up by its piece's address costs less than making it and freeing it."""
     program, listing = emitter.program, emitter.functions.move_lists[action]
-    pieces, player = program.first_heap[PIECES], names[0][0]
-    by_player = {p: {piece: (action, p, piece) for piece in pieces} for p in program.players}
-    made = emitter.store(py("x[p]", x=emitter.constant(by_player), p=player))
+    heap, player = program.first_heap, names[0][0]
+    by_seat: list[list[Value]] = [[None] * len(heap) for _ in program.players]
+    for each, piece in product(program.players, heap[PIECES]):
+        by_seat[each.seat][piece.at] = action, each, piece
+    made = emitter.store(py("x[p.seat]", x=emitter.constant(by_seat), p=player))
 
     def add(piece: ast.expr) -> None:
-        form = "try: t.append(made[x])\nexcept KeyError: t.append((a, p, x))"
+        form = "try: t.append(made[x.at])\nexcept IndexError: t.append((a, p, x))"
         emitter.do(form, t=found, made=made, a=emitter.constant(action), p=player, x=piece)
 
     assert isinstance(listing.item, ir.MakeList)

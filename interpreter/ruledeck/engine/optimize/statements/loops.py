@@ -114,12 +114,13 @@ def _rest_of_for(writer: CallWriter, step: flow.Loop, node: ir.For) -> None:
     index = emitter.store(writer.local(node.cursor))
 
     def begin(loop: OpenLoop) -> None:
+        emitter.do("if i >= len(x): break", i=index, x=items)  # quicker than a long jump's test
         writer.assign(node.slot, py("x[i]", x=items, i=index))
         emitter.do("i += 1", i=index)
         _skip_unless_wanted(writer, node, loop)
         writer.assign(node.cursor, index)
 
-    body = emitter.do("while i < len(x): pass", i=index, x=items).body
+    body = emitter.do("while True: pass").body
     with emitter.inside(body), emitter.tallied() as lap:
         _, repeats = _laps(writer, step, begin)
     if repeats:

@@ -28,15 +28,16 @@ h[piece.at] = zone
 """
 _LOSE_TRACK = """
 if left and source.level == "private":
-    seats = everyone & ~zone.sight & ~(source.sight or seeing(h, source))
+    sight = source.sight or seeing(h, source)
+    seats = everyone & ~zone.sight & ~sight
     for other in (piece, *left):
-        if h[other.addresses[known]] & seats:
+        if h[other.addresses[known]] != sight and h[other.addresses[known]] & seats:
             forget(h, other, seats)
 """
 _DEAL = """
-if 0 < len(moving) < large:
+if moving and len(moving) < large:
     source = h[moving[0].at].at
-    h[source] = h[source][:-len(moving)]
+    h[source] = left
     h[zone.at] += moving
     for piece in moving:
         h[piece.at] = zone
@@ -66,7 +67,8 @@ def move(writer: CallWriter, node: ir.Move) -> None:
     elif source and _is_plain_deal(program, source, destination):
         piece = emitter.fresh() if is_list else what
         if is_list:
-            each_piece = _deal(emitter, what, piece, zone, in_general)
+            is_all = isinstance(node.what, ir.Primitive) and node.what.name == "contents"
+            each_piece = _deal(emitter, what, is_all, piece, zone, in_general)
         else:
             each_piece = _deal_one(emitter, piece, zone)
         if program.levels[source] != "public":  # or every seat knows them already
@@ -126,12 +128,18 @@ def _is_plain_deal(program: Program, source: model.Zone, destination: model.Zone
 
 
 def _deal(
-    emitter: Emitter, moving: ast.expr, piece: ast.expr, zone: ast.expr, in_general: ast.expr
+    emitter: Emitter,
+    moving: ast.expr,
+    is_all: bool,
+    piece: ast.expr,
+    zone: ast.expr,
+    in_general: ast.expr,
 ) -> Block:
     """Gives the block that runs for each piece."""
     large, source = emitter.constant(pieces.LARGE_DEAL), emitter.fresh()
     given = {"moving": moving, "piece": piece, "zone": zone, "in_general": in_general}
-    loop: ast.For = emitter.do(_DEAL, large=large, source=source, **given).body[-1]
+    left = py("()" if is_all else "h[source][:-len(moving)]", source=source, moving=moving)
+    loop: ast.For = emitter.do(_DEAL, large=large, source=source, left=left, **given).body[-1]
     return loop.body
 
 
@@ -155,7 +163,7 @@ def _place(emitter: Emitter, piece: ast.expr, zone: ast.expr, is_public: bool) -
         emitter.do("h[piece.addresses[known]] = x", x=everyone, **given)
     else:
         helpers = {"seeing": constant(seats_seeing), "forget": constant(pieces.forget)}
-        variables = {"seats": emitter.fresh(), "other": emitter.fresh()}
+        variables = {each: emitter.fresh() for each in ("sight", "seats", "other")}
         emitter.do(_LOSE_TRACK, everyone=everyone, **helpers, **variables, **given)
         emitter.do("h[piece.addresses[known]] |= zone.sight", **given)
     form = "if piece.design.has_move_effects: arrive(h, piece, source, zone, zone.sight)"
