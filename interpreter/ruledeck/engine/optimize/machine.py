@@ -12,7 +12,7 @@ from ruledeck import limits
 from ruledeck.engine.optimize.checkpoints import Checkpoint
 from ruledeck.engine.optimize.compiler import Compiler
 from ruledeck.engine.optimize.failures import is_limit, warn_unless_limit
-from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, NO_MEMOS, WALK
+from ruledeck.engine.optimize.modes import CAUTIOUS, IDLE, NO_MEMOS, SET_ASIDE_ONE_IN, WALK
 from ruledeck.engine.optimize.moves import NO_SPARE, Spare
 from ruledeck.engine.runtime.frames import RESUME, SITE, Op
 from ruledeck.engine.runtime.machine import History, Machine
@@ -34,6 +34,7 @@ class OptimizedMachine(Machine):
         "_renew_at",
         "_seed",
         "_spares",
+        "_steps",
         "_table",
     )
 
@@ -42,6 +43,7 @@ class OptimizedMachine(Machine):
     _checkpoint: Checkpoint | None  # None stands for the start, which `_seed` gives
     _memos: list[object]  # see `expressions/memos.py`
     _spares: list[Spare]
+    _steps: int  # with which each move begins
     _table: dict[Op, Fragment]
 
     def __init__(self, compiler: Compiler, seed: int) -> None:
@@ -99,7 +101,7 @@ class OptimizedMachine(Machine):
         self.running = True
         heap = self.heap
         heap[MODE] = self._memos
-        heap[STEPS] = limits.STEPS
+        heap[STEPS] = self._steps
         try:
             while self.running:
                 frame = self.frames[-1]
@@ -159,7 +161,7 @@ class OptimizedMachine(Machine):
         self._spares = self._compiler.pool.spares
         self._table = table = fragments.table
         self._memos = heap[MODE] = memos
-        heap[STEPS] = limits.STEPS
+        self._steps = heap[STEPS] = limits.STEPS - limits.STEPS // SET_ASIDE_ONE_IN
         self.running = True
         failure = None
         try:

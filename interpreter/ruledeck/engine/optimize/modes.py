@@ -8,4 +8,5 @@ IDLE = None  # between moves; they are walked
 WALK = "walk"
 CAUTIOUS = "cautious"  # optimised; after a failure the walk goes on from there, with a new budget
 
+SET_ASIDE_ONE_IN = 10  # of a move's steps under optimised code, for listing the next moves
 NO_MEMOS: tuple[object, ...] = (None,) * 64  # a slot for each rule whose results can be kept

@@ -21,6 +21,7 @@ from attrs import define, frozen
 from ruledeck import limits
 from ruledeck.engine.optimize.codegen.builder import Block, Builder, name, py
 from ruledeck.engine.optimize.failures import TooManyPieces
+from ruledeck.engine.optimize.modes import SET_ASIDE_ONE_IN
 from ruledeck.engine.runtime.primitives import out_of_steps
 from ruledeck.engine.runtime.values import PIECES, STEPS
 
@@ -30,7 +31,6 @@ _SMALL_LOOP = 2000  # steps of a loop over a constant, which are tallied like st
 _FEWEST_ITEMS = 4  # that must count as short, or the loop is charged for each item
 _FEW_FLAT_RATES = 2  # that may be tallied for a loop that never has more items than that
 _MOST_ITEMS = 32  # that need count as short
-_SHARE_IF_ONCE = 0.1  # of the budget, that a loop that runs once in a move may be charged flat
 _COUNT = name("s")
 
 assert STEPS == 0, "the templates write it as h[0]"
@@ -144,12 +144,12 @@ class Meter(Builder):
             block[:0] = charging
 
     def charge_loop(
-        self, items: ast.expr, lap: Tally, most: int | None = None, is_once: bool = False
+        self, items: ast.expr, lap: Tally, most: int | None = None, is_last: bool = False
     ) -> None:
         """Charges ahead of a loop for each of its items, and stops if that is too much.
 
-        `most` is the greatest length that the list can have, if that is known. With `is_once`,
-        no other such loop runs in the same move, so it can be charged for that many.
+        `most` is the greatest length that the list can have, if that is known. With `is_last`,
+        the move ends with this loop, so the steps that every move sets aside may pay for it.
         """
         known, flat_rate = self.known(items), self.roughness.flat_rate
         if known and len(known[0] or ()) * lap.steps <= _SMALL_LOOP:
@@ -164,8 +164,7 @@ class Meter(Builder):
         ):
             self.tally.steps += most * lap.steps
             return
-        if most is not None and is_once and most * lap.steps <= limits.STEPS * _SHARE_IF_ONCE:
-            self.charge(self.constant(most * lap.steps))
+        if most is not None and is_last and most * lap.steps <= limits.STEPS // SET_ASIDE_ONE_IN:
             return
         self.tally.charges = True
         steps = self._in_all(py("len(x) * n", x=items, n=self.constant(lap.steps)))

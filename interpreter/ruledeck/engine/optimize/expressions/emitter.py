@@ -81,6 +81,7 @@ class Emitter(Meter):
         self.lap_results: dict[tuple[model.Def, ast.expr], inlining.LapResult] | None = None
         self.item_slots: ItemSlots | None = None  # of that loop, if its items are records
         self.sole_listing: ir.Clause | None = None  # the first loop of an offer of one action
+        self.is_pausing = False  # whether the move ends with the offer that is being written
         self.preamble: Block | None = None
         self.player: ast.expr | None = None
 
@@ -367,14 +368,14 @@ class Emitter(Meter):
         return self.result(result)
 
     @contextmanager
-    def for_each(self, source: ast.expr, most: int | None, is_once: bool = False) -> Iterator[None]:
+    def for_each(self, source: ast.expr, most: int | None, is_last: bool = False) -> Iterator[None]:
         """For code whose tally is to be charged for each item of the list."""
         table = self.tables.get(source)
         with self.inside([]) as work, self.tallied() as tally:
             yield
         tally.steps += LAP_STEPS
         if not (table and table.charges_loop(tally)):
-            self.charge_loop(source, tally, most, is_once)
+            self.charge_loop(source, tally, most, is_last)
         self.block += work
 
     def loop(

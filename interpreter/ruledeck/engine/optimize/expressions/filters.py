@@ -209,7 +209,7 @@ class Filter:
     def _put_safe_test_first(self) -> None:
         """The list is seldom empty, and is tested first only to guard a test that could fail."""
         match outer := self._emitter.block[-1]:
-            case ast.If(body=[ast.If(orelse=[]) as inner]):
+            case ast.If(body=[ast.Pass(), ast.If(orelse=[]) as inner]):
                 if self._emitter.only_reads_heap(inner.test):
                     outer.test, inner.test = inner.test, outer.test
 

@@ -256,8 +256,8 @@ def _filtered_loop(
     source, item, inner = _start_loop(emitter, clauses[0], names)
     conditions = [*takewhile(lambda clause: clause.word == "if", clauses[1:])]
     go_on = partial(each, emitter, clauses[1 + len(conditions) :], inner, visit, unrolls=unrolls)
-    is_once = clauses[0] is emitter.sole_listing
-    with emitter.for_each(source, emitter.most_items(clauses[0].value, names), is_once):
+    is_last = emitter.is_pausing and clauses[0] is emitter.sole_listing
+    with emitter.for_each(source, emitter.most_items(clauses[0].value, names), is_last):
         whole = (filters.Test(clause.value, inner, True) for clause in conditions)
         tests = [part for test in whole for part in filters.all_of(emitter, test)]
         passes = filters.Filter(emitter, clauses[0], names, source, item)

@@ -207,14 +207,13 @@ class CallWriter(ABC):
         """For the callee's statements."""
         emitter = self.emitter
         values = [*arguments, *map(emitter.constant, code.padding(len(arguments), site))]
-        is_read_whole = outline.may_need_frame or outline.has_say
         names: Names = {}
         for slot, value in zip(
             [*range(code.size), *range(-BOOKKEEPING, RESUME)], values, strict=True
         ):
             if slot not in outline.written:
                 names[slot] = emitter.atom(value), 0
-            elif is_read_whole or slot == RESULT or 0 <= slot < len(arguments):
+            elif outline.is_read_whole or slot == RESULT or 0 <= slot < len(arguments):
                 names[slot] = emitter.store(value), 0
             else:
                 names[slot] = emitter.fresh(), 0

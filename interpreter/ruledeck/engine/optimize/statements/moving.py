@@ -166,8 +166,18 @@ def _place(emitter: Emitter, piece: ast.expr, zone: ast.expr, is_public: bool) -
         variables = {each: emitter.fresh() for each in ("sight", "seats", "other")}
         emitter.do(_LOSE_TRACK, everyone=everyone, **helpers, **variables, **given)
         emitter.do("h[piece.addresses[known]] |= zone.sight", **given)
-    form = "if piece.design.has_move_effects: arrive(h, piece, source, zone, zone.sight)"
-    emitter.do(form, arrive=constant(pieces.arrive), **given)
+    if _may_have_move_effects(emitter.program):
+        form = "if piece.design.has_move_effects: arrive(h, piece, source, zone, zone.sight)"
+        emitter.do(form, arrive=constant(pieces.arrive), **given)
+
+
+def _may_have_move_effects(program: Program) -> bool:
+    """Whether any design can have them."""
+    return (
+        bool(program.resetting)
+        or any(hook.zone for hook in program.rules.hooks)
+        or any(shape.has_inherited_sight for shape in program.layout.kinds.values())
+    )
 
 
 def _move_all(machine: Machine, moving: tuple[Piece, ...], zone: Zone, to_bottom: bool) -> None:

@@ -25,9 +25,14 @@ _WITHOUT_FRAME = frozenset(
 @define
 class Outline:
     size: int = 0
-    written: set[int] = field(factory=set)  # the slots that its statements set
+    read: set[int] = field(factory=set)  # the slots that its statements or its triggers read
+    written: set[int] = field(factory=set)  # those that its statements set
     may_need_frame: bool = False
     has_say: bool = False
+
+    @property
+    def is_read_whole(self) -> bool:
+        return self.may_need_frame or self.has_say
 
 
 class _NeedsFrame(Exception):
@@ -102,7 +107,10 @@ class Outlines:
                 self._take_in_call(outline, step.code)
             case flow.Trigger():
                 parts, written = [step.guard], [ON_END]
-                self._take_in_call(outline, self._program.codes[step.hook])
+                code = self._program.codes[step.hook]
+                self._take_in_call(outline, code)
+                if code.is_compiled and (hook := self.of(code.entry)):
+                    outline.read.update(range(code.size) if hook.is_read_whole else hook.read)
             case flow.PhaseChange():
                 written = [ON_END]
             case flow.Hooks():
@@ -116,6 +124,7 @@ class Outlines:
             case _:
                 outline.may_need_frame = True
         outline.size += 1 + sum(self._summaries[part].size for part in parts if part)
+        outline.read.update(*(self._summaries[part].slots for part in parts if part))
         outline.written.update(slot for slot in written if slot is not None)
         return [*branches, step.following] if isinstance(step, flow.Step) else []
 

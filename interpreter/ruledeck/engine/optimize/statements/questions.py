@@ -19,7 +19,9 @@ _OFTEN = 0.1  # the share of moves that must ask a small offer here, for it to b
 def offer(writer: CallWriter, step: flow.Ask) -> None:
     emitter = writer.emitter
     if emitter.frequency >= _OFTEN and offers.is_small(emitter, step.node):
+        emitter.is_pausing = True
         player, moves = offers.listed(emitter, step.node, writer.scope.names)
+        emitter.is_pausing = False
         writer.make_frames(step.resume)
     else:
         writer.make_frames(step.resume)

@@ -209,6 +209,13 @@ class Writer(CallWriter):
             self.assign(into, result)
         return True
 
+    def _if_read(self, entry: Op, arguments: list[ast.expr]) -> list[ast.expr]:
+        """For arguments that cannot fail: none takes the place of any that the callee ignores."""
+        outline, none = self.outlines.of(entry), self.emitter.constant(None)
+        if outline is None or outline.is_read_whole:
+            return arguments
+        return [each if slot in outline.read else none for slot, each in enumerate(arguments)]
+
     def _place_callee(self, body: list[ast.stmt], returns: int) -> None:
         """Each return is a `break`, which needs a loop around it unless it is the last line."""
         if returns == 1 and isinstance(body[-1], ast.Break):
@@ -245,6 +252,7 @@ class Writer(CallWriter):
             self.assign(ON_END, emitter.constant(step.on_end))
             arguments = [*map(self.local, range(len(parameters_of(hook))))]
             arguments += [emitter.constant(None), self.local(RESULT)]
+            arguments = self._if_read(code.entry, arguments)
             self._call(code, code.entry, arguments, hook.target.span, step.following)
 
     def _hooks(self, op: Op, step: flow.Hooks) -> None:
@@ -322,4 +330,5 @@ class Writer(CallWriter):
             move = emitter.store(emitter.value(with_lets, names))
             count = 1 + max(line.slot for line in action.header if isinstance(line, ir.SetLocal))
         self.assign(step.node.into, move)
-        self._call(code, code.offered, arguments(count), step.node.span, step.following)
+        given = self._if_read(code.offered, arguments(count))
+        self._call(code, code.offered, given, step.node.span, step.following)
