@@ -58,9 +58,8 @@ class ScheduleSearch:
         self._score = math.inf, 0  # the wait in that order, and its length
         self._first_used = {p: a.start for a in reversed(self._history.actions) for p in a.named}
         self._others = _other_cards(self._history)
-        self._stands_for: dict[
-            Piece, Piece
-        ] = {}  # a card that the game did not use, for one it did
+        # For a card that the game did not use, the one in whose place it is tried.
+        self._stands_for: dict[Piece, Piece] = {}
         reproducer.work += len(example.steps)
 
     def try_schedule(self) -> Example | None:
