@@ -7,7 +7,7 @@ import pytest
 
 import ruledeck
 from ruledeck.engine import TIME_OUT_INDEX
-from ruledeck.engine.optimize import optimizer, profile
+from ruledeck.engine.optimize import compiler, optimizer, profile
 from ruledeck.engine.optimize.failures import TooManyPieces
 from ruledeck.engine.optimize.machine import OptimizedMachine
 from ruledeck.engine.optimize.statements import fragments
@@ -22,6 +22,7 @@ def warming_up(runs, first_moves=0):
         patch.setattr(profile, "FIRST_MOVES", first_moves)
         patch.setattr(optimizer, "WARM_UP", runs)
         patch.setattr(fragments, "WARM_UP", runs)
+        patch.setattr(compiler, "_MOVES_PER_CHECKPOINT", 64)  # so that short games pass one
         yield
 
 
