@@ -4,8 +4,9 @@
 
 Each file is a house rule with one mistake, and one test that plays up to the failure. That test is
 the proof that the fault can be reached, its name begins with the kind of finding, and its length
-is what shrinking is held against. The fuzzer was tuned on `tuning/`, and `held-out/` was written
-afterwards. A NAME chooses the files whose paths contain it.
+is what shrinking is held against. A finding of a repeat plays one whole lap, so a proof's length
+includes any of that lap which it leaves to `expect no repeat`. The fuzzer was tuned on `tuning/`,
+and `held-out/` was written afterwards. A NAME chooses the files whose paths contain it.
 
 A run uses one process, and stops at its first finding or after so many CPU seconds.
 """
@@ -23,7 +24,7 @@ from typing import NamedTuple
 
 import ruledeck
 from ruledeck.fuzz import fuzz
-from ruledeck.testing import Scenario
+from ruledeck.testing import Scenario, repeats
 
 FAULTS = Path(__file__).parent / "faults"
 CPU_SECONDS = 40.0  # 20 seconds on two cores
@@ -56,7 +57,8 @@ def proof_of(game: ruledeck.Game) -> Proof:
     """Raises ValueError unless the file's test fails at its last step, in the way that it says."""
     test = game.rules.tests[-1]
     kind = test.name.partition(":")[0]
-    scenario = Scenario(game, test)
+    played: list[tuple[ruledeck.State, int]] = []
+    scenario = Scenario(game, test, on_move=lambda state, at: played.append((state.clone(), at)))
     try:
         scenario.run()
     except ruledeck.RuleError as error:
@@ -64,9 +66,35 @@ def proof_of(game: ruledeck.Game) -> Proof:
         found = last.texts[0] if last.word == "no" else error.kind
         is_refused = "is refused" in error.message or "is not asked" in error.message
         if found == kind and scenario.step is last and not is_refused:
-            return Proof(kind, scenario.state.moves_made)
+            left = lap_left(played, scenario.state) if kind == "repeat" else 0
+            return Proof(kind, scenario.state.moves_made + left)
         raise ValueError(f"the proof fails in another way: {error}") from None
     raise ValueError("the proof does not fail")
+
+
+def lap_left(played: list[tuple[ruledeck.State, int]], state: ruledeck.State) -> int:
+    """The moves that would close the first lap of a repeat, after those that were played."""
+    walker = played[0][0] if played else state.clone()
+    watch = repeats.RepeatWatch(walker)
+
+    def closes_lap(index: int) -> bool:
+        watch.answered(index)
+        walker.apply_index(index)
+        lap = watch.see()
+        return lap is not None and lap.is_endless(walker)
+
+    watch.see()
+    if any(closes_lap(index) for _, index in played):
+        return 0
+    ahead = repeats.search(state)
+    assert ahead
+    for made, turn in enumerate(ahead.turns, 1):
+        index = walker.index_of(turn.text)
+        if index is None:  # the lap begins later
+            break
+        if closes_lap(index):
+            return made
+    return len(ahead.turns)
 
 
 def measure(path: Path, seconds: float, seed: int, shrink: bool) -> Result:

@@ -44,6 +44,26 @@ def test_a_proof_that_does_not_fail_is_refused(faults, game_of):
         faults.proof_of(game_of(rules + 'test "error: no": A: stop'))
 
 
+@pytest.mark.parametrize("played", range(4))
+def test_the_proof_of_a_repeat_counts_one_whole_lap_however_much_of_it_is_played(
+    faults, game_of, played
+):
+    rules = """
+players 1
+var dial = "low"
+action switch_on
+action turn_dial: dial = "mid" if dial == "low" else "high" if dial == "mid" else "low"
+phase turn:
+    offer players[0]: switch_on
+    repeat: offer players[0]: turn_dial
+play: turn
+test "repeat: the dial goes round":
+    A: switch_on
+"""
+    game = game_of(rules + "    A: turn_dial\n" * played + "    expect no repeat\n")
+    assert faults.proof_of(game) == ("repeat", 4)
+
+
 def test_doubling_back_is_a_repeat_though_the_cells_visited_mount_up(no_tells, monkeypatch):
     monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 0)
     monkeypatch.setattr("ruledeck.testing.repeats._MOST_REPLAYED", 40)
