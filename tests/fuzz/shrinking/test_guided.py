@@ -77,3 +77,33 @@ def test_a_zone_that_had_to_be_empty_is_emptied(game_of):
     length, best = searched(game, (tuple(names),), moves)
     assert (length, best.start.setup.players) == (212, 2)
     assert len(best.steps) <= 1.5 * 23  # one seat drops twelve cards, and the other rings
+
+
+VAULT = """
+players 2..4
+each player:
+    var coins = 0
+    var turns = 0
+    var unlocked_at = 0
+var is_robbed = false
+action earn: me.coins += 1
+action dial(code in 1..40):
+    if code == 23 and me.unlocked_at == 0: me.unlocked_at = me.turns
+action open(code in 1..40):
+    is_robbed = code == 31 and me.coins >= 9 and me.unlocked_at == me.turns - 1
+action pass
+play:
+    repeat 200 times:
+        for p in players:
+            p.turns += 1
+            offer p: earn, dial, open, pass
+    finish "time"
+invariant "quiet": not is_robbed or all(p.coins < 9 for p in players)
+"""
+
+
+def test_an_effect_that_soon_wears_off_waits_until_the_count_is_there(game_of):
+    moves = [*["earn"] * 9, *["pass"] * 40, "dial 23", "open 31"]
+    length, best = searched(game_of(VAULT), (), moves, tries=60)
+    assert (length, best.start.setup.players) == (204, 2)
+    assert len(best.steps) <= 1.5 * 21  # one seat makes eleven moves

@@ -7,13 +7,14 @@ reads, to what it was before the last action.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from ruledeck.engine import Inspector, Piece
 from ruledeck.fuzz.common.setups import Target
-from ruledeck.fuzz.shrinking.histories import History
+from ruledeck.fuzz.shrinking.examples import Example
+from ruledeck.fuzz.shrinking.histories import Action, History
 from ruledeck.fuzz.shrinking.steps import Signature
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
@@ -27,13 +28,30 @@ _MOST_WEIGHT = 16.0
 
 @frozen(eq=False)
 class Goal:
-    """`seat` is None for one of the game's own. `weights` has what was learned of each action."""
+    """`seat` is None for one of the game's own. `weights` has what was learned of each action.
+
+    The game's last `held` actions wait until it is met.
+    """
 
     name: str
     seat: int | None
     wanted: int
     is_rising: bool
     weights: dict[Signature, float] = Factory(dict)
+    held: int = 1
+
+    def before(self, actions: Sequence[Action], example: Example) -> Goal:
+        """The goal that these last actions wait for, less what they themselves add to the count.
+
+        An effect that lasts one turn is wasted if it is played before the count is there.
+        """
+
+        def count(moves: int) -> int:
+            counts = _counts(Inspector(example.states[moves]), {self.name})
+            return counts.get((self.name, self.seat), 0)
+
+        added = sum(count(action.end) - count(action.start) for action in actions[:-1])
+        return evolve(self, wanted=self.wanted - added, held=max(1, len(actions)))
 
     def distance(self, inspector: Inspector, seats: Mapping[int, int]) -> int:
         """0 once the count has got that far."""

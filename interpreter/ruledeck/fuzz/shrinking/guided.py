@@ -24,6 +24,7 @@ from ruledeck.fuzz.shrinking.slices import Slice
 _HORIZON = 160  # moves
 _KEEP_SEATS_ODDS = 0.6
 _GOAL_ODDS = 0.3
+_MOST_HELD = 5  # actions that wait for a goal, exclusive
 
 _SAMPLE_MOVES = 24
 _OWN_SAMPLE_ODDS = 0.4  # that the failing game itself shows how the cards are dealt
@@ -58,8 +59,8 @@ class GuidedSearch:
         self._samples: dict[Setup, Sample] = {}
         reproducer.work += len(example.steps)
 
-    def try_slice(self, setup: Setup) -> Example | None:
-        """In the failing game's own set-up, only a shorter game will do."""
+    def try_slice(self, setup: Setup, most: int = _HORIZON) -> Example | None:
+        """A game of at most so many moves. In the failing game's set-up, it must be shorter too."""
         random = self._random
         is_same = setup == self.example.start.setup
         is_own_sample = is_same and random.random() < _OWN_SAMPLE_ODDS
@@ -68,14 +69,17 @@ class GuidedSearch:
         chosen = Slice(self._history, self._reproducer.target.focus, deal, seats, random)
         goals = [goal for goal in self._goals if goal.seat is None or goal.seat in seats]
         goal = random.choice(goals) if goals and random.random() < _GOAL_ODDS else None
+        if goal:
+            held = int(_MOST_HELD ** random.random())
+            goal = goal.before(chosen.actions[-held:], self.example)
         start = Start(setup, random.getrandbits(SEED_BITS), chosen.opening)
-        most = min(_HORIZON, len(self.example.steps) - 1) if is_same else _HORIZON
+        most = min(most, _HORIZON, len(self.example.steps) - 1 if is_same else most)
         return self._follow(chosen, goal, start, most)
 
     def _seating(self, players: int) -> dict[int, int]:
         """Maps the failing game's seats to new ones. With too few, the last to act are kept."""
         steps, everyone = self.example.steps, range(self.example.start.setup.players)
-        if players == len(everyone) and self._random.random() < _KEEP_SEATS_ODDS:
+        if players >= len(everyone) and self._random.random() < _KEEP_SEATS_ODDS:
             return {seat: seat for seat in everyone}
         last = [self._history.actions[-1].move.seat, steps[-1].seat]
         active = (step.seat for step in reversed(steps) if not step.is_idle)

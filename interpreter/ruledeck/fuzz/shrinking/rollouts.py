@@ -66,6 +66,7 @@ class Rollout:
         self._needed = chosen.cards
         self._ending = chosen.actions[-chosen.ending :]
         self._goal = goal
+        self._held = chosen.actions[-goal.held :] if goal else []
         self._random = random
 
         self._is_in_order = random.random() < _IN_ORDER_ODDS
@@ -172,9 +173,14 @@ class Rollout:
         return filler.choose(inspector), None
 
     def _ready(self, seat: int) -> Iterator[Action]:
-        """An action waits for earlier ones with its pieces, and the last for all and the goal."""
+        """An action waits for earlier ones with its pieces, and the last for all.
+
+        The last few wait for the goal too.
+        """
         in_use: set[Piece] = set()
-        for action in self._pending[:-1] or ([] if self._distance else self._pending):
+        for action in self._pending[:-1] or self._pending:
+            if self._distance and action in self._held:
+                return
             if self._seats[action.move.seat] == seat:
                 if in_use.isdisjoint(action.named):
                     yield action

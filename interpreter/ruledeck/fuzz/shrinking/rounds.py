@@ -104,12 +104,14 @@ def shrink_once(game: Game, case: Case) -> Case:
     if shrinker is None or first is None:
         return evolve(case, effort=0)
     is_same = shrinker.state.best.cost == first.cost
+    is_long = len(shrinker.state.best.steps) > tuning.STILL_LONG
     return evolve(
         _as(case, shrinker.state.best),
+        counts=tuple(shrinker.state.counts),
         rounds=case.rounds + 1,
         rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
         fruitless=shrinker.fruitless,
-        work_done=case.work_done + reproducer.work,
+        work_done=case.work_done + reproducer.work * (tuning.STILL_LONG_FACTOR if is_long else 1),
         seconds_spent=case.seconds_spent + time.thread_time() - began,
     )
 

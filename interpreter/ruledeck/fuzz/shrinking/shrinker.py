@@ -5,7 +5,7 @@ round first explores: it looks for a new short game, by a slice of the failing o
 random (`imitation`), or by a piece's way across a board (`routes`). Then it descends: it varies the
 game as a plan (`plans`), deletes and replaces moves, and if those gain nothing, changes the order
 of its actions (`schedules`). After a round without gain it descends from another failing game, if
-it meets one.
+it meets one. It also tries more players then, and keeps them if the game is clearly shorter.
 
 The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
@@ -16,8 +16,15 @@ import math
 from collections.abc import Callable
 
 from ruledeck.fuzz.shrinking import tuning
-from ruledeck.fuzz.shrinking.passes import edits, new_games, replanning
+from ruledeck.fuzz.shrinking.examples import Example
+from ruledeck.fuzz.shrinking.passes import edits, new_games, replanning, thinning
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
+
+
+def _is_worth_more_players(example: Example, other: Example) -> bool:
+    added = example.start.setup.players - other.start.setup.players
+    saved = len(other.steps) - len(example.steps)
+    return added > 0 and saved >= max(added, tuning.SAVED_BY_MORE_PLAYERS * len(other.steps))
 
 
 class Shrinker:
@@ -40,6 +47,8 @@ class Shrinker:
         if is_stalled:
             self._run_pass(replanning.reschedule, tuning.SCHEDULE_SHARE)
         if is_stalled and state.best is first:
+            self._try_more_players()
+        if is_stalled and state.best is first:
             self._run_pass(new_games.detour, tuning.DETOUR_SHARE)
         if state.best is first:
             self._explore()
@@ -47,7 +56,8 @@ class Shrinker:
             self._run_pass(new_games.reroute, tuning.ROUTE_SHARE)
             self._descend()
         finally:  # a detour may have ended on a longer game
-            state.best = min(state.best, first, key=by_size)
+            if not _is_worth_more_players(state.best, first):
+                state.best = min(state.best, first, key=by_size)
 
     def reorder(self) -> None:
         self._run_pass(edits.reorder, tuning.REORDER_SHARE)
@@ -55,8 +65,22 @@ class Shrinker:
     def _is_long(self) -> bool:
         return len(self.state.best.steps) > tuning.LONG_GAME
 
+    def _try_more_players(self) -> None:
+        """Once more players win, fewer are no longer tried."""
+        state, first = self.state, self.state.best
+        try:
+            self._run_pass(new_games.more_players, tuning.MORE_PLAYERS_SHARE)
+            if state.best is not first:
+                self._descend()
+        finally:
+            if _is_worth_more_players(state.best, first):
+                state.counts = [n for n in state.counts if n >= state.best.start.setup.players]
+            else:
+                state.take(first)
+
     def _explore(self) -> None:
         self._run_pass(new_games.fewer_options, tuning.OPTIONS_SHARE)
+        self._run_pass(new_games.start_later, tuning.LATER_START_SHARE)
         share = tuning.LONG_SLICES_SHARE if self._is_long() else tuning.SLICES_SHARE
         self._run_pass(new_games.follow_slices, share)
         self._run_pass(new_games.fewer_players, tuning.PLAYERS_SHARE)
@@ -68,6 +92,8 @@ class Shrinker:
         state = self.state
         while True:
             length = len(state.best.steps)
+            share = tuning.LONG_THIN_SHARE if length > tuning.SHORT_GAME else tuning.THIN_SHARE
+            self._run_pass(thinning.thin_out, share)
             self._run_pass(edits.idle_out, tuning.DELETE_SHARE)
             self._run_pass(replanning.replan, tuning.PLAN_SHARE)
             self._run_pass(replanning.new_cards, tuning.NEW_CARDS_SHARE)

@@ -11,6 +11,8 @@ TRIES = 300  # random attempts in one pass
 PATIENCE = 4  # rounds without gain, after which shrinking stops
 SHORT_GAME = 40  # moves
 LONG_GAME = 200
+STILL_LONG = 80  # moves, above which a round uses up less of the effort
+STILL_LONG_FACTOR = 0.5
 DETOUR_FACTOR = 2.5  # times the best game's length
 
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
@@ -18,6 +20,8 @@ DETOUR_FACTOR = 2.5  # times the best game's length
 OPTIONS_SHARE = 0.2
 SLICES_SHARE = 0.04
 LONG_SLICES_SHARE = 0.15
+LATER_START_SHARE = 0.015
+MORE_PLAYERS_SHARE = 0.04
 ROUTE_SHARE = 0.1
 PLAYERS_SHARE = 0.04
 IMITATE_SHARE = 0.02
@@ -26,6 +30,8 @@ PLAN_SHARE = 0.02
 DETOUR_SHARE = 0.06
 NEW_CARDS_SHARE = 0.02
 SCHEDULE_SHARE = 0.04
+THIN_SHARE = 0.01
+LONG_THIN_SHARE = 0.05
 DELETE_SHARE = 0.015
 SUBSTITUTE_SHARE = 0.015
 REORDER_SHARE = 0.02  # once, on top of the effort
@@ -34,6 +40,13 @@ FRUITLESS_FACTOR = 0.5  # for a pass that gained nothing last time
 # Following slices.
 SLICES_PER_MOVE = 20
 FEWER_PLAYERS_ODDS = 0.8
+
+# Starting from a later position.
+DEAL_WORK = 20  # for stacking one deal
+
+# More players. They must save this share of the moves, and at least one move each.
+SAVED_BY_MORE_PLAYERS = 0.1
+LEAST_FOR_MORE_PLAYERS = 4  # moves
 
 # Adapting a game to another set-up.
 SINGLE_OPTION_TRIES = 4
@@ -58,6 +71,10 @@ DELETE_PATIENCE = 12  # moves in a row that do not fit, after which an attempt i
 ANY_SEAT_ODDS = 0.3
 SUBSTITUTED_RUNS = (1, 2, 2, 3, 4)  # moves
 SUBSTITUTE_PATIENCE = 2
+
+# Leaving out whole actions.
+LEAST_FOR_THINNING = 12  # moves
+THINNINGS_PER_ACTION = 3
 
 # Plans.
 PLAN_TRIES = 600

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from attrs import evolve
 
 from ruledeck.fuzz.common.setups import Setup
@@ -11,6 +13,7 @@ from ruledeck.fuzz.shrinking.guided import GuidedSearch
 from ruledeck.fuzz.shrinking.histories import History
 from ruledeck.fuzz.shrinking.journeys import travellers
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
+from ruledeck.fuzz.shrinking.positions import Positions, cuts
 from ruledeck.fuzz.shrinking.routes import RouteSearch
 
 
@@ -97,6 +100,41 @@ def follow_slices(shrink: ShrinkState) -> None:
             setup = evolve(setup, players=fewer[int(len(fewer) * random.random() ** 2)])
         example = search.try_slice(setup)
         if example and by_size(example) < by_size(best):
+            shrink.take(example)
+
+
+def start_later(shrink: ShrinkState) -> None:
+    """Deals a later position at the start, with the seats turned, and plays on from there."""
+    random, base = shrink.random, shrink.base
+    if len(base.steps) < 2 or not any(draw.kind == "shuffle" for draw in base.opening):
+        return
+    positions = Positions(base, random)
+    for cut in islice(cuts(base, random), tuning.TRIES):
+        if shrink.is_exhausted():
+            return
+        shrink.reproducer.work += tuning.DEAL_WORK
+        seats = positions.seats(cut)
+        steps = [step._replace(seat=seats[step.seat]) for step in base.steps[cut:]]
+        chance = (*positions.opening(cut, seats), *(draw for step in steps for draw in step.draws))
+        skips = random.choice(tuning.DELETE_SKIPS)
+        choose = choosers.following(steps, skips, patience=tuning.DELETE_PATIENCE)
+        most = min(len(shrink.best.steps) - 1, len(steps) + tuning.ADAPT_EXTRA_MOVES)
+        shrink.try_game(evolve(base.start, chance=chance), choose, most)
+
+
+def more_players(shrink: ShrinkState) -> None:
+    """Takes a shorter game with more players, who may leave a smaller deck or act in between."""
+    best, random = shrink.best, shrink.random
+    more = [count for count in shrink.counts if count > best.start.setup.players]
+    if not more or len(best.steps) < tuning.LEAST_FOR_MORE_PLAYERS:
+        return
+    search = GuidedSearch(best, shrink.reproducer, shrink.pastimes, random, shrink.is_exhausted)
+    for _ in range(tuning.TRIES):
+        if shrink.is_exhausted():
+            return
+        setup = evolve(best.start.setup, players=random.choice((more[0], more[-1])))
+        example = search.try_slice(setup, len(shrink.best.steps) - 1)
+        if example:
             shrink.take(example)
 
 
