@@ -147,6 +147,6 @@ def test_more_players_win_only_if_the_game_is_clearly_shorter(game_of, stock, sh
 def test_a_game_that_is_still_long_gets_more_rounds(game_of, monkeypatch):
     game = game_of(CROWD.replace("STOCK", "30").replace("SHARE", "0"))
     shrink = failing(game, 2, (), ["take"] * 30)
-    usual = shrunk(game, shrink, (2,), effort=500)
-    monkeypatch.setattr(tuning, "STILL_LONG", 29)
-    assert shrunk(game, shrink, (2,), effort=500).rounds > usual.rounds
+    as_long = shrunk(game, shrink, (2,), effort=500)
+    monkeypatch.setattr(tuning, "STILL_LONG", 30)
+    assert shrunk(game, shrink, (2,), effort=500).rounds < as_long.rounds

@@ -66,8 +66,10 @@ class Shrinker:
         return len(self.state.best.steps) > tuning.LONG_GAME
 
     def _try_more_players(self) -> None:
-        """Once more players win, fewer are no longer tried."""
+        """It costs much and seldom helps, so one miss ends it. A win rules out fewer."""
         state, first = self.state, self.state.best
+        if new_games.more_players.__name__ in self.fruitless:
+            return
         try:
             self._run_pass(new_games.more_players, tuning.MORE_PLAYERS_SHARE)
             if state.best is not first:

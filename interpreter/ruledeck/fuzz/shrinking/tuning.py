@@ -11,8 +11,8 @@ TRIES = 300  # random attempts in one pass
 PATIENCE = 4  # rounds without gain, after which shrinking stops
 SHORT_GAME = 40  # moves
 LONG_GAME = 200
-STILL_LONG = 80  # moves, above which a round uses up less of the effort
-STILL_LONG_FACTOR = 0.5
+STILL_LONG = 24  # moves, above which a round uses up less of the effort
+STILL_LONG_FACTOR = 0.7
 DETOUR_FACTOR = 2.5  # times the best game's length
 
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
