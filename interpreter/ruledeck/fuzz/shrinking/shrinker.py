@@ -17,7 +17,14 @@ from collections.abc import Callable
 
 from ruledeck.fuzz.shrinking import tuning
 from ruledeck.fuzz.shrinking.examples import Example
-from ruledeck.fuzz.shrinking.passes import edits, new_games, replanning, thinning
+from ruledeck.fuzz.shrinking.passes import (
+    edits,
+    meeting,
+    new_games,
+    redealing,
+    replanning,
+    thinning,
+)
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
 
 
@@ -55,6 +62,8 @@ class Shrinker:
         try:
             self._run_pass(new_games.reroute, tuning.ROUTE_SHARE)
             self._descend()
+            self._run_pass(meeting.meet, tuning.MEETING_SHARE)
+            self._run_pass(redealing.deal_away, tuning.DELETE_SHARE)
         finally:  # a detour may have ended on a longer game
             if not _is_worth_more_players(state.best, first):
                 state.best = min(state.best, first, key=by_size)
