@@ -8,20 +8,22 @@ failure needs may take the part of another.
 
 from __future__ import annotations
 
+from heapq import heappush, heapreplace
+from itertools import pairwise, starmap
 from random import Random
 
 from attrs import evolve
 
-from ruledeck.engine import Inspector, Outcome, Piece
-from ruledeck.fuzz.shrinking.boards import Board
+from ruledeck.engine import Inspector, Piece
+from ruledeck.fuzz.shrinking.boards import Board, straight_distance
 from ruledeck.fuzz.shrinking.dealing import with_fixed
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.histories import Action, History
 from ruledeck.fuzz.shrinking.reproducer import Reproducer
 from ruledeck.fuzz.shrinking.steps import named_pieces
-from ruledeck.fuzz.shrinking.subgoals import NewDeal, Subgoal, SubgoalChooser, Turn
+from ruledeck.fuzz.shrinking.subgoals import Stage, Subgoal, SubgoalChooser, Turn
 
-_LINKED_ODDS = 0.85  # that an action is kept, if it names or changes a piece of the last one
+_LINKED_ODDS = (0.75, 1.0)  # that an action is kept, if it affects a piece of the last one
 _OTHER_ODDS = (0.0, 0.2, 0.6, 1.0)  # that another is, if it names a piece of a later one
 _UNLINKED_FACTOR = 0.5  # for the rest
 _LOOSE_ODDS = 0.5  # that only the pieces of the last action must be the same
@@ -31,6 +33,10 @@ _QUICK_CARD_ODDS = 0.7  # that it is one which has done so
 _SWAP_ODDS = 0.7  # that a piece of the last action is then dealt to another cell
 _FROM_START_ODDS = 0.6  # rather than from any action
 _SPARE_MOVES = (6, 9, 13, 20, 40)  # beyond those of the subgoals
+
+# A game with only the last subgoal left is ranked by its moves, and the cells between its pieces.
+_LAST_STAGE_ODDS = 0.3  # that a try goes on from the best of those
+_TRIED_RANK = 0.5  # added at each such try
 
 
 class MeetingSearch:
@@ -49,13 +55,15 @@ class MeetingSearch:
         self._starts = [action.start for action in history.actions]
         self._first_travel = travels[0].start if travels else 0
         self._wanted = self._pieces_of(self._last)
-        others = (each for each in earlier if not (each in travels or each.move.is_idle))
+        active = (each for each in earlier if self._pieces_of(each) or not each.move.is_idle)
+        others = (each for each in active if each not in travels)
         self._affected = {action: self._wanted_affected_by(action) for action in others}
         self._first_cells = board.pieces(Inspector(example.states[0]))
         self._dealt = self._dealt_cards()
         self._highest_face = 1  # that any die has shown
         self._usual_stride = 0.0  # the longest without a new card
         self._quick_cards: list[str] = []  # with which there was a longer one
+        self._last_stages: list[tuple[float, float, Stage]] = []  # a heap, by rank and by chance
         reproducer.work += len(example.steps)
 
     def _turn(self, at: int) -> Turn:
@@ -110,37 +118,53 @@ class MeetingSearch:
 
     def try_meeting(self) -> Example | None:
         """A shorter game that fails, if this try finds one."""
-        example, random = self.example, self._random
-        main = random.choice(self._wanted) if self._wanted else None
-        if random.random() < _NEW_DEAL_ODDS:
-            drawn, deal = self._new_deal(main)
-            kept, state = 0, None
-        else:
-            latest = self._first_travel if random.random() < _FROM_START_ODDS else self._last.start
-            kept = random.choice([each for each in self._starts if each <= latest])
-            drawn, deal = [*example.draws(example.steps[:kept])], NewDeal({})
-            state = example.states[kept].clone()
-        subgoals = self._subgoals(kept, main)
-        wanted_moves = kept + sum(len(each.turns) for each in subgoals)
-        most = min(wanted_moves + random.choice(_SPARE_MOVES), len(example.steps) - 1)
-        chooser = SubgoalChooser(
-            self._board, subgoals, deal, self._turns, self._highest_face, random
-        )
-        start = evolve(example.start, chance=tuple(drawn))
-        played = self._reproducer.attempt(start, chooser.choose, most, state)
-        drawn += chooser.drawn
-        if not deal.new_card:
+        random, stage = self._random, self._stage()
+        planned = len(stage.indexes) + sum(len(each.turns) for each in stage.subgoals)
+        most = min(planned + random.choice(_SPARE_MOVES), len(self.example.steps) - 1)
+        chooser = SubgoalChooser(self._board, stage, self._turns, self._highest_face, random)
+        start = evolve(self.example.start, chance=stage.drawn)
+        state = stage.state.clone() if stage.state else None
+        if self._reproducer.attempt(start, chooser.choose, most, state) is not None:
+            whole = evolve(start, chance=tuple(chooser.drawn))
+            return self._reproducer.example(whole, chooser.indexes)
+        self._learn(stage, chooser)
+        return None
+
+    def _learn(self, stage: Stage, chooser: SubgoalChooser) -> None:
+        faces = (draw.drawn[0] for draw in chooser.drawn if draw.kind == "roll")
+        self._highest_face = max([self._highest_face, *faces])
+        if not stage.new_card:
             self._usual_stride = max(self._usual_stride, chooser.longest_stride)
         elif 0 < self._usual_stride < chooser.longest_stride:
-            self._quick_cards.append(deal.new_card[0])
-        faces = (draw.drawn[0] for draw in drawn if draw.kind == "roll")
-        self._highest_face = max([self._highest_face, *faces])
-        if played is None:
-            return None
-        whole = evolve(start, chance=tuple(drawn))
-        return self._reproducer.example(whole, example.indexes[:kept] + played)
+            self._quick_cards.append(stage.new_card[0])
+        last = chooser.last_stage
+        if last and not any(self._is_left_out(action, stage) for action in self._affected):
+            way = max(starmap(straight_distance, pairwise(last.cells.values())), default=0)
+            heappush(self._last_stages, (len(last.indexes) + way, self._random.random(), last))
 
-    def _new_deal(self, main: Piece | None) -> tuple[list[Outcome], NewDeal]:
+    def _is_left_out(self, action: Action, stage: Stage) -> bool:
+        """For one that affects the last action's pieces."""
+        is_due = bool(self._affected[action]) and action.start >= len(stage.indexes)
+        move = self._turns[action.start]
+        return is_due and not any(each.turns[0] is move for each in stage.subgoals)
+
+    def _stage(self) -> Stage:
+        """A promising one from an earlier try, a new deal, or a position of the failing game."""
+        example, random = self.example, self._random
+        if self._last_stages and random.random() < _LAST_STAGE_ODDS:
+            rank, _, stage = self._last_stages[0]
+            heapreplace(self._last_stages, (rank + _TRIED_RANK, random.random(), stage))
+            return stage
+        main = random.choice(self._wanted) if self._wanted else None
+        if random.random() < _NEW_DEAL_ODDS:
+            return self._new_deal(main)
+        latest = self._first_travel if random.random() < _FROM_START_ODDS else self._last.start
+        kept = random.choice([each for each in self._starts if each <= latest])
+        drawn = example.draws(example.steps[:kept])
+        subgoals = self._subgoals(kept, main)
+        return Stage(subgoals, drawn, example.states[kept], example.indexes[:kept])
+
+    def _new_deal(self, main: Piece | None) -> Stage:
         random, opening = self._random, list(self.example.opening)
         dealt, cells = dict(self._dealt), dict(self._first_cells)
         for piece in self._wanted:
@@ -152,21 +176,22 @@ class MeetingSearch:
                 opening[number] = with_fixed(opening[number], swapped)
                 dealt[piece], dealt[other] = dealt[other], dealt[piece]
                 cells[piece], cells[other] = cells[other], cells[piece]
-        if main not in dealt or random.random() > _NEW_CARD_ODDS:
-            return opening, NewDeal(cells)
-        number, position = dealt[main]
-        name = self._new_card(sorted(set(opening[number].names)))
-        opening[number] = with_fixed(opening[number], {position: name})
-        return opening, NewDeal(cells, (name, main))
+        new_card = None
+        if main and main in dealt and random.random() < _NEW_CARD_ODDS:
+            number, position = dealt[main]
+            new_card = self._new_card(sorted(set(opening[number].names))), main
+            opening[number] = with_fixed(opening[number], {position: new_card[0]})
+        return Stage(self._subgoals(0, main), tuple(opening), cells=cells, new_card=new_card)
 
     def _new_card(self, names: list[str]) -> str:
         random, quick = self._random, [name for name in self._quick_cards if name in names]
         return random.choice(quick if quick and random.random() < _QUICK_CARD_ODDS else names)
 
-    def _subgoals(self, first: int, main: Piece | None) -> list[Subgoal]:
+    def _subgoals(self, first: int, main: Piece | None) -> tuple[Subgoal, ...]:
         """For some of the actions from this move on."""
         random, last = self._random, self._last
-        other_odds, is_loose = random.choice(_OTHER_ODDS), random.random() < _LOOSE_ODDS
+        linked_odds, other_odds = random.choice(_LINKED_ODDS), random.choice(_OTHER_ODDS)
+        is_loose = random.random() < _LOOSE_ODDS
 
         def subgoal(action: Action, affected: list[Piece], may_vary: bool) -> Subgoal:
             turns = self._turns_of(action)
@@ -178,7 +203,7 @@ class MeetingSearch:
         later = set(last.named)
         for action, affected in reversed(self._affected.items()):
             odds = other_odds * (_UNLINKED_FACTOR if later.isdisjoint(action.named) else 1)
-            if action.start >= first and random.random() < (_LINKED_ODDS if affected else odds):
+            if action.start >= first and random.random() < (linked_odds if affected else odds):
                 subgoals.insert(0, subgoal(action, affected, is_loose))
                 later.update(action.named)
-        return subgoals
+        return tuple(subgoals)

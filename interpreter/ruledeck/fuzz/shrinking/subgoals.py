@@ -7,9 +7,9 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, is_move
+from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State, is_move
 from ruledeck.fuzz.shrinking.boards import Board, shifted, straight_distance
 from ruledeck.fuzz.shrinking.choosers import arguments_of
 from ruledeck.fuzz.shrinking.steps import Signature, Step, idle, signature
@@ -41,31 +41,43 @@ class Subgoal:
     turns: list[Turn]
     only: Piece | None = None
 
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        """Those that its move must name."""
+        return (self.only,) if self.only else self.turns[0].pieces
 
-class NewDeal(NamedTuple):
-    """For a new deal: where each piece's like begins, and a card to play on one if it can be."""
 
-    first_cells: dict[Piece, Signature]
+@frozen
+class Stage:
+    """A game under way, with the subgoals that it has left. `state` is None before the deal.
+
+    `cells` says where the piece now stands that takes each one's part, if that is another.
+    `new_card` is to be played on a piece, if it can be.
+    """
+
+    subgoals: tuple[Subgoal, ...]
+    drawn: tuple[Outcome, ...]
+    state: State | None = None
+    indexes: tuple[int, ...] = ()
+    cells: dict[Piece, Signature] = Factory(dict)
     new_card: tuple[str, Piece] | None = None
 
 
 class SubgoalChooser:
-    """For one game."""
+    """Plays on from a stage. `last_stage` is the one at which only the last subgoal was left."""
 
     def __init__(
-        self,
-        board: Board,
-        subgoals: list[Subgoal],
-        deal: NewDeal,
-        turns: list[Turn],
-        highest_face: int,
-        random: Random,
+        self, board: Board, stage: Stage, turns: list[Turn], highest_face: int, random: Random
     ) -> None:
-        self.drawn: list[Outcome] = []  # the chance since its first move
+        self.drawn = [*stage.drawn]
+        self.indexes = [*stage.indexes]
+        self.last_stage: Stage | None = None
         self.longest_stride = 0.0  # in cells, of the moves that brought pieces nearer
         self._board = board
-        self._pending = subgoals
-        self._first_cells, self._new_card = deal
+        self._pending = [*stage.subgoals]
+        self._had_others = len(stage.subgoals) > 1
+        self._first_cells = stage.cells
+        self._new_card = stage.new_card
         self._turns = turns  # all those of the failing game
         self._best_roll = Outcome("roll", (highest_face,))
         self._random = random
@@ -84,6 +96,8 @@ class SubgoalChooser:
             self._answers = []
             if self._is_lost(inspector):
                 return None
+            if self._had_others and len(self._pending) == 1 and self.last_stage is None:
+                self.last_stage = self._stage(inspector)
         found = (
             self._answer(inspector) or self._play_new_card(inspector) or self._subgoal(inspector)
         )
@@ -92,7 +106,17 @@ class SubgoalChooser:
         harness = Harness(inspector.state)
         harness.script = Script(picks, lenient=True)
         harness.record_chance(self.drawn)
+        self.indexes.append(index)
         return index
+
+    def _stage(self, inspector: Inspector) -> Stage:
+        cells = {
+            piece: cell
+            for piece in self._pending[0].pieces
+            for cell in self._cells(inspector, (piece,)).values()
+        }
+        played = tuple(self.drawn), inspector.state.clone(), tuple(self.indexes)
+        return Stage(tuple(self._pending), *played, cells)
 
     def _find_stand_ins(self, inspector: Inspector) -> None:
         by_cell = {cell: piece for piece, cell in self._board.pieces(inspector).items()}
@@ -108,8 +132,7 @@ class SubgoalChooser:
         return {piece: cell for piece, cell in cells if cell is not None}
 
     def _is_lost(self, inspector: Inspector) -> bool:
-        last = self._pending[-1]
-        wanted = (last.only,) if last.only else last.turns[0].pieces
+        wanted = self._pending[-1].pieces
         return len(self._cells(inspector, wanted)) < len(wanted)
 
     def _answer(self, inspector: Inspector) -> _Choice | None:
