@@ -15,16 +15,6 @@ from ruledeck.fuzz.shrinking.steps import Signature, signature
 _DISTANCES_KEPT = 20_000
 
 
-def shifted(cell: Signature, start: Signature, end: Signature) -> Signature:
-    """The cell that lies from this one as `end` does from `start`. Only numbers can shift."""
-    if isinstance(cell, tuple):
-        return tuple(map(shifted, cell, start, end))
-    try:
-        return str(int(cell) + int(str(end)) - int(str(start)))
-    except ValueError:
-        return cell
-
-
 @lru_cache(maxsize=_DISTANCES_KEPT)
 def straight_distance(one: Signature, other: Signature) -> float:
     """Unlike `journeys.distance`, it falls whenever any coordinate comes nearer."""

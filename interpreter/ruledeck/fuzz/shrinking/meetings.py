@@ -26,9 +26,10 @@ from ruledeck.fuzz.shrinking.subgoals import Stage, Subgoal, SubgoalChooser, Tur
 _LINKED_ODDS = (0.75, 1.0)  # that an action is kept, if it affects a piece of the last one
 _OTHER_ODDS = (0.0, 0.2, 0.6, 1.0)  # that another is, if it names a piece of a later one
 _UNLINKED_FACTOR = 0.5  # for the rest
-_LOOSE_ODDS = 0.5  # that only the pieces of the last action must be the same
-_NEW_DEAL_ODDS = 0.5
-_NEW_CARD_ODDS = 0.5  # that one of the last action's pieces then gets a card, which may speed it
+_LOOSE_ODDS = 0.7  # that an action may name other pieces, besides one that is needed
+_LOOSE_LAST_ODDS = 0.3  # that the last one then may too
+_NEW_DEAL_ODDS = 0.65
+_NEW_CARD_ODDS = 0.4  # that one of the last action's pieces then gets a card, which may speed it
 _QUICK_CARD_ODDS = 0.7  # that it is one which has done so
 _SWAP_ODDS = 0.7  # that a piece of the last action is then dealt to another cell
 _FROM_START_ODDS = 0.6  # rather than from any action
@@ -197,9 +198,10 @@ class MeetingSearch:
             turns = self._turns_of(action)
             if not may_vary or len(turns[0].pieces) < 2:
                 return Subgoal(turns)
-            return Subgoal(turns, main if main in affected else random.choice(turns[0].pieces))
+            needed = [main] if main in affected else affected
+            return Subgoal(turns, random.choice(needed or turns[0].pieces))
 
-        subgoals = [subgoal(last, self._wanted, is_loose and random.random() < _LOOSE_ODDS)]
+        subgoals = [subgoal(last, self._wanted, is_loose and random.random() < _LOOSE_LAST_ODDS)]
         later = set(last.named)
         for action, affected in reversed(self._affected.items()):
             odds = other_odds * (_UNLINKED_FACTOR if later.isdisjoint(action.named) else 1)

@@ -10,13 +10,11 @@ from typing import NamedTuple
 from attrs import Factory, frozen
 
 from ruledeck.engine import Harness, Inspector, Outcome, Piece, Script, State, is_move
-from ruledeck.fuzz.shrinking.boards import Board, shifted, straight_distance
+from ruledeck.fuzz.shrinking.boards import Board, straight_distance
 from ruledeck.fuzz.shrinking.choosers import arguments_of
 from ruledeck.fuzz.shrinking.steps import Signature, Step, idle, signature
 
-_PAIR = 2  # cells in a move, of which one can lie at a bearing from the other
 _PATIENT_ODDS = 0.8  # that the last subgoal waits for all the others
-_SAME_BEARINGS_ODDS = 0.5  # that two pieces must lie from each other as they did
 _SAME_DICE_ODDS = 0.6  # for a subgoal whose pieces may be others
 _OWN_BONUSES = (0.5, 1.5, 4.0)  # in cells, for moving a piece that a subgoal names
 _HELPER_FACTOR = 0.5  # for the gain of any other piece
@@ -84,7 +82,6 @@ class SubgoalChooser:
         self._answers: list[Turn] = []  # that followed the subgoal under way
         self._stand_ins: dict[Piece, Piece] = {}
         self._is_patient = random.random() < _PATIENT_ODDS
-        self._keeps_bearings = random.random() < _SAME_BEARINGS_ODDS
         self._own_bonus = random.choice(_OWN_BONUSES)
         self._noise = random.choice(_NOISES)
 
@@ -173,17 +170,11 @@ class SubgoalChooser:
             return turn.step.find(inspector)
         board, wanted, found = self._board, self._now((only,) if only else turn.pieces), []
         for index, answer in enumerate(inspector.answers):
-            cells, other_parts = board.split(answer)
-            if other_parts == turn.other_parts and self._lie_right(cells, turn):
+            if board.split(answer)[1] == turn.other_parts:
                 named = board.named(inspector, answer)
                 if named == wanted or (only and wanted[0] in named):
                     found.append(index)
         return self._random.choice(found) if found else None
-
-    def _lie_right(self, cells: list[Signature], turn: Turn) -> bool:
-        if not (self._keeps_bearings and len(cells) == len(turn.cells) == _PAIR):
-            return True
-        return shifted(cells[0], *turn.cells) == cells[1]
 
     def _move(self, inspector: Inspector) -> _Choice:
         """The one that seems to help the subgoals most, or else one that passes the time."""
@@ -228,8 +219,6 @@ class SubgoalChooser:
             return {piece: _farthest(here, cells.values()) for piece, here in own.items()}
         if len(cells) > 1:
             (one, here), *_, (other, there) = cells.items()
-            if self._keeps_bearings and len(move.cells) == _PAIR:
-                here, there = shifted(here, *move.cells), shifted(there, *move.cells[::-1])
             return {one: there, other: here}
         is_last = subgoal is self._pending[-1]
         return dict.fromkeys(cells, move.cells[0]) if move.cells and is_last else {}
