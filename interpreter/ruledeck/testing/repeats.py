@@ -187,7 +187,7 @@ class RepeatWatch:
         # Each position of this phase, and the answers given.
         self._positions: list[Snapshot] = []
         self._indexes: list[int] = []
-        # For each question and seat, its first position; None once that has been filed.
+        # For each heading, its first position; None once that has been filed.
         self._firsts: dict[Hashable, int | None] = {}
         self._by_outline: dict[Hashable, tuple[int, ...]] = {}  # the latest first
         self._muted: set[Hashable] = set()
@@ -195,24 +195,24 @@ class RepeatWatch:
     def see(self) -> Repeat | None:
         """The lap that ends here, if this position has come before. It is not yet confirmed."""
         position, positions = self._snapshot(), self._positions
-        asked, here = (position.question, position.seat), len(positions)
+        heading, here = position.heading(), len(positions)
         if position.phase_changes != self._phase or here > _LONGEST_LAP:
             self._phase = position.phase_changes
             self._positions = [position]
             self._indexes = []
-            self._firsts = {asked: 0}
+            self._firsts = {heading: 0}
             self._by_outline = {}
             self._muted.clear()
             return None
         if len(self._indexes) < here:  # a second look at the same question
             return None
         positions.append(position)
-        # Most questions are asked only once in a phase, and need no outline.
-        first = self._firsts.setdefault(asked, here)
+        # Most headings come only once in a phase, and need no outline.
+        first = self._firsts.setdefault(heading, here)
         if first == here:
             return None
         if first is not None:
-            self._firsts[asked] = None
+            self._firsts[heading] = None
             self._by_outline[positions[first].outline()] = (first,)
         only_this, outline = (here,), position.outline()
         alike = self._by_outline.setdefault(outline, only_this)

@@ -178,6 +178,12 @@ class _Readers:
         self.counters = slots_reader([at for var, at in plain if var.type is t.INT])
         self.numbers = slots_reader([at for var, at in variables if t.present(var.type) is t.INT])
         self.zones = slots_reader([zone.at for zone in zones])
+        # For each seat, the address of its first zone, or else of any.
+        any_zone = zones[0].at if zones else PIECES
+        self.own_zones = [
+            next((zone.at for zone in zones if zone.holder is player), any_zone)
+            for player in program.players
+        ]
 
 
 readers = lru_cache(maxsize=8)(_Readers)
@@ -237,6 +243,11 @@ class Snapshot:
             answers = frozenset(map(canonical.of, self.answers))
             self._key = self.question, self.seat, canonical.key, answers
         return self._key
+
+    def heading(self) -> Hashable:
+        """Equal where `outline` is, and cheaper still: the question, and the size of one zone."""
+        seat = self.seat
+        return self.question, seat, len(self._heap[readers(self._program).own_zones[seat]])
 
     def outline(self) -> Hashable:
         """Equal where `key` is, and far cheaper: variables that cannot grow, and zones' sizes."""
