@@ -1,15 +1,8 @@
 """Pieces that met after long walks, and questions that the deal gave rise to."""
 
-from random import Random
-
 import pytest
 
-from ruledeck.fuzz import Failure
-from ruledeck.fuzz.common.setups import Setup, target_for
-from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.passes import meeting, redealing
-from ruledeck.fuzz.shrinking.passes.state import ShrinkState
-from ruledeck.fuzz.shrinking.reproducer import Reproducer
 
 # The Bishop and the Rook must bow and then clash. The deal puts three figures along a road.
 ROAD = """
@@ -60,27 +53,17 @@ invariant "peace": not lit
 """
 
 
-def shrunk(game, run_pass, deck, moves):
-    failure = Failure("invariant", 'invariant "peace"', "", game.rules.invariants[-1].span, "play")
-    reproducer = Reproducer(target_for(game, "run"), failure)
-    start = Start(Setup(1), 0, (deck,))
-
-    def choose(inspector):
-        return inspector.state.index_of(moves[inspector.state.moves_made])
-
-    first = reproducer.example(start, reproducer.attempt(start, choose, len(moves)))
-    shrink = ShrinkState(reproducer, first, [1], 0)
-    shrink.limit, shrink.random = 4000, Random(0)
-    run_pass(shrink)
+def actions_of(shrink):
     return [step.signature[0] for step in shrink.best.steps]
 
 
-def test_pieces_are_dealt_close_together_and_meet_there(game_of):
+def test_pieces_are_dealt_close_together_and_meet_there(game_of, shrinking):
     """The nearest places are three apart, so two walks are the fewest."""
     walks = [f"walk {n} {n + 1}" for n in range(4, 13)]
     moves = [*walks, "bow 13 14", "walk 14 15", "walk 13 14", "clash 14 15"]
-    found = shrunk(game_of(ROAD), meeting.meet, ("Bishop", "Rook", "Pawn"), moves)
-    assert found == ["walk", "walk", "bow", "clash"]
+    shrink = shrinking(game_of(ROAD), ("Bishop", "Rook", "Pawn"), moves, work=4000)
+    meeting.meet(shrink)
+    assert actions_of(shrink) == ["walk", "walk", "bow", "clash"]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +73,8 @@ def test_pieces_are_dealt_close_together_and_meet_there(game_of):
         'while not any(card is "Bomb" for card in hand): move deck.top to hand',
     ],
 )
-def test_the_cards_behind_a_declined_question_are_dealt_away(game_of, deal):
+def test_the_cards_behind_a_declined_question_are_dealt_away(game_of, shrinking, deal):
     deck = ("Trick", "Trick", "Bomb", "Dud", "Dud", "Dud", "Dud")
-    game = game_of(TRICKS.format(deal=deal))
-    assert shrunk(game, redealing.deal_away, deck, ["done", "light Bomb"]) == ["light"]
+    shrink = shrinking(game_of(TRICKS.format(deal=deal)), deck, ["done", "light Bomb"], work=4000)
+    redealing.deal_away(shrink)
+    assert actions_of(shrink) == ["light"]

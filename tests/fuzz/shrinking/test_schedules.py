@@ -1,13 +1,6 @@
 """Games that take several turns where one would do, with other cards in another order."""
 
-from random import Random
-
-from ruledeck.fuzz import Failure
-from ruledeck.fuzz.common.setups import Setup, target_for
-from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.passes import replanning
-from ruledeck.fuzz.shrinking.passes.state import ShrinkState
-from ruledeck.fuzz.shrinking.reproducer import Reproducer
 
 # A turn has one action, and the ace of spades gives two more.
 SHIFTS = """
@@ -41,34 +34,25 @@ invariant "quiet" for p in players: count(c for c in p.bench if c.name in {neede
 BETWEEN_TURNS = ["pass"] * 3
 
 
-def rescheduled(game, deck, turns):
+def rescheduled(shrinking, game, deck, turns):
     """The first seat lays these cards, one a turn. Gives the moves before and after the pass."""
     moves = [text for card in turns for text in (*BETWEEN_TURNS, f"lay {card}")][3:]
-    failure = Failure("invariant", 'invariant "quiet"', "", game.rules.invariants[-1].span, "play")
-    reproducer = Reproducer(target_for(game, "run"), failure)
-    start = Start(Setup(2), 0, (deck,))
-
-    def choose(inspector):
-        return inspector.state.index_of(moves[inspector.state.moves_made])
-
-    first = reproducer.example(start, reproducer.attempt(start, choose, len(moves)))
-    shrink = ShrinkState(reproducer, first, [2], 0)
-    shrink.limit, shrink.random = 50_000, Random(0)
+    shrink = shrinking(game, deck, moves, work=50_000)
     for _ in range(3):
         replanning.reschedule(shrink)
     return len(moves), [step.signature for step in shrink.best.steps]
 
 
-def test_the_action_that_makes_room_is_dealt_and_made_first(game_of):
+def test_the_action_that_makes_room_is_dealt_and_made_first(game_of, shrinking):
     deck = ("2H", "2D", "3C", "4C", "5C", "6C", "7C", "8C", "AS")  # it comes after the second turn
     game = game_of(SHIFTS.format(needed='["2H", "2D", "AS"]'))
-    length, moves = rescheduled(game, deck, ["2H", "2D", "AS"])
+    length, moves = rescheduled(shrinking, game, deck, ["2H", "2D", "AS"])
     assert (length, moves[0], len(moves)) == (9, ("lay", "AS"), 3)
 
 
-def test_a_card_that_was_not_used_is_added_if_it_makes_room(game_of):
+def test_a_card_that_was_not_used_is_added_if_it_makes_room(game_of, shrinking):
     rules = SHIFTS.replace("= cards(Card)", "= [c for c in cards(Card) if c.rank in [ace, 2, 3]]")
     rules = rules.replace("10 times", "3 times")
     game = game_of(rules.format(needed='["2H", "2D"]'))
-    length, moves = rescheduled(game, ("2H", "2D", "3C"), ["2H", "2D"])
+    length, moves = rescheduled(shrinking, game, ("2H", "2D", "3C"), ["2H", "2D"])
     assert (length, moves[0], len(moves)) == (5, ("lay", "AS"), 3)
