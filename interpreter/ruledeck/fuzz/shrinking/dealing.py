@@ -33,11 +33,7 @@ class Sample:
         self.opening = opening
         self.names = [Counter(draw.names if draw.kind == "shuffle" else ()) for draw in opening]
         self.slots: dict[Place, list[Slot]] = defaultdict(list)
-        positions = {
-            address: (number, position)
-            for number, draw in enumerate(opening)
-            for position, address in enumerate(draw.addresses)
-        }
+        positions = shuffled_positions(opening)
         self._dealt = set(dealt_positions(opening, states[0]) if states else ())
         first_named = _first_named(states, indexes)
         for piece, route in routes_of(states).items():
@@ -97,6 +93,15 @@ class Deal:
             with_fixed(draw, fixed[number]) if number in fixed else draw
             for number, draw in enumerate(self._sample.opening)
         )
+
+
+def shuffled_positions(opening: Sequence[Outcome]) -> dict[int, tuple[int, int]]:
+    """The draw and position of each shuffled card, by its address."""
+    return {
+        address: (number, position)
+        for number, draw in enumerate(opening)
+        for position, address in enumerate(draw.addresses)
+    }
 
 
 def dealt_positions(opening: Sequence[Outcome], first: State) -> list[tuple[int, int]]:

@@ -113,6 +113,11 @@ class History:
         inspector, index = Inspector(self.example.states[at]), self.example.indexes[at]
         return named_pieces(inspector, inspector.answers[index] if index >= 0 else None)
 
+    def active_actions(self) -> list[Action]:
+        """Those with a move or an answer that is not idle, and the last."""
+        *earlier, last = self.actions
+        return [*(each for each in earlier if not all(s.is_idle for s in each.steps)), last]
+
     def enablers(self, action: Action) -> list[Action]:
         """Those made between the last time that its question lacked this move, and the next."""
         if action not in self._enablers:

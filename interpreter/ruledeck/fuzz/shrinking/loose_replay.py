@@ -16,12 +16,8 @@ from ruledeck.fuzz.shrinking.histories import Action
 from ruledeck.fuzz.shrinking.pastimes import Filler, Pastimes
 from ruledeck.fuzz.shrinking.steps import Step, cards_in, signature
 
-_WAITS = (
-    0,
-    2,
-    2,
-    5,
-)  # of a seat's questions, for an action that is not legal, before it is dropped
+# Of a seat's questions, for an action that is not legal, before it is dropped.
+_WAITS = (0, 2, 2, 5)
 _HABIT_ODDS = 0.4
 _PATIENCE = 12  # moves in a row that only pass the time
 _MOVES_AFTER = 4  # that pass the time after the last action, in case the failure comes late

@@ -16,7 +16,7 @@ from attrs import evolve
 
 from ruledeck.engine import Inspector, Piece
 from ruledeck.fuzz.shrinking.boards import Board, straight_distance
-from ruledeck.fuzz.shrinking.dealing import with_fixed
+from ruledeck.fuzz.shrinking.dealing import shuffled_positions, with_fixed
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.histories import Action, History
 from ruledeck.fuzz.shrinking.reproducer import Reproducer
@@ -105,11 +105,7 @@ class MeetingSearch:
     def _dealt_cards(self) -> dict[Piece, tuple[int, int]]:
         """For a piece that is or holds a shuffled card at first: that card's draw and position."""
         first = Inspector(self.example.states[0])
-        positions = {
-            address: (number, position)
-            for number, draw in enumerate(self.example.opening)
-            for position, address in enumerate(draw.addresses)
-        }
+        positions = shuffled_positions(self.example.opening)
         return {
             piece: positions[card.at]
             for piece in self._first_cells

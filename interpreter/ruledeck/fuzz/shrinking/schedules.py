@@ -52,9 +52,7 @@ class ScheduleSearch:
         self._random = random
         self._history = History(example)
         self._sample = Sample(example.opening, example.states, example.indexes)
-        *earlier, last = self._history.actions
-        active = (each for each in earlier if not all(step.is_idle for step in each.steps))
-        self._order = [*active, last]
+        self._order = self._history.active_actions()
         self._score = math.inf, 0  # the wait in that order, and its length
         self._first_used = {p: a.start for a in reversed(self._history.actions) for p in a.named}
         self._others = _other_cards(self._history)

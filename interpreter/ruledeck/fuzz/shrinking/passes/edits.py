@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ruledeck.fuzz.shrinking import choosers, tuning
 from ruledeck.fuzz.shrinking.examples import Example, Start
-from ruledeck.fuzz.shrinking.passes.state import ShrinkState
+from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_active_size
 from ruledeck.fuzz.shrinking.steps import Step
 
 
@@ -38,7 +38,7 @@ def _try_idling(shrink: ShrinkState, positions: Sequence[int]) -> None:
     else:
         choose = choosers.following(active, shrink.random.choice(tuning.IDLE_SKIPS))
     most = len(shrink.base.steps) + tuning.IDLE_EXTRA_MOVES
-    shrink.try_game(start, choose, most, kept, measure=lambda example: example.active_size)
+    shrink.try_game(start, choose, most, kept, measure=by_active_size)
 
 
 def _active(example: Example) -> list[int]:

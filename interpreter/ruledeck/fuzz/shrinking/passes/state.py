@@ -21,6 +21,10 @@ def by_size(example: Example) -> tuple[int, ...]:
     return (*example.size, *example.indexes)
 
 
+def by_active_size(example: Example) -> tuple[int, ...]:
+    return example.active_size
+
+
 class ShrinkState:
     """`best` is the simplest example so far, and `base` the one that is being worked on.
 
@@ -49,16 +53,18 @@ class ShrinkState:
     def try_game(
         self, start: Start, choose: Chooser, most: int, kept: int = 0, measure: Measure = by_size
     ) -> bool:
-        """Plays on from the base's first `kept` moves, and says whether that gave a new base.
-
-        A game that fails becomes the best if it is simpler, or else the base if `measure` says so.
-        """
+        """Plays on from the base's first `kept` moves, and says whether that gave a new base."""
         if self.is_exhausted():
             return False
         indexes = self.play(start, choose, most, kept)
         example = None if indexes is None else self.reproducer.example(start, indexes)
-        if example is None:
-            return False
+        return example is not None and self.consider(example, measure)
+
+    def consider(self, example: Example, measure: Measure) -> bool:
+        """It becomes the best if it is simpler, or else the base if `measure` says so.
+
+        Says whether it is now the base.
+        """
         if by_size(example) < by_size(self.best):
             self.take(example)
         elif measure(example) < measure(self.base):

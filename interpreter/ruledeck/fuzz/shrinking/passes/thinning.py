@@ -13,7 +13,7 @@ from ruledeck.fuzz.shrinking.choosers import action_of
 from ruledeck.fuzz.shrinking.dealing import Deal, Sample
 from ruledeck.fuzz.shrinking.histories import Action, History
 from ruledeck.fuzz.shrinking.loose_replay import LooseReplay
-from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
+from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_active_size
 
 
 def thin_out(shrink: ShrinkState) -> None:
@@ -51,8 +51,7 @@ class _Thinner:
         base = self._shrink.base
         self._history = History(base)
         self._sample = Sample(base.opening, base.states[:1], ())
-        *earlier, last = self._history.actions
-        self.actions = [*(a for a in earlier if not all(step.is_idle for step in a.steps)), last]
+        self.actions = self._history.active_actions()
         self._shrink.reproducer.work += len(base.steps)
 
     def of_sort(self, sort_of: Callable[[Action], Hashable], sort: Hashable) -> list[Action]:
@@ -106,11 +105,5 @@ class _Thinner:
             return
         start = evolve(start, chance=(*start.chance, *replay.drawn))
         example = shrink.reproducer.example(start, indexes)
-        if example is None:
-            return
-        if by_size(example) < by_size(shrink.best):
-            shrink.take(example)
-        elif example.active_size < base.active_size:
-            shrink.base = example
-        if shrink.base is example:
+        if example and shrink.consider(example, by_active_size):
             self._read_base()
