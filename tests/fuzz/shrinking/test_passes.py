@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from ruledeck.fuzz import Failure
+from ruledeck.fuzz import Failure, fuzz
 from ruledeck.fuzz.common.setups import Setup, target_for
 from ruledeck.fuzz.search.corpus import GamePath
 from ruledeck.fuzz.search.records import FailureRecord
-from ruledeck.fuzz.shrinking import rounds, tuning
+from ruledeck.fuzz.shrinking import rounds
 from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.passes import new_games, thinning
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState
@@ -97,6 +97,33 @@ def test_cards_that_a_new_deal_has_no_room_for_are_kept_out_of_the_deck(game_of)
     assert [step.signature for step in shrink.best.steps] == [("play", "KH")]
 
 
+def test_a_later_position_is_dealt_with_luck_that_skips_what_led_to_it(game_of):
+    game = game_of("""
+        players 2
+        use playing_cards
+        zone deck: Card hidden = cards(Card)
+        var is_broken = false
+        each player:
+            zone hand: Card private
+        action give(card in me.hand): move card to left_of(me).hand
+        action claim: is_broken = all(card.suit == spades for card in me.hand)
+        play:
+            let gifts = random([0, 6])
+            shuffle deck
+            for p in players: move top(deck, 6) to p.hand
+            repeat gifts times:
+                for p in players: offer p: give
+            offer players[0]: claim
+            finish "time"
+        invariant "sound": not is_broken
+    """)
+    clubs, spades = PACK[:6], PACK[-6:]
+    gifts = [f"give {card}" for pair in zip(clubs, spades, strict=True) for card in pair]
+    shrink = failing(game, 2, ("6", (*clubs, *spades)), [*gifts, "claim"])
+    new_games.start_later(shrink)
+    assert [step.signature for step in shrink.best.steps] == [("claim",)]
+
+
 STORE = """
 players 2
 use playing_cards
@@ -144,9 +171,47 @@ def test_more_players_win_only_if_the_game_is_clearly_shorter(game_of, stock, sh
     assert (case.start.setup.players, len(case.indexes)) == wanted
 
 
-def test_a_game_that_is_still_long_gets_more_rounds(game_of, monkeypatch):
-    game = game_of(CROWD.replace("STOCK", "30").replace("SHARE", "0"))
-    shrink = failing(game, 2, (), ["take"] * 30)
-    as_long = shrunk(game, shrink, (2,), effort=500)
-    monkeypatch.setattr(tuning, "STILL_LONG", 30)
-    assert shrunk(game, shrink, (2,), effort=500).rounds < as_long.rounds
+def test_a_longer_game_gets_more_work_before_it_is_given_up(game_of):
+    def work_on(moves):
+        game = game_of(CROWD.replace("STOCK", str(moves)).replace("SHARE", "0"))
+        return shrunk(game, failing(game, 2, (), ["take"] * moves), (2,), effort=2000).work_done
+
+    assert work_on(6) < 2000 < work_on(30)
+
+
+# What the panel shows goes wrong after 10 steps, and the rules ask for it only at the end.
+LATE = """
+players 2
+use playing_cards
+zone deck: Card hidden = cards(Card)
+var steps = 0
+action step: steps += 1
+action rest
+def shown = {shown}
+show "Shown": shown
+play:
+    shuffle deck
+    repeat 12 times: offer players[0]: step
+    offer players[0]: rest
+    finish "{{shown}}"
+"""
+
+
+def seen_late(game, failure, moves):
+    """How long the case is after a round with no work to spare, if it began with so many moves."""
+    path = GamePath(Setup(2), 0, (0,) * moves)
+    case = rounds.case_of("run", FailureRecord(failure, path), (2,), effort=1, seconds=1000)
+    return len(rounds.shrink_once(game, case).indexes)
+
+
+def test_an_error_in_play_is_cut_to_where_drawing_the_table_meets_it(game_of):
+    game = game_of(LATE.format(shown="1 // max(0, 10 - steps)"))
+    (finding,) = fuzz(game, games=1, shrink=False).findings
+    assert seen_late(game, Failure("error", finding.cause, "", finding.span, "play"), 13) == 10
+
+
+def test_a_leak_is_cut_to_where_it_first_shows_whatever_the_question(game_of):
+    game = game_of(LATE.format(shown='deck.top.name if steps >= 10 else ""'))
+    (finding,) = fuzz(game, games=30, until=bool, shrink=False).findings
+    failure = Failure("leak", finding.cause, "", finding.span, "leak", seat=0, part="panel")
+    assert seen_late(game, failure, 12) == 10

@@ -217,7 +217,7 @@ def test_shrinking_tells_its_progress_and_keeps_to_its_time(game_of):
 
 
 def test_more_time_than_the_default_buys_more_effort(game_of, monkeypatch):
-    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 100)
+    monkeypatch.setattr("ruledeck.fuzz.run.EFFORT", 40)
     game = game_of(CHORES)
     usual = only_finding(game, games=1)
     longer = only_finding(game, games=1, shrink_seconds=20 * SHRINK_SECONDS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from ruledeck.engine import Inspector, Piece, State, Zone
+from ruledeck.engine import Inspector, Piece, State, Zone, is_move
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.steps import Signature, Step, named_pieces, positions_of, signature
 
@@ -112,6 +112,13 @@ class History:
     def _named(self, at: int) -> Iterator[Piece]:
         inspector, index = Inspector(self.example.states[at]), self.example.indexes[at]
         return named_pieces(inspector, inspector.answers[index] if index >= 0 else None)
+
+    def actions_and_responses(self) -> list[Action]:
+        """Like `actions`, but a move that is made during another is an action of its own."""
+        states = self.example.states
+        offers = (at for at, state in enumerate(states) if is_move(Inspector(state).answers[0]))
+        starts = sorted({*offers, *(action.start for action in self.actions)})
+        return [self._action(*bounds) for bounds in pairwise([*starts, len(states)])]
 
     def active_actions(self) -> list[Action]:
         """Those with a move or an answer that is not idle, and the last."""

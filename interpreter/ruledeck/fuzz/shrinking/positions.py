@@ -9,25 +9,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from ruledeck.engine import Inspector, Outcome, Piece
+from ruledeck.fuzz.common import deals
 from ruledeck.fuzz.shrinking.dealing import Deal, Sample
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.histories import Place
 from ruledeck.fuzz.shrinking.steps import Step
 
 _ALIGNED_ODDS = 0.8
+_NEW_QUESTION_ODDS = 0.25
+_NEW_LUCK_ODDS = 0.4
 
 
 def cuts(example: Example, random: Random) -> Iterator[int]:
     """Counts of moves to leave out, without end: up to each later shuffle, and then at random.
 
-    The latest shuffles come first, and cuts near the end are the likeliest.
+    The latest shuffles come first. The likeliest of the others are near the end, or where a
+    question is first asked.
     """
     steps = example.steps
     for at in reversed(range(1, len(steps))):
         if any(draw.kind == "shuffle" for draw in steps[at - 1].draws):
             yield at
+    firsts = {Inspector(example.states[at]).question: at for at in reversed(range(len(steps)))}
+    new_questions = [at for at in firsts.values() if at]
     while True:
-        yield len(steps) - int(len(steps) ** random.random())
+        if new_questions and random.random() < _NEW_QUESTION_ODDS:
+            yield random.choice(new_questions)
+        else:
+            yield len(steps) - int(len(steps) ** random.random())
 
 
 class Positions:
@@ -46,7 +55,10 @@ class Positions:
         return {seat: (seat + turn) % players for seat in range(players)}
 
     def opening(self, moves: int, seats: Mapping[int, int]) -> tuple[Outcome, ...]:
-        """Deals each card to where it lay after so many moves, as far as the deal has room."""
+        """Deals each card to where it lay after so many moves, as far as the deal has room.
+
+        Rolls and picks may be left to chance, since they may call for the moves that are cut.
+        """
         inspector = Inspector(self._example.states[moves])
         piles = {
             Place.of(inspector, zone).reseated(seats): list(pieces)[::-1]
@@ -57,7 +69,10 @@ class Positions:
             self._mix_hands(piles, self._example.steps[moves:])
         deal = Deal(self._sample)
         dealt = [p for at, pile in piles.items() for p in pile if deal.reserve(p, at, latest=0)]
-        return deal.opening({piece: order for order, piece in enumerate(dealt)})
+        draws = deal.opening({piece: order for order, piece in enumerate(dealt)})
+        if self._random.random() < _NEW_LUCK_ODDS:
+            return tuple(draw if draw.kind == "shuffle" else deals.ANY_DRAW for draw in draws)
+        return draws
 
     def _mix_hands(self, piles: dict[Place, list[Piece]], steps: Sequence[Step]) -> None:
         """Gives one hand the cards that have no room, and so may keep them out of the deck.

@@ -12,6 +12,7 @@ from ruledeck.engine import (
     Inspector,
     Outcome,
     State,
+    is_move,
 )
 from ruledeck.errors import InternalError, RuleError, SetupError
 from ruledeck.fuzz.common import causes
@@ -28,9 +29,10 @@ from ruledeck.workers import stopping
 
 _FEW_LAPS = 12  # that confirm a repeat in an attempt
 _MORE_LAPS = 40  # and in an example; the last one gets the full number
-_OPENING_MOVES = 6  # in which a leak is looked for whatever the question
+_FEW_MOVES = 8  # in a game this short, a leak is looked for whatever the question
 _SMALL_STATE = 200  # slots; below this a leak is looked for at every seat, in several deals
 _MORE_DEALS = 4  # there, or where the rule at fault has just run
+_LOOKS_BACK = 8  # moves before a leak, in which it may have shown already
 _ANSWER_PARTS = ("moves", "refusal", "turn")  # leaks that show without drawing the table
 
 _MOVES_WALKED_AGAIN = 4  # at most, when an attempt fails
@@ -39,15 +41,25 @@ _MOVES_WALKED_AGAIN = 4  # at most, when an attempt fails
 _COMPILE_WORK = 1000  # a new set-up
 _CUT_LOOP_WORK = 500
 _FULL_LOOP_WORK = 30_000
+_DEEP_LOOP_WORK = 500  # one that ends at the limit on calls
 _RESUME_WORK = 2
 _START_WORK = 4
 _LEAK_WORK = 4
 _REFUSALS_FACTOR = 4  # for a look for a leak that tries refused moves too
 # And how much of each thing makes one further move of work.
 _START_SLOTS = 40
-_SHOW_SLOTS = 50
+_SHOW_SLOTS = 20
 _LEAK_SLOTS = 20
-_LISTED_ANSWERS = 8
+_LISTED_ANSWERS = 32
+_LISTED_MOVES = 8  # at most: on a large table, each takes longer to check
+_LISTED_MOVE_SLOTS = 3000
+
+
+def _move_work(inspector: Inspector) -> float:
+    answers = inspector.answers
+    if is_move(answers[0]):
+        return 1 + len(answers) * max(1 / _LISTED_MOVES, inspector.size / _LISTED_MOVE_SLOTS)
+    return 1 + len(answers) / _LISTED_ANSWERS
 
 
 class Reproducer:
@@ -154,7 +166,7 @@ class Reproducer:
             if resume is None:
                 harness.begin()
             watch = RepeatWatch(state)
-            while not (failure := self._check(inspector, watch, is_thorough=tape is not None)):
+            while not (failure := self._check(inspector, watch, most, tape is not None)):
                 index = (
                     choose(inspector) if inspector.question and state.moves_made < most else None
                 )
@@ -162,7 +174,7 @@ class Reproducer:
                     break
                 if wanted.check == "repeat":
                     watch.answered(index)
-                self.work += 1 + len(inspector.answers) / _LISTED_ANSWERS
+                self.work += _move_work(inspector)
                 if tape is not None or len(played) % _MOVES_WALKED_AGAIN == 0:
                     harness.expect_failure()
                 played.append(index)
@@ -174,19 +186,24 @@ class Reproducer:
             failure = causes.of_error(error, wanted.check, self.target.rules, recorder, moves)
             if failure.is_slow:
                 self.work += _CUT_LOOP_WORK if recorder.has_cut else _FULL_LOOP_WORK
+            elif failure.kind == "loop":
+                self.work += _DEEP_LOOP_WORK
         except InternalError as error:
             failure = causes.of_crash(error)
         is_wanted = failure is not None and failure.cause == wanted.cause
         return failure if is_wanted else None, tuple(played), state
 
-    def _check(self, inspector: Inspector, watch: RepeatWatch, is_thorough: bool) -> Failure | None:
+    def _check(
+        self, inspector: Inspector, watch: RepeatWatch, most: int, is_thorough: bool
+    ) -> Failure | None:
         state, check = inspector.state, self.wanted.check
         if check == "show":
             self.work += inspector.size / _SHOW_SLOTS
             checks.count_pieces(state)
             checks.show_everything(state)
         elif check == "leak" and inspector.question:
-            return self._leak(inspector)
+            is_due = inspector.question is self._leak_question or most <= _FEW_MOVES
+            return self._leak(inspector) if is_due else None
         elif check == "repeat" and inspector.question and (repeat := watch.see()):
             watch.mute(repeat)
             laps = max(self._laps, _MORE_LAPS if is_thorough else 0)
@@ -208,8 +225,6 @@ class Reproducer:
 
     def _leak(self, inspector: Inspector) -> Failure | None:
         state, wanted = inspector.state, self.wanted
-        if inspector.question is not self._leak_question and state.moves_made > _OPENING_MOVES:
-            return None
         if self._leak_point is not None:
             hits = self.target.recorder.hits
             if not hits[self._leak_point]:
@@ -217,11 +232,30 @@ class Reproducer:
             hits[self._leak_point] = 0
         is_small = inspector.size < _SMALL_STATE
         seats = [state.player] if self._leak_seat_moves else [wanted.seat % state.game.players]
-        is_refusal, with_table = wanted.part == "refusal", wanted.part not in _ANSWER_PARTS
         tries = _MORE_DEALS if is_small or self._leak_point is not None else 1
+        return self._leak_to(range(state.game.players) if is_small else seats, state, tries)
+
+    def sooner_leak(self, example: Example) -> tuple[int, Failure] | None:
+        """The fewest of its moves after which any seat is shown the leak, and that failure.
+
+        The search looks for leaks only now and then, so one may have shown long before it was seen.
+        """
+        moves, found = len(example.steps), None
+        for at in reversed(range(moves)):
+            if moves - at > _LOOKS_BACK or self.is_past(math.inf):
+                break
+            state = example.states[at]
+            if failure := self._leak_to(range(state.game.players), state, _MORE_DEALS):
+                found = moves, _ = at, failure
+        return found
+
+    def _leak_to(self, seats: Sequence[int], state: State, tries: int) -> Failure | None:
+        wanted = self.wanted
+        is_refusal, with_table = wanted.part == "refusal", wanted.part not in _ANSWER_PARTS
         deals = [(wanted.deal + more) % leaks.DEALS for more in range(tries)]
-        cost = _LEAK_WORK + inspector.size / _LEAK_SLOTS
-        for seat in range(state.game.players) if is_small else seats:
+        cost = _LEAK_WORK + Inspector(state).size / _LEAK_SLOTS
+        for seat in seats:
+            self.work += cost if with_table else 0
             shown = leaks.Shown(state, seat, is_refusal, with_table)
             for deal in deals:
                 self.work += cost * _REFUSALS_FACTOR if is_refusal else cost

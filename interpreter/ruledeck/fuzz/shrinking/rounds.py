@@ -44,6 +44,7 @@ class Case:
     rounds_without_gain: int = 0
     fruitless: frozenset[str] = frozenset()  # the passes that gained nothing when last run
     work_done: float = 0
+    work_without_gain: float = 0
     seconds_spent: float = 0
 
     @property
@@ -62,14 +63,19 @@ class Case:
 
     @property
     def most_work(self) -> float:
-        return self.effort * self.stretch
+        return self.effort * self.stretch * tuning.MOST_EFFORTS
+
+    @property
+    def has_stalled(self) -> bool:
+        """A shorter game is given up on sooner."""
+        moves = len(self.indexes)
+        rounds = min(moves // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE) * self.stretch
+        work = self.effort * tuning.PATIENCE_SHARE * moves * self.stretch
+        return self.rounds_without_gain > rounds or self.work_without_gain > work
 
     @property
     def share_done(self) -> float:
-        patience = min(
-            len(self.indexes) // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE * self.stretch
-        )
-        if not self.effort or self.rounds_without_gain > patience:
+        if not self.effort or self.has_stalled:
             return 1
         of_time = self.seconds_spent / self.seconds_for_moves
         return min(1, max(self.work_done / self.most_work, of_time))
@@ -97,6 +103,8 @@ def shrink_once(game: Game, case: Case) -> Case:
     began = time.thread_time()
     seconds = case.seconds_for_moves - case.seconds_spent
     shrinker = None
+    with optional_step("shrinking"):
+        case = case if case.rounds_without_gain else _seen_sooner(game, case, seconds)
     with optional_step("shrinking"), _reproducing(game, case, seconds) as reproducer:
         if first := reproducer.example(case.start, case.indexes):
             shrinker = _shrinker(case, reproducer, first)
@@ -104,16 +112,33 @@ def shrink_once(game: Game, case: Case) -> Case:
     if shrinker is None or first is None:
         return evolve(case, effort=0)
     is_same = shrinker.state.best.cost == first.cost
-    is_long = len(shrinker.state.best.steps) > tuning.STILL_LONG
     return evolve(
         _as(case, shrinker.state.best),
         counts=tuple(shrinker.state.counts),
         rounds=case.rounds + 1,
         rounds_without_gain=case.rounds_without_gain + 1 if is_same else 0,
         fruitless=shrinker.fruitless,
-        work_done=case.work_done + reproducer.work * (tuning.STILL_LONG_FACTOR if is_long else 1),
+        work_done=case.work_done + reproducer.work,
+        work_without_gain=case.work_without_gain + reproducer.work if is_same else 0,
         seconds_spent=case.seconds_spent + time.thread_time() - began,
     )
+
+
+def _seen_sooner(game: Game, case: Case, seconds: float) -> Case:
+    """The search draws the table and looks for leaks only now and then, so it may be late to see.
+
+    This is done between rounds, since a round makes only the check that its case failed.
+    """
+    failure = case.failure
+    if failure.kind == "error" and failure.check == "play":
+        failure = evolve(failure, check="show")
+    elif failure.check != "leak":
+        return case
+    with _reproducing(game, evolve(case, failure=failure), seconds) as reproducer:
+        example = reproducer.example(case.start, case.indexes)
+        if example and failure.check == "leak" and (found := reproducer.sooner_leak(example)):
+            return evolve(case, indexes=case.indexes[: found[0]], failure=found[1])
+    return _as(case, example) if example and len(example.steps) < len(case.indexes) else case
 
 
 def finish(game: Game, case: Case) -> Case:

@@ -3,9 +3,9 @@
 Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So a
 round first explores: it looks for a new short game, by a slice of the failing one (`guided`), at
 random (`imitation`), or by a piece's way across a board (`routes`). Then it descends: it varies the
-game as a plan (`plans`), deletes and replaces moves, and if those gain nothing, changes the order
-of its actions (`schedules`). Last, it has the pieces on a board meet sooner (`meetings`), and deals
-away the cards behind a question that was declined.
+game as a plan (`plans`), deletes and replaces moves, and if those gain nothing, changes the cards,
+seats and order of its actions (`annealing`). Last, it has the pieces on a board meet sooner
+(`meetings`), and deals away the cards behind a question that was declined.
 
 After a round without gain it descends from another failing game, if it meets one. It also tries
 more players then, and keeps them if the game is clearly shorter.

@@ -3,16 +3,16 @@
 Work is counted in moves. Changing any of these changes the findings for a given seed.
 """
 
-EFFORT = 400_000  # the work for one finding
+EFFORT = 400_000  # the usual work for one finding
+MOST_EFFORTS = 2.25  # for one that is long, or goes on gaining
+PATIENCE_SHARE = 0.05  # of the effort for each of its moves, which may be spent without gain
 MOVES_TIME_SHARE = 0.9  # of a finding's time; the rest is for the moves' order and the chance
 MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
 CHANCE_SHARE = 0.15  # of the effort, once and on top of it
 TRIES = 300  # random attempts in one pass
-PATIENCE = 4  # rounds without gain, after which shrinking stops
+PATIENCE = 8  # rounds without gain, after which shrinking stops
 SHORT_GAME = 40  # moves
 LONG_GAME = 200
-STILL_LONG = 24  # moves, above which a round uses up less of the effort
-STILL_LONG_FACTOR = 0.7
 DETOUR_FACTOR = 2.5  # times the best game's length
 
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
@@ -22,15 +22,15 @@ SLICES_SHARE = 0.04
 LONG_SLICES_SHARE = 0.15
 LATER_START_SHARE = 0.015
 MORE_PLAYERS_SHARE = 0.04
-ROUTE_SHARE = 0.1
-MEETING_SHARE = 0.3
+ROUTE_SHARE = 0.15
+MEETING_SHARE = 0.45
 PLAYERS_SHARE = 0.04
 IMITATE_SHARE = 0.02
 LONG_IMITATE_SHARE = 0.06
 PLAN_SHARE = 0.02
 DETOUR_SHARE = 0.06
 NEW_CARDS_SHARE = 0.02
-SCHEDULE_SHARE = 0.04
+SCHEDULE_SHARE = 0.16
 THIN_SHARE = 0.01
 LONG_THIN_SHARE = 0.05
 DELETE_SHARE = 0.015
@@ -86,7 +86,7 @@ RESUME_PLAN_ODDS = 0.6  # that a plan keeps the start of the game as it was
 EQUAL_PLAN_ODDS = 0.25  # that one which gains nothing is taken
 
 # Schedules.
-SCHEDULES_PER_MOVE = 25
+SCHEDULES_PER_MOVE = 60
 LONGEST_RESCHEDULED = 80  # moves
 
 # Reordering.

@@ -6,7 +6,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from ruledeck.fuzz.common.setups import Setup
+from ruledeck.fuzz.common.setups import SEED_BITS, Setup
 from ruledeck.fuzz.shrinking import choosers, imitation, tuning
 from ruledeck.fuzz.shrinking.examples import Start
 from ruledeck.fuzz.shrinking.guided import GuidedSearch
@@ -119,7 +119,9 @@ def start_later(shrink: ShrinkState) -> None:
         skips = random.choice(tuning.DELETE_SKIPS)
         choose = choosers.following(steps, skips, patience=tuning.DELETE_PATIENCE)
         most = min(len(shrink.best.steps) - 1, len(steps) + tuning.ADAPT_EXTRA_MOVES)
-        shrink.try_game(evolve(base.start, chance=chance), choose, most)
+        shrink.try_game(
+            Start(base.start.setup, random.getrandbits(SEED_BITS), chance), choose, most
+        )
 
 
 def more_players(shrink: ShrinkState) -> None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ruledeck.fuzz.shrinking import tuning
+from ruledeck.fuzz.shrinking.annealing import Annealing
 from ruledeck.fuzz.shrinking.dealing import Sample
 from ruledeck.fuzz.shrinking.examples import Example
 from ruledeck.fuzz.shrinking.passes.state import ShrinkState, by_size
 from ruledeck.fuzz.shrinking.plans import Plan, cards_to_try
-from ruledeck.fuzz.shrinking.schedules import ScheduleSearch
 
 
 def replan(shrink: ShrinkState) -> None:
@@ -41,15 +41,16 @@ def new_cards(shrink: ShrinkState) -> None:
 
 
 def reschedule(shrink: ShrinkState) -> None:
-    """Makes the best game's actions in other orders, each with a deal to suit it."""
-    search = None
-    for _ in range(min(tuning.PLAN_TRIES, tuning.SCHEDULES_PER_MOVE * len(shrink.best.steps))):
-        best = shrink.best
-        if shrink.is_exhausted() or not 1 < len(best.steps) <= tuning.LONGEST_RESCHEDULED:
+    """Changes the best game's cards, seats and order, with the time between passed afresh."""
+    length = len(shrink.best.steps)
+    if shrink.is_exhausted() or not 1 < length <= tuning.LONGEST_RESCHEDULED:
+        return
+    search = Annealing(shrink.best, shrink.reproducer, shrink.pastimes, shrink.random)
+    for _ in range(tuning.SCHEDULES_PER_MOVE * length):
+        if shrink.is_exhausted():
             return
-        if search is None or search.example is not best:
-            search = ScheduleSearch(best, shrink.reproducer, shrink.pastimes, shrink.random)
-        if example := search.try_schedule():
+        example = search.try_change()
+        if example and by_size(example) < by_size(shrink.best):
             shrink.take(example)
 
 
