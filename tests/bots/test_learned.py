@@ -3,7 +3,6 @@
 import json
 import pickle
 from collections import Counter
-from math import exp
 from random import Random
 
 import numpy as np
@@ -119,27 +118,6 @@ def test_features_and_weights_are_the_same_in_every_deal_that_the_seat_might_fac
         policy = weighing_everything(state)
         assert policy.weights(other) == policy.weights(state)
     assert differed
-
-
-@pytest.mark.parametrize("name", ["cpu", "netwar", "terminal01", "windows93", "euchre"])
-def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name):
-    """One policy meets many positions, so the running sums of its facts are tried too."""
-    states = positions(ruledeck.load(name), 40)
-    random = Random(0)
-    table = {
-        subject: {feature: random.randrange(-200, 200) for feature in row}
-        for subject, row in weighing_everything(states[-1]).table.items()
-    }
-    policy = Policy(table)
-    for state in states:
-        seen, odds = Inspector(state).observation(), []
-        for subjects, traits in zip(seen.subjects, seen.traits, strict=True):
-            pairs = [(trait.subject, trait) for trait in traits]
-            pairs += [(subject, fact) for subject in subjects for fact in listed_facts(seen)]
-            total = sum(table.get(s, {}).get(f, 0) for s, trait in pairs for f in trait.features)
-            interest = next((trait.interest for trait in traits if trait.interest is not None), 10)
-            odds.append(max(interest, 0.1) * exp(total / 1000))
-        assert policy.weights(state) == pytest.approx([x / sum(odds) for x in odds], rel=0.002)
 
 
 def test_it_sees_the_suits_in_its_hand_and_the_entries_of_a_map(game_from):

@@ -46,14 +46,19 @@ class Policy:
 
     def pick(self, state: State, luck: float) -> int:
         """The position of a move, given a random number from 0 up to 1."""
-        return 0 if state.move_count == 1 else drawn(_odds(self._firm_scores(state)), luck)
+        if state.move_count == 1:
+            return 0
+        scores = self._firm_scores(state)
+        best, total = max(scores), 0.0
+        totals = [total := total + exp((score - best) / SCALE) for score in scores]
+        return bisect(totals, luck * total, 0, len(totals) - 1)
 
-    def scores(self, seen: Observation[Traits]) -> list[int]:
+    def scores(self, seen: Observation[Traits]) -> Sequence[int]:
         return self._scorer.of_observation(seen)
 
     def _firm_scores(self, state: State) -> Sequence[float]:
         """They even out in a very long game, or two firm players could undo each other for ever."""
-        scores = self._scorer.of_state(state)
+        scores = self._scorer.for_game(state.game).scores(state)
         if not 0 < self.usual_length < state.moves_made:
             return scores
         firmness = max(_LEAST_FIRMNESS, self.usual_length / state.moves_made)

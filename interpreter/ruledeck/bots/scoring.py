@@ -2,19 +2,21 @@
 
 A fact about the table has a weight for each subject. These are packed into one long integer, 32
 bits to a subject, so that one addition adds the fact to every subject's total. The totals that the
-decision needs are then cut out of the sum.
+decision needs are then read from the sum's bytes.
 """
 
 from __future__ import annotations
 
+import sys
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count
 from math import log
 from operator import is_not
 
-from ruledeck.engine import ORDINARY_INTEREST, Game, Observation, Observers, State, Trait, Traits
+from ruledeck.engine import NO_COLUMN, ORDINARY_INTEREST, Observation, Scorers, Trait, Traits
 
 # Weights are whole numbers of these to one unit of log odds, so that their sums are exact.
 SCALE = 1000
@@ -23,7 +25,6 @@ Weights = Mapping[str, Mapping[str, int]]  # by subject, and then by feature
 
 _LEAST_INTEREST = 0.1  # for an interest of 0, which has no logarithm
 _BITS = 32
-_MASK = (1 << _BITS) - 1
 # Added to each total, so that none is negative and borrows from the next.
 _MIDDLE = 1 << (_BITS - 1)
 _GAMES_KEPT = 4
@@ -35,9 +36,9 @@ class _RunningSum:
 
     def __init__(self, start: int) -> None:
         self._start = start
-        self._last: tuple[list[int], int] = [], start  # one value, so that threads may share it
+        self._last: tuple[Sequence[int], int] = [], start  # one value, so that threads may share it
 
-    def __call__(self, terms: list[int]) -> int:
+    def __call__(self, terms: Sequence[int]) -> int:
         before, total = self._last
         if len(terms) != len(before):
             total = sum(terms, self._start)
@@ -49,45 +50,39 @@ class _RunningSum:
 
 
 class Scorer:
+    """It is the engine's `Weigher` too."""
+
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        # The commonest subjects have the most weights. They go highest, where a cut costs least.
-        subjects = sorted(weights, key=lambda subject: len(weights[subject]))
-        self._shifts = {subject: _BITS * number for number, subject in enumerate(subjects)}
-        middles = sum(_MIDDLE << shift for shift in self._shifts.values())
-        self._fact_sums = defaultdict[int, _RunningSum](lambda: _RunningSum(middles))  # by seat
-        self._observers = lru_cache(maxsize=_GAMES_KEPT)(self._new_observers)
-        self._term = lru_cache(maxsize=_MOST_REMEMBERED)(self._new_term)
+        self._columns = {subject: number for number, subject in enumerate(weights, NO_COLUMN + 1)}
+        self._size = _BITS // 8 * (len(weights) + 1)  # in bytes
+        self._middles = sum(_MIDDLE << _BITS * column for column in range(len(weights) + 1))
+        self._fact_sums = defaultdict[int, _RunningSum](lambda: _RunningSum(self._middles))
+        self.for_game = lru_cache(maxsize=_GAMES_KEPT)(lambda game: Scorers(game, self))
+        self.term = lru_cache(maxsize=_MOST_REMEMBERED)(self._new_term)
         self._terms = lru_cache(maxsize=_MOST_REMEMBERED)(self._new_terms)
         self._packed = cache(self._new_packed)
 
-    def of_state(self, state: State) -> list[int]:
-        return self._scores(self._observers(state.game).observe(state))
-
     def of_observation(self, seen: Observation[Traits]) -> list[int]:
-        """The same scores but for a constant, for a decision whose traits have been listed."""
-        facts, totals = [*map(self._terms, seen.facts)], [*map(self._terms, seen.traits)]
-        return self._scores(Observation(seen.seat, facts, seen.subjects, totals))
+        """The scores of a decision whose traits have been listed."""
+        sums = self.columns(seen.seat, [*map(self._terms, seen.facts)])
+        of_facts = {each: sum([sums[self.column(s)] for s in each]) for each in set(seen.subjects)}
+        pairs = zip(seen.subjects, seen.traits, strict=True)
+        return [of_facts[subjects] + self._terms(traits) for subjects, traits in pairs]
 
-    def _scores(self, seen: Observation[int]) -> list[int]:
-        if not seen.facts:
-            return seen.traits
-        packed, shifts = self._fact_sums[seen.seat](seen.facts), self._shifts
-        scores, last, of_facts = [], None, 0
-        for subjects, total in zip(seen.subjects, seen.traits, strict=True):
-            if subjects is not last:
-                last, of_facts = subjects, 0
-                for subject in subjects:
-                    if subject in shifts:
-                        of_facts += (packed >> shifts[subject] & _MASK) - _MIDDLE
-            scores.append(total + of_facts)
-        return scores
+    def column(self, subject: str) -> int:
+        return self._columns.get(subject, NO_COLUMN)
 
-    def _new_observers(self, game: Game) -> Observers[int]:
-        return Observers(game, self._term)
+    def columns(self, seat: int, facts: Sequence[int]) -> Sequence[int]:
+        # Flipping each middle bit takes it away again, and leaves two's complement.
+        packed = self._fact_sums[seat](facts) ^ self._middles
+        sums = array("i", packed.to_bytes(self._size, "little"))
+        if sys.byteorder == "big":
+            sums.byteswap()
+        return sums
 
     def _new_terms(self, traits: Traits) -> int:
-        return sum(map(self._term, traits))
+        return sum(map(self.term, traits))
 
     def _new_term(self, trait: Trait) -> int:
         if not trait.subject:
@@ -97,7 +92,7 @@ class Scorer:
 
     def _new_packed(self, feature: str) -> int:
         return sum([
-            row[feature] << self._shifts[subject]
+            row[feature] << _BITS * self._columns[subject]
             for subject, row in self._weights.items()
             if feature in row
         ])  # fmt: skip

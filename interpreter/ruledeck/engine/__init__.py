@@ -35,9 +35,9 @@ from ruledeck.engine.knowledge.views import (
     ZoneView,
 )
 from ruledeck.engine.observe.observer import ALWAYS, Observation, listed_facts
+from ruledeck.engine.observe.scores import NO_COLUMN
 from ruledeck.engine.observe.traits import Trait
 from ruledeck.engine.observe.viewpoint import Traits
-from ruledeck.engine.observers import Observers
 from ruledeck.engine.playthrough import Playthrough, Position, restore, resume
 from ruledeck.engine.records import saves
 from ruledeck.engine.records.steps import Step, test_lines
@@ -49,6 +49,7 @@ from ruledeck.engine.runtime.menu import Move, folded, is_short_for
 from ruledeck.engine.runtime.primitives import fold_builtin, number_text, plain
 from ruledeck.engine.runtime.streams import Streams
 from ruledeck.engine.runtime.values import Design, Piece, Player, Skip, Zone, is_move, zones_of
+from ruledeck.engine.scorers import Scorers
 from ruledeck.engine.state import State, Transcript
 from ruledeck.engine.tree import Branch, Node
 from ruledeck.ir.analysis.usage import answers_hint
@@ -58,6 +59,7 @@ __all__ = [
     "AT_LIMIT",
     "CALL_PREFIX",
     "HOOK_PREFIX",
+    "NO_COLUMN",
     "ORDINARY_INTEREST",
     "TIME_OUT",
     "TIME_OUT_INDEX",
@@ -80,7 +82,6 @@ __all__ = [
     "Move",
     "Node",
     "Observation",
-    "Observers",
     "Outcome",
     "PanelView",
     "Piece",
@@ -98,6 +99,7 @@ __all__ = [
     "Recipe",
     "Refusal",
     "Result",
+    "Scorers",
     "Script",
     "Skip",
     "Snapshot",

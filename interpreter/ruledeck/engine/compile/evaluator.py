@@ -41,12 +41,25 @@ class PlainCall(NamedTuple):
     takes_heap: bool = True
 
 
+def for_each_last_argument(definition: model.Def) -> ir.Loop:
+    """Calls the def for each item of a list, which stands in its last parameter's slot."""
+    span, types = definition.span, [each.type for each in definition.parameters]
+    last = len(types) - 1
+    others = [ir.Local(span, type, slot) for slot, type in enumerate(types[:last])]
+    items = ir.Local(span, t.ListType(types[last]), last)
+    item = ir.Local(span, types[last], last + 1)
+    each = ir.Clause(span, "for", items, item.slot)
+    call = ir.CallDef(span, t.INT, definition, (*others, item))
+    return ir.Loop(span, t.ListType(t.INT), "list", (each,), call)
+
+
 class RuleFunctions(Evaluator):
     def __init__(self, program: Program, tracer: Tracer | None) -> None:
         self.program = program
         self.tracer = tracer
         self.defs = Lazy(self._definition)
         self.mapped_defs = Lazy(self._mapped_def)
+        self.hints = Lazy(self._hint)
         self.guards = Lazy(self._guard)
         self.values = Lazy(self._hook_value)
         self.completions = Lazy(self._completion)
@@ -93,6 +106,10 @@ class RuleFunctions(Evaluator):
             return values
 
         return mapped
+
+    def _hint(self, definition: model.Def) -> Function:
+        count = len(definition.parameters)
+        return self.function(for_each_last_argument(definition), count, count + 1)
 
     def _modified(self, definition: model.Def, base: Function) -> Function:
         entries = self.program.layout.hook_tables[definition, "modify"].entries

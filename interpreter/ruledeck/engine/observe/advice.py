@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import cast
 
+from ruledeck.engine.observe.masked_copies import MaskedCopies, simple_enough
 from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
-from ruledeck.engine.runtime.evaluation import Function, Lazy
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, MODE, STEPS, UNDOABLE, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
-from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
-from ruledeck.ir.operations import Value
+from ruledeck.ir.operations import Items, Value
 
 _STEPS = 100_000  # for one decision's advice, which must not slow every move of a game
 
@@ -22,58 +22,69 @@ class Advice:
     """Each list has something other than a number where the advice fails or needs a secret."""
 
     def __init__(self, program: Program, seat: int) -> None:
-        self._player = program.players[seat]
-        self._mask = Mask(program, seat)
-        self._hideable = Lazy(_hideable)
-        self._interest = _compiled(program, "interest")
-        self._appeal = _compiled(program, "appeal")
+        self._player = (program.players[seat],)
+        self.mask = Mask(program, seat)
+        self._hideable = cache(_hideable)
+        self._interest = _hint(self.mask, "interest")
+        self._appeal = _hint(self.mask, "appeal")
 
-    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> Sequence[Value]:
+    def masked_moves(self, heap: Heap, moves: Sequence[Value]) -> Sequence[Value]:
+        """The very same list, if there is no advice to hide anything from."""
         if not self._interest:
-            return [None] * len(moves)
-        shown, bit, action = [], self._mask.plain_bit, None
+            return moves
+        shown, bit = [], self.mask.plain_bit
         for move in moves:
-            if move[0] is not action:
-                action = move[0]
-                hideable = self._hideable[action]
-            for position in hideable:
+            for position in self._hideable(move[0]):
                 value = move[position]
                 if type(value) is not Piece or not heap[value.at + KNOWN] & bit:
-                    move = _masked_move(self._mask, heap, move)
+                    move = _masked_move(self.mask, heap, move)
                     break
             shown.append(move)
-        return self._values(self._interest, heap, tuple(shown))
+        return shown
 
-    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> Sequence[Value] | None:
-        if not self._appeal:
-            return None
-        pieces = self._mask.known_pieces(heap, answers)
-        appeals = self._values(self._appeal, heap, self._player, pieces)
+    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> Sequence[Value]:
+        """The moves must hold nothing that the seat does not know."""
+        if not self._interest:
+            return [None] * len(moves)
+        return self._interest.values(heap, (), tuple(moves))
+
+    def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> Sequence[Value]:
+        pieces = self.mask.known_pieces(heap, answers) if self._appeal else ()
+        if not (self._appeal and pieces):
+            return [None] * len(answers)
+        appeals = self._appeal.values(heap, self._player, pieces)
         if len(pieces) == len(answers):
             return appeals
         by_piece = dict(zip(pieces, appeals, strict=True))
         return [by_piece.get(each) if type(each) is Piece else None for each in answers]
 
-    def _values(self, hint: Function, heap: Heap, *arguments: Value) -> Sequence[Value]:
-        """The last argument is a list, and there is a value for each of its items."""
+
+class _Hint:
+    def __init__(self, mask: Mask, definition: model.Def, nodes: list[ir.Node]) -> None:
+        self._function = mask.program.evaluator.hints[definition]
+        self._masked: Callable[[Heap], Heap | MaskedHeap] = partial(MaskedHeap, mask)
+        if simple_enough(mask, nodes):
+            self._masked = MaskedCopies(mask, definition, nodes).of
+
+    def values(self, heap: Heap, others: Items, items: Items) -> Sequence[Value]:
+        """One for each item, which is the hint's last argument."""
         try:
-            values: Sequence[Value] = hint(self._known(heap), *arguments)
+            values: Sequence[Value] = self._function(self._known(heap), *others, items)
         except Exception:  # using a blank can raise anything
-            return self._one_by_one(hint, heap, *arguments)
+            return self._one_by_one(heap, others, items)
         return values
 
-    def _one_by_one(self, hint: Function, heap: Heap, *arguments: Value) -> list[Value]:
-        *others, items = arguments
+    def _one_by_one(self, heap: Heap, others: Items, items: Items) -> list[Value]:
         known, values = self._known(heap), []
         for item in items:
             try:
-                values += hint(known, *others, (item,))
+                values += self._function(known, *others, (item,))
             except Exception:
                 values.append(None)
         return values
 
-    def _known(self, heap: Heap) -> MaskedHeap:
-        known = MaskedHeap(self._mask, heap)
+    def _known(self, heap: Heap) -> Heap | MaskedHeap:
+        known = self._masked(heap)
         known[STEPS] = _STEPS
         known[MODE] = UNDOABLE
         return known
@@ -93,25 +104,13 @@ def _masked_move(mask: Mask, heap: Heap, move: Value) -> Value:
     return (action, actor, *blanks, *[mask.masked(heap, v) for v in move[2 + len(blanks) :]])
 
 
-def _compiled(program: Program, name: str) -> Function | None:
+def _hint(mask: Mask, name: str) -> _Hint | None:
     """None if the rules give no such advice, or if it asks who knows a piece, which is unmasked."""
-    if not usage.answers_hint(program.rules, name):
+    rules = mask.program.rules
+    if not usage.answers_hint(rules, name):
         return None
-    definition = cast(model.Def, program.rules.prelude[name])
-    nodes = (node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule))
+    definition = cast(model.Def, rules.prelude[name])
+    nodes = [node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule)]
     if any(isinstance(node, ir.Primitive) and node.name == "sees" for node in nodes):
         return None
-    return _over_a_list(program, definition)
-
-
-def _over_a_list(program: Program, definition: model.Def) -> Function:
-    """The def for each of a list of last arguments. The optimiser makes one loop of it."""
-    span, types = definition.span, [each.type for each in definition.parameters]
-    last = len(types) - 1
-    others = [ir.Local(span, type, slot) for slot, type in enumerate(types[:last])]
-    items = ir.Local(span, t.ListType(types[last]), last)
-    item = ir.Local(span, types[last], last + 1)
-    each = ir.Clause(span, "for", items, item.slot)
-    call = ir.CallDef(span, t.INT, definition, (*others, item))
-    loop = ir.Loop(span, t.ListType(t.INT), "list", (each,), call)
-    return program.evaluator.function(loop, len(types), len(types) + 1)
+    return _Hint(mask, definition, nodes)

@@ -28,8 +28,8 @@ class ArgumentTraits(Generic[Sum]):
         self._seat = viewpoint.seat
         self._subject = subject
         self._name = name
-        self._piece = PieceTraits(viewpoint, subject, name)
-        self._places = viewpoint.table(subject, self._of_place)
+        self.piece = PieceTraits(viewpoint, subject, name)
+        self.places = viewpoint.table(subject, self._of_place)
         self._values = viewpoint.table(subject, self._of_value)
         self._sizes = viewpoint.values(subject, f"{name}'s size")
         self._counters = Lazy(self._counters_of)
@@ -47,7 +47,7 @@ class ArgumentTraits(Generic[Sum]):
 
     def of(self, heap: Heap, value: Value) -> Sum:
         if type(value) is Piece:
-            total: Sum = self._places[heap[value.at]] + self._piece.of(heap, value)
+            total: Sum = self.places[heap[value.at]] + self.piece.of(heap, value)
             return total
         if not self._is_plain and isinstance(value, tuple | dict | Zone):
             return self._of_pieces(heap, value)
@@ -66,7 +66,7 @@ class ArgumentTraits(Generic[Sum]):
         total = self._sizes[len(value)]
         for item in value[:MOST_INSIDE]:
             if type(item) is Piece:
-                total += self._piece.of(heap, item)
+                total += self.piece.of(heap, item)
         return total
 
     def _of_value(self, value: Value) -> list[str]:

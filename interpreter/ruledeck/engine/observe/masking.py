@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable
 from ruledeck.engine.runtime import log, places
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.formatter import Formatter
+from ruledeck.engine.runtime.layout import Entries
 from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, PIECES, REFERRERS, Heap, Piece, Record, Zone
 from ruledeck.ir import types as t
@@ -56,7 +57,7 @@ class Mask:
             if (secret := [var for var in shape.vars if program.levels[var] not in _OPEN_LEVELS])
         }
         self.guarded = self.secrets | self.hook_tables | self.piece_lists
-        self.is_plain = Lazy(_is_plain)  # by a value's class
+        self.is_plain = Lazy(_is_plain_class)  # by a value's class
 
     def masked(self, heap: Heap, value: Value) -> Value:
         kind = type(value)
@@ -77,7 +78,12 @@ class Mask:
             return kind(zip(keys, items, strict=True))
         return kind(self._each(heap, value))
 
+    def known_hooks(self, heap: Heap, entries: Entries) -> Entries:
+        return tuple([entry for entry in entries if self.masked(heap, entry[1]) is not BLANK])
+
     def known_pieces(self, heap: Heap, values: Iterable[Value]) -> tuple[Piece, ...]:
+        if bit := self.plain_bit:
+            return tuple([v for v in values if type(v) is Piece and heap[v.at + KNOWN] & bit])
         pieces = [value for value in values if type(value) is Piece]
         return tuple([piece for piece in self._each(heap, pieces) if piece is not BLANK])
 
@@ -90,7 +96,7 @@ class Mask:
         return [self.masked(heap, value) for value in values]
 
 
-def _is_plain(kind: type) -> bool:
+def _is_plain_class(kind: type) -> bool:
     """Whether no value of this class needs masking."""
     if issubclass(kind, Record):
         return not may_hide(kind.declared)
@@ -100,6 +106,15 @@ def _is_plain(kind: type) -> bool:
 def may_hide(type: t.Type) -> bool:
     """A text can mention a piece, and a zone leads to the piece that holds it."""
     return t.may_hold_pieces(type) or t.TEXT in t.leaves(type)
+
+
+def is_plain(type: t.Type) -> bool:
+    """Whether its values neither hold a piece, nor lead to one."""
+    return not (may_hide(type) or any(isinstance(part, t.ZoneType) for part in t.leaves(type)))
+
+
+def is_piece_or_plain(type: t.Type) -> bool:
+    return isinstance(t.present(type), t.Kind) or is_plain(type)
 
 
 class MaskedHeap(dict[int, Value]):
@@ -124,7 +139,7 @@ class MaskedHeap(dict[int, Value]):
     def _guarded(self, at: int, value: Value) -> Value:
         mask, heap = self._mask, self._heap
         if at in mask.hook_tables:
-            return tuple([entry for entry in value if mask.masked(heap, entry[1]) is not BLANK])
+            return mask.known_hooks(heap, value)
         if at in mask.piece_lists:
             return mask.known_pieces(heap, value)
         raise Secret

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Generic, NamedTuple
 
 from ruledeck.engine.observe import traits
-from ruledeck.engine.observe.viewpoint import Sum, Table, Viewpoint
+from ruledeck.engine.observe.viewpoint import Sum, Viewpoint
 from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.layout import Shape
 from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece
@@ -22,8 +22,9 @@ MOST_INSIDE = 6  # pieces of one zone or list that are described
 class _Slots(NamedTuple, Generic[Sum]):
     """What can be seen of one kind of piece. Offsets are from the piece's address."""
 
-    read: Callable[[Heap], Value] | None  # the values of its simple variables
-    variables: Table[Sum]  # by those values
+    read: Callable[[Heap], Value] | None  # the values of its simple variables, from its slots
+    width: int  # how many of its slots that takes
+    of_values: Callable[[Value], Sum]
     lists: list[tuple[int, PieceTraits[Sum]]]
     references: list[tuple[int, PieceTraits[Sum]]]
 
@@ -40,28 +41,34 @@ class PieceTraits(Generic[Sum]):
         self._subject = subject
         self._name = name
         self._depth = depth
-        self._known = Lazy(self._of_design)
+        self._known = Lazy(self._of_design).__getitem__
         self._unknown = Lazy(self._of_back)
         self._known_slots = Lazy(partial(self._slots, levels=(None, "public")))
 
     def of(self, heap: Heap, piece: Piece) -> Sum:
         at = piece.at
         if heap[at + KNOWN] & self._bit:
-            total, slots = self._known[piece.design]
+            total, slots = self._known(piece.design)
         else:
             total, slots = self._unknown[heap[at] and heap[at].kind]
         if slots is None:
             return total
-        read, variables, lists, references = slots
+        read, width, of_values, lists, references = slots
         if read:
-            total += variables[read(heap[at : at + piece.design.shape.width])]
+            total += of_values(read(heap[at : at + width]))
         for offset, inner in lists:
-            for held in heap[at + offset][:MOST_INSIDE]:
-                total += inner.of(heap, held)
+            if pieces := heap[at + offset]:
+                for held in pieces[:MOST_INSIDE]:
+                    total += inner.of(heap, held)
         for offset, inner in references:
             if (named := heap[at + offset]) and named is not piece:
                 total += inner.of(heap, named)
         return total
+
+    def of_design_alone(self, design: Design) -> Sum | None:
+        """The traits of any known piece of this design; None if they depend on the piece."""
+        total, slots = self._known(design)
+        return None if slots else total
 
     def _of_design(self, design: Design) -> tuple[Sum, _Slots[Sum] | None]:
         features = traits.of_design(self._name, design, self._viewpoint.seat)
@@ -78,7 +85,7 @@ class PieceTraits(Generic[Sum]):
         simple = [var for var in seen if traits.is_simple(var.type)]
         read = itemgetter(*[shape.offsets[var] for var in simple]) if simple else None
         variables = self._viewpoint.table(self._subject, partial(self._of_variables, simple))
-        slots = _Slots(read, variables, [], [])
+        slots = _Slots(read, shape.width, variables.__getitem__, [], [])
         zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
         for place in (*zones, *seen) if self._depth else ():
             name, offset = self._member(place), shape.offsets[place]

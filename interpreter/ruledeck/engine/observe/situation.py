@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Generic
 
 from ruledeck.engine.observe import traits
+from ruledeck.engine.observe.facts import Facts, PiecesFact, SlotFact
 from ruledeck.engine.observe.viewpoint import Sum, Table, Viewpoint
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.places import Holder
 from ruledeck.engine.runtime.primitives import plain
-from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Zone
+from ruledeck.engine.runtime.values import KNOWN, Design, Zone
 from ruledeck.ir import model
 from ruledeck.ir import types as t
-from ruledeck.ir.operations import Items
+from ruledeck.ir.operations import Items, Value
 
 _MOST_ZONES_IN_FAMILY = 20  # an indexed zone with more is a board, not a row of piles
 _HELD = slice(16)  # the pieces of a player's zone that are described
 _TOP = slice(-1, None)
+_ALL = slice(None)
 _RIVAL = "the next player's"
-
-Readings = list[tuple[int, Table[Sum]]]  # addresses, and the fact for each value read there
 
 
 class Situation(Generic[Sum]):
@@ -32,13 +31,12 @@ class Situation(Generic[Sum]):
         self._viewpoint = viewpoint
         self._program = program = viewpoint.program
         self._seat = seat = viewpoint.seat
-        self._values: Readings[Sum] = []
-        self._sizes: Readings[Sum] = []
-        self._maps: Readings[Sum] = []
-        self._designs: list[tuple[int, slice, Table[Sum]]] = []  # of some of a zone's pieces
-        self._censuses: list[tuple[int, list[int], Table[Sum]]] = []  # with variables' offsets
-        self._leads: list[tuple[int, int, Table[Sum]]] = []
-        self._place = viewpoint.of("", [f"I am {program.players[seat].name}"])
+        self._values: list[SlotFact[Sum]] = []
+        self._sizes: list[SlotFact[Sum]] = []
+        self._leads: list[SlotFact[Sum]] = []
+        self._maps: list[SlotFact[Sum]] = []
+        self._designs: list[PiecesFact[Sum]] = []
+        self._censuses: list[PiecesFact[Sum]] = []
         game, *players = places.top_holders(program)
         own, rival = players[seat], players[(seat + 1) % len(players)]
         self._watch(game, "the", ("public",))
@@ -46,28 +44,10 @@ class Situation(Generic[Sum]):
         if rival is not own:
             self._watch(rival, _RIVAL, ("public",))
             self._compare(own, rival)
-
-    def facts(self, heap: Heap) -> list[Sum]:
-        """The list is always as long, and an entry whose fact is unchanged is the same object."""
-        bit, nothing = 1 << self._seat, self._viewpoint.nothing
-        found = [table[heap[at]] for at, table in self._values]
-        found += [table[len(heap[at])] for at, table in self._sizes]
-        found += [table[heap[own] - heap[other]] for own, other, table in self._leads]
-        for at, table in self._maps:
-            found.append(table[*heap[at].items()])
-        for at, shown, table in self._designs:
-            if pieces := heap[at]:
-                found.append(table[*[p.design for p in pieces[shown] if heap[p.at + KNOWN] & bit]])
-            else:
-                found.append(nothing)
-        for at, offsets, table in self._censuses:
-            if pieces := heap[at]:
-                known = [p.at for p in pieces if heap[p.at + KNOWN] & bit]
-                found.append(table[*[heap[each + offset] for offset in offsets for each in known]])
-            else:
-                found.append(nothing)
-        found.append(self._place)
-        return found
+        place = viewpoint.of("", [f"I am {program.players[seat].name}"])
+        # Their order bears on the rounding in training, and so on the policy.
+        of_slots = [*self._values, *self._sizes, *self._leads, *self._maps]
+        self.facts = Facts(place, of_slots, [*self._designs, *self._censuses])
 
     def _watch(self, holder: Holder, whose: str, levels: tuple[model.Level, ...]) -> None:
         for var, at in holder.variables:
@@ -75,22 +55,37 @@ class Situation(Generic[Sum]):
                 continue
             name = f"{whose} {traits.spoken(var.name)}"
             if var.type is t.BOOL:
-                self._values.append((at, self._flag(name)))
+                self._watch_value(at, self._flag(name))
             elif traits.is_simple(var.type):
-                self._values.append((at, self._table(name)))
+                self._watch_value(at, self._table(name))
             elif isinstance(var.type, t.ListType):
-                self._sizes.append((at, self._table(f"the size of {name}")))
+                self._watch_size(at, name)
             elif _is_row_of_values(var.type):
-                self._maps.append((at, self._entries(name)))
+                self._watch_entries(at, name)
         for zone in holder.zones:
             name = f"{whose} {traits.spoken(zone.declared.name)}"
             if not zone.declared.keys:
-                self._sizes.append((zone.at, self._table(f"the size of {name}")))
+                self._watch_size(zone.at, name)
                 if zone.level in levels and zone.kind:
                     self._watch_pieces(zone, zone.kind, name)
             elif len(self._program.keys[zone.declared]) <= _MOST_ZONES_IN_FAMILY:
-                size = f"the size of {name} {plain(zone.key) or ''}".rstrip()
-                self._sizes.append((zone.at, self._table(size)))
+                self._watch_size(zone.at, f"{name} {plain(zone.key) or ''}".rstrip())
+
+    def _watch_value(self, at: int, table: Table[Sum]) -> None:
+        fact = table.__getitem__
+        self._values.append(SlotFact([at], lambda heap: fact(heap[at])))
+
+    def _watch_size(self, at: int, name: str) -> None:
+        fact = self._table(f"the size of {name}").__getitem__
+        self._sizes.append(SlotFact([at], lambda heap: fact(len(heap[at]))))
+
+    def _watch_entries(self, at: int, name: str) -> None:
+        def describe(entry: Items) -> list[str]:
+            key, value = entry
+            return traits.of_value(f"{name}'s {plain(key)}", value, self._seat)
+
+        total = self._total(self._viewpoint.table("", describe))
+        self._maps.append(SlotFact([at], lambda heap: total(heap[at].items())))
 
     def _watch_pieces(self, zone: Zone, kind: t.Kind, name: str) -> None:
         has_few_designs = traits.has_few_designs(self._program, kind)
@@ -106,11 +101,18 @@ class Situation(Generic[Sum]):
     def _watch_designs(
         self, zone: Zone, shown: slice, describe: Callable[[Design], list[str]]
     ) -> None:
-        self._designs.append((zone.at, shown, self._totals(self._viewpoint.table("", describe))))
+        total, bit = self._total(self._viewpoint.table("", describe)), 1 << self._seat
 
-    def _totals(self, table: Table[Sum]) -> Table[Sum]:
+        def fact(pieces: Items, known_to: Items) -> Sum:
+            pairs = zip(pieces, known_to, strict=False)
+            return total([piece.design for piece, seats in pairs if seats & bit])
+
+        self._designs.append(PiecesFact(zone.at, shown, [KNOWN], fact))
+
+    def _total(self, table: Table[Sum]) -> Callable[[Iterable[Value]], Sum]:
         """For several keys of a table together."""
-        return Table(lambda keys: sum(map(table.__getitem__, keys), self._viewpoint.nothing))
+        fact, nothing = table.__getitem__, self._viewpoint.nothing
+        return lambda keys: sum(map(fact, keys), nothing)
 
     def _count_by_side(self, zone: Zone, kind: t.Kind, name: str) -> None:
         """A shared zone's pieces are counted by the players that they name, and by their flags."""
@@ -130,32 +132,31 @@ class Situation(Generic[Sum]):
             ]
             return traits.of_number(f"the number in {name} whose {' and '.join(clauses)}", count)
 
-        counts = self._viewpoint.table("", describe)
+        total, bit = self._total(self._viewpoint.table("", describe)), 1 << self._seat
+        offsets = [KNOWN, *[shape.offsets[var] for var in variables]]
 
-        def total(values: Items) -> Sum:
-            """`values` has a run for each variable, with an item for each piece."""
-            pieces = len(values) // len(variables)
-            groups = Counter(values[piece::pieces] for piece in range(pieces))
-            return sum(map(counts.__getitem__, groups.items()), self._viewpoint.nothing)
+        def fact(_: Items, slots: Items) -> Sum:
+            counts: dict[Items, int] = {}
+            for start in range(0, len(slots), len(offsets)):
+                if slots[start] & bit:
+                    values = slots[start + 1 : start + len(offsets)]
+                    counts[values] = counts.get(values, 0) + 1
+            return total(counts.items())
 
-        self._censuses.append((zone.at, [shape.offsets[var] for var in variables], Table(total)))
+        self._censuses.append(PiecesFact(zone.at, _ALL, offsets, fact))
 
     def _compare(self, own: Holder, rival: Holder) -> None:
         for (var, mine), (_, theirs) in zip(own.variables, rival.variables, strict=True):
             is_shown = self._program.levels[var] == "public" and not var.quiet
             if is_shown and var.type in (t.INT, t.NUMBER):
-                table = self._table(f"my lead in {traits.spoken(var.name)}")
-                self._leads.append((mine, theirs, table))
+                self._watch_lead(mine, theirs, f"my lead in {traits.spoken(var.name)}")
+
+    def _watch_lead(self, mine: int, theirs: int, name: str) -> None:
+        fact = self._table(name).__getitem__
+        self._leads.append(SlotFact([mine, theirs], lambda h: fact(h[mine] - h[theirs])))
 
     def _table(self, name: str) -> Table[Sum]:
         return self._viewpoint.values("", name)
-
-    def _entries(self, name: str) -> Table[Sum]:
-        def describe(entry: Items) -> list[str]:
-            key, value = entry
-            return traits.of_value(f"{name}'s {plain(key)}", value, self._seat)
-
-        return self._totals(self._viewpoint.table("", describe))
 
     def _flag(self, name: str) -> Table[Sum]:
         return self._viewpoint.table("", lambda is_set: [f"{name} is true"] if is_set else [])

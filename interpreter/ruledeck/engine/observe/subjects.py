@@ -50,6 +50,10 @@ class Naming:
         is_small = isinstance(value, int) and abs(value) <= _LARGEST_WORD
         return self._subjects[value] if is_small or isinstance(value, str | Design) else self.alone
 
+    def of_design(self, design: Design) -> Subjects:
+        """For a first argument that is a known piece."""
+        return self._of_designs[design]
+
     def _of_design(self, design: Design) -> Subjects:
         """A library's question does not say what kind of piece it is about."""
         is_common = traits.has_few_designs(self._program, self._kind or design.shape.lineage[-1])

@@ -1,7 +1,7 @@
 """One seat, and the form in which it wants traits.
 
 Describing a decision is looking up traits and adding them together. Training adds them as tuples,
-to keep them. Play adds their weights, which is several times quicker. So the same code serves both.
+to keep them. Play adds their weights, which is several times quicker. The same tables serve both.
 """
 
 from __future__ import annotations

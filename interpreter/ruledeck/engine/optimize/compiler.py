@@ -35,6 +35,12 @@ class Compiler:
         return Functions(self.program)
 
     @cached_property
+    def hint_functions(self) -> Functions:
+        from ruledeck.engine.optimize.expressions.hints import HintFunctions
+
+        return HintFunctions(self.program)
+
+    @cached_property
     def fragments(self) -> Fragments:
         from ruledeck.engine.optimize.statements.fragments import Fragments
 

@@ -41,6 +41,8 @@ class Evaluator(ABC):
     defs: Lazy[model.Def, Function]  # its parameters; every `modify` is applied
     # The same for many calls: a list for each parameter. Each call has a step budget of its own.
     mapped_defs: Lazy[model.Def, Function]
+    # The def for each of a list of last arguments, on a heap that is then thrown away.
+    hints: Lazy[model.Def, Function]
     guards: Lazy[model.Hook, Function]  # its target's parameters, `this` and `it`
     values: Lazy[model.Hook, Function]  # the same
     completions: Lazy[model.Routine, Function]  # a move's; gives the move with its `let`s

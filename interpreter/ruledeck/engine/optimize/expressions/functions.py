@@ -40,11 +40,11 @@ Emit = Callable[[Emitter], ast.expr]
 End = Callable[[Emitter, ast.expr], None]
 
 
-def _parameters(count: int) -> list[str]:
+def parameter_names(count: int) -> list[str]:
     return ["h", *(f"a{slot}" for slot in range(count))]
 
 
-def _names(count: int) -> Names:
+def argument_names(count: int) -> Names:
     return {slot: (name(f"a{slot}"), 0) for slot in range(count)}
 
 
@@ -124,7 +124,8 @@ class Functions(RuleFunctions):
 
     def function(self, expr: ir.Expr, parameters: int, size: int) -> Function:
         function = self.compiled(
-            _parameters(parameters), lambda emitter: emitter.value(expr, _names(parameters))
+            parameter_names(parameters),
+            lambda emitter: emitter.value(expr, argument_names(parameters)),
         )
         return function or self.program.walker.function(expr, parameters, size)
 
@@ -135,15 +136,15 @@ class Functions(RuleFunctions):
 
         def emit(emitter: Emitter) -> ast.expr:
             if not definition.recursive:
-                return inlining.def_value(emitter, definition, _names(count))
+                return inlining.def_value(emitter, definition, argument_names(count))
             depth, most = emitter.constant(DEPTH), emitter.constant(limits.CALL_DEPTH)
             emitter.do("if h[i] >= n: raise RecursionError", i=depth, n=most)
             emitter.do("h[i] = h[i] + 1", i=depth)
-            value = emitter.store(inlining.def_value(emitter, definition, _names(count)))
+            value = emitter.store(inlining.def_value(emitter, definition, argument_names(count)))
             emitter.do("h[i] = h[i] - 1", i=depth)
             return value
 
-        return self.compiled(_parameters(count), emit) or self.program.walker.defs[definition]
+        return self.compiled(parameter_names(count), emit) or self.program.walker.defs[definition]
 
     def _merger(self, action: model.Routine) -> Function | None:
         return self.merger.of_action(action)
@@ -179,21 +180,21 @@ class Functions(RuleFunctions):
         if not self.summaries.is_cacheable(definition):
             return self.defs[definition]
         function = self.compiled(
-            _parameters(count),
-            lambda emitter: inlining.call_def(emitter, definition, _names(count)),
+            parameter_names(count),
+            lambda emitter: inlining.call_def(emitter, definition, argument_names(count)),
         )
         return function or self.defs[definition]
 
     def _any_possible(self, actions: tuple[model.Routine, ...]) -> Function:
-        emit = partial(offers.any_possible, actions=actions, names=_names(1))
-        function = self.compiled(_parameters(1), emit)
+        emit = partial(offers.any_possible, actions=actions, names=argument_names(1))
+        function = self.compiled(parameter_names(1), emit)
         return function or (lambda *given: any(self.possible[each](*given) for each in actions))
 
     def _costed_def(self, definition: model.Def) -> Function:
         count, function = len(definition.parameters), None
         if not (definition.recursive or self.watches(definition)):
-            emit = partial(inlining.def_value, definition=definition, names=_names(count))
-            function = self.compiled(_parameters(count), emit, Emitter.end_with_cost)
+            emit = partial(inlining.def_value, definition=definition, names=argument_names(count))
+            function = self.compiled(parameter_names(count), emit, Emitter.end_with_cost)
         return function or _measured(self.defs[definition])
 
     def _costed_firings(self, hook: model.Hook) -> Function:
@@ -203,9 +204,9 @@ class Functions(RuleFunctions):
 
     def costed_loop(self, node: ir.Loop, slots: list[int]) -> Function:
         """Its arguments are the locals in these slots."""
-        names = dict(zip(slots, _names(len(slots)).values(), strict=True))
+        names = dict(zip(slots, argument_names(len(slots)).values(), strict=True))
         emit = partial(Emitter.value, node=node, names=names)
-        function = self.compiled(_parameters(len(slots)), emit, Emitter.end_with_cost)
+        function = self.compiled(parameter_names(len(slots)), emit, Emitter.end_with_cost)
         if function:
             return function
         named = (n for n in ir.walk(node) if isinstance(n, ir.Clause | ir.Local | ir.LetIn))
@@ -241,7 +242,8 @@ class Functions(RuleFunctions):
     def _modifier(self, hook: model.Hook) -> Function:
         count = len(parameters_of(hook)) + _THIS_AND_IT
         function = self.compiled(
-            _parameters(count), lambda emitter: inlining.modified(emitter, hook, _names(count))
+            parameter_names(count),
+            lambda emitter: inlining.modified(emitter, hook, argument_names(count)),
         )
         guard, value = self.guards, self.values
         return function or (lambda *a: value[hook](*a) if guard[hook](*a) else a[-1])
