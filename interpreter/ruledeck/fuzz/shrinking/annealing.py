@@ -30,6 +30,7 @@ _SLACK_ODDS = 0.2  # that a schedule which is no better may be taken
 _MEAN_SLACK = 0.03  # as a share of the cost
 _EXTRA_WAIT = 4  # moves beyond the longest wait, before a try is given up
 _WAIT_PER_DROPPED = 2  # and for each task that is left out
+_DROPS_AFTER_SWAP = 5
 
 _DRAFT_WORK = 3
 _READING_WORK = 2  # for each move of a schedule that is taken
@@ -73,12 +74,13 @@ class Annealing:
             draft.tasks, draft.habits, draft.style, old.example, self._pastimes, random, patience
         )
         start = Start(old.example.start.setup, random.getrandbits(SEED_BITS), draft.opening())
-        most = length + round(slack + _TASK_COST * dropped)
+        may_tie = draft.has_swap or dropped or slack
+        most = length + round(slack + _TASK_COST * dropped) if may_tie else length - 1
         indexes = self._reproducer.attempt(start, player.choose, most)
         if indexes is None:
             return None
         if len(indexes) >= length and _cost(len(indexes), player.made, draft.style) >= cost + slack:
-            return None
+            return self._play_with_less(draft) if draft.has_swap else None
         whole = evolve(start, chance=(*start.chance, *player.drawn))
         example = self._reproducer.example(whole, indexes)
         if example and example.steps:
@@ -88,3 +90,11 @@ class Annealing:
                 self._fewest_tasks = len(self._schedule.tasks)
                 self._swaps.clear()
         return example
+
+    def _play_with_less(self, draft: Draft) -> Example | None:
+        """A card that does as well as the old one may have made a task needless."""
+        earlier = range(len(draft.tasks) - 1)
+        for at in self._random.sample(earlier, min(len(earlier), _DROPS_AFTER_SWAP)):
+            if example := self._play(draft.without(at)):
+                return example
+        return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from copy import copy
 from random import Random
 
 from ruledeck.engine import Inspector, Outcome, Piece, is_move
@@ -33,6 +34,7 @@ class Draft:
         self.tasks = list(old.tasks)
         self.habits = dict(old.habits)
         self.style = old.style
+        self.has_swap = False
         self._old = old
         self._swaps = swaps
         self._random = random
@@ -48,6 +50,12 @@ class Draft:
         moves = tuple((each.move.seat, each.move.signature, each.move.cards) for each in self.tasks)
         chance = self._is_dealt_anew, self._luck, bool(self._exchanged)
         return moves, frozenset(self.habits.items()), self.style, chance
+
+    def without(self, at: int) -> Draft:
+        """The same deal, with one task fewer."""
+        other = copy(self)
+        other.tasks, other.has_swap = [*self.tasks[:at], *self.tasks[at + 1 :]], False
+        return other
 
     def opening(self) -> tuple[Outcome, ...]:
         draws = self._new_deal() if self._is_dealt_anew else self._old.example.opening
@@ -188,7 +196,7 @@ class Draft:
             if random.random() < _SWAP_DONE_ODDS:
                 self._swaps.add((old.design.name, new.design.name))
             self.tasks = [task.renamed(old, new) for task in self.tasks]
-            self._is_dealt_anew = True
+            self.has_swap = self._is_dealt_anew = True
 
     def _add_card(self) -> None:
         """A seat makes some move with a new card, which it gets where it got another."""

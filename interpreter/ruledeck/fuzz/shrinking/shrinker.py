@@ -2,13 +2,13 @@
 
 Deleting moves alone gets stuck, since a long game needed its length to draw the right cards. So a
 round first explores: it looks for a new short game, by a slice of the failing one (`guided`), at
-random (`imitation`), or by a piece's way across a board (`routes`). Then it descends: it varies the
-game as a plan (`plans`), deletes and replaces moves, and if those gain nothing, changes the cards,
-seats and order of its actions (`annealing`). Last, it has the pieces on a board meet sooner
-(`meetings`), and deals away the cards behind a question that was declined.
+random (`imitation`), by a piece's way across a board (`routes`), or by having pieces meet sooner
+(`meetings`). Then it descends: it varies the game as a plan (`plans`), deletes and replaces moves,
+and if those gain nothing, changes the cards, seats and order of its actions (`annealing`). Last, it
+deals away the cards behind a question that was declined.
 
-After a round without gain it descends from another failing game, if it meets one. It also tries
-more players then, and keeps them if the game is clearly shorter.
+After a round without gain, a short game descends from another failing one, if it meets one. More
+players are tried then too, and kept if the game is clearly shorter.
 
 The effort is counted in moves and not in seconds, so the result is the same on any machine.
 """
@@ -58,14 +58,14 @@ class Shrinker:
             self._run_pass(replanning.reschedule, tuning.SCHEDULE_SHARE)
         if is_stalled and state.best is first:
             self._try_more_players()
-        if is_stalled and state.best is first:
+        if is_stalled and state.best is first and len(first.steps) <= tuning.SHORT_GAME:
             self._run_pass(new_games.detour, tuning.DETOUR_SHARE)
         if state.best is first:
             self._explore()
         try:
             self._run_pass(new_games.reroute, tuning.ROUTE_SHARE)
-            self._descend()
             self._run_pass(meeting.meet, tuning.MEETING_SHARE)
+            self._descend()
             self._run_pass(redealing.deal_away, tuning.DELETE_SHARE)
         finally:  # a detour may have ended on a longer game
             if not _is_worth_more_players(state.best, first):
@@ -78,9 +78,14 @@ class Shrinker:
         return len(self.state.best.steps) > tuning.LONG_GAME
 
     def _try_more_players(self) -> None:
-        """It costs much and seldom helps, so one miss ends it. A win rules out fewer."""
+        """It costs much and seldom helps, so one miss ends it.
+
+        A win rules out fewer, so a long game must first have come down to the fewest.
+        """
         state, first = self.state, self.state.best
-        if new_games.more_players.__name__ in self.fruitless:
+        has_spare = first.start.setup.players > min(state.counts)
+        is_early = has_spare and len(first.steps) > tuning.SHORT_GAME
+        if is_early or new_games.more_players.__name__ in self.fruitless:
             return
         try:
             self._run_pass(new_games.more_players, tuning.MORE_PLAYERS_SHARE)
@@ -95,7 +100,8 @@ class Shrinker:
     def _explore(self) -> None:
         self._run_pass(new_games.fewer_options, tuning.OPTIONS_SHARE)
         self._run_pass(new_games.start_later, tuning.LATER_START_SHARE)
-        share = tuning.LONG_SLICES_SHARE if self._is_long() else tuning.SLICES_SHARE
+        share = tuning.SLICES_SHARE_PER_MOVE * len(self.state.best.steps)
+        share = min(max(share, tuning.LEAST_SLICES_SHARE), tuning.MOST_SLICES_SHARE)
         self._run_pass(new_games.follow_slices, share)
         self._run_pass(new_games.fewer_players, tuning.PLAYERS_SHARE)
         share = tuning.LONG_IMITATE_SHARE if self._is_long() else tuning.IMITATE_SHARE

@@ -4,7 +4,7 @@ Work is counted in moves. Changing any of these changes the findings for a given
 """
 
 EFFORT = 400_000  # the usual work for one finding
-MOST_EFFORTS = 2.25  # for one that is long, or goes on gaining
+MOST_EFFORTS = 2  # for one that is long, or goes on gaining
 PATIENCE_SHARE = 0.05  # of the effort for each of its moves, which may be spent without gain
 MOVES_TIME_SHARE = 0.9  # of a finding's time; the rest is for the moves' order and the chance
 MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
@@ -18,8 +18,9 @@ DETOUR_FACTOR = 2.5  # times the best game's length
 # The share of the effort that each pass may use in one round. One attempt at deleting from a long
 # game costs as much as many short new games, so with a long game the new games get more.
 OPTIONS_SHARE = 0.2
-SLICES_SHARE = 0.04
-LONG_SLICES_SHARE = 0.15
+SLICES_SHARE_PER_MOVE = 0.003
+LEAST_SLICES_SHARE = 0.04
+MOST_SLICES_SHARE = 0.2
 LATER_START_SHARE = 0.015
 MORE_PLAYERS_SHARE = 0.04
 ROUTE_SHARE = 0.15
