@@ -52,7 +52,7 @@ class Draft:
         return moves, frozenset(self.habits.items()), self.style, chance
 
     def without(self, at: int) -> Draft:
-        """The same deal, with one task fewer."""
+        """The same changes, with one task fewer."""
         other = copy(self)
         other.tasks, other.has_swap = [*self.tasks[:at], *self.tasks[at + 1 :]], False
         return other

@@ -214,7 +214,7 @@ class Reproducer:
         return None
 
     def expect_leak_at(self, state: State) -> None:
-        """The leak check is expensive, so it is made only at this state's question."""
+        """The leak check is expensive, so a long game gets it only at this state's question."""
         self._leak_question = Inspector(state).question
         self._leak_seat_moves = state.player == self.wanted.seat
         span = self.wanted.span
@@ -246,7 +246,7 @@ class Reproducer:
                 break
             state = example.states[at]
             if failure := self._leak_to(range(state.game.players), state, _MORE_DEALS):
-                found = moves, _ = at, failure
+                moves, found = at, (at, failure)
         return found
 
     def _leak_to(self, seats: Sequence[int], state: State, tries: int) -> Failure | None:
