@@ -390,3 +390,44 @@ def test_it_does_not_learn_to_drag_a_game_out_to_its_limit(game_from, monkeypatc
     assert share_at_limit() < 0.12
     monkeypatch.setattr(stalling, "_STALLING_SHARE", 2)
     assert share_at_limit() > 0.5
+
+
+def test_after_a_stall_it_goes_back_to_where_it_began_and_takes_shorter_steps(
+    game_from, monkeypatch
+):
+    policies = []
+
+    def spy(self, policy, episodes):
+        policies.append(policy)
+        return fallback(self, policy, episodes)
+
+    fallback = stalling.StallGuard.fallback
+    monkeypatch.setattr(stalling.StallGuard, "fallback", spy)
+    monkeypatch.setattr(stalling, "_SOUND_SHARE", -1)  # so that only a trial can find a fallback
+    monkeypatch.setattr(selfplay, "_CUT_SHORT_PENALTY", 0)
+    game = game_from(TUG)
+    training.train([game], Policy(), 25_000, Workers(1))
+    grabs = [chance_of(policy, game.start(0), "grab") for policy in policies]
+    again = policies.index(Policy(), 1)
+    assert 0 < abs(grabs[again + 1] - 0.5) < abs(grabs[1] - 0.5) / 3
+
+
+def games_of(count, cut_short, has_stranger=False):
+    return [
+        selfplay.Episode(has_stranger=has_stranger, is_cut_short=number < cut_short)
+        for number in range(count)
+    ]
+
+
+def test_a_start_that_stalls_too_is_no_fallback_and_is_tried_once():
+    trials = iter([games_of(20, 5)] * 10)
+    guard, later = stalling.StallGuard(Policy(), trials), Policy(moves=1)
+    assert [guard.fallback(later, games_of(100, 50)) for _ in range(3)] == [None] * 3
+    assert guard.final(later) is later
+    assert len(list(trials)) == 8
+
+
+def test_games_against_a_random_player_are_not_stalling():
+    guard, first, later = stalling.StallGuard(Policy(), []), Policy(moves=1), Policy(moves=2)
+    assert guard.fallback(first, games_of(100, 0) + games_of(50, 50, has_stranger=True)) is None
+    assert guard.fallback(later, games_of(100, 50)) is first

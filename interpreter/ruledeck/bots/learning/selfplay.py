@@ -70,6 +70,7 @@ class Episode:
     decisions: list[Decision] = Factory(list)
     last_leads: list[float] = Factory(list)
     moves: int = 0
+    has_stranger: bool = False  # a seat played at random
     is_cut_short: bool = False  # by a limit, or by a failure
     is_zero_sum: bool = False
     wins: list[float] = Factory(list)
@@ -120,6 +121,7 @@ class _Recorder:
         state = self._game.lay_table(self._random.getrandbits(64))
         inspector = Inspector(state)
         stranger = self._stranger()
+        episode.has_stranger = stranger is not None
         with suppress(RuleError):  # the game then counts as unfinished
             Harness(state).begin()
             while state.move_count and state.moves_made < LONGEST_GAME:

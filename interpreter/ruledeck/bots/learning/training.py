@@ -10,7 +10,8 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, cycle
 
 from ruledeck.bots.learning import cache, selfplay
 from ruledeck.bots.learning.stalling import StallGuard
@@ -92,28 +93,54 @@ def train(
     """Trains on from `policy`, without the cache."""
     from ruledeck.bots.learning.update import improved  # numpy is slow to import
 
-    task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
-    task_games = max(1, task_moves // _SHORT_GAME)
+    rounds = _Rounds(games, workers, moves)
     start = _RESUMED_AT if policy.moves else 0
-    played, guard = 0, StallGuard()
+    played, guard = 0, StallGuard(policy, rounds.trials(policy))
     while played < moves and not workers.interrupted:
         if progress:
             progress(played, moves)
-        tasks = [
-            selfplay.Task(policy, f"{policy.moves} {played} {number}", task_moves, task_games)
-            for number in range(max(_TASKS_PER_ROUND, len(games)))
-        ]
-        for number, task in enumerate(tasks):
-            workers.submit(selfplay.play, games[number % len(games)], task)
-        results = {task.seed: experience for task, experience in workers.results()}
-        parts = [part for task in tasks if (part := results.get(task.seed))]
+        parts = rounds.play(policy, f"{policy.moves} {played}")
         if not workers.interrupted:
-            fallback = guard.fallback(policy, [each for part in parts for each in part.episodes])
-            policy = fallback or improved(policy, parts, start + (1 - start) * played / moves)
-        played += max(sum(part.moves for part in parts), task_moves * len(tasks))
+            fallback = guard.fallback(policy, _episodes(parts))
+            share = start + (1 - start) * played / moves
+            policy = fallback or improved(policy, parts, share, is_wary=guard.has_stalled)
+        played += max(sum(part.moves for part in parts), rounds.least_moves)
     if progress and not workers.interrupted:
         progress(moves, moves)
     return guard.final(policy)
+
+
+class _Rounds:
+    """Plays the rounds of a training of so many moves."""
+
+    def __init__(self, games: Sequence[Game], workers: Workers, moves: int) -> None:
+        self._games = games
+        self._workers = workers
+        self._tasks = max(_TASKS_PER_ROUND, len(games))
+        self._task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
+        self._task_games = max(1, self._task_moves // _SHORT_GAME)
+        self.least_moves = self._tasks * self._task_moves
+
+    def play(self, policy: Policy, seed: str) -> list[selfplay.Experience]:
+        tasks = [
+            selfplay.Task(policy, f"{seed} {number}", self._task_moves, self._task_games)
+            for number in range(self._tasks)
+        ]
+        for game, task in zip(cycle(self._games), tasks):
+            self._workers.submit(selfplay.play, game, task)
+        results = {task.seed: experience for task, experience in self._workers.results()}
+        return [part for task in tasks if (part := results.get(task.seed))]
+
+    def trials(self, policy: Policy) -> Iterator[list[selfplay.Episode]]:
+        """The games of one round after another, each played when it is asked for."""
+        for number in count():
+            if self._workers.interrupted:
+                return
+            yield _episodes(self.play(policy, f"trial {number}"))
+
+
+def _episodes(parts: Sequence[selfplay.Experience]) -> list[selfplay.Episode]:
+    return [each for part in parts for each in part.episodes]
 
 
 def _can_fork() -> bool:

@@ -21,6 +21,7 @@ from ruledeck.bots.scoring import SCALE
 
 # How far a step moves the policy, as the mean Kullback-Leibler divergence over its decisions.
 _DIVERGENCE = (0.15, 0.01)  # at the start of training, and at its end
+_WARY_DIVERGENCE = 0.003  # once longer steps have led it to stall
 
 # A ridge is about how many decisions a feature needs before it is half believed.
 _RIDGE = 0.01  # for each decision of the round
@@ -33,14 +34,16 @@ _ITERATIONS = 10
 _TINY = 1e-12
 
 
-def improved(policy: Policy, parts: Sequence[Experience], progress: float) -> Policy:
+def improved(
+    policy: Policy, parts: Sequence[Experience], progress: float, is_wary: bool = False
+) -> Policy:
     """`progress` runs from 0 to 1 over a training, whose steps grow shorter."""
     moves = policy.moves + sum(part.moves for part in parts)
     if not any(part.picks for part in parts):
         return Policy(policy.table, moves, policy.usual_length)
     batch = Batch(parts)
     credits = credit([episode for part in parts for episode in part.episodes], progress)
-    divergence = between(_DIVERGENCE, progress)
+    divergence = _WARY_DIVERGENCE if is_wary else between(_DIVERGENCE, progress)
     step = _step(batch, credits - _baseline(batch, credits), divergence)
     table = {subject: dict(row) for subject, row in policy.table.items()}
     for (subject, feature), change in zip(batch.names, (SCALE * step).tolist(), strict=True):
