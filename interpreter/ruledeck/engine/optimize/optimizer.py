@@ -108,7 +108,7 @@ class Optimizer(Evaluator):
         self._pace = _TRACED_PACE if compiler.program.tracer else 1
         self.defs = _table(walker.defs, lambda: compiler.functions.calls, _anywhere)
         self.mapped_defs = _table(
-            walker.mapped_defs, lambda: compiler.functions.mapped_defs, _anywhere
+            walker.mapped_defs, lambda: compiler.hint_functions.mapped_defs, _anywhere
         )
         self.hints = _table(walker.hints, lambda: compiler.hint_functions.hints)
         self.panels = _table(

@@ -6,7 +6,6 @@ import ast
 import warnings
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import repeat
 
 from ruledeck import limits
 from ruledeck.engine.compile import legality
@@ -148,11 +147,6 @@ class Functions(RuleFunctions):
 
     def _merger(self, action: model.Routine) -> Function | None:
         return self.merger.of_action(action)
-
-    def _mapped_def(self, definition: model.Def) -> Function:
-        """One step budget must last for all the calls."""
-        function = self.calls[definition]
-        return lambda heap, *columns: [*map(function, repeat(heap), *columns)]
 
     def verify(self, machine: Machine, heap: Heap) -> None:
         """Checks the invariants, unless an action or a hook is half done."""

@@ -6,6 +6,7 @@ Nothing changes meanwhile, so the answers share the results of the defs that the
 from __future__ import annotations
 
 import ast
+from itertools import repeat
 
 from ruledeck.engine.compile.evaluator import for_each_last_argument
 from ruledeck.engine.optimize.codegen.builder import py
@@ -21,8 +22,9 @@ from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import MODE
+from ruledeck.engine.runtime.values import MODE, Heap
 from ruledeck.ir import model
+from ruledeck.ir.operations import Items, Value
 
 
 class _NoWrites(Profile):
@@ -34,7 +36,7 @@ class _NoWrites(Profile):
 
 
 class HintFunctions(Functions):
-    """Only its `hints` may be called from outside, since they make room for the kept results."""
+    """Only `hints` and `mapped_defs` may be called from outside: they make room for the results."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, memos=Memos(program, _NoWrites(program)))
@@ -45,6 +47,19 @@ class HintFunctions(Functions):
             parameters = parameter_names(len(definition.parameters))
             function = self.compiled(parameters, lambda emitter: _values(emitter, definition))
         return function or self.program.walker.hints[definition]
+
+    def _mapped_def(self, definition: model.Def) -> Function:
+        """One step budget must last for all the calls."""
+        function = self.calls[definition]
+
+        def mapped(heap: Heap, *columns: Items) -> list[Value]:
+            mode, heap[MODE] = heap[MODE], [*NO_MEMOS]
+            try:
+                return [*map(function, repeat(heap), *columns)]
+            finally:
+                heap[MODE] = mode
+
+        return mapped
 
 
 def _values(emitter: Emitter, definition: model.Def) -> ast.expr:
