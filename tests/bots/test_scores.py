@@ -7,7 +7,7 @@ import pytest
 
 import ruledeck
 from ruledeck.bots import Policy
-from ruledeck.engine import Inspector, listed_facts
+from ruledeck.engine import Hints, Inspector, listed_facts
 from ruledeck.engine.observe import advice
 from ruledeck.engine.observe.observer import by_seat
 from ruledeck.engine.observe.viewpoint import listed
@@ -69,6 +69,19 @@ def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name, optio
     played = [policy.weights(state) for state in decisions(game)][::4]
     for chances, each in zip(played, seen, strict=True):
         assert chances == pytest.approx(expected_chances(each, table), rel=0.002)
+
+
+@pytest.mark.parametrize("name", ["netwar", "terminal01", "windows93"])
+def test_compiled_hints_keep_no_result_from_one_position_to_the_next(name):
+    def told(game):
+        hints = Hints(game)
+        return [
+            (hints.standings(state), hints.interests(state, range(state.move_count)))
+            for state in decisions(game)
+        ]
+
+    game = ruledeck.load(name)
+    assert told(game) == told(game.configured(optimize=False))
 
 
 def test_it_notices_a_change_to_a_piece_that_has_not_moved(game_from):
