@@ -288,6 +288,22 @@ def test_a_variant_starts_from_its_base_and_one_policy_serves_both(game_from):
     assert chance_of(policy, state, "feast") > 0.5
 
 
+def test_its_habits_call_an_unnamed_piece_by_its_kind(game_from):
+    game = game_from("""
+game "Tokens"
+players 1
+kind Token:
+    special: Bool = false
+zone pool: Token public = [Token(), Token(special: true)]
+action take(token in pool)
+play:
+    offer players[0]: take
+    finish "done"
+""")
+    moves = {habit.move for habit in habits(game, Policy(), Workers(1))}
+    assert {"take Token", "take Token true"} <= moves
+
+
 def test_its_habits_name_the_move_and_the_circumstance(game_from):
     game = game_from(LIT)
     policy = Policy(

@@ -17,6 +17,7 @@ from ruledeck.bots.learning.selfplay import LONGEST_GAME
 from ruledeck.bots.policy import Policy, chances, drawn
 from ruledeck.engine import (
     ALWAYS,
+    Design,
     Game,
     Inspector,
     Observation,
@@ -146,9 +147,14 @@ def _moves(inspector: Inspector, seen: Observation[Traits]) -> list[tuple[str, .
             and type(chosen[0]) is Piece
             and inspector.knows(inspector.state.player, chosen[0])
         ):
-            subjects = subjects[0], f"{subjects[0]} {chosen[0].design.name}"
+            subjects = subjects[0], f"{subjects[0]} {_name(chosen[0].design)}"
         found.append(subjects)
     return found
+
+
+def _name(design: Design) -> str:
+    """An unnamed piece is called by its kind and fields, of which a last `false` says nothing."""
+    return design.name if design.card else design.name.removesuffix(" false")
 
 
 def _count(
