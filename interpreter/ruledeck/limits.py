@@ -18,7 +18,7 @@ PLAYERS = 26
 
 # By default, a tool counts a game as unfinished after this many moves.
 MAX_MOVES = 5_000
-SHRINK_SECONDS = 45.0  # of CPU time for each finding, should its work in moves take that long
+SHRINK_SECONDS = 90.0  # of CPU time for each finding, should its work in moves take that long
 
 # Loading and playing make many small objects and few cycles, so collect garbage seldom.
 GC_THRESHOLD = 100_000

@@ -62,15 +62,21 @@ class Case:
         return self.seconds_spent >= self.seconds_for_moves
 
     @property
+    def _allowance(self) -> float:
+        """How many times the usual work and patience it gets."""
+        has_many_moves = len(self.indexes) > tuning.FEW_MOVES
+        return self.stretch * (tuning.MANY_MOVES_FACTOR if has_many_moves else 1)
+
+    @property
     def most_work(self) -> float:
-        return self.effort * self.stretch * tuning.MOST_EFFORTS
+        return self.effort * self._allowance * tuning.MOST_EFFORTS
 
     @property
     def has_stalled(self) -> bool:
         """A shorter game is given up on sooner."""
         moves = len(self.indexes)
-        rounds = min(moves // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE) * self.stretch
-        work = self.effort * tuning.PATIENCE_SHARE * moves * self.stretch
+        rounds = min(moves // tuning.MOVES_PER_PATIENCE, tuning.PATIENCE) * self._allowance
+        work = self.effort * tuning.PATIENCE_SHARE * moves * self._allowance
         return self.rounds_without_gain > rounds or self.work_without_gain > work
 
     @property

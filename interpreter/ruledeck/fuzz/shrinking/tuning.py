@@ -5,6 +5,8 @@ Work is counted in moves. Changing any of these changes the findings for a given
 
 EFFORT = 400_000  # the usual work for one finding
 MOST_EFFORTS = 2  # for one that is long, or goes on gaining
+FEW_MOVES = 12  # a game that is still longer has more to gain, and so gets more work
+MANY_MOVES_FACTOR = 2
 PATIENCE_SHARE = 0.05  # of the effort for each of its moves, which may be spent without gain
 MOVES_TIME_SHARE = 0.9  # of a finding's time; the rest is for the moves' order and the chance
 MOVES_PER_PATIENCE = 2  # a shorter game is given up on sooner
