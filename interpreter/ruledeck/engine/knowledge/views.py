@@ -12,7 +12,6 @@ from ruledeck.engine.runtime.machine import Machine, Result
 from ruledeck.engine.runtime.places import Holder
 from ruledeck.engine.runtime.values import KNOWN, PIECES, Piece, Player, Zone, zones_of
 from ruledeck.ir import model
-from ruledeck.ir import nodes as ir
 
 
 @frozen
@@ -116,11 +115,11 @@ def _phase_title(formatter: Formatter, frame: Frame) -> str:
 def _vars(formatter: Formatter, holder: Holder) -> tuple[VarView, ...]:
     program, found = formatter.program, []
     for var, address in holder.variables:
+        if type(holder.owner) is Piece and log.gives_kind_away(formatter, var, holder.owner):
+            continue
         if log.sees_var(formatter, var, holder.owner):
             value = formatter.heap[address]
-            is_initial = value in ((), {}) or (
-                isinstance(var.initial, ir.FixedExpr) and program.walker.fixed(var.initial) == value
-            )
+            is_initial = log.is_initial(formatter, var, value)
             # What a library module adds to every game is of no interest until it is used.
             is_unused = is_initial and program.rules.origins.get(var.span.source.name) == "library"
             text = formatter.text(value)
@@ -146,7 +145,11 @@ def _zones(formatter: Formatter, zones: list[Zone]) -> tuple[ZoneView, ...]:
 def piece_view(formatter: Formatter, piece: Piece) -> PieceView:
     program, shape = formatter.program, piece.design.shape
     if not formatter.knows(piece):
-        zones = [zone for zone in zones_of(piece.zones) if zone.level is not None]
+        zones = [
+            zone
+            for zone in zones_of(piece.zones)
+            if zone.level is not None and not log.gives_kind_away(formatter, zone.declared, piece)
+        ]
         shown = _vars(formatter, Holder.of(piece))
         return (
             PieceView(None, None, "", shown, _zones(formatter, zones))

@@ -24,6 +24,7 @@ from ruledeck.engine.runtime.values import (
     zones_of,
 )
 from ruledeck.ir import model
+from ruledeck.ir import nodes as ir
 from ruledeck.ir.operations import Value
 from ruledeck.ir.types import Member
 
@@ -126,6 +127,24 @@ def sees_var(formatter: Formatter, var: model.Var, holder: Player | Piece | None
     return is_owner if level == "private" else level == "outward" and not is_owner
 
 
+def is_initial(formatter: Formatter, var: model.Var, value: Value) -> bool:
+    if value in ((), {}):
+        return True
+    fixed = formatter.program.walker.fixed
+    return isinstance(var.initial, ir.FixedExpr) and bool(fixed(var.initial) == value)
+
+
+def gives_kind_away(formatter: Formatter, place: model.Place, piece: Piece) -> bool:
+    """Whether showing an unused variable or zone would only tell an unknown piece from others."""
+    zone = formatter.heap[piece.at]
+    if formatter.knows(piece) or (zone and zone.kind and place.holder in zone.kind.lineage()):
+        return False
+    if isinstance(place, model.Var):
+        value = formatter.heap[piece.at + piece.design.shape.offsets[place]]
+        return is_initial(formatter, place, value)
+    return not any(formatter.heap[z.at] for z in zones_of(piece.zones) if z.declared is place)
+
+
 def _worded(formatter: Formatter, value: Value) -> str:
     """For what the log does not tell, so a faulty `shown as` must not stop the game."""
     with suppress(*FAILURES):
@@ -138,7 +157,7 @@ def _seen_piece(formatter: Formatter, piece: Piece) -> SeenPiece:
     variables = tuple([
         (var.name, _worded(formatter, heap[piece.at + shape.offsets[var]]))
         for var in shape.vars
-        if sees_var(formatter, var, piece)
+        if sees_var(formatter, var, piece) and not gives_kind_away(formatter, var, piece)
     ])  # fmt: skip
     if formatter.knows(piece):
         return SeenPiece(formatter.name(piece), piece.design.name, variables)
