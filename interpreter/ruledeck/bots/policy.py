@@ -46,14 +46,9 @@ class Policy:
 
     def pick(self, state: State, luck: float) -> int:
         """The position of a move, given a random number from 0 up to 1."""
-        if state.move_count == 1:
-            return 0
-        scores = self._firm_scores(state)
-        best, total = max(scores), 0.0
-        totals = [total := total + exp((score - best) / SCALE) for score in scores]
-        return bisect(totals, luck * total, 0, len(totals) - 1)
+        return 0 if state.move_count == 1 else drawn(_odds(self._firm_scores(state)), luck)
 
-    def scores(self, seen: Observation[Traits]) -> Sequence[int]:
+    def scores(self, seen: Observation[Traits]) -> list[int]:
         return self._scorer.of_observation(seen)
 
     def _firm_scores(self, state: State) -> Sequence[float]:

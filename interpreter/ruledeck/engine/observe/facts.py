@@ -39,12 +39,12 @@ class Facts(Generic[Sum]):
         self._read = _reader([at for fact in of_slots for at in fact.addresses])
         self._readers = [(n, fact.of) for n, fact in enumerate(of_slots) for _ in fact.addresses]
         self._of_pieces = [(n, *fact) for n, fact in enumerate(of_pieces, len(of_slots))]
-        # By zone: its pieces, what reads their slots, the values, and the fact.
-        self._zones: list[tuple[object, Reader, Items, Sum]] = [
-            (_UNREAD, _reader([]), (), constant)
-        ] * (len(of_slots) + len(of_pieces))
-        unread = (_UNREAD,) * len(self._readers)
-        self._last: tuple[Items, list[Sum]] = unread, [constant] * (len(self._zones) + 1)
+        # By fact: the zone's pieces, what reads their slots, the values, and the fact itself.
+        self._zones: dict[int, tuple[object, Reader, Items, Sum]] = {
+            number: (_UNREAD, _reader([]), (), constant) for number, *_ in self._of_pieces
+        }
+        unread, count = (_UNREAD,) * len(self._readers), len(of_slots) + len(of_pieces)
+        self._last: tuple[Items, list[Sum]] = unread, [constant] * (count + 1)
 
     def listed(self, heap: Heap) -> Sequence[Sum]:
         """The list is always as long, and an entry whose fact is unchanged is the same object."""
@@ -56,14 +56,13 @@ class Facts(Generic[Sum]):
         self._last = values, facts
         zones = self._zones
         for number, at, part, offsets, of_pieces in self._of_pieces:
-            pieces, read, slots, fact = zones[number]
-            if heap[at] is not pieces or read(heap) != slots:
-                if heap[at] is not pieces:
-                    pieces = heap[at]
-                    read = _reader([p.at + offset for p in pieces[part] for offset in offsets])
-                slots = read(heap)
-                fact = of_pieces(pieces[part], slots)
-                zones[number] = pieces, read, slots, fact
+            earlier, read, slots, fact = zones[number]
+            pieces = heap[at]
+            if pieces is not earlier:
+                read = _reader([p.at + offset for p in pieces[part] for offset in offsets])
+            if (now := read(heap)) != slots or pieces is not earlier:
+                fact = of_pieces(pieces[part], now)
+                zones[number] = pieces, read, now, fact
             facts[number] = fact
         return facts
 
