@@ -423,9 +423,9 @@ def test_after_a_stall_it_goes_back_to_where_it_began_and_takes_shorter_steps(
     monkeypatch.setattr(selfplay, "_CUT_SHORT_PENALTY", 0)
     game = game_from(TUG)
     training.train([game], Policy(), 25_000, Workers(1))
-    grabs = [chance_of(policy, game.start(0), "grab") for policy in policies]
+    sizes = [sum(abs(w) for row in each.table.values() for w in row.values()) for each in policies]
     again = policies.index(Policy(), 1)
-    assert 0 < abs(grabs[again + 1] - 0.5) < abs(grabs[1] - 0.5) / 3
+    assert 0 < sizes[again + 1] < sizes[1] / 3
 
 
 def games_of(count, cut_short, has_stranger=False):

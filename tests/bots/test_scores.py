@@ -7,8 +7,7 @@ import pytest
 
 import ruledeck
 from ruledeck.bots import Policy
-from ruledeck.engine import Hints, Inspector, listed_facts
-from ruledeck.engine.observe import advice
+from ruledeck.engine import Hints, Inspector, is_move, listed_facts
 from ruledeck.engine.observe.observer import by_seat
 from ruledeck.engine.observe.viewpoint import listed
 from ruledeck.engine.optimize.optimizer import WARM_UP
@@ -57,12 +56,10 @@ def decisions(game):
         ("windows93", {"face_down": "secret"}),
     ],
 )
-def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name, options, monkeypatch):
+def test_play_scores_a_move_as_the_plain_sum_of_its_features_weights(name, options):
     """One policy meets every position, so whatever it keeps from the last must not mislead it."""
     game, random, table = ruledeck.load(name, options=options), Random(0), {}
-    with monkeypatch.context() as patch:
-        patch.setattr(advice, "simple_enough", lambda *_: False)
-        seen = [*map(fresh_observation, decisions(game.configured(optimize=False))[::4])]
+    seen = [*map(fresh_observation, decisions(game.configured(optimize=False))[::4])]
     for subject, feature in (pair for each in seen for pairs in weighed(each) for pair in pairs):
         table.setdefault(subject, {}).setdefault(feature, random.randrange(-200, 200))
     policy = Policy(table)
@@ -105,7 +102,6 @@ play:
     assert policy.weights(state) == pytest.approx([0.75, 0.25], abs=0.001)
 
 
-# No piece holds or prints another, so simple advice runs on a masked copy of the heap.
 SECRETS = """
 game "Secrets"
 players 2
@@ -120,6 +116,9 @@ zone box: Card hidden
 zone shown: Card public = [Card(number: 7)]
 var chosen: Card? = none
 var code hidden = 0
+var notes: List of Int hidden = []
+each player:
+    var bid private = 0
 def boost = 1
 def number_in(p: Player) = sum(card.number for card in box if card.number > p.seat - 5)
 action open(card in box)
@@ -131,6 +130,8 @@ play:
     move deck.top to box
     chosen = box.top
     code = box.top.number
+    notes = [n for n in 2..code]
+    players[1].bid = code
     shown.top.mark = code
     shown.top.partner = box.top
     offer players[0]: ACTION, wait
@@ -150,6 +151,10 @@ play:
         ("open", "shown.top.mark"),
         ("open", "shown.top.partner.number"),
         ("open", "m.card.number"),
+        ("open", "count(notes)"),
+        ("open", "1 if empty(notes) else 90"),
+        ("open", "players[1].bid"),
+        ("open", "1 if chosen is High else 90"),
         ("show", "m.other.number"),
         ("tell(code)", "m.given"),
     ],
@@ -168,3 +173,49 @@ def test_simple_advice_reads_what_is_known_and_counts_what_is_not(game_from):
     game, policy = game_from(SECRETS.replace("ACTION", "open") + hint), Policy()
     for seed in range(DECISIONS):
         assert policy.weights(game.start(seed)) == pytest.approx([0.75, 0.25], abs=0.001)
+
+
+WIDE = """
+game "Wide"
+players 1
+action go(n in 1..3)
+modify interest(m) if m is go: [500, 10, 9][m.n - 1]
+play:
+    offer players[0]: go
+"""
+
+
+def test_a_long_shot_is_judged_by_its_action_and_its_interest_alone(game_from):
+    state = game_from(WIDE).start(0)
+    assert Policy().weights(state) == pytest.approx([500 / 519, 10 / 519, 9 / 519], rel=0.002)
+    doubled = Policy({"go": {"n is at least 2": 693}})
+    assert doubled.weights(state) == pytest.approx([500 / 529, 20 / 529, 9 / 529], rel=0.002)
+    doubled = Policy({"go": {"its interest is far below another move's": 693}})
+    assert doubled.weights(state) == pytest.approx([500 / 528, 10 / 528, 18 / 528], rel=0.002)
+
+
+def test_a_long_shot_cannot_pass_a_secret_on(game_from):
+    hints = "modify interest(m): m.card.number if m is open else 100000\n"
+    game, policy = game_from(SECRETS.replace("ACTION", "open") + hints), Policy()
+    assert len({tuple(policy.weights(game.start(seed))) for seed in range(DECISIONS)}) == 1
+
+
+@pytest.mark.parametrize("weight", [2**31 - 1, 1 - 2**31])
+def test_it_picks_by_scores_of_any_size(game_from, weight):
+    state = game_from(WIDE.replace("500, 10, 9", "1, 1, 1")).start(0)
+    policy = Policy({"go": {"n is at least 1": weight, "n is 2": 50_000}})
+    assert {policy.pick(state, luck) for luck in (0.01, 0.5, 0.99)} == {1}
+
+
+@pytest.mark.parametrize("name", ["cpu", "harddrive", "netwar", "terminal01", "windows93"])
+def test_a_books_advice_never_runs_out_of_steps_or_breaks_when_compiled(name):
+    """Either would go unseen, as advice that fails counts as none."""
+    game, policy, random = ruledeck.load(name, players=2), Policy(), Random(0)
+    state, advised = game.start(0), []
+    while len(advised) < 10 * WARM_UP:
+        seen = Inspector(state).observation()
+        if is_move(Inspector(state).answers[0]):
+            advised.append(all(own[0].interest is not None for own in seen.traits))
+        state.apply_index(policy.pick(state, random.random()))
+        state = state if state.move_count else game.start(len(advised))
+    assert sum(advised) > 0.97 * len(advised)

@@ -9,28 +9,39 @@ from __future__ import annotations
 
 import json
 from bisect import bisect
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import exp, inf
+from operator import truediv
+from typing import TypeGuard
 
 from ruledeck.bots.scoring import SCALE, Scorer, Weights
 from ruledeck.engine import Observation, State, Traits
 
 _LEAST_FIRMNESS = 0.25  # the share of its scores that it keeps, however long a game lasts
 _POLICIES_KEPT = 4
+_LARGEST_SCORE = 500 * SCALE  # whose exponential a float can hold
 
 
 class Policy:
     """Plain data that never changes. `moves` is how many were played to train it.
 
-    Most of its games took at most `usual_length` moves, if that is known.
+    Most of its games took at most `usual_length` moves, if that is known. It has no weight for
+    the topics that are `ignored`, so play need not look at those.
     """
 
-    def __init__(self, table: Weights | None = None, moves: int = 0, usual_length: int = 0) -> None:
+    def __init__(
+        self,
+        table: Weights | None = None,
+        moves: int = 0,
+        usual_length: int = 0,
+        ignored: Iterable[str] = (),
+    ) -> None:
         self.table: Weights = table or {}
         self.moves = moves
         self.usual_length = usual_length
+        self.ignored = frozenset(ignored)
 
     def weights(self, state: State, among: Container[int] | None = None) -> list[float]:
         """The chance of each legal move, in the order of `state.moves()`.
@@ -46,7 +57,13 @@ class Policy:
 
     def pick(self, state: State, luck: float) -> int:
         """The position of a move, given a random number from 0 up to 1."""
-        return 0 if state.move_count == 1 else drawn(_odds(self._firm_scores(state)), luck)
+        if state.move_count == 1:
+            return 0
+        scores = self._firm_scores(state)
+        if not -_LARGEST_SCORE < max(scores) < _LARGEST_SCORE:
+            return drawn(_odds(scores), luck)
+        # It is quicker not to take the best score off the others first.
+        return drawn(map(exp, map(truediv, scores, repeat(SCALE))), luck)
 
     def scores(self, seen: Observation[Traits]) -> list[int]:
         return self._scorer.of_observation(seen)
@@ -61,13 +78,13 @@ class Policy:
 
     @cached_property
     def _scorer(self) -> Scorer:
-        return Scorer(self.table)
+        return Scorer(self.table, self.ignored)
 
     @cached_property
     def text(self) -> str:
         """As JSON, which `from_text` reads."""
         fields = {"moves": self.moves, "length": self.usual_length, "weights": self.table}
-        return json.dumps(fields, sort_keys=True)
+        return json.dumps(fields | {"ignored": sorted(self.ignored)}, sort_keys=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Policy) and self.text == other.text
@@ -86,14 +103,19 @@ class Policy:
 def from_text(text: str) -> Policy:
     """Raises ValueError unless it is a policy's `text`."""
     match json.loads(text):
-        case {"moves": int(moves), "length": int(length), "weights": dict(table)}:
-            if all(map(_is_row, table.values())):
-                return Policy(table, moves, length)
+        case {"moves": int(moves), "length": int(length), "weights": dict(table), **others}:
+            ignored = others.get("ignored", [])
+            if all(map(_is_row, table.values())) and _is_texts(ignored):
+                return Policy(table, moves, length, ignored)
     raise ValueError("this is not a policy")
 
 
 def _is_row(row: object) -> bool:
     return isinstance(row, dict) and all(type(w) is int and abs(w) < 2**31 for w in row.values())
+
+
+def _is_texts(items: object) -> TypeGuard[list[str]]:
+    return isinstance(items, list) and all(type(item) is str for item in items)
 
 
 def _odds(scores: Sequence[float]) -> list[float]:
@@ -107,7 +129,7 @@ def chances(scores: Sequence[float]) -> list[float]:
     return [each / total for each in odds]
 
 
-def drawn(weights: list[float], luck: float) -> int:
+def drawn(weights: Iterable[float], luck: float) -> int:
     """A position, drawn by weight with a random number from 0 up to 1."""
-    totals = list(accumulate(weights))
-    return bisect(totals, luck * totals[-1], hi=len(totals) - 1)
+    totals = [*accumulate(weights)]
+    return bisect(totals, luck * totals[-1], 0, len(totals) - 1)

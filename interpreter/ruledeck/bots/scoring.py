@@ -52,8 +52,9 @@ class _RunningSum:
 class Scorer:
     """It is the engine's `Weigher` too."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, ignored: frozenset[str]) -> None:
         self._weights = weights
+        self.ignored = ignored
         self._columns = {subject: number for number, subject in enumerate(weights, NO_COLUMN + 1)}
         self._size = _BITS // 8 * (len(weights) + 1)  # in bytes
         self._middles = sum(_MIDDLE << _BITS * column for column in range(len(weights) + 1))

@@ -122,9 +122,9 @@ class Inspector:
     def answer_text(self, index: int) -> str:
         return self._machine.answer_text(index)
 
-    def observation(self) -> Observation[Traits]:
+    def observation(self, in_full: bool = False) -> Observation[Traits]:
         """The decision as features, from nothing but what the seat to move knows."""
-        return self.state.game._observers[self._machine.player].observe(self._machine)
+        return self.state.game._observers[self._machine.player].observe(self._machine, in_full)
 
     def shortlist(self, bot: model.Bot, seed: int) -> Shortlist:
         """The moves that a scripted bot would pick among. `seed` deals what it cannot see."""

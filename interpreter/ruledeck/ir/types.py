@@ -320,3 +320,13 @@ def substitute(pattern: Type, bindings: dict[Type, Type], unknown: Type = NEVER)
         key, item = (substitute(part, bindings, unknown) for part in (pattern.key, pattern.item))
         return type(pattern)(key, item)
     return pattern
+
+
+def may_hide(type: Type) -> bool:
+    """Whether a value may hold a piece that a seat does not know. A text can mention one."""
+    return may_hold_pieces(type) or TEXT in leaves(type)
+
+
+def is_plain(type: Type) -> bool:
+    """Whether its values neither hold a piece, nor lead to one, as a zone leads to its holder."""
+    return not (may_hide(type) or any(isinstance(part, ZoneType) for part in leaves(type)))

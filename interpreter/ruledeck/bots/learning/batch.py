@@ -9,7 +9,7 @@ Sums go through `bincount` and `sum`, never BLAS, whose rounding differs from ma
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +34,15 @@ class Sparse(NamedTuple):
         return cls(np.repeat(np.arange(len(lengths)), lengths), columns, len(lengths), width)
 
     def times(self, vector: Vector) -> Vector:
-        return _totals(self.rows, vector.take(self.columns), self.height)
+        return totals(self.rows, vector.take(self.columns), self.height)
 
     def transposed_times(self, vector: Vector) -> Vector:
-        return _totals(self.columns, vector.take(self.rows), self.width)
+        return totals(self.columns, vector.take(self.rows), self.width)
+
+    def within(self, is_kept: NDArray[np.bool_]) -> Sparse:
+        """The same with zeros in every other column."""
+        kept = is_kept[self.columns]
+        return Sparse(self.rows[kept], self.columns[kept], self.height, self.width)
 
     def selected(self, rows: Indexes) -> Sparse:
         """The matrix of these rows, which may repeat."""
@@ -47,7 +52,7 @@ class Sparse(NamedTuple):
         return Sparse.of(lengths, self.columns[shifts + np.arange(len(shifts))], self.width)
 
 
-def _totals(groups: Indexes, values: Vector, count: int) -> Vector:
+def totals(groups: Indexes, values: Vector, count: int) -> Vector:
     return np.asarray(np.bincount(groups, values, count), np.float64)
 
 
@@ -78,13 +83,28 @@ def _compacted(keys: Indexes, bound: int) -> tuple[Indexes, Indexes]:
     return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
 
 
-class Batch:
-    """`names` gives the subject and feature of each weight that these decisions depend on."""
+class Effect(NamedTuple):
+    """What one topic adds to the scores. An entry is for one answer, or for all of a subject's."""
 
-    def __init__(self, parts: Sequence[Experience]) -> None:
-        traits = Numbering[tuple[str, tuple[str, ...]]]()
+    decisions: Indexes
+    subjects: Indexes  # places in the batch's `subjects`
+    added: Vector
+    gains: Vector
+    chances: Vector
+
+
+class Batch:
+    """`names` gives the subject and feature of each weight that these decisions depend on.
+
+    Traits on `ignored` topics count towards no score, though such facts are among the `facts`.
+    """
+
+    def __init__(self, parts: Sequence[Experience], ignored: Container[str] = ()) -> None:
+        traits = Numbering[tuple[str, tuple[str, ...], str]]()
         subjects = Numbering[str]()
-        trait_numbers = [_indexes(traits[t.subject, t.features] for t in p.traits) for p in parts]
+        trait_numbers = [
+            _indexes(traits[t.subject, t.features, t.topic] for t in part.traits) for part in parts
+        ]
         subject_numbers = [_indexes(subjects[name] for name in p.subjects) for p in parts]
         widths = np.concatenate([np.asarray(part.widths, np.intp) for part in parts])
         self.decisions = len(widths)
@@ -92,21 +112,31 @@ class Batch:
         self.picks = starts(widths) + np.concatenate([np.asarray(part.picks) for part in parts])
         self.decision_of = np.repeat(np.arange(self.decisions), widths)  # for each answer
         self.facts = _joined([part.facts for part in parts], trait_numbers, len(traits))
-        self._traits = _joined([p.answer_traits for p in parts], trait_numbers, len(traits))
+
+        self._topics = [topic for _, _, topic in traits]
+        self._topic_subjects = {  # None for a fact, which bears on them all
+            topic: subjects[subject] if subject else None
+            for subject, _, topic in traits
+            if topic and topic not in ignored
+        }
+        is_heeded = np.array([topic not in ignored for topic in self._topics])
+        self._heeded_facts = self.facts.within(is_heeded)
+        of_answers = _joined([p.answer_traits for p in parts], trait_numbers, len(traits))
+        self._traits = of_answers.within(is_heeded)
 
         features = Numbering[str]()
         self.features = Sparse.of(  # of each trait
-            _indexes(len(texts) for _, texts in traits),
-            _indexes(features[text] for _, texts in traits for text in texts),
+            _indexes(len(texts) for _, texts, _ in traits),
+            _indexes(features[text] for _, texts, _ in traits for text in texts),
             len(features),
         )
-        own_subjects = _indexes(subjects[subject] for subject, _ in traits)
-        is_fact = np.array([not subject for subject, _ in traits])
+        own_subjects = _indexes(subjects[subject] for subject, _, _ in traits)
+        is_fact = np.array([not subject for subject, _, _ in traits])
         answers = _joined([p.answer_subjects for p in parts], subject_numbers, len(subjects))
         keys = self._number_weights(answers, own_subjects, is_fact)
-        subject_names, feature_names = list(subjects), list(features)
+        self.subjects, feature_names = list(subjects), list(features)
         self.names = [
-            (subject_names[key // len(features)], feature_names[key % len(features)])
+            (self.subjects[key // len(features)], feature_names[key % len(features)])
             for key in keys.tolist()
         ]
 
@@ -142,11 +172,13 @@ class Batch:
         keys = self.decision_of[answers.rows] * subjects + answers.columns
         mentions, columns = _compacted(keys, self.decisions * subjects)
         self._mentions = Sparse(answers.rows, columns, answers.height, len(mentions))
-        facts = self.facts.selected(mentions // subjects)
-        keys = (mentions % subjects)[facts.rows] * traits + facts.columns
+        self._mentioned_in, self._mentioned = np.divmod(mentions, subjects)
+        facts = self._heeded_facts.selected(self._mentioned_in)
+        keys = self._mentioned[facts.rows] * traits + facts.columns
         pairs, columns = _compacted(keys, subjects * traits)
         self._pairs = Sparse(facts.rows, columns, facts.height, len(pairs))
-        return pairs // traits, pairs % traits
+        self._pair_facts = pairs % traits
+        return pairs // traits, self._pair_facts
 
     def scores(self, weights: Vector) -> Vector:
         """Each answer's score, less its decision's expected score."""
@@ -155,6 +187,25 @@ class Batch:
         scores += self._mentions.times(self._pairs.times(sums[traits:]))
         return scores - self.per_decision(self.chances * scores)[self.decision_of]
 
+    def effects(self, weights: Vector, gains: Vector) -> Iterator[tuple[str, Effect]]:
+        """For each topic that is not ignored. `gains` has one for each answer."""
+        sums, traits = self._weights.times(weights), self._traits.width
+        mentions, pairs = self._mentions, self._pairs
+        topics = Numbering[str]()
+        trait_topics = _indexes(topics[each] for each in self._topics)
+        cells = trait_topics[self._pair_facts][pairs.columns] * pairs.height + pairs.rows
+        of_facts = totals(cells, sums[traits:][pairs.columns], len(topics) * pairs.height)
+        of_mentions = mentions.transposed_times(gains), mentions.transposed_times(self.chances)
+        for topic, subject in self._topic_subjects.items():
+            if subject is None:
+                added = of_facts.reshape(len(topics), pairs.height)[topics[topic]]
+                yield topic, Effect(self._mentioned_in, self._mentioned, added, *of_mentions)
+                continue
+            rows = mentions.rows[self._mentioned[mentions.columns] == subject]
+            added = self._traits.times(sums[:traits] * (trait_topics == topics[topic]))[rows]
+            places = self.decision_of[rows], np.full(len(rows), subject)
+            yield topic, Effect(*places, added, gains[rows], self.chances[rows])
+
     def gradient(self, amounts: Vector) -> Vector:
         """For each weight, the total amount of the answers that it counts towards."""
         of_traits = self._traits.transposed_times(amounts)
@@ -162,4 +213,4 @@ class Batch:
         return self._weights.transposed_times(np.concatenate([of_traits, of_pairs]))
 
     def per_decision(self, amounts: Vector) -> Vector:
-        return _totals(self.decision_of, amounts, self.decisions)
+        return totals(self.decision_of, amounts, self.decisions)

@@ -15,7 +15,7 @@ from ruledeck.engine import Game
 from ruledeck.errors import UsageError
 from ruledeck.source.files import write_whole
 
-_METHOD = 8  # goes up whenever a change to features or to training outdates stored policies
+_METHOD = 9  # goes up whenever a change to features or to training outdates stored policies
 _MOST_FILES = 200
 
 _unwritten: dict[Path, Policy] = {}

@@ -14,7 +14,7 @@ from random import Random
 from attrs import Factory, define, fields, frozen
 
 from ruledeck.bots.learning.selfplay import LONGEST_GAME
-from ruledeck.bots.policy import Policy, chances, drawn
+from ruledeck.bots.policy import Policy, drawn
 from ruledeck.engine import (
     ALWAYS,
     Design,
@@ -129,8 +129,8 @@ def _watch(game: Game, task: tuple[Policy, int]) -> _Counts:
             while state.move_count and state.moves_made < LONGEST_GAME:
                 weights = [1.0]
                 if state.move_count > 1:
-                    seen = inspector.observation()
-                    weights = chances(policy.scores(seen))
+                    seen = inspector.observation(in_full=True)
+                    weights = policy.weights(state)
                     _count(counts, _moves(inspector, seen), weights, listed_facts(seen))
                 moves += 1
                 state.apply_index(drawn(weights, random.random()))

@@ -28,6 +28,7 @@ from ruledeck.errors import RuleError
 from ruledeck.workers import stopping
 
 LONGEST_GAME = 1500  # moves, after which a game is cut short
+SHORT_GAME = 30  # moves, at most
 _ANSWERS_PER_MOVE = 12  # a wider choice takes longer, and so counts as more than one move
 _STRANGER_SHARE = 0.25  # of games
 # A win at a limit is as bad as a proper loss, or the leader would learn to stall.
@@ -83,6 +84,7 @@ class Experience:
 
     traits: list[Trait] = Factory(list)
     subjects: list[str] = Factory(list)
+    topics: set[str] = Factory(set)  # all that were looked at
     episodes: list[Episode] = Factory(list)
     moves: int = 0
     # For each decision
@@ -161,6 +163,7 @@ class _Recorder:
         weights = chances(self._policy.scores(seen))
         index = drawn(weights, self._random.random())
         record, trait_number = self.experience, self.traits.__getitem__
+        record.topics |= seen.topics
         record.facts.append(map(trait_number, listed_facts(seen)))
         record.widths.append(len(weights))
         record.moves += (len(weights) - 1) // _ANSWERS_PER_MOVE

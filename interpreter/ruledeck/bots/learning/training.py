@@ -28,7 +28,6 @@ DEFAULT_MOVES = 400_000
 _ROUND_MOVES = 4000
 _LEAST_ROUNDS = 10
 _TASKS_PER_ROUND = 8
-_SHORT_GAME = 30  # a game of fewer moves counts as this many, so that small games train quickly
 _VARIANT_SHARE = 4  # a variant gets one part in this many of its base's training
 _RESUMED_AT = 0.3  # a variant's training goes as its base's did from this share on
 _WORTH_SHARING = 50_000  # moves, for which it pays to start processes
@@ -91,10 +90,12 @@ def train(
     progress: Progress | None = None,
 ) -> Policy:
     """Trains on from `policy`, without the cache."""
-    from ruledeck.bots.learning.update import improved  # numpy is slow to import
+    from ruledeck.bots.learning.pruning import Pruner  # numpy is slow to import
+    from ruledeck.bots.learning.update import improved
 
     rounds = _Rounds(games, workers, moves)
     start = _RESUMED_AT if policy.moves else 0
+    pruner = None if policy.moves else Pruner()
     played, guard = 0, StallGuard(policy, rounds.trials(policy))
     while played < moves and not workers.interrupted:
         if progress:
@@ -103,7 +104,7 @@ def train(
         if not workers.interrupted:
             fallback = guard.fallback(policy, _episodes(parts))
             share = start + (1 - start) * played / moves
-            policy = fallback or improved(policy, parts, share, is_wary=guard.has_stalled)
+            policy = fallback or improved(policy, parts, share, guard.has_stalled, pruner)
         played += max(sum(part.moves for part in parts), rounds.least_moves)
     if progress and not workers.interrupted:
         progress(moves, moves)
@@ -118,7 +119,8 @@ class _Rounds:
         self._workers = workers
         self._tasks = max(_TASKS_PER_ROUND, len(games))
         self._task_moves = max(1, min(_ROUND_MOVES, moves // _LEAST_ROUNDS) // _TASKS_PER_ROUND)
-        self._task_games = max(1, self._task_moves // _SHORT_GAME)
+        # A short game counts as longer, so that small games train quickly.
+        self._task_games = max(1, self._task_moves // selfplay.SHORT_GAME)
         self.least_moves = self._tasks * self._task_moves
 
     def play(self, policy: Policy, seed: str) -> list[selfplay.Experience]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from ruledeck.bots.learning.batch import Batch, Vector, dot
 from ruledeck.bots.learning.credit import between, credit
+from ruledeck.bots.learning.pruning import Pruner
 from ruledeck.bots.learning.selfplay import Experience
 from ruledeck.bots.policy import Policy
 from ruledeck.bots.scoring import SCALE
@@ -24,7 +25,7 @@ _DIVERGENCE = (0.15, 0.01)  # at the start of training, and at its end
 _WARY_DIVERGENCE = 0.003  # once longer steps have led it to stall
 
 # A ridge is about how many decisions a feature needs before it is half believed.
-_RIDGE = 0.01  # for each decision of the round
+_RIDGE = 0.05  # for each decision of the round
 _BASELINE_RIDGE = 100
 _FACT_SCALE = 0.35  # a decision has many facts, so each is trusted less than a trait
 _DECAY = 0.01  # of each weight in use, each round, which keeps play varied
@@ -35,22 +36,30 @@ _TINY = 1e-12
 
 
 def improved(
-    policy: Policy, parts: Sequence[Experience], progress: float, is_wary: bool = False
+    policy: Policy,
+    parts: Sequence[Experience],
+    progress: float,
+    is_wary: bool = False,
+    pruner: Pruner | None = None,
 ) -> Policy:
     """`progress` runs from 0 to 1 over a training, whose steps grow shorter."""
     moves = policy.moves + sum(part.moves for part in parts)
     if not any(part.picks for part in parts):
-        return Policy(policy.table, moves, policy.usual_length)
-    batch = Batch(parts)
+        return Policy(policy.table, moves, policy.usual_length, policy.ignored)
+    batch = Batch(parts, policy.ignored)
     credits = credit([episode for part in parts for episode in part.episodes], progress)
     divergence = _WARY_DIVERGENCE if is_wary else between(_DIVERGENCE, progress)
-    step = _step(batch, credits - _baseline(batch, credits), divergence)
+    gains = _gains(batch, credits - _baseline(batch, credits))
+    if pruner:
+        pruner.note(policy, parts, batch, gains, progress)
+    step = _step(batch, gains, divergence)
     table = {subject: dict(row) for subject, row in policy.table.items()}
     for (subject, feature), change in zip(batch.names, (SCALE * step).tolist(), strict=True):
         row = table.setdefault(subject, {})
         if weight := round(row.pop(feature, 0) * (1 - _DECAY) + change):
             row[feature] = weight
-    return Policy(table, moves, _usual_length(policy, parts))
+    policy = Policy(table, moves, _usual_length(policy, parts), policy.ignored)
+    return pruner.pruned(policy, batch, progress) if pruner else policy
 
 
 def _usual_length(policy: Policy, parts: Sequence[Experience]) -> int:
@@ -72,13 +81,18 @@ def _baseline(batch: Batch, credits: Vector) -> Vector:
     return predict(_solved(lambda w: gather(predict(w)) + _BASELINE_RIDGE * w, gather(credits)))
 
 
-def _step(batch: Batch, advantages: Vector, divergence: float) -> Vector:
+def _gains(batch: Batch, advantages: Vector) -> Vector:
+    """For each answer, what a rise in its score would have gained."""
+    gains: Vector = -batch.chances * advantages[batch.decision_of]
+    gains[batch.picks] += advantages
+    return gains
+
+
+def _step(batch: Batch, gains: Vector, divergence: float) -> Vector:
     # Features that come in a crowd, such as a card's fields, would otherwise outvote the rest.
     scale = np.where(batch.is_of_fact, _FACT_SCALE, 1.0) / np.sqrt(np.sqrt(batch.company()))
     ridge = _RIDGE * batch.decisions
-    amounts = -batch.chances * advantages[batch.decision_of]
-    amounts[batch.picks] += advantages
-    gradient = scale * batch.gradient(amounts)
+    gradient = scale * batch.gradient(gains)
 
     def curvature(step: Vector) -> Vector:
         return scale * batch.gradient(batch.chances * batch.scores(scale * step)) + ridge * step

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
+from math import inf
 from typing import cast
 
-from ruledeck.engine.observe.masked_copies import MaskedCopies, simple_enough
-from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap, may_hide
+from ruledeck.engine.observe.masking import BLANK, Mask, MaskedHeap
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, MODE, STEPS, UNDOABLE, Heap, Piece
+from ruledeck.engine.runtime.values import KNOWN, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.analysis import usage
 from ruledeck.ir.operations import Items, Value
 
 _STEPS = 100_000  # for one decision's advice, which must not slow every move of a game
+# A move is a long shot if another has over so many times its interest. Most moves of a wide choice
+# are, so time is saved by describing those only by their action and their interest.
+_LONG_SHOT_RATIO = 50
+_NO_ADVICE = inf  # which no long shot has
 
 
 class Advice:
-    """Each list has something other than a number where the advice fails or needs a secret."""
+    """A list has no whole number where the advice fails or needs a secret."""
 
     def __init__(self, program: Program, seat: int) -> None:
         self._player = (program.players[seat],)
@@ -42,11 +47,21 @@ class Advice:
             shown.append(move)
         return shown
 
-    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> Sequence[Value]:
-        """The moves must hold nothing that the seat does not know."""
+    def on_moves(self, heap: Heap, moves: Sequence[Value]) -> tuple[Sequence[float], float]:
+        """Their interests, and the least interest of a move that is no long shot.
+
+        The moves must hold nothing that the seat does not know.
+        """
         if not self._interest:
-            return [None] * len(moves)
-        return self._interest.values(heap, (), tuple(moves))
+            return [_NO_ADVICE] * len(moves), -inf
+        interests = self._interest.values(heap, (), tuple(moves))
+        try:
+            best = max(1, *interests)
+        except TypeError:
+            best = max([1, *(each for each in interests if type(each) is int)])
+            interests = [each if type(each) is int else _NO_ADVICE for each in interests]
+        least = -(-best // _LONG_SHOT_RATIO)  # rounded up
+        return interests, least if best > _LONG_SHOT_RATIO else -inf
 
     def on_pieces(self, heap: Heap, answers: Sequence[Value]) -> Sequence[Value]:
         pieces = self.mask.known_pieces(heap, answers) if self._appeal else ()
@@ -60,22 +75,21 @@ class Advice:
 
 
 class _Hint:
-    def __init__(self, mask: Mask, definition: model.Def, nodes: list[ir.Node]) -> None:
+    def __init__(self, mask: Mask, definition: model.Def) -> None:
+        self._mask = mask
         self._function = mask.program.evaluator.hints[definition]
-        self._masked: Callable[[Heap], Heap | MaskedHeap] = partial(MaskedHeap, mask)
-        if simple_enough(mask, nodes):
-            self._masked = MaskedCopies(mask, definition, nodes).of
 
     def values(self, heap: Heap, others: Items, items: Items) -> Sequence[Value]:
         """One for each item, which is the hint's last argument."""
+        known = MaskedHeap(self._mask, heap, _STEPS)
         try:
-            values: Sequence[Value] = self._function(self._known(heap), *others, items)
+            values: Sequence[Value] = self._function(known, *others, items)
         except Exception:  # using a blank can raise anything
             return self._one_by_one(heap, others, items)
         return values
 
     def _one_by_one(self, heap: Heap, others: Items, items: Items) -> list[Value]:
-        known, values = self._known(heap), []
+        known, values = MaskedHeap(self._mask, heap, _STEPS), []
         for item in items:
             try:
                 values += self._function(known, *others, (item,))
@@ -83,18 +97,12 @@ class _Hint:
                 values.append(None)
         return values
 
-    def _known(self, heap: Heap) -> Heap | MaskedHeap:
-        known = self._masked(heap)
-        known[STEPS] = _STEPS
-        known[MODE] = UNDOABLE
-        return known
-
 
 def _hideable(action: model.Routine) -> tuple[int, ...]:
     """The positions in a move that may hold a secret. Position 0 is for a move that always does."""
     if action.given > 1:
         return (0,)
-    return tuple(at for at, each in enumerate(action.parameters, 1) if may_hide(each.type))
+    return tuple(at for at, each in enumerate(action.parameters, 1) if t.may_hide(each.type))
 
 
 def _masked_move(mask: Mask, heap: Heap, move: Value) -> Value:
@@ -113,4 +121,4 @@ def _hint(mask: Mask, name: str) -> _Hint | None:
     nodes = [node for rule in usage.needed_by([definition]) for node in usage.own_nodes(rule)]
     if any(isinstance(node, ir.Primitive) and node.name == "sees" for node in nodes):
         return None
-    return _Hint(mask, definition, nodes)
+    return _Hint(mask, definition)

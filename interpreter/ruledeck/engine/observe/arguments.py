@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Generic
 
 from ruledeck.engine.observe import traits
@@ -28,21 +29,24 @@ class ArgumentTraits(Generic[Sum]):
         self._seat = viewpoint.seat
         self._subject = subject
         self._name = name
-        self.piece = PieceTraits(viewpoint, subject, name)
+        state = viewpoint.on(f"the state of {name} in {subject}")
+        self.piece = PieceTraits(viewpoint, state, subject, name)
         self.places = viewpoint.table(subject, self._of_place)
         self._values = viewpoint.table(subject, self._of_value)
         self._sizes = viewpoint.values(subject, f"{name}'s size")
-        self._counters = Lazy(self._counters_of)
         self._families = [
-            (family, *self._family_traits(next(iter(family.values()))))
-            for family in _families(viewpoint.program, self._seat)
-            if (keys := next(iter(family.values())).declared.keys) and t.listed(keys.type) == type
+            (family, *self._family_traits(state, next(iter(family.values()))))
+            for family in _families(viewpoint.program, self._seat, type)
+            if state
         ]
         self._is_plain = type is not None and not t.may_hold_pieces(type)
+        self.is_piece = type is not None and isinstance(t.present(type), t.Kind)  # or none
         # With one rival, the situation already has their counters.
-        self._has_rivals = len(viewpoint.program.players) > 2
-        may_be_rival = self._has_rivals and type is not None and t.PLAYER in t.leaves(type)
-        is_fixed = self._is_plain and not self._families and not may_be_rival
+        has_rivals = len(viewpoint.program.players) > 2
+        self._counters = None
+        if state and has_rivals and (type is None or t.PLAYER in t.leaves(type)):
+            self._counters = Lazy(partial(self._counters_of, state))
+        is_fixed = self._is_plain and not self._families and self._counters is None
         self.fixed: Table[Sum] | None = self._values if is_fixed else None
 
     def of(self, heap: Heap, value: Value) -> Sum:
@@ -52,7 +56,7 @@ class ArgumentTraits(Generic[Sum]):
         if not self._is_plain and isinstance(value, tuple | dict | Zone):
             return self._of_pieces(heap, value)
         total = self._values[value]
-        if self._has_rivals and type(value) is Player and value.seat != self._seat:
+        if type(value) is Player and self._counters is not None and value.seat != self._seat:
             for at, table in self._counters[value]:
                 total += table[heap[at]]
         for family, sizes, top in self._families:
@@ -79,21 +83,28 @@ class ArgumentTraits(Generic[Sum]):
     def _of_place(self, zone: Zone | None) -> list[str]:
         return [f"{self._name} is in {traits.zone_title(zone, self._seat)}"] if zone else []
 
-    def _counters_of(self, player: Player) -> list[tuple[int, Table[Sum]]]:
-        program = self._viewpoint.program
+    def _counters_of(self, state: Viewpoint[Sum], player: Player) -> list[tuple[int, Table[Sum]]]:
+        program = state.program
         return [
-            (at, self._viewpoint.values(self._subject, f"{self._name}'s {traits.spoken(var.name)}"))
+            (at, state.values(self._subject, f"{self._name}'s {traits.spoken(var.name)}"))
             for var, at in places.top_holders(program)[1 + player.seat].variables
             if var.type is t.INT and program.levels[var] == "public" and not var.quiet
         ]
 
-    def _family_traits(self, zone: Zone) -> tuple[Table[Sum], PieceTraits[Sum]]:
+    def _family_traits(
+        self, state: Viewpoint[Sum], zone: Zone
+    ) -> tuple[Table[Sum], PieceTraits[Sum]]:
         name = f"{traits.zone_title(zone, self._seat)} at {self._name}"
-        sizes = self._viewpoint.values(self._subject, f"the size of {name}")
-        return sizes, PieceTraits(self._viewpoint, self._subject, f"the top of {name}")
+        sizes = state.values(self._subject, f"the size of {name}")
+        return sizes, PieceTraits(state, state, self._subject, f"the top of {name}")
 
 
-def _families(program: Program, seat: int) -> list[dict[Value, Zone]]:
-    """The game's indexed zones, and this seat's."""
+def _families(program: Program, seat: int, type: t.Type | None) -> list[dict[Value, Zone]]:
+    """The game's indexed zones, and this seat's, whose keys are of this type."""
     zones = (*program.zones, *program.players[seat].zones)
-    return [family for family in zones if isinstance(family, dict) and family]
+    return [
+        family
+        for family in zones
+        if isinstance(family, dict) and family
+        if (keys := next(iter(family.values())).declared.keys) and t.listed(keys.type) == type
+    ]

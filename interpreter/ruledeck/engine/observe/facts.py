@@ -36,6 +36,7 @@ class Facts(Generic[Sum]):
     def __init__(
         self, constant: Sum, of_slots: list[SlotFact[Sum]], of_pieces: list[PiecesFact[Sum]]
     ) -> None:
+        self.are_fixed = not (of_slots or of_pieces)
         self._read = _reader([at for fact in of_slots for at in fact.addresses])
         self._readers = [(n, fact.of) for n, fact in enumerate(of_slots) for _ in fact.addresses]
         self._of_pieces = [(n, *fact) for n, fact in enumerate(of_pieces, len(of_slots))]

@@ -15,7 +15,17 @@ from ruledeck.engine.runtime.evaluation import Lazy
 from ruledeck.engine.runtime.formatter import Formatter
 from ruledeck.engine.runtime.layout import Entries
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import KNOWN, PIECES, REFERRERS, Heap, Piece, Record, Zone
+from ruledeck.engine.runtime.values import (
+    COUNTERS,
+    KNOWN,
+    PIECES,
+    REFERRERS,
+    UNDOABLE,
+    Heap,
+    Piece,
+    Record,
+    Zone,
+)
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Value
 
@@ -46,7 +56,7 @@ class Mask:
             for var, at in holder.variables:
                 if not log.sees_var(formatter, var, holder.owner):
                     self.secrets.add(at)
-                elif not may_hide(var.type):
+                elif not t.may_hide(var.type):
                     self.without_pieces.add(at)
         self.has_printed_references = any(s.printed_references for s in layout.kinds.values())
         # A piece with this bit set needs no masking.
@@ -56,7 +66,7 @@ class Mask:
             for shape in layout.kinds.values()
             if (secret := [var for var in shape.vars if program.levels[var] not in _OPEN_LEVELS])
         }
-        self.guarded = self.secrets | self.hook_tables | self.piece_lists
+        self.guarded = {*COUNTERS, *self.secrets, *self.hook_tables, *self.piece_lists}
         self.is_plain = Lazy(_is_plain_class)  # by a value's class
 
     def masked(self, heap: Heap, value: Value) -> Value:
@@ -99,45 +109,44 @@ class Mask:
 def _is_plain_class(kind: type) -> bool:
     """Whether no value of this class needs masking."""
     if issubclass(kind, Record):
-        return not may_hide(kind.declared)
+        return not t.may_hide(kind.declared)
     return not issubclass(kind, _MAY_HIDE)
 
 
-def may_hide(type: t.Type) -> bool:
-    """A text can mention a piece, and a zone leads to the piece that holds it."""
-    return t.may_hold_pieces(type) or t.TEXT in t.leaves(type)
-
-
-def is_plain(type: t.Type) -> bool:
-    """Whether its values neither hold a piece, nor lead to one."""
-    return not (may_hide(type) or any(isinstance(part, t.ZoneType) for part in t.leaves(type)))
-
-
-def is_piece_or_plain(type: t.Type) -> bool:
-    return isinstance(t.present(type), t.Kind) or is_plain(type)
-
-
 class MaskedHeap(dict[int, Value]):
-    """Good for one position only. Writes, such as to the step budget, do not reach the game."""
+    """Good for one position only, and for so many steps. Nothing that it holds reaches the game.
 
-    __slots__ = ("_heap", "_mask", "_secret_members")
+    Optimised code goes straight to `counters`, and to `unmasked` for what can hold no secret.
+    """
 
-    def __init__(self, mask: Mask, heap: Heap) -> None:
+    __slots__ = ("_mask", "_secret_members", "counters", "unmasked")
+
+    def __init__(self, mask: Mask, heap: Heap, steps: int) -> None:
         self._mask = mask
-        self._heap = heap
         self._secret_members = _secret_members(mask, heap) if mask.secret_members else ()
+        self.counters = [steps, 0, UNDOABLE]  # by `COUNTERS`
+        self.unmasked = heap
+
+    def __setitem__(self, at: int, value: Value) -> None:
+        self.counters[at] = value
 
     def __missing__(self, at: int) -> Value:
-        mask, value = self._mask, self._heap[at]
+        mask, heap = self._mask, self.unmasked
         if at in mask.guarded or at in self._secret_members:
-            value = self._guarded(at, value)
-        elif value and not mask.is_plain[type(value)] and at not in mask.without_pieces:
-            value = mask.masked(self._heap, value)
-        self[at] = value
-        return value
+            if at in COUNTERS:
+                return self.counters[at]
+            return self.setdefault(at, self._guarded(at, heap[at]))
+        value, bit = heap[at], mask.plain_bit
+        # Most slots hold only known pieces, and a call would double the time that they take.
+        for item in value if type(value) is tuple else (value,):
+            if type(item) is not Piece or not heap[item.at + KNOWN] & bit:
+                if value and at not in mask.without_pieces:
+                    value = mask.masked(heap, value)
+                break
+        return self.setdefault(at, value)
 
     def _guarded(self, at: int, value: Value) -> Value:
-        mask, heap = self._mask, self._heap
+        mask, heap = self._mask, self.unmasked
         if at in mask.hook_tables:
             return mask.known_hooks(heap, value)
         if at in mask.piece_lists:

@@ -6,7 +6,7 @@ All of it comes from what the seat knows.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from operator import add
 from typing import Generic, NamedTuple
 
@@ -28,12 +28,13 @@ ALWAYS = "always"  # the feature that every answer has, once for each of its sub
 
 
 class Observation(NamedTuple, Generic[Sum]):
-    """`facts` is for the whole decision. The other lists have an entry for each answer."""
+    """`facts` is for the whole decision. `subjects` and `traits` have an entry for each answer."""
 
     seat: int
     facts: list[Sum]
     subjects: list[Subjects]
     traits: list[Sum]
+    topics: Set[str]  # all that the observer has looked at so far, with traits or without
 
 
 def listed_facts(seen: Observation[Traits]) -> list[Trait]:
@@ -52,30 +53,37 @@ class Observer(Generic[Sum]):
             "", lambda prompt: [ALWAYS, f"asked {prompt}"] if prompt else [ALWAYS]
         )
 
-    def observe(self, machine: Machine) -> Observation[Sum]:
+    def observe(self, machine: Machine, in_full: bool = False) -> Observation[Sum]:
+        """A long shot has no subjects and one trait, unless it is to be described `in_full`."""
         assert machine.question
         heap, node = machine.heap, machine.question.node
         prompt = self.sorts.prompt_in(machine, node)
         if isinstance(node, ir.Offer):
-            subjects, totals = self._of_moves(heap, machine.answers)
+            subjects, totals = self._of_moves(heap, machine.answers, in_full)
         else:
             sort = self.sorts.choices[prompt, node]
             subjects, totals = self._of_answers(heap, machine.answers, sort)
             prompt = ""  # it is already the answers' subject
         facts = [*self.facts.listed(heap), self.asked[prompt]]
-        return Observation(self._viewpoint.seat, facts, subjects, totals)
+        return Observation(self._viewpoint.seat, facts, subjects, totals, self._viewpoint.topics)
 
-    def _of_moves(self, heap: Heap, moves: Sequence[Value]) -> tuple[list[Subjects], list[Sum]]:
-        subjects, totals = [], []
+    def _of_moves(
+        self, heap: Heap, moves: Sequence[Value], in_full: bool
+    ) -> tuple[list[Subjects], list[Sum]]:
+        subjects, totals = list[Subjects](), []
         described: dict[tuple[ArgumentTraits[Sum], Value], Sum] = {}
         action = None
-        advice = self.advice.on_moves(heap, self.advice.masked_moves(heap, moves))
+        advice, least = self.advice.on_moves(heap, self.advice.masked_moves(heap, moves))
         for move, interest in zip(moves, advice, strict=True):
             if move[0] is not action:
                 action = move[0]
                 sort = self.sorts.actions[action]
                 naming, arguments, interests = sort.naming, sort.arguments, sort.interests
                 may_repeat = len(arguments) > 1
+            if interest < least and not in_full:
+                subjects.append(())
+                totals.append(sort.long_shots[interest])
+                continue
             total = interests[interest]
             for position, argument in arguments:
                 value = move[position]

@@ -32,11 +32,20 @@ class _Slots(NamedTuple, Generic[Sum]):
 class PieceTraits(Generic[Sum]):
     """What is printed on a piece, its variables, and the pieces that it holds or names.
 
-    Those pieces are described in turn, down to `depth`.
+    Those pieces are described in turn, down to `depth`. All but what is printed is seen from
+    `state`, and is left out if there is none.
     """
 
-    def __init__(self, viewpoint: Viewpoint[Sum], subject: str, name: str, depth: int = 2) -> None:
+    def __init__(
+        self,
+        viewpoint: Viewpoint[Sum],
+        state: Viewpoint[Sum] | None,
+        subject: str,
+        name: str,
+        depth: int = 2,
+    ) -> None:
         self._viewpoint = viewpoint
+        self._state = state
         self._bit = 1 << viewpoint.seat
         self._subject = subject
         self._name = name
@@ -81,21 +90,24 @@ class PieceTraits(Generic[Sum]):
         return self._viewpoint.of(self._subject, [f"{self._name} is unknown"]), slots
 
     def _slots(self, shape: Shape, levels: tuple[model.Level | None, ...]) -> _Slots[Sum] | None:
-        seen = [var for var in shape.vars if self._viewpoint.program.levels[var] in levels]
+        if (state := self._state) is None:
+            return None
+        seen = [var for var in shape.vars if state.program.levels[var] in levels]
         simple = [var for var in seen if traits.is_simple(var.type)]
         read = itemgetter(*[shape.offsets[var] for var in simple]) if simple else None
-        variables = self._viewpoint.table(self._subject, partial(self._of_variables, simple))
+        variables = state.table(self._subject, partial(self._of_variables, simple))
         slots = _Slots(read, shape.width, variables.__getitem__, [], [])
         zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
         for place in (*zones, *seen) if self._depth else ():
             name, offset = self._member(place), shape.offsets[place]
+            inner = partial(PieceTraits, state, state, self._subject)
             match place.type:
                 case t.ZoneType():
-                    slots.lists.append((offset, self._inner(f"one of {name}", self._depth - 1)))
+                    slots.lists.append((offset, inner(f"one of {name}", self._depth - 1)))
                 case t.ListType(item=t.Kind()):
-                    slots.lists.append((offset, self._inner(f"one of {name}", 0)))
+                    slots.lists.append((offset, inner(f"one of {name}", 0)))
                 case t.Kind() | t.Optional(item=t.Kind()):
-                    slots.references.append((offset, self._inner(name, 0)))
+                    slots.references.append((offset, inner(name, 0)))
         return slots if read or slots.lists or slots.references else None
 
     def _of_variables(self, variables: list[model.Var], values: Value) -> list[str]:
@@ -108,6 +120,3 @@ class PieceTraits(Generic[Sum]):
 
     def _member(self, place: model.Place) -> str:
         return f"{self._name}'s {traits.spoken(place.name)}"
-
-    def _inner(self, name: str, depth: int) -> PieceTraits[Sum]:
-        return PieceTraits(self._viewpoint, self._subject, name, depth)

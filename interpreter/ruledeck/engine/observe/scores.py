@@ -5,12 +5,12 @@ The scores are those that `observer.py` defines, but for a constant that is the 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from operator import add
 from typing import Protocol
 
 from ruledeck.engine.observe.arguments import ArgumentTraits
-from ruledeck.engine.observe.masking import is_piece_or_plain
 from ruledeck.engine.observe.observer import Observer
 from ruledeck.engine.observe.sorts import Sort
 from ruledeck.engine.observe.subjects import Subjects
@@ -22,6 +22,7 @@ from ruledeck.engine.runtime.program import Program
 from ruledeck.engine.runtime.values import KNOWN, Design, Heap, Piece
 from ruledeck.ir import model
 from ruledeck.ir import nodes as ir
+from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Value
 
 NO_COLUMN = 0  # for a subject on which no fact has any weight
@@ -29,6 +30,8 @@ NO_COLUMN = 0  # for a subject on which no fact has any weight
 
 class Weigher(Protocol):
     """A policy's weights. A fact's term holds its weight for every subject, each in a column."""
+
+    ignored: frozenset[str]  # the topics that have no weights
 
     def term(self, trait: Trait) -> int: ...
 
@@ -51,6 +54,8 @@ class _Weights:
         self.column = weigher.column(sort.naming.alone[0])
         self.is_plain = all(argument.fixed is not None for _, argument in sort.arguments)
         self.of_interest = sort.interests.__getitem__
+        self.of_long_shot = sort.long_shots.__getitem__
+        self.pieces = [at for at, argument in sort.arguments if argument.is_piece]
         self.of_plain = Table(self._of_plain).__getitem__
         self.of_design = Lazy(self._of_design).__getitem__
         self._own_column = Lazy(self._new_own_column).__getitem__
@@ -89,10 +94,14 @@ class Scores:
         self._seat = seat
         self._bit = 1 << seat
         self._weigher = weigher
-        self._observer = Observer(Viewpoint(program, seat, weigher.term))
+        self._observer = Observer(Viewpoint(program, seat, weigher.term, weigher.ignored))
         self._advice = self._observer.advice
         self._actions = Lazy(self._action).__getitem__
         self._choices = Lazy(self._choice).__getitem__
+        self._sums: Callable[[Heap, str], Sequence[int]] = self._new_sums
+        if self._observer.facts.are_fixed:
+            fixed = cache(partial(self._new_sums, program.first_heap))
+            self._sums = lambda _, prompt: fixed(prompt)
 
     def of(self, machine: Machine) -> Sequence[int]:
         assert machine.question
@@ -110,7 +119,7 @@ class Scores:
             scores, _ = self._of_moves(heap, answers, masked, sums)
         return scores
 
-    def _sums(self, heap: Heap, prompt: str) -> Sequence[int]:
+    def _new_sums(self, heap: Heap, prompt: str) -> Sequence[int]:
         observer = self._observer
         facts = [*observer.facts.listed(heap), observer.asked[prompt]]
         return self._weigher.columns(self._seat, facts)
@@ -122,15 +131,23 @@ class Scores:
         scores, action, bit = [], None, self._bit
         needs_masking = self._advice.mask.has_printed_references
         described: dict[tuple[ArgumentTraits[int], Value], int] = {}
-        for move, interest in zip(moves, self._advice.on_moves(heap, shown), strict=False):
+        interests, least = self._advice.on_moves(heap, shown)
+        for move, interest in zip(moves, interests, strict=False):
             if move[0] is not action:
                 action = move[0]
                 weights = self._actions(action)
-                of_facts, of_interest = sums[weights.column], weights.of_interest
+                of_long_shot, pieces = weights.of_long_shot, weights.pieces
                 needs_masking |= weights.may_hide
+            if interest < least:
+                scores.append(of_long_shot(interest))
+                for position in pieces:
+                    if (value := move[position]) and not heap[value.at + KNOWN] & bit:
+                        needs_masking = True
+                continue
+            common = sums[weights.column] + weights.of_interest(interest)
             if weights.is_plain:
                 total, column = weights.of_plain(move)
-                scores.append(total + sums[column] + of_facts + of_interest(interest))
+                scores.append(common + total + sums[column])
                 continue
             value = move[weights.start]
             if type(value) is Piece and heap[value.at + KNOWN] & bit:
@@ -146,7 +163,7 @@ class Scores:
                     found = described[argument, value] = argument.of(heap, value)
                     needs_masking |= type(value) is Piece and not heap[value.at + KNOWN] & bit
                 total += found
-            scores.append(total + sums[column] + of_facts + of_interest(interest))
+            scores.append(common + total + sums[column])
         return scores, needs_masking
 
     def _of_plain_answers(
@@ -174,9 +191,13 @@ class Scores:
         return scores
 
     def _action(self, action: model.Routine) -> _Weights:
-        is_simple = all(is_piece_or_plain(each.type) for each in action.parameters)
+        is_simple = all(_is_piece_or_plain(each.type) for each in action.parameters)
         may_hide = action.given > 1 or not is_simple
         return _Weights(self._observer.sorts.actions[action], self._weigher, may_hide)
 
     def _choice(self, question: tuple[str, ir.Choose]) -> _Weights:
         return _Weights(self._observer.sorts.choices[question], self._weigher)
+
+
+def _is_piece_or_plain(type: t.Type) -> bool:
+    return isinstance(t.present(type), t.Kind) or t.is_plain(type)

@@ -8,11 +8,11 @@ from typing import Generic
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.facts import Facts, PiecesFact, SlotFact
-from ruledeck.engine.observe.viewpoint import Sum, Table, Viewpoint
+from ruledeck.engine.observe.viewpoint import Sum, Viewpoint
 from ruledeck.engine.runtime import places
 from ruledeck.engine.runtime.places import Holder
 from ruledeck.engine.runtime.primitives import plain
-from ruledeck.engine.runtime.values import KNOWN, Design, Zone
+from ruledeck.engine.runtime.values import KNOWN, Zone
 from ruledeck.ir import model
 from ruledeck.ir import types as t
 from ruledeck.ir.operations import Items, Value
@@ -23,6 +23,8 @@ _TOP = slice(-1, None)
 _ALL = slice(None)
 _RIVAL = "the next player's"
 
+_Describe = Callable[[Value], list[str]]
+
 
 class Situation(Generic[Sum]):
     """Of the rivals it watches only the next one round the table."""
@@ -31,12 +33,8 @@ class Situation(Generic[Sum]):
         self._viewpoint = viewpoint
         self._program = program = viewpoint.program
         self._seat = seat = viewpoint.seat
-        self._values: list[SlotFact[Sum]] = []
-        self._sizes: list[SlotFact[Sum]] = []
-        self._leads: list[SlotFact[Sum]] = []
-        self._maps: list[SlotFact[Sum]] = []
-        self._designs: list[PiecesFact[Sum]] = []
-        self._censuses: list[PiecesFact[Sum]] = []
+        self._of_slots: list[SlotFact[Sum]] = []
+        self._of_pieces: list[PiecesFact[Sum]] = []
         game, *players = places.top_holders(program)
         own, rival = players[seat], players[(seat + 1) % len(players)]
         self._watch(game, "the", ("public",))
@@ -45,9 +43,7 @@ class Situation(Generic[Sum]):
             self._watch(rival, _RIVAL, ("public",))
             self._compare(own, rival)
         place = viewpoint.of("", [f"I am {program.players[seat].name}"])
-        # Their order bears on the rounding in training, and so on the policy.
-        of_slots = [*self._values, *self._sizes, *self._leads, *self._maps]
-        self.facts = Facts(place, of_slots, [*self._designs, *self._censuses])
+        self.facts = Facts(place, self._of_slots, self._of_pieces)
 
     def _watch(self, holder: Holder, whose: str, levels: tuple[model.Level, ...]) -> None:
         for var, at in holder.variables:
@@ -55,9 +51,9 @@ class Situation(Generic[Sum]):
                 continue
             name = f"{whose} {traits.spoken(var.name)}"
             if var.type is t.BOOL:
-                self._watch_value(at, self._flag(name))
+                self._watch_value(at, name, partial(_of_flag, name))
             elif traits.is_simple(var.type):
-                self._watch_value(at, self._table(name))
+                self._watch_value(at, name)
             elif isinstance(var.type, t.ListType):
                 self._watch_size(at, name)
             elif _is_row_of_values(var.type):
@@ -71,48 +67,47 @@ class Situation(Generic[Sum]):
             elif len(self._program.keys[zone.declared]) <= _MOST_ZONES_IN_FAMILY:
                 self._watch_size(zone.at, f"{name} {plain(zone.key) or ''}".rstrip())
 
-    def _watch_value(self, at: int, table: Table[Sum]) -> None:
-        fact = table.__getitem__
-        self._values.append(SlotFact([at], lambda heap: fact(heap[at])))
+    def _watch_value(self, at: int, name: str, describe: _Describe | None = None) -> None:
+        if fact := self._fact(name, describe):
+            self._of_slots.append(SlotFact([at], lambda heap: fact(heap[at])))
 
     def _watch_size(self, at: int, name: str) -> None:
-        fact = self._table(f"the size of {name}").__getitem__
-        self._sizes.append(SlotFact([at], lambda heap: fact(len(heap[at]))))
+        if fact := self._fact(f"the size of {name}"):
+            self._of_slots.append(SlotFact([at], lambda heap: fact(len(heap[at]))))
 
     def _watch_entries(self, at: int, name: str) -> None:
         def describe(entry: Items) -> list[str]:
             key, value = entry
             return traits.of_value(f"{name}'s {plain(key)}", value, self._seat)
 
-        total = self._total(self._viewpoint.table("", describe))
-        self._maps.append(SlotFact([at], lambda heap: total(heap[at].items())))
+        if total := self._total(name, describe):
+            self._of_slots.append(SlotFact([at], lambda heap: total(heap[at].items())))
 
     def _watch_pieces(self, zone: Zone, kind: t.Kind, name: str) -> None:
         has_few_designs = traits.has_few_designs(self._program, kind)
         if zone.holder is None:
             self._count_by_side(zone, kind, name)
             if has_few_designs:
-                self._watch_designs(zone, _TOP, lambda top: [f"the top of {name} is {top.name}"])
+                self._watch_designs(
+                    zone, name, _TOP, lambda top: [f"the top of {name} is {top.name}"]
+                )
         elif not has_few_designs:
-            self._watch_designs(zone, _HELD, partial(traits.of_categories, f"a card in {name}"))
+            self._watch_designs(
+                zone, name, _HELD, partial(traits.of_categories, f"a card in {name}")
+            )
         elif zone.level == "private":
-            self._watch_designs(zone, _HELD, lambda held: [f"{name} holds {held.name}"])
+            self._watch_designs(zone, name, _HELD, lambda held: [f"{name} holds {held.name}"])
 
-    def _watch_designs(
-        self, zone: Zone, shown: slice, describe: Callable[[Design], list[str]]
-    ) -> None:
-        total, bit = self._total(self._viewpoint.table("", describe)), 1 << self._seat
+    def _watch_designs(self, zone: Zone, name: str, shown: slice, describe: _Describe) -> None:
+        total, bit = self._total(f"the cards in {name}", describe), 1 << self._seat
+        if total is None:
+            return
 
         def fact(pieces: Items, known_to: Items) -> Sum:
             pairs = zip(pieces, known_to, strict=False)
             return total([piece.design for piece, seats in pairs if seats & bit])
 
-        self._designs.append(PiecesFact(zone.at, shown, [KNOWN], fact))
-
-    def _total(self, table: Table[Sum]) -> Callable[[Iterable[Value]], Sum]:
-        """For several keys of a table together."""
-        fact, nothing = table.__getitem__, self._viewpoint.nothing
-        return lambda keys: sum(map(fact, keys), nothing)
+        self._of_pieces.append(PiecesFact(zone.at, shown, [KNOWN], fact))
 
     def _count_by_side(self, zone: Zone, kind: t.Kind, name: str) -> None:
         """A shared zone's pieces are counted by the players that they name, and by their flags."""
@@ -132,7 +127,9 @@ class Situation(Generic[Sum]):
             ]
             return traits.of_number(f"the number in {name} whose {' and '.join(clauses)}", count)
 
-        total, bit = self._total(self._viewpoint.table("", describe)), 1 << self._seat
+        total, bit = self._total(f"the number in {name}", describe), 1 << self._seat
+        if total is None:
+            return
         offsets = [KNOWN, *[shape.offsets[var] for var in variables]]
 
         def fact(_: Items, slots: Items) -> Sum:
@@ -143,7 +140,7 @@ class Situation(Generic[Sum]):
                     counts[values] = counts.get(values, 0) + 1
             return total(counts.items())
 
-        self._censuses.append(PiecesFact(zone.at, _ALL, offsets, fact))
+        self._of_pieces.append(PiecesFact(zone.at, _ALL, offsets, fact))
 
     def _compare(self, own: Holder, rival: Holder) -> None:
         for (var, mine), (_, theirs) in zip(own.variables, rival.variables, strict=True):
@@ -152,14 +149,25 @@ class Situation(Generic[Sum]):
                 self._watch_lead(mine, theirs, f"my lead in {traits.spoken(var.name)}")
 
     def _watch_lead(self, mine: int, theirs: int, name: str) -> None:
-        fact = self._table(name).__getitem__
-        self._leads.append(SlotFact([mine, theirs], lambda h: fact(h[mine] - h[theirs])))
+        if fact := self._fact(name):
+            self._of_slots.append(SlotFact([mine, theirs], lambda h: fact(h[mine] - h[theirs])))
 
-    def _table(self, name: str) -> Table[Sum]:
-        return self._viewpoint.values("", name)
+    def _fact(self, topic: str, describe: _Describe | None = None) -> Callable[[Value], Sum] | None:
+        """For each value, which by default is that of the topic. None if the topic is ignored."""
+        if (viewpoint := self._viewpoint.on(topic)) is None:
+            return None
+        return (
+            viewpoint.table("", describe) if describe else viewpoint.values("", topic)
+        ).__getitem__
 
-    def _flag(self, name: str) -> Table[Sum]:
-        return self._viewpoint.table("", lambda is_set: [f"{name} is true"] if is_set else [])
+    def _total(self, topic: str, describe: _Describe) -> Callable[[Iterable[Value]], Sum] | None:
+        """The same for several values together."""
+        fact, nothing = self._fact(topic, describe), self._viewpoint.nothing
+        return (lambda values: sum(map(fact, values), nothing)) if fact else None
+
+
+def _of_flag(name: str, is_set: bool) -> list[str]:
+    return [f"{name} is true"] if is_set else []
 
 
 def _is_row_of_values(type: t.Type) -> bool:

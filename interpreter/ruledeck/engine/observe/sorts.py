@@ -23,6 +23,7 @@ from ruledeck.source import Span
 _QUOTED = re.compile(r'["“]((?:[^"”{]|\{[^}]*\})*)["”]')
 _INSERTED = re.compile(r"\{[^}]*\}")
 _INTEREST_THRESHOLDS = (2, 5, 11, 25, 60, 150, 500, 2000)
+_LONG_SHOT = "its interest is far below another move's"
 
 
 class Sort(Generic[Sum]):
@@ -43,15 +44,14 @@ class Sort(Generic[Sum]):
         types = [type for _, type in parameters]
         self.naming = Naming(viewpoint.program, viewpoint.seat, name, types)
         self.interests = Table(lambda value: viewpoint.term(_of_interest(name, value)))
+        self.long_shots = Table(lambda value: viewpoint.term(_of_interest(name, value, _LONG_SHOT)))
 
 
-def _of_interest(subject: str, interest: Value) -> Trait:
+def _of_interest(subject: str, interest: Value, *others: str) -> Trait:
     if type(interest) is not int:  # the seat cannot work it out
         return traits.trait(subject, ())
-    reached = [step for step in _INTEREST_THRESHOLDS if interest >= step]
-    return traits.trait(
-        subject, tuple([f"its interest is at least {step}" for step in reached]), interest
-    )
+    reached = [f"its interest is at least {n}" for n in _INTEREST_THRESHOLDS if interest >= n]
+    return traits.trait(subject, (*reached, *others), interest)
 
 
 class Sorts(Generic[Sum]):

@@ -7,6 +7,7 @@ values comes up often enough to learn when it is good.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.runtime.evaluation import Lazy
@@ -26,13 +27,13 @@ class Naming:
 
     def __init__(self, program: Program, seat: int, name: str, types: list[t.Type | None]) -> None:
         self.alone: Subjects = (name,)
-        self._program = program
         self._bit = 1 << seat
+        self._has_few_designs = Lazy(partial(traits.has_few_designs, program))
         self._subjects = Lazy(self._named)
         self._of_designs = Lazy(self._of_design)
         first, second, *_ = *[each and t.present(each) for each in types], None, None
         self._kind = first if isinstance(first, t.Kind) else None
-        has_many = self._kind is not None and not traits.has_few_designs(program, self._kind)
+        has_many = self._kind is not None and not self._has_few_designs[self._kind]
         self.is_constant = not types or has_many or isinstance(first, t.RecordType)
         self._has_pair = isinstance(first, t.EnumType) and isinstance(second, t.EnumType)
 
@@ -56,7 +57,7 @@ class Naming:
 
     def _of_design(self, design: Design) -> Subjects:
         """A library's question does not say what kind of piece it is about."""
-        is_common = traits.has_few_designs(self._program, self._kind or design.shape.lineage[-1])
+        is_common = self._has_few_designs[self._kind or design.shape.lineage[-1]]
         return self._subjects[design] if is_common else self.alone
 
     def _named(self, key: Value) -> Subjects:

@@ -34,12 +34,15 @@ class Trait:
     subject: str
     features: tuple[str, ...]
     interest: int | None = None  # the rules' own advice, if that is what the features describe
+    topic: str = ""  # such as "the size of my hand", if it describes something that changes
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def trait(subject: str, features: tuple[str, ...], interest: int | None = None) -> Trait:
+def trait(
+    subject: str, features: tuple[str, ...], interest: int | None = None, topic: str = ""
+) -> Trait:
     """Traits are compared by identity, which is quick, so equal ones should be one object."""
-    return Trait(subject, features, interest)
+    return Trait(subject, features, interest, topic)
 
 
 def is_simple(type: t.Type) -> bool:

@@ -6,9 +6,11 @@ to keep them. Play adds their weights, which is several times quicker. The same 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
+
+from attrs import Factory, define, evolve
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.traits import Trait
@@ -43,15 +45,30 @@ class Table(dict[Value, Sum]):
         return found
 
 
+@define(eq=False)
 class Viewpoint(Generic[Sum]):
-    def __init__(self, program: Program, seat: int, term: Callable[[Trait], Sum]) -> None:
-        self.program = program
-        self.seat = seat
-        self.term = term
-        self.nothing = self.of("", ())
+    """What changes in play, and so takes time to look at, has a topic. Some may be `ignored`."""
+
+    program: Program
+    seat: int
+    term: Callable[[Trait], Sum]
+    ignored: Container[str] = ()
+    topic: str = ""  # of the traits that it gives
+    topics: set[str] = Factory(set)  # all that it has been turned to, but for the ignored
+
+    @property
+    def nothing(self) -> Sum:
+        return self.of("", ())
+
+    def on(self, topic: str) -> Viewpoint[Sum] | None:
+        """The same for the traits of one topic; None if that is ignored."""
+        if topic in self.ignored:
+            return None
+        self.topics.add(topic)
+        return evolve(self, topic=topic)
 
     def of(self, subject: str, features: Iterable[str]) -> Sum:
-        return self.term(traits.trait(subject, tuple(features)))
+        return self.term(traits.trait(subject, tuple(features), None, self.topic))
 
     def table(self, subject: str, describe: Callable[[Value], Iterable[str]]) -> Table[Sum]:
         return Table(lambda key: self.of(subject, describe(key)))

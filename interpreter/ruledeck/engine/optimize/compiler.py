@@ -41,6 +41,12 @@ class Compiler:
         return HintFunctions(self.program)
 
     @cached_property
+    def masked_hint_functions(self) -> Functions:
+        from ruledeck.engine.optimize.expressions.hints import MaskedHintFunctions
+
+        return MaskedHintFunctions(self.program)
+
+    @cached_property
     def fragments(self) -> Fragments:
         from ruledeck.engine.optimize.statements.fragments import Fragments
 

@@ -110,7 +110,7 @@ class Optimizer(Evaluator):
         self.mapped_defs = _table(
             walker.mapped_defs, lambda: compiler.hint_functions.mapped_defs, _anywhere
         )
-        self.hints = _table(walker.hints, lambda: compiler.hint_functions.hints)
+        self.hints = _table(walker.hints, lambda: compiler.masked_hint_functions.hints)
         self.panels = _table(
             walker.panels, lambda: compiler.functions.panels, partial(_anywhere, pace=self._pace)
         )

@@ -41,7 +41,7 @@ class Evaluator(ABC):
     defs: Lazy[model.Def, Function]  # its parameters; every `modify` is applied
     # The same for many calls: a list for each parameter. Each call has a step budget of its own.
     mapped_defs: Lazy[model.Def, Function]
-    # The def for each of a list of last arguments, on a heap that is then thrown away.
+    # The def for each of a list of last arguments, on a `MaskedHeap`.
     hints: Lazy[model.Def, Function]
     guards: Lazy[model.Hook, Function]  # its target's parameters, `this` and `it`
     values: Lazy[model.Hook, Function]  # the same

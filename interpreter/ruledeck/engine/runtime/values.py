@@ -33,6 +33,7 @@ REFERRERS = 4  # the pieces whose fields can name other pieces
 HAS_COPIES = 5  # whether two pieces may share a design
 TYPING = 6  # None, but in a copy on which a typed number is being tried
 FIXED_SLOTS = 7
+COUNTERS = (STEPS, DEPTH, MODE)  # all that an expression may write
 
 # The `MODE` in which optimised code runs unguarded, as its caller throws away whatever fails.
 UNDOABLE = "undoable"

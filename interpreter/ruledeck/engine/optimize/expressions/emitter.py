@@ -204,7 +204,7 @@ class Emitter(Meter):
     def only_reads_heap(self, value: ast.expr) -> bool:
         """If so, it is cheap and sure to succeed, so it can be worked out before it is needed."""
         match value:
-            case ast.Subscript(value=ast.Name(id="h"), slice=ast.Constant()):
+            case ast.Subscript(value=ast.Name(id="h" | "unmasked"), slice=ast.Constant()):
                 return True
             case ast.UnaryOp(operand=operand):
                 return self.only_reads_heap(operand)
@@ -219,8 +219,9 @@ class Emitter(Meter):
         match node:
             case ir.Local(slot=slot):
                 return self.local(slot, names)
-            case ir.Read():
-                return self.slot_of(node.holder, layout.offsets[node.var], names)
+            case ir.Read(var=var):
+                read = self.slot_of(node.holder, layout.offsets[var], names)
+                return self.unmasked(read) if self.functions.is_open(var) else read
             case ir.ZoneOf():
                 index = layout.zone_index[node.zone]
                 if node.holder is None:
@@ -330,6 +331,13 @@ class Emitter(Meter):
         if known and known[0] is not None:
             return py("h[i]", i=self.constant(known[0].at + offset))
         return py("h[x.addresses[i]]" if offset else "h[x.at]", x=holder, i=self.constant(offset))
+
+    def unmasked(self, slot: ast.expr) -> ast.expr:
+        """For a read that can give no secret away, and so need not pay for a heap's mask."""
+        match slot:
+            case ast.Subscript(value=ast.Name(id="h")) if self.functions.is_masked:
+                return py("unmasked[i]", i=slot.slice)
+        return slot
 
     def logic(self, operator: str, left: ast.expr, right: Callable[[], ast.expr]) -> ast.expr:
         if known := self.known(left):

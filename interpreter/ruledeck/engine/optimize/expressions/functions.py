@@ -68,6 +68,8 @@ class Functions(RuleFunctions):
     Those that count steps roughly or keep results are for fragments alone.
     """
 
+    is_masked = False  # whether they run on a `MaskedHeap`
+
     def __init__(
         self, program: Program, roughness: Roughness = CLOSE, memos: Memos | None = None
     ) -> None:
@@ -103,13 +105,22 @@ class Functions(RuleFunctions):
             with warnings.catch_warnings(), limits.rare_collection():
                 warnings.simplefilter("ignore", SyntaxWarning)  # about literals, as in `None[0]`
                 end(emitter, emit(emitter))
-                return emitter.function(parameters)
+                return self._finished(emitter, parameters)
         except (UnknownNode, RecursionError, MemoryError):
             return None
         except SyntaxError as error:
             if "nested" not in error.msg:
                 raise
             return None
+
+    def _finished(self, emitter: Emitter, parameters: list[str]) -> Function:
+        return emitter.function(parameters)
+
+    def is_open(self, var: model.Var) -> bool:
+        """Whether a seat sees all of this variable, if it knows the holder."""
+        level = self.program.levels[var]
+        is_shown = level == "public" or (level is None and isinstance(var.holder, t.Kind))
+        return is_shown and t.is_plain(var.type)
 
     def expression(self, expr: ir.Expr) -> Eval:
         function = self.compiled(["h", "f"], lambda emitter: emitter.value(expr, {}))

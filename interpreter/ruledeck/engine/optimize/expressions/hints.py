@@ -9,7 +9,7 @@ import ast
 from itertools import repeat
 
 from ruledeck.engine.compile.evaluator import for_each_last_argument
-from ruledeck.engine.optimize.codegen.builder import py
+from ruledeck.engine.optimize.codegen.builder import name, py
 from ruledeck.engine.optimize.expressions import inlining, loops
 from ruledeck.engine.optimize.expressions.emitter import Emitter, Names
 from ruledeck.engine.optimize.expressions.functions import (
@@ -22,7 +22,7 @@ from ruledeck.engine.optimize.modes import NO_MEMOS
 from ruledeck.engine.optimize.profile import Profile
 from ruledeck.engine.runtime.evaluation import Function
 from ruledeck.engine.runtime.program import Program
-from ruledeck.engine.runtime.values import MODE, Heap
+from ruledeck.engine.runtime.values import COUNTERS, MODE, Heap
 from ruledeck.ir import model
 from ruledeck.ir.operations import Items, Value
 
@@ -36,17 +36,10 @@ class _NoWrites(Profile):
 
 
 class HintFunctions(Functions):
-    """Only `hints` and `mapped_defs` may be called from outside: they make room for the results."""
+    """Only `mapped_defs` may be called from outside: it makes room for the results."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, memos=Memos(program, _NoWrites(program)))
-
-    def _hint(self, definition: model.Def) -> Function:
-        function = None
-        if not (definition.recursive or self.watches(definition)):
-            parameters = parameter_names(len(definition.parameters))
-            function = self.compiled(parameters, lambda emitter: _values(emitter, definition))
-        return function or self.program.walker.hints[definition]
 
     def _mapped_def(self, definition: model.Def) -> Function:
         """One step budget must last for all the calls."""
@@ -60,6 +53,38 @@ class HintFunctions(Functions):
                 heap[MODE] = mode
 
         return mapped
+
+
+class MaskedHintFunctions(HintFunctions):
+    """For `hints` alone, which run on a `MaskedHeap`.
+
+    Reading through the mask is slow. So what can hold no secret is read from the heap's `unmasked`,
+    and the step budget and the kept results from its `counters`.
+    """
+
+    is_masked = True
+
+    def _hint(self, definition: model.Def) -> Function:
+        function = None
+        if not (definition.recursive or self.watches(definition)):
+            parameters = parameter_names(len(definition.parameters))
+            function = self.compiled(parameters, lambda emitter: _values(emitter, definition))
+        return function or self.program.walker.hints[definition]
+
+    def _finished(self, emitter: Emitter, parameters: list[str]) -> Function:
+        used = set()
+        for node in ast.walk(ast.Module(emitter.block, [])):
+            match node:
+                case ast.Subscript(ast.Name("h"), ast.Constant(int(at))) if at in COUNTERS:
+                    node.value = name("counters")
+                    used.add("counters")
+                case ast.Name("unmasked"):
+                    used.add("unmasked")
+        with emitter.inside([]) as opening:
+            for part in sorted(used):
+                emitter.do(f"t = h.{part}", t=name(part))
+        emitter.block[:0] = opening
+        return emitter.function(parameters)
 
 
 def _values(emitter: Emitter, definition: model.Def) -> ast.expr:

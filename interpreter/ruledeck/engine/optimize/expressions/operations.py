@@ -111,7 +111,8 @@ def _place(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr | Non
                 return None
             possible = zones_for(emitter.program, piece.type)
             if [each for each in possible if each.keys] == [family.zone]:  # no other has a key
-                key = emitter.store(py("z.key", z=emitter.slot_of(piece, LOCATION, names)))
+                zone = emitter.unmasked(emitter.slot_of(piece, LOCATION, names))
+                key = emitter.store(py("z.key", z=zone))
                 emitter.fail_if_none(key)
                 return key
             zone = emitter.store(emitter.slot_of(piece, LOCATION, names))
@@ -150,6 +151,8 @@ def primitive(emitter: Emitter, node: ir.Primitive, names: Names) -> ast.expr:
         leading = emitter.subject(first, names)
     else:
         leading = emitter.value(first, names)
+    if word in ("count", "empty") and isinstance(first, ir.Primitive) and first.name == "contents":
+        leading = emitter.unmasked(leading)
     values = [leading, *(emitter.value(other, names) for other in others)]
     index = builtins.scanned_operand(node)
     if index is not None:
@@ -234,7 +237,8 @@ def _of_pieces(emitter: Emitter, node: ir.Primitive, values: list[ast.expr]) -> 
     is_piece = isinstance(t.present(first.type), t.Kind)
     match node.name:
         case "in_zone":
-            return _unless_none(emitter, first, a, "h[a.at] is b", b=emitter.atom(b))
+            form = "unmasked[a.at] is b" if emitter.functions.is_masked else "h[a.at] is b"
+            return _unless_none(emitter, first, a, form, b=emitter.atom(b))
         case "is_kind" if is_piece:
             return _unless_none(emitter, first, a, "b in a.design.kinds", b=b)
         case "is_card" if is_piece:
