@@ -117,6 +117,8 @@ zone shown: Card public = [Card(number: 7)]
 var chosen: Card? = none
 var code hidden = 0
 var notes: List of Int hidden = []
+var slots: Map of Int to Card = {}
+var tallies: Map of Card to Card = {}
 each player:
     var bid private = 0
 def boost = 1
@@ -132,6 +134,8 @@ play:
     code = box.top.number
     notes = [n for n in 2..code]
     players[1].bid = code
+    slots[0] = box.top
+    tallies[box.top] = shown.top
     shown.top.mark = code
     shown.top.partner = box.top
     offer players[0]: ACTION, wait
@@ -152,6 +156,8 @@ play:
         ("open", "shown.top.partner.number"),
         ("open", "m.card.number"),
         ("open", "count(notes)"),
+        ("open", "slots[0].number"),
+        ("open", "sum(card.number for card in tallies)"),
         ("open", "1 if empty(notes) else 90"),
         ("open", "players[1].bid"),
         ("open", "1 if chosen is High else 90"),

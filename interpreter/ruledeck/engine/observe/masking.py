@@ -52,12 +52,15 @@ class Mask:
         self.piece_lists = {PIECES, REFERRERS, *layout.kind_indexes.values()}
         self.secrets: set[int] = set()
         self.without_pieces: set[int] = set()
+        self.maps: set[int] = set()  # whose keys need no masking
         for holder in places.top_holders(program):
             for var, at in holder.variables:
                 if not log.sees_var(formatter, var, holder.owner):
                     self.secrets.add(at)
                 elif not t.may_hide(var.type):
                     self.without_pieces.add(at)
+                elif isinstance(var.type, t.MapType) and t.is_plain(var.type.key):
+                    self.maps.add(at)
         self.has_printed_references = any(s.printed_references for s in layout.kinds.values())
         # A piece with this bit set needs no masking.
         self.plain_bit = 0 if self.has_printed_references else self.bit
@@ -138,7 +141,8 @@ class MaskedHeap(dict[int, Value]):
             return self.setdefault(at, self._guarded(at, heap[at]))
         value, bit = heap[at], mask.plain_bit
         # Most slots hold only known pieces, and a call would double the time that they take.
-        for item in value if type(value) is tuple else (value,):
+        items = value if type(value) is tuple else value.values() if at in mask.maps else (value,)
+        for item in items:
             if type(item) is not Piece or not heap[item.at + KNOWN] & bit:
                 if value and at not in mask.without_pieces:
                     value = mask.masked(heap, value)
