@@ -74,6 +74,15 @@ def test_it_drops_what_means_nothing_and_still_plays_by_the_rest(game_from):
     assert from_text(policy.text).ignored == policy.ignored
 
 
+def test_the_topics_of_a_decision_do_not_depend_on_earlier_ones(game_from):
+    """Or what is dropped would depend on which worker had played which game."""
+    state = game_from(DOORS).start(0)
+    first, earlier = Inspector(state).observation().topics, state.clone()
+    state.apply("left")
+    assert "the state of stone in kick" in Inspector(state).observation().topics
+    assert Inspector(earlier).observation().topics == first
+
+
 def test_a_short_game_keeps_every_topic(game_from):
     assert not trained(game_from(DOORS.replace("rounds = 10", "rounds = 2"))).ignored
 

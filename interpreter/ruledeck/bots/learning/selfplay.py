@@ -163,7 +163,7 @@ class _Recorder:
         weights = chances(self._policy.scores(seen))
         index = drawn(weights, self._random.random())
         record, trait_number = self.experience, self.traits.__getitem__
-        record.topics |= seen.topics
+        record.topics.update(seen.topics)
         record.facts.append(map(trait_number, listed_facts(seen)))
         record.widths.append(len(weights))
         record.moves += (len(weights) - 1) // _ANSWERS_PER_MOVE

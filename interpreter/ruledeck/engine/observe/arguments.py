@@ -29,7 +29,8 @@ class ArgumentTraits(Generic[Sum]):
         self._seat = viewpoint.seat
         self._subject = subject
         self._name = name
-        state = viewpoint.on(f"the state of {name} in {subject}")
+        self.topic = f"the state of {name} in {subject}"
+        state = viewpoint.on(self.topic)
         self.piece = PieceTraits(viewpoint, state, subject, name)
         self.places = viewpoint.table(subject, self._of_place)
         self._values = viewpoint.table(subject, self._of_value)

@@ -6,7 +6,7 @@ All of it comes from what the seat knows.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from operator import add
 from typing import Generic, NamedTuple
 
@@ -34,7 +34,7 @@ class Observation(NamedTuple, Generic[Sum]):
     facts: list[Sum]
     subjects: list[Subjects]
     traits: list[Sum]
-    topics: Set[str]  # all that the observer has looked at so far, with traits or without
+    topics: list[str]  # all that were looked at, whether or not they gave a trait
 
 
 def listed_facts(seen: Observation[Traits]) -> list[Trait]:
@@ -46,7 +46,8 @@ class Observer(Generic[Sum]):
 
     def __init__(self, viewpoint: Viewpoint[Sum]) -> None:
         self._viewpoint = viewpoint
-        self.facts = Situation(viewpoint).facts
+        situation = Situation(viewpoint)
+        self.facts, self._topics = situation.facts, situation.topics
         self.advice = Advice(viewpoint.program, viewpoint.seat)
         self.sorts = Sorts(viewpoint)
         self.asked = viewpoint.table(
@@ -60,12 +61,15 @@ class Observer(Generic[Sum]):
         prompt = self.sorts.prompt_in(machine, node)
         if isinstance(node, ir.Offer):
             subjects, totals = self._of_moves(heap, machine.answers, in_full)
+            sorts = [self.sorts.actions[each] for each in {move[0] for move in machine.answers}]
         else:
             sort = self.sorts.choices[prompt, node]
             subjects, totals = self._of_answers(heap, machine.answers, sort)
+            sorts = [sort]
             prompt = ""  # it is already the answers' subject
         facts = [*self.facts.listed(heap), self.asked[prompt]]
-        return Observation(self._viewpoint.seat, facts, subjects, totals, self._viewpoint.topics)
+        topics = [*self._topics, *(topic for each in sorts for topic in each.topics)]
+        return Observation(self._viewpoint.seat, facts, subjects, totals, topics)
 
     def _of_moves(
         self, heap: Heap, moves: Sequence[Value], in_full: bool

@@ -33,6 +33,7 @@ class Situation(Generic[Sum]):
         self._viewpoint = viewpoint
         self._program = program = viewpoint.program
         self._seat = seat = viewpoint.seat
+        self.topics: list[str] = []
         self._of_slots: list[SlotFact[Sum]] = []
         self._of_pieces: list[PiecesFact[Sum]] = []
         game, *players = places.top_holders(program)
@@ -156,6 +157,7 @@ class Situation(Generic[Sum]):
         """For each value, which by default is that of the topic. None if the topic is ignored."""
         if (viewpoint := self._viewpoint.on(topic)) is None:
             return None
+        self.topics.append(topic)
         return (
             viewpoint.table("", describe) if describe else viewpoint.values("", topic)
         ).__getitem__

@@ -41,6 +41,7 @@ class Sort(Generic[Sum]):
             (position, ArgumentTraits(viewpoint, name, *parameter))
             for position, parameter in enumerate(parameters, start)
         ]
+        self.topics = [argument.topic for _, argument in self.arguments]
         types = [type for _, type in parameters]
         self.naming = Naming(viewpoint.program, viewpoint.seat, name, types)
         self.interests = Table(lambda value: viewpoint.term(_of_interest(name, value)))

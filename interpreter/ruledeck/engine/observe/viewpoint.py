@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Iterable
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
-from attrs import Factory, define, evolve
+from attrs import define, evolve
 
 from ruledeck.engine.observe import traits
 from ruledeck.engine.observe.traits import Trait
@@ -54,7 +54,6 @@ class Viewpoint(Generic[Sum]):
     term: Callable[[Trait], Sum]
     ignored: Container[str] = ()
     topic: str = ""  # of the traits that it gives
-    topics: set[str] = Factory(set)  # all that it has been turned to, but for the ignored
 
     @property
     def nothing(self) -> Sum:
@@ -62,10 +61,7 @@ class Viewpoint(Generic[Sum]):
 
     def on(self, topic: str) -> Viewpoint[Sum] | None:
         """The same for the traits of one topic; None if that is ignored."""
-        if topic in self.ignored:
-            return None
-        self.topics.add(topic)
-        return evolve(self, topic=topic)
+        return None if topic in self.ignored else evolve(self, topic=topic)
 
     def of(self, subject: str, features: Iterable[str]) -> Sum:
         return self.term(traits.trait(subject, tuple(features), None, self.topic))
