@@ -40,7 +40,7 @@ class Sparse(NamedTuple):
         return totals(self.columns, vector.take(self.rows), self.width)
 
     def within(self, is_kept: NDArray[np.bool_]) -> Sparse:
-        """The same with zeros in every other column."""
+        """The same with zeros in the columns that are not kept."""
         kept = is_kept[self.columns]
         return Sparse(self.rows[kept], self.columns[kept], self.height, self.width)
 

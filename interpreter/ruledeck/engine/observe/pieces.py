@@ -98,9 +98,9 @@ class PieceTraits(Generic[Sum]):
         variables = state.table(self._subject, partial(self._of_variables, simple))
         slots = _Slots(read, shape.width, variables.__getitem__, [], [])
         zones = [zone for zone in shape.zones if not zone.keys] if None in levels else []
+        inner = partial(PieceTraits, state, state, self._subject)
         for place in (*zones, *seen) if self._depth else ():
             name, offset = self._member(place), shape.offsets[place]
-            inner = partial(PieceTraits, state, state, self._subject)
             match place.type:
                 case t.ZoneType():
                     slots.lists.append((offset, inner(f"one of {name}", self._depth - 1)))

@@ -158,9 +158,8 @@ class Situation(Generic[Sum]):
         if (viewpoint := self._viewpoint.on(topic)) is None:
             return None
         self.topics.append(topic)
-        return (
-            viewpoint.table("", describe) if describe else viewpoint.values("", topic)
-        ).__getitem__
+        table = viewpoint.table("", describe) if describe else viewpoint.values("", topic)
+        return table.__getitem__
 
     def _total(self, topic: str, describe: _Describe) -> Callable[[Iterable[Value]], Sum] | None:
         """The same for several values together."""
